@@ -1,0 +1,9 @@
+//go:build !amd64
+
+package scan
+
+func classify(data []byte, separator byte, words []masks) bool {
+	return classifyPortable(data, separator, words)
+}
+
+func flatten(ends []uint64, offsets []uint32) int { return flattenPortable(ends, offsets) }

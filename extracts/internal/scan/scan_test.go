@@ -1,0 +1,66 @@
+package scan
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func text(t *rapid.T) []byte {
+	return rapid.SliceOfN(rapid.SampledFrom([]byte("aaaa,,\"\"\n\r;\xc3")), 0, 300).Draw(t, "text")
+}
+
+func TestKernelMatchesPortableTwin(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		data := slices.Repeat(text(t), 8)
+		count := len(data) / wordSize
+		data = data[:count*wordSize]
+		got, want := make([]masks, count), make([]masks, count)
+		if classify(data, ',', got) != classifyPortable(data, ',', want) || !slices.Equal(got, want) {
+			t.Fatalf("masks are %v, want %v", got, want)
+		}
+		ends := rapid.SliceOf(rapid.Uint64()).Draw(t, "ends")
+		a, b := make([]uint32, (len(ends)+1)*wordSize), make([]uint32, (len(ends)+1)*wordSize)
+		if a, b = a[:flatten(ends, a)], b[:flattenPortable(ends, b)]; !slices.Equal(a, b) {
+			t.Fatalf("offsets are %v, want %v", a, b)
+		}
+	})
+}
+
+func TestStartsMatchAByteLoop(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		data := text(t)
+		want, inside, mayOpen := []uint32{0}, false, true
+		for i, c := range data {
+			switch {
+			case c == '"' && (inside || mayOpen):
+				inside, mayOpen = !inside, true
+			case !inside && (c == ',' || c == '\n' || c == '\r'):
+				want, mayOpen = append(want, uint32(i+1)), true
+			default:
+				mayOpen = false
+			}
+		}
+		var x Index
+		x.Scan(data, ',')
+		if got := x.Starts(make([]uint32, x.Room())); !slices.Equal(got, want) || x.Open != inside {
+			t.Fatalf("starts are %v, want %v; open is %v", got, want, x.Open)
+		}
+	})
+}
+
+func TestMinimalQuoting(t *testing.T) {
+	for line, want := range map[string]bool{
+		`a,b`: true, `"a,b",c`: true, `"a""b"`: true, `""""`: true, "\"a\nb\"": true,
+		`"a",b`: false, `"",b`: false, `5" disk`: false, `"a,b"c`: false,
+	} {
+		for padding := range 2 * wordSize {
+			var x Index
+			x.Scan(append(slices.Repeat([]byte{','}, padding), line+"\n"...), ',')
+			if x.Minimal != want {
+				t.Fatalf("%q at offset %d: Minimal is %v", line, padding, x.Minimal)
+			}
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package table
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/weft/weft/extracts/internal/scan"
+)
+
+// Arena is one worker's scratch memory. It is handed out again for the next batch, so a running stream allocates
+// next to nothing and its working set stays in cache. The zero value is ready to use.
+type Arena struct {
+	bytes slab[byte]
+	typed map[reflect.Type]rewinder
+	index scan.Index
+}
+
+// Make returns n zero values that last as long as the current batch.
+func Make[T any](a *Arena, n int) []T {
+	values := MakeDirty[T](a, n)
+	clear(values)
+	return values
+}
+
+// MakeDirty is [Make] without the zeroing, for a caller that sets every element.
+func MakeDirty[T any](a *Arena, n int) []T {
+	key := reflect.TypeFor[T]()
+	s, ok := a.typed[key].(*slab[T])
+	if !ok {
+		if a.typed == nil {
+			a.typed = map[reflect.Type]rewinder{}
+		}
+		s = new(slab[T])
+		a.typed[key] = s
+	}
+	return s.take(n)
+}
+
+// Bytes returns n bytes of any content that last as long as the current batch.
+func (a *Arena) Bytes(n int) []byte { return a.bytes.take(n) }
+
+// Reset takes back all memory.
+func (a *Arena) Reset() {
+	a.bytes.rewind(slabMark{})
+	for _, s := range a.typed {
+		s.rewind(slabMark{})
+	}
+}
+
+// Mark returns a function that takes back what has been handed out since the call.
+func (a *Arena) Mark() (rewind func()) {
+	bytes := a.bytes.mark()
+	marks := make(map[rewinder]slabMark, len(a.typed))
+	for _, s := range a.typed {
+		marks[s] = s.mark()
+	}
+	return func() {
+		a.bytes.rewind(bytes)
+		for _, s := range a.typed {
+			s.rewind(marks[s])
+		}
+	}
+}
+
+type rewinder interface {
+	mark() slabMark
+	rewind(slabMark)
+}
+
+type slabMark struct{ size, used int }
+
+type slab[T any] struct {
+	values []T
+	used   int
+}
+
+func (s *slab[T]) take(n int) []T {
+	if s.used+n > len(s.values) {
+		// The old buffer lives on for as long as something points into it.
+		s.values, s.used = make([]T, 2*len(s.values)+n), 0
+	}
+	s.used += n
+	return s.values[s.used-n : s.used : s.used]
+}
+
+func (s *slab[T]) mark() slabMark { return slabMark{len(s.values), s.used} }
+
+func (s *slab[T]) rewind(to slabMark) {
+	s.used = 0
+	if to.size == len(s.values) {
+		s.used = to.used
+	}
+}
+
+// Builder makes many short strings in an arena: append to Bytes, then call Done.
+type Builder struct {
+	Bytes []byte
+	arena *Arena
+}
+
+const (
+	builderPiece = 8 << 10
+	builderSlack = 256
+)
+
+// Builder returns an empty builder.
+func (a *Arena) Builder() Builder { return Builder{a.Bytes(builderPiece)[:0], a} }
+
+// Done returns what was appended since the last call.
+func (t *Builder) Done() string {
+	text := View(t.Bytes)
+	t.Bytes = t.Bytes[len(t.Bytes):]
+	if cap(t.Bytes) < builderSlack {
+		t.Bytes = t.arena.Bytes(builderPiece)[:0]
+	}
+	return text
+}
+
+// View returns bytes as a string without a copy. They must not change while the string is in use.
+func View(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }

@@ -1,0 +1,85 @@
+package table
+
+// block is a rectangle of encoded cells, in one or both of two forms. Rows read from CSV arrive indexed. Rows that
+// were computed or held arrive as lines, and are indexed only if a step looks inside them.
+type block struct {
+	width int
+
+	// lines[r] is row r: its cells, joined by commas.
+	lines []string
+	// records[r] holds that line, if the rows come from a pile.
+	records []*Record
+
+	// Cell c of row r is data[starts[k]:starts[k+1]-1], where k is r*stride+c.
+	data   string
+	starts []uint32
+	stride int
+
+	unquoted bool // no cell is quoted
+	origin   origin
+}
+
+// Column is a view of one cell per row of a batch. It is valid only in that batch.
+type Column struct {
+	block *block
+	index int
+	rows  []int32 // the block's row for each row of the batch; nil if they are the same
+}
+
+func (c Column) row(i int) int {
+	if c.rows == nil {
+		return i
+	}
+	return int(c.rows[i])
+}
+
+// follows reports whether c lies right after previous in memory, so that both can be copied at once.
+func (c Column) follows(previous Column) bool {
+	return c.block == previous.block && c.index == previous.index+1 && sameRows(c.rows, previous.rows)
+}
+
+func sameRows(a, b []int32) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0])
+}
+
+// encoded returns, for each of n rows, the width cells from c on. The caller must not change the result.
+func (c Column) encoded(a *Arena, n, width int) []string {
+	k := c.block
+	if k.lines != nil && width == k.width {
+		if c.rows == nil {
+			return k.lines[:n]
+		}
+		return gather(a, k.lines, c.rows)
+	}
+	if k.starts == nil {
+		k.indexLines(a)
+	}
+	cells := MakeDirty[string](a, n)
+	data, starts, stride := k.data, k.starts, k.stride
+	if c.rows == nil {
+		for i, at := 0, c.index; i < len(cells); i, at = i+1, at+stride {
+			cells[i] = data[starts[at] : starts[at+width]-1]
+		}
+		return cells
+	}
+	for i, row := range c.rows {
+		at := int(row)*stride + c.index
+		cells[i] = data[starts[at] : starts[at+width]-1]
+	}
+	return cells
+}
+
+func (k *block) indexLines(a *Arena) {
+	data := joinLines(a, [][]string{k.lines}, len(k.lines))
+	a.index.Scan(data, ',')
+	k.data, k.stride, k.unquoted = View(data), k.width, !a.index.Quoted
+	k.starts = a.index.Starts(MakeDirty[uint32](a, a.index.Room()))
+}
+
+func gather[T any](a *Arena, values []T, rows []int32) []T {
+	picked := MakeDirty[T](a, len(rows))
+	for i, row := range rows {
+		picked[i] = values[row]
+	}
+	return picked
+}

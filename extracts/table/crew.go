@@ -1,0 +1,175 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"slices"
+	"sync"
+)
+
+// Task makes one batch of a source, or nil if its piece holds no rows. Tasks run in parallel.
+type Task func() (*Batch, error)
+
+// Produce runs a source on every core. One worker at a time calls claim, which takes the next piece of the source
+// and returns the task that turns it into a batch, or nil at the end. Of several errors, the earliest in the
+// source wins, so the result does not depend on timing.
+func (r *Run) Produce(visit Visit, claim func(*Arena) (Task, error)) error {
+	c := &crew{run: r, claim: claim, visit: visit, failed: idle, workers: make([]*worker, r.Workers)}
+	c.moved.L = &c.mu
+	for id := range c.workers {
+		c.workers[id] = &worker{crew: c, id: id, ticket: idle}
+	}
+	var others sync.WaitGroup
+	for _, w := range c.workers[1:] {
+		others.Go(w.work)
+	}
+	c.workers[0].work()
+	others.Wait()
+	return c.err
+}
+
+// ProduceN is [Run.Produce] for a source of n pieces that can be loaded independently.
+func (r *Run) ProduceN(visit Visit, n int, load func(a *Arena, piece int) (*Batch, error)) error {
+	next := 0
+	return r.Produce(visit, func(a *Arena) (Task, error) {
+		if next == n {
+			return nil, nil
+		}
+		piece := next
+		next++
+		return func() (*Batch, error) { return load(a, piece) }, nil
+	})
+}
+
+// Parallel calls do for each of n pieces of work, on every core.
+func (r *Run) Parallel(n int, do func(a *Arena, piece int) error) error {
+	return r.ProduceN(nil, n, func(a *Arena, piece int) (*Batch, error) { return nil, do(a, piece) })
+}
+
+// idle is the ticket of a worker that has no task. It comes after every real one.
+const idle = math.MaxUint64
+
+var (
+	errOvertaken = errors.New("an earlier batch failed")
+	arenas       = sync.Pool{New: func() any { return new(Arena) }}
+)
+
+type crew struct {
+	run   *Run
+	visit Visit
+
+	claiming sync.Mutex
+	claim    func(*Arena) (Task, error)
+	drained  bool
+
+	mu      sync.Mutex // guards what follows, and each worker's ticket and passed
+	moved   sync.Cond
+	workers []*worker
+	failed  uint64 // the ticket of err
+	err     error
+}
+
+type worker struct {
+	crew   *crew
+	id     int
+	ticket uint64
+	passed []*Turn // the turns that the current task is done with
+}
+
+func (w *worker) work() {
+	arena := arenas.Get().(*Arena)
+	defer arenas.Put(arena)
+	for more := true; more; {
+		arena.Reset()
+		var err error
+		more, err = w.step(arena)
+		w.finish(err)
+	}
+}
+
+func (w *worker) step(arena *Arena) (more bool, err error) {
+	defer func() {
+		// A fault in one script must not take down a scheduler.
+		if cause := recover(); cause != nil {
+			more, err = false, fmt.Errorf("internal error, please report it: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	task, err := w.next(arena)
+	if task == nil || err != nil {
+		return false, err
+	}
+	b, err := task()
+	if err == nil && b != nil && b.Len > 0 {
+		b.worker = w
+		err = w.crew.visit(b)
+	}
+	return err == nil, err
+}
+
+func (w *worker) next(arena *Arena) (Task, error) {
+	c := w.crew
+	c.claiming.Lock()
+	defer c.claiming.Unlock()
+	c.mu.Lock()
+	w.ticket = c.run.tickets.Add(1)
+	stop := c.drained || c.err != nil
+	c.mu.Unlock()
+	if stop {
+		return nil, nil
+	}
+	c.drained = true
+	if err := context.Cause(c.run.ctx); err != nil {
+		return nil, err
+	}
+	task, err := c.claim(arena)
+	c.drained = task == nil || err != nil
+	return task, err
+}
+
+func (w *worker) finish(err error) {
+	c := w.crew
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err != nil && w.ticket < c.failed {
+		c.failed, c.err = w.ticket, err
+	}
+	w.ticket, w.passed = idle, w.passed[:0]
+	c.moved.Broadcast()
+}
+
+// Worker returns which of the run's workers holds the batch, for state that is kept per core.
+func (b *Batch) Worker() int { return b.worker.id }
+
+// Ticket rises along the stream. Batches that share one reach the same worker, in order.
+func (b *Batch) Ticket() uint64 { return b.worker.ticket }
+
+// Turn lets the batches of a stream do something one at a time, in row order.
+type Turn struct {
+	_ byte // gives each Turn an address of its own
+}
+
+// Do waits until every earlier batch has had its turn or is gone, and calls f. Call it at most once per batch.
+func (t *Turn) Do(b *Batch, f func() error) error {
+	w, c := b.worker, b.worker.crew
+	ahead := func(other *worker) bool { return other.ticket < w.ticket && !slices.Contains(other.passed, t) }
+	c.mu.Lock()
+	for c.failed > w.ticket && slices.ContainsFunc(c.workers, ahead) {
+		c.moved.Wait()
+	}
+	overtaken := c.failed < w.ticket
+	c.mu.Unlock()
+	if overtaken {
+		return errOvertaken
+	}
+	if err := f(); err != nil || b.more {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	w.passed = append(w.passed, t)
+	c.moved.Broadcast()
+	return nil
+}

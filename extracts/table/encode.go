@@ -1,0 +1,90 @@
+package table
+
+// runs returns the encoded cells of columns, with neighbours in memory merged into one piece per row.
+func (b *Batch) runs(columns []Column) [][]string {
+	runs := MakeDirty[[]string](b.Arena, len(columns))[:0]
+	for first := 0; first < len(columns); {
+		end := first + 1
+		for end < len(columns) && columns[end].follows(columns[end-1]) {
+			end++
+		}
+		runs = append(runs, columns[first].encoded(b.Arena, b.Len, end-first))
+		first = end
+	}
+	return runs
+}
+
+// CSV returns the rows as comma-separated lines, each ended by LF.
+func (b *Batch) CSV() []byte {
+	runs := b.runs(b.Columns)
+	if len(b.Columns) == 1 {
+		// An empty line would be taken for no row at all.
+		cells := MakeDirty[string](b.Arena, b.Len)
+		for i, cell := range runs[0] {
+			if cells[i] = cell; cell == "" {
+				cells[i] = `""`
+			}
+		}
+		runs[0] = cells
+	}
+	return joinLines(b.Arena, runs, b.Len)
+}
+
+// Encoded returns one string per row that is equal for two rows exactly if these columns are: a key to group by.
+// [Batch.Decoded] turns such strings back into columns. The caller must not change the result.
+func (b *Batch) Encoded(columns ...int) []string {
+	runs := b.runs(pick(b.Columns, columns))
+	if len(runs) == 1 {
+		return runs[0]
+	}
+	keys := MakeDirty[string](b.Arena, b.Len)
+	data := b.Arena.Bytes(runsSize(runs, b.Len))
+	at := 0
+	for i := range keys {
+		end := putRow(data, at, runs, i)
+		keys[i], at = View(data[at:end]), end
+	}
+	return keys
+}
+
+// Decoded returns the columns of lines that [Batch.Encoded] made from width columns.
+func (b *Batch) Decoded(lines []string, width int) []Column {
+	return (&block{width: width, lines: lines}).columns(b.Arena)
+}
+
+func joinLines(a *Arena, runs [][]string, rows int) []byte {
+	data := a.Bytes(runsSize(runs, rows))
+	at := 0
+	for i := range rows {
+		for _, run := range runs {
+			at += copy(data[at:], run[i])
+			data[at] = ','
+			at++
+		}
+		data[at-1] = '\n'
+	}
+	return data
+}
+
+// runsSize counts one byte after each piece.
+func runsSize(runs [][]string, rows int) int {
+	size := len(runs) * rows
+	for _, run := range runs {
+		for _, piece := range run {
+			size += len(piece)
+		}
+	}
+	return size
+}
+
+// putRow writes row i at data[at:] and returns where it ends.
+func putRow(data []byte, at int, runs [][]string, i int) int {
+	for r, run := range runs {
+		if r > 0 {
+			data[at] = ','
+			at++
+		}
+		at += copy(data[at:], run[i])
+	}
+	return at
+}

@@ -1,0 +1,171 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Source is a file or stored extract that rows come from.
+type Source struct {
+	Name string
+	// Habits has one entry per column; nil stands for PlainHabit throughout.
+	Habits []*Habit
+}
+
+func (s *Source) habit(column int) *Habit {
+	if s.Habits == nil {
+		return PlainHabit
+	}
+	return s.Habits[column]
+}
+
+// Place is a line of a source, counted from 1. Rows that a script made up have the zero Place.
+type Place struct {
+	Source string
+	Line   int64
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d", p.Source, p.Line) }
+
+// DataError is a fault in the data, with its place.
+type DataError struct {
+	Place Place
+	// Column is empty if the fault is the whole row's.
+	Column string
+	Err    error
+}
+
+func (e *DataError) Error() string {
+	message := e.Err.Error()
+	if e.Column != "" {
+		message = fmt.Sprintf("column %q: %s", e.Column, message)
+	}
+	if e.Place.Line > 0 {
+		message = fmt.Sprintf("%s: %s", e.Place, message)
+	}
+	return message
+}
+
+func (e *DataError) Unwrap() error { return e.Err }
+
+// origin says where a block's rows came from. The zero value means nowhere.
+type origin struct {
+	sources []*Source
+	marks   []mark // per row; if nil, the rows are consecutive lines of sources[0]
+	first   int64
+}
+
+type mark struct{ source, line uint32 }
+
+func lineMark(line int64) uint32 { return uint32(min(line, math.MaxUint32)) }
+
+func (o *origin) mark(row int) mark {
+	switch {
+	case o.marks != nil:
+		return o.marks[row]
+	case o.first > 0:
+		return mark{line: lineMark(o.first + int64(row))}
+	}
+	return mark{}
+}
+
+// From records that a reader has just made the batch from consecutive lines of a source, starting at firstLine.
+func (b *Batch) From(source *Source, firstLine int64) {
+	b.setOrigin(origin{sources: []*Source{source}, first: firstLine})
+}
+
+// FromLines is [Batch.From] with a line number for each row.
+func (b *Batch) FromLines(source *Source, lines []int64) {
+	marks := MakeDirty[mark](b.Arena, len(lines))
+	for i, line := range lines {
+		marks[i] = mark{line: lineMark(line)}
+	}
+	b.setOrigin(origin{sources: []*Source{source}, marks: marks})
+}
+
+func (b *Batch) setOrigin(o origin) {
+	b.anchor.block.origin = o
+	for i, column := range b.Columns {
+		if column.block == b.anchor.block {
+			continue
+		}
+		// A column that was built alone is the first of its block.
+		own := &Source{Name: o.sources[0].Name, Habits: []*Habit{o.sources[0].habit(i)}}
+		column.block.origin = origin{sources: []*Source{own}, marks: o.marks, first: o.first}
+	}
+}
+
+func (c Column) place(row int) Place {
+	o := &c.block.origin
+	m := o.mark(c.row(row))
+	if m.line == 0 {
+		return Place{}
+	}
+	return Place{o.sources[m.source].Name, int64(m.line)}
+}
+
+// Place returns where a row came from.
+func (b *Batch) Place(row int) Place { return b.anchor.place(row) }
+
+// RowError returns err with the place of a row.
+func (b *Batch) RowError(row int, err error) error { return &DataError{Place: b.Place(row), Err: err} }
+
+// CellError returns err with the place of a cell, which after a join may differ from that of its row.
+func (b *Batch) CellError(row, column int, name string, err error) error {
+	place := b.Columns[column].place(row)
+	if place.Line == 0 {
+		place = b.Place(row)
+	}
+	return &DataError{Place: place, Column: name, Err: err}
+}
+
+// Habit returns the habit of the cell in a row of the column's batch.
+func (c Column) Habit(row int) *Habit {
+	o := &c.block.origin
+	if len(o.sources) == 0 {
+		return PlainHabit
+	}
+	return o.sources[o.mark(c.row(row)).source].habit(c.index)
+}
+
+// SoleHabit returns the habit of all the column's cells, if they are known to share one.
+func (c Column) SoleHabit() (*Habit, bool) {
+	sources := c.block.origin.sources
+	if len(sources) == 0 {
+		return PlainHabit, true
+	}
+	habit := sources[0].habit(c.index)
+	return habit, !slices.ContainsFunc(sources[1:], func(s *Source) bool { return s.habit(c.index) != habit })
+}
+
+// Like returns a column that was just built from the cells of another, with that one's habits.
+func (b *Batch) Like(built, from Column) Column {
+	habit, ok := from.SoleHabit()
+	if !ok {
+		return b.WithHabits(built, from.Habit)
+	}
+	built.block.origin = origin{sources: []*Source{{Habits: []*Habit{habit}}}}
+	return built
+}
+
+// WithHabits returns a column that was just built from cells of several columns or rows, with each cell's habit.
+func (b *Batch) WithHabits(built Column, habitOf func(row int) *Habit) Column {
+	o := origin{marks: Make[mark](b.Arena, b.Len)}
+	known := map[*Habit]uint32{}
+	var last *Habit
+	var id uint32
+	for row := range o.marks {
+		if habit := habitOf(row); habit != last {
+			var ok bool
+			if id, ok = known[habit]; !ok {
+				id = uint32(len(o.sources))
+				known[habit], o.sources = id, append(o.sources, &Source{Habits: []*Habit{habit}})
+			}
+			last = habit
+		}
+		o.marks[row].source = id
+	}
+	lines := built.encoded(b.Arena, b.Len, 1)
+	return Column{block: &block{width: 1, lines: lines, unquoted: built.block.unquoted, origin: o}}
+}

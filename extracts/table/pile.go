@@ -1,0 +1,172 @@
+package table
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+)
+
+// Pile holds rows, in memory while the run's budget lasts and on disk past it. It is the one way in which weft
+// keeps rows, and [Pile.Split] is the one way in which it works on more of them than fit.
+//
+// Add batches from any worker, Seal the pile, read it, and Free it. A sealed pile has its rows in stream order, and
+// is wholly in memory or wholly on disk.
+type Pile struct {
+	Header Header
+	// Overhead is the memory per row that the owner will need beside the pile, such as for an index.
+	Overhead int
+
+	run     *Run
+	sources *sourceTable
+
+	mu       sync.Mutex
+	pages    []page
+	slab     []byte // what is left of the newest allocation
+	rows     int
+	bytes    int64
+	reserved int64
+	file     *spillFile
+
+	frames [][]byte // the memory from each multiple of frameSize in the space of refs on
+}
+
+// page is some consecutive records.
+type page struct {
+	data       []byte // nil if on disk
+	fileOffset int64
+	size, rows int
+	ticket     uint64
+	ref        Ref
+}
+
+// Ref is the address of a record in a pile that is in memory. Refs rise in row order, are never 0, and fit in
+// RefBits bits. Unlike pointers, they cost the garbage collector nothing.
+type Ref uint64
+
+// RefBits leaves room beside a Ref for part of a hash.
+const RefBits = 40
+
+const (
+	frameSize = 64 << 10
+	maxSlab   = 16 << 20
+)
+
+// NewPile returns an empty pile for rows of these columns.
+func (r *Run) NewPile(header Header) *Pile {
+	return &Pile{Header: header, run: r, sources: new(sourceTable)}
+}
+
+// Add copies the rows of b into the pile, each with its key (keys may be nil) and up to seven words.
+func (p *Pile) Add(b *Batch, keys []string, words ...[]uint64) error {
+	if b.Len == 0 {
+		return nil
+	}
+	records := packer{runs: b.runs(b.Columns), keys: keys, words: words, marks: p.sources.marks(b)}
+	added := page{size: records.size(), rows: b.Len, ticket: b.Ticket()}
+	var err error
+	if added.data, err = p.allocate(added); err != nil {
+		return err
+	}
+	if added.data != nil {
+		records.pack(added.data)
+	} else {
+		data := pageBuffer(b.Arena, added.size)
+		records.pack(data)
+		if added.fileOffset, err = p.file.append(data[:added.size]); err != nil {
+			return err
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.addPage(added)
+	return nil
+}
+
+func (p *Pile) addPage(added page) {
+	p.pages = append(p.pages, added)
+	p.rows += added.rows
+	p.bytes += int64(added.size)
+}
+
+// allocate returns memory for a page, or nil if the pile has spilled.
+func (p *Pile) allocate(added page) (data []byte, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.file != nil {
+		return nil, nil
+	}
+	size, grow := added.size+pagePadding, 0
+	if size > len(p.slab) {
+		grow = max(size, int(min(p.reserved, maxSlab, p.run.Memory/16)))
+	}
+	need := int64(grow + added.rows*p.Overhead)
+	if !p.run.Reserve(need) {
+		p.file, err = p.run.newSpillFile()
+		return nil, err
+	}
+	p.reserved += need
+	if grow > 0 {
+		p.slab = MakeLarge[byte](grow)
+	}
+	data, p.slab = p.slab[:size], p.slab[size:]
+	return data, nil
+}
+
+// Seal ends the adding.
+func (p *Pile) Seal() error {
+	slices.SortStableFunc(p.pages, func(a, b page) int { return cmp.Compare(a.ticket, b.ticket) })
+	if p.file == nil {
+		p.address()
+		return nil
+	}
+	for i := range p.pages {
+		if held := &p.pages[i]; held.data != nil {
+			var err error
+			if held.fileOffset, err = p.file.append(held.data[:held.size]); err != nil {
+				return err
+			}
+			held.data = nil
+		}
+	}
+	p.releaseMemory()
+	return nil
+}
+
+func (p *Pile) address() {
+	p.frames = [][]byte{nil}
+	for i := range p.pages {
+		held := &p.pages[i]
+		held.ref = Ref(len(p.frames) * frameSize)
+		for at := 0; at < held.size; at += frameSize {
+			p.frames = append(p.frames, held.data[at:])
+		}
+	}
+}
+
+// Len returns the number of rows.
+func (p *Pile) Len() int { return p.rows }
+
+// Bytes returns the memory that the pile and its owner's overhead take, or would take if it were loaded.
+func (p *Pile) Bytes() int64 { return p.bytes + int64(p.rows*p.Overhead) }
+
+// Spilled reports whether the rows are on disk.
+func (p *Pile) Spilled() bool { return p.file != nil }
+
+// Free gives the pile's memory and disk space back.
+func (p *Pile) Free() {
+	p.releaseMemory()
+	p.releaseFile()
+	p.pages = nil
+}
+
+func (p *Pile) releaseMemory() {
+	p.run.Release(p.reserved)
+	p.reserved, p.slab, p.frames = 0, nil, nil
+}
+
+func (p *Pile) releaseFile() {
+	if p.file != nil {
+		p.file.release()
+		p.file = nil
+	}
+}

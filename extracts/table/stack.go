@@ -1,0 +1,78 @@
+package table
+
+import "slices"
+
+// Concat returns the rows of streams that share a header, one stream after another.
+func Concat(header Header, streams ...Stream) Stream {
+	all := Stream{Header: header, Repeatable: true}
+	for _, s := range streams {
+		all.Bytes += s.Bytes
+		all.Repeatable = all.Repeatable && s.Repeatable
+	}
+	all.Each = func(run *Run, visit Visit) error {
+		for _, s := range streams {
+			if err := s.Each(run, visit); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return all
+}
+
+// Stack is [Concat] by column name. Names are found as by [Header.Find], columns are in order of first appearance,
+// and a stream's cells are empty in the columns that it lacks. A column keeps its type if all streams agree on it.
+func Stack(streams ...Stream) Stream {
+	if len(streams) == 1 {
+		return streams[0]
+	}
+	var header Header
+	positions := make([][]int, len(streams))
+	for i, s := range streams {
+		header, positions[i] = mergeHeader(header, s.Header)
+	}
+	aligned := make([]Stream, len(streams))
+	for i, s := range streams {
+		aligned[i] = s.Map(header, func(b *Batch) error {
+			columns := b.EmptyColumns(len(header))
+			for from, to := range positions[i] {
+				columns[to] = b.Columns[from]
+			}
+			b.Columns = columns
+			return nil
+		})
+		aligned[i].Repeatable = s.Repeatable
+	}
+	return Concat(header, aligned...)
+}
+
+// mergeHeader adds the fields that all lacks, and returns where each of the fields is.
+func mergeHeader(all, fields Header) (Header, []int) {
+	exact, alike := map[string]int{}, map[string][]int{}
+	for i, field := range all {
+		exact[field.Name] = i
+		// A name that fields also has is kept for that field.
+		if folded := FoldName(field.Name); i >= len(fields) || fields[i].Name != field.Name {
+			alike[folded] = append(alike[folded], i)
+		}
+	}
+	positions, taken := slices.Repeat([]int{-1}, len(fields)), map[int]bool{}
+	for i, field := range fields {
+		if at, ok := exact[field.Name]; ok {
+			positions[i], taken[at] = at, true
+		}
+	}
+	for i, field := range fields {
+		if positions[i] < 0 {
+			if near := alike[FoldName(field.Name)]; len(near) == 1 && !taken[near[0]] {
+				positions[i], taken[near[0]] = near[0], true
+			} else {
+				positions[i], all = len(all), append(all, field)
+			}
+		}
+		if all[positions[i]].Type != field.Type {
+			all[positions[i]].Type = Untyped
+		}
+	}
+	return all, positions
+}

@@ -1,0 +1,124 @@
+package table
+
+import (
+	"context"
+	"errors"
+)
+
+// Visit receives a stream's batches, on several cores at once and in no set order. No batch is empty.
+type Visit func(*Batch) error
+
+// Stream is a table that is made as it is read. Building one reads no row.
+type Stream struct {
+	Header Header
+	// Each makes the rows. Call it once, unless the stream is Repeatable.
+	Each func(*Run, Visit) error
+
+	// Repeatable says that Each may be called again, and gives the same rows without a side effect.
+	Repeatable bool
+	// Bytes is a rough size, or 0 if none is known.
+	Bytes int64
+	// Blocks is set where the rows are stored in blocks that can be read alone.
+	Blocks *Blocks
+}
+
+// ErrEnough is what a Visit returns to stop a stream early. It comes back from Each.
+var ErrEnough = errors.New("no more rows are wanted")
+
+// Pipe returns a stream of about the size of s that each makes from s.
+func (s Stream) Pipe(header Header, each func(*Run, Visit) error) Stream {
+	return Stream{Header: header, Each: each, Bytes: s.Bytes}
+}
+
+// Map changes each batch in place, on every core.
+func (s Stream) Map(header Header, change func(*Batch) error) Stream {
+	return s.Pipe(header, func(run *Run, visit Visit) error {
+		return s.Each(run, func(b *Batch) error {
+			if err := change(b); err != nil || b.Len == 0 {
+				return err
+			}
+			return visit(b)
+		})
+	})
+}
+
+// MapInOrder is [Stream.Map] for a change that needs to see one batch at a time, in row order.
+func (s Stream) MapInOrder(header Header, change func(*Batch) error) Stream {
+	return s.Map(header, InOrder(change))
+}
+
+// InOrder makes visit see one batch at a time, in row order.
+func InOrder(visit Visit) Visit {
+	turn := new(Turn)
+	return func(b *Batch) error { return turn.Do(b, func() error { return visit(b) }) }
+}
+
+// Pick returns a stream of these columns.
+func (s Stream) Pick(columns []int) Stream {
+	return s.Map(s.Header.Pick(columns), func(b *Batch) error {
+		b.Pick(columns)
+		return nil
+	})
+}
+
+// Expand is [Stream.Map] for a change that multiplies rows. It calls next for each batch, and then the function
+// that next returns until that has no more, so that only one piece of the result is in memory at a time.
+// A piece is made from the batch with [Batch.Take].
+func (s Stream) Expand(header Header, next func(*Batch) (Pieces, error)) Stream {
+	return s.Pipe(header, func(run *Run, visit Visit) error {
+		return s.Each(run, func(b *Batch) error {
+			pieces, err := next(b)
+			if err != nil {
+				return err
+			}
+			return b.emit(pieces, visit)
+		})
+	})
+}
+
+// Pieces returns the next piece of a result, and whether another follows. What it takes from the arena lasts for
+// that piece only.
+type Pieces func() (piece *Batch, more bool, err error)
+
+func (b *Batch) emit(pieces Pieces, visit Visit) error {
+	rewind, moreOutside := b.Arena.Mark(), b.more
+	var unindexed []*block
+	for _, column := range b.Columns {
+		if column.block.starts == nil {
+			unindexed = append(unindexed, column.block)
+		}
+	}
+	for {
+		piece, more, err := pieces()
+		if err == nil && piece.Len > 0 {
+			piece.worker, piece.more = b.worker, more || moreOutside
+			err = visit(piece)
+		}
+		if err != nil || !more {
+			return err
+		}
+		if err := context.Cause(b.worker.crew.run.ctx); err != nil {
+			return err
+		}
+		// An index that was built for the piece goes with the piece's memory.
+		for _, k := range unindexed {
+			k.starts = nil
+		}
+		rewind()
+	}
+}
+
+// Then returns a stream that calls done after its last row.
+func (s Stream) Then(done func() error) Stream {
+	return s.Pipe(s.Header, func(run *Run, visit Visit) error {
+		if err := s.Each(run, visit); err != nil {
+			return err
+		}
+		return done()
+	})
+}
+
+// Empty returns a stream with no rows.
+func Empty(header Header) Stream {
+	return Stream{Header: header, Each: func(*Run, Visit) error { return nil }, Repeatable: true}
+}
