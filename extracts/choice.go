@@ -1,0 +1,97 @@
+package extracts
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/tags"
+)
+
+// Choice says which of a stream's extracts to read. The zero value asks for the latest.
+type Choice struct {
+	All         bool
+	IncludeTags []string
+	ExcludeTags []string
+	IgnoreDate  bool
+	// MaxAge, unless zero, is how much older than the current extract the newest chosen one may be.
+	MaxAge time.Duration
+}
+
+// Select applies the choice to a stream's extracts, each at its newest revision and without the one being made. Now
+// is the date of that one, in the project's time zone. The result is newest first; the error is a [*NoExtractError].
+func (c Choice) Select(stream string, entries []Entry, now time.Time) ([]Used, error) {
+	var kept []Entry
+	none := &NoExtractError{Stream: stream}
+	for _, e := range slices.SortedFunc(slices.Values(entries), NewestFirst) {
+		if reason, advice := c.objection(e, now); reason != "" {
+			none.PassedOver = append(none.PassedOver, e.used(stream, now, reason))
+			none.Advice = cmp.Or(none.Advice, advice)
+		} else {
+			kept = append(kept, e)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, none
+	}
+	chosen := c.pick(stream, kept, now)
+	if newest := chosen[0]; c.MaxAge > 0 && newest.Age > c.MaxAge {
+		newest.Why = fmt.Sprintf("%s older than the current extract, and max_age is %s", Span(newest.Age), Span(c.MaxAge))
+		return nil, &NoExtractError{stream, []Used{newest}, "fetch a newer one, or raise max_age"}
+	}
+	return chosen, nil
+}
+
+// objection returns why an extract cannot be used and what would help, or nothing if it can.
+func (c Choice) objection(e Entry, now time.Time) (reason, advice string) {
+	tag, admitted := tags.Filter{Include: c.IncludeTags, Exclude: c.ExcludeTags}.Admits(e.Tags)
+	switch {
+	case e.Status != Completed:
+		return "its fetch failed", "mend what made it fail and rerun it, or fetch the stream again"
+	case !admitted && tag != "":
+		return fmt.Sprintf("tagged %q, which is in exclude_tags", tag), "remove the tag, or change exclude_tags"
+	case !admitted:
+		return "not tagged " + table.QuoteAll(c.IncludeTags, "or"), "tag an extract, or change include_tags"
+	case len(c.IncludeTags) == 0 && !c.IgnoreDate && e.Date.After(now):
+		return fmt.Sprintf("dated after the current extract (%s)", now.Format(time.RFC3339)),
+			"fetch one with an earlier --at, or set ignore_join_date = true"
+	}
+	return "", ""
+}
+
+// pick chooses among the extracts that may be used, which are newest first.
+func (c Choice) pick(stream string, kept []Entry, now time.Time) []Used {
+	if c.wantsOne() {
+		today := slices.IndexFunc(kept, func(e Entry) bool { return e.Scheduled && sameDay(e.Date, now) })
+		if today > 0 && !kept[0].Scheduled {
+			why := fmt.Sprintf("scheduled on the same day, which beats the later manual %s", Name(stream, kept[0].Number))
+			return []Used{kept[today].used(stream, now, why)}
+		}
+		return []Used{kept[0].used(stream, now, "the latest")}
+	}
+	chosen := make([]Used, len(kept))
+	for i, e := range kept {
+		why := "all extracts were asked for"
+		if tag, ok := e.Tags.Any(c.IncludeTags); ok {
+			why = fmt.Sprintf("tagged %q", tag)
+		}
+		chosen[i] = e.used(stream, now, why)
+	}
+	return chosen
+}
+
+func (c Choice) wantsOne() bool { return !c.All && len(c.IncludeTags) == 0 }
+
+func sameDay(date, now time.Time) bool {
+	date = date.In(now.Location())
+	return date.Year() == now.Year() && date.YearDay() == now.YearDay()
+}
+
+// Span shows a length of time as a script would write it: 36h, 1h30m, 45s.
+func Span(d time.Duration) string {
+	text := d.Round(time.Second).String()
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(text)
+}

@@ -1,0 +1,42 @@
+package extracts
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/weft/weft/tags"
+)
+
+// Status says how the making of an extract ended.
+type Status string
+
+// Only a completed extract has data. A failed one keeps its file and its error.
+const (
+	Completed Status = "completed"
+	Failed    Status = "failed"
+)
+
+// Entry is what it takes to list an extract or to choose it.
+type Entry struct {
+	Number    int       `json:"number"`
+	Revision  int       `json:"revision"`
+	Date      time.Time `json:"date"`
+	Scheduled bool      `json:"scheduled"`
+	Status    Status    `json:"status"`
+	Tags      tags.Set  `json:"tags,omitempty"`
+	Rows      int64     `json:"rows"`
+}
+
+// Name returns STREAM@N.
+func Name(stream string, number int) string { return fmt.Sprintf("%s@%d", stream, number) }
+
+// NewestFirst orders extracts by date. Of two with one date, the higher number is the newer.
+func NewestFirst(a, b Entry) int { return cmp.Or(b.Date.Compare(a.Date), b.Number-a.Number) }
+
+func (e Entry) used(stream string, now time.Time, why string) Used {
+	return Used{
+		Stream: stream, Name: Name(stream, e.Number), Number: e.Number, Revision: e.Revision,
+		Date: e.Date.In(now.Location()), Age: now.Sub(e.Date), Why: why,
+	}
+}
