@@ -1,0 +1,109 @@
+package expression
+
+import (
+	"slices"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression/internal/parse"
+)
+
+var aggregates = []string{"sum", "count", "avg", "min", "max", "median", "first", "last", "count_distinct", "list"}
+
+// Aggregate is a call such as sum({Spend}), which the caller works out for each group.
+type Aggregate struct {
+	Function string
+	// Argument is bound to the rows of the group. It is nil for count().
+	Argument *Program
+	// Separator goes between the items of list.
+	Separator string
+}
+
+// Type returns the type of the call's result.
+func (a Aggregate) Type() table.Type {
+	switch a.Function {
+	case "min", "max", "first", "last":
+		return a.Argument.Type()
+	case "list":
+		return table.TextType
+	}
+	return table.NumberType
+}
+
+// BindGrouped binds an expression that gives one value for each group of the rows of in. It appends the aggregate
+// calls to calls, and returns a program over batches whose columns are the keys and then one for each of calls.
+func (e *Expression) BindGrouped(in, keys table.Header, calls *[]Aggregate, scope *Scope) (*Program, error) {
+	b := newBinder(slices.Clone(keys), scope)
+	for _, call := range *calls {
+		b.header = append(b.header, table.Field{Name: call.Function, Type: call.Type()})
+	}
+	b.column = func(name string, at int) value {
+		position, err := in.Find(name)
+		if err != nil {
+			return b.errorf(at, "%v", err)
+		}
+		if key := keys.Exact(in[position].Name); key >= 0 {
+			return b.columnAt(key)
+		}
+		return b.errorf(at, "{%s} has many values in a group; write sum({%[1]s}) or first({%[1]s}), or group by it", name)
+	}
+	b.aggregate = func(n *parse.Node) value {
+		rows := newBinder(in, scope)
+		call, name := rows.aggregateCall(n)
+		if b.faults = append(b.faults, rows.faults...); len(rows.faults) > 0 {
+			return value{}
+		}
+		*calls, b.header = append(*calls, call), append(b.header, table.Field{Name: name, Type: call.Type()})
+		v := b.columnAt(len(b.header) - 1)
+		v.name = name
+		return v
+	}
+	return b.program(b.bind(e.root)), b.err()
+}
+
+// aggregateCall also returns how messages name the call.
+func (b *binder) aggregateCall(n *parse.Node) (call Aggregate, name string) {
+	b.aggregate = func(inner *parse.Node) value {
+		if len(inner.Args) > 1 {
+			return b.refuseAggregate(inner)
+		}
+		return b.errorf(inner.At, "%s cannot be used inside %s; aggregate in two steps", inner.Text, n.Text)
+	}
+	call.Function = n.Text
+	args := b.bindAll(n.Args)
+	switch {
+	case n.Text == "count" && len(args) == 0:
+		return call, "count()"
+	case n.Text == "list" && len(args) == 1:
+		call.Separator = ", "
+	case n.Text == "list" && len(args) == 2:
+		var ok bool
+		if call.Separator, ok = args[1].constantText(); !ok {
+			b.errorf(args[1].at, `the separator must be the same for every row; write list({Name}, "; ")`)
+		}
+	case len(args) != 1:
+		b.refuseAggregate(n)
+		return call, ""
+	}
+	arg := args[0]
+	if n.Text == "sum" || n.Text == "avg" || n.Text == "median" {
+		arg = b.asOperand(arg)
+	}
+	if n.Text == "count" && arg.kind == kindBool && !arg.bare {
+		b.errorf(arg.at, "count would count false as well as true; write sum(int(condition))")
+	}
+	call.Argument = b.program(arg)
+	return call, n.Text + "(" + args[0].nameOr("...") + ")"
+}
+
+// refuseAggregate answers an aggregate call that is out of place, or is meant as Python's function of that name.
+func (b *binder) refuseAggregate(n *parse.Node) value {
+	instead, ok := map[string]string{
+		"min": "least(a, b)", "max": "greatest(a, b)", "sum": "num(a) + b", "first": "list[0]", "last": "list[-1]",
+		"count": "len(list)", "list": "[a, b]",
+	}[n.Text]
+	if !ok {
+		instead = "the arithmetic out"
+	}
+	return b.errorf(n.At, "%s takes one value from each row of a group, and only in aggregate and pivot; within a row, write %s",
+		n.Text, instead)
+}

@@ -1,0 +1,167 @@
+package expression
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// frame is the rows of a batch that a part of an expression is evaluated on. There is at least one.
+type frame struct {
+	len    int
+	rows   []int32 // the batch's row for each of the frame's; nil if they are the same
+	batch  *table.Batch
+	header table.Header
+	zone   *time.Location
+	faults *faults
+	caught []bool // inside try: the batch's rows that have failed
+}
+
+// faults keeps the first fault of the earliest row that has one.
+type faults struct {
+	row int
+	err error
+}
+
+func newFrame(b *table.Batch, header table.Header, zone *time.Location) *frame {
+	return &frame{len: b.Len, batch: b, header: header, zone: zone, faults: &faults{row: b.Len}}
+}
+
+func (f *frame) batchRow(row int) int {
+	if f.rows == nil {
+		return row
+	}
+	return int(f.rows[row])
+}
+
+// take returns a frame of some of the rows, which are in order.
+func (f *frame) take(rows []int32) *frame {
+	if len(rows) == f.len {
+		return f
+	}
+	taken := *f
+	taken.len, taken.rows = len(rows), rows
+	if f.rows != nil {
+		taken.rows = table.MakeDirty[int32](f.batch.Arena, len(rows))
+		for i, row := range rows {
+			taken.rows[i] = f.rows[row]
+		}
+	}
+	return &taken
+}
+
+// aside returns a frame of the same rows whose faults are dropped, to evaluate something a second time.
+func (f *frame) aside() *frame {
+	again := *f
+	again.faults, again.caught = &faults{}, nil
+	return &again
+}
+
+// only returns a batch of the frame's rows and one column.
+func (f *frame) only(column columnRef) *table.Batch {
+	alone := *f.batch
+	alone.Columns = alone.Columns[column.index():][:1]
+	if f.rows == nil {
+		return &alone
+	}
+	return alone.Take(f.rows)
+}
+
+// results returns an empty value for each row.
+func results[T any](f *frame) []T { return table.Make[T](f.batch.Arena, f.len) }
+
+// work is what an operation has at hand on one row: a builder for text, and a way to fail.
+type work struct {
+	table.Builder
+	*frame
+	row     int
+	subject *value // what the operation reads, and what its faults are blamed on
+	sources []columnRef
+	casers  casers
+}
+
+func (f *frame) work(subject *value) *work {
+	return &work{Builder: f.batch.Arena.Builder(), frame: f, subject: subject}
+}
+
+// source returns the column that the subject's text in this row comes from.
+func (w *work) source() columnRef {
+	if w.subject.source == nil {
+		return 0
+	}
+	if w.sources == nil {
+		w.sources = w.subject.source(w.aside())
+	}
+	return w.sources[w.row&mask(w.sources)]
+}
+
+// fail makes the row fail. It calls describe only if that could be the message of the run.
+func (w *work) fail(describe func() error) {
+	if w.caught != nil {
+		w.caught[w.batchRow(w.row)] = true
+		return
+	}
+	w.stop(describe)
+}
+
+func (w *work) failWith(err error) { w.fail(func() error { return err }) }
+
+func (w *work) failf(format string, args ...any) {
+	w.fail(func() error { return fmt.Errorf(format, args...) })
+}
+
+// stop is fail for a fault that try must not hide.
+func (w *work) stop(describe func() error) {
+	row := w.batchRow(w.row)
+	if row >= w.faults.row {
+		return
+	}
+	err := describe()
+	if column := cmp.Or(w.source(), w.subject.column); column != 0 {
+		err = w.batch.CellError(row, column.index(), w.header[column.index()].Name, err)
+	} else {
+		err = w.batch.RowError(row, err)
+	}
+	*w.faults = faults{row, err}
+}
+
+// number reads the subject's text as a number.
+func (w *work) number(text string) table.Number {
+	n, _, err := table.ParseNumber(text, table.UnknownMark)
+	if err != nil {
+		return readByHabit(w, text, err, table.Column.Number)
+	}
+	return n
+}
+
+// date reads the subject's text as a date.
+func (w *work) date(text string) table.Date {
+	d, shown, err := table.ParseDate(text, table.UnknownOrder)
+	if err != nil || shown != table.UnknownOrder {
+		return readByHabit(w, text, err, table.Column.Date)
+	}
+	return d
+}
+
+// readByHabit deals with text that its spelling alone does not settle. A doubtful cell holds a good value, and a
+// fallback in its place would be a wrong result, so try does not catch a doubt.
+func readByHabit[T any](w *work, text string, cause error, read func(table.Column, int, string) (T, error)) (empty T) {
+	doubtful := errors.Is(cause, table.ErrDoubtful)
+	if cause != nil && !doubtful {
+		w.fail(func() error { return table.Unreadable(text, cause) })
+		return empty
+	}
+	v, err := read(w.source().in(w.batch), w.batchRow(w.row), text)
+	switch {
+	case err == nil:
+		return v
+	case doubtful:
+		w.stop(func() error { return err })
+	default:
+		w.failWith(err)
+	}
+	return empty
+}

@@ -1,0 +1,88 @@
+package expression
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+func choiceFunctions() []function {
+	return []function{{
+		usage:   "coalesce(a, b, ...)",
+		summary: "The first value that is not empty, like `a ?? b`.",
+		example: `coalesce("", None, "other")`, result: "other",
+		form: variadic((*binder).coalesce),
+	}, {
+		usage:   "try(value, fallback)",
+		summary: "The value, or the fallback in rows where working it out fails.",
+		example: `try(num("about 4"), 0)`, result: "0",
+		form: form{2, 2, func(b *binder, args []value) value { return b.try(args[0], args[1]) }},
+	}, {
+		usage:   "least(a, b, ...)",
+		summary: "The lowest value that is not empty.",
+		example: "least(3, None, 2.5)", result: "2.5",
+		form: extreme(orderings["<"]),
+	}, {
+		usage:   "greatest(a, b, ...)",
+		summary: "The highest value that is not empty.",
+		example: "greatest(-4, 0)", result: "0",
+		form: extreme(orderings[">"]),
+	}}
+}
+
+// variadic combines two or more arguments by halves.
+func variadic(combine func(b *binder, x, y value) value) form {
+	var bind func(b *binder, args []value) value
+	bind = func(b *binder, args []value) value {
+		if len(args) == 1 {
+			return args[0]
+		}
+		return combine(b, bind(b, args[:len(args)/2]), bind(b, args[len(args)/2:]))
+	}
+	return form{2, math.MaxInt, func(b *binder, args []value) value {
+		// Every argument has a say in how the cells among them are read.
+		k := slices.MaxFunc(args, func(x, y value) int { return int(x.kind - y.kind) }).kind
+		for i, arg := range args {
+			if arg.kind == kindCell && k != kindList {
+				if args[i] = b.as(k, arg); args[i].kind == kindCell {
+					args[i].kind = k
+				}
+			}
+		}
+		return bind(b, args)
+	}}
+}
+
+func extreme(better outcomes) form {
+	return variadic(func(b *binder, x, y value) value {
+		k, ok := comparedAs(x, y)
+		switch {
+		case ok && k == kindNumber:
+			return keepBetter(b, k, x, y, better, table.Number.Cmp)
+		case ok && k == kindDate:
+			return keepBetter(b, k, x, y, better, b.compareDates())
+		case k == kindCell:
+			return b.choose(b.or(plain(isBlank).bind(b, []value{x}), b.order(y.at, better, y, x)), y, x)
+		}
+		return b.choose(b.or(b.isEmpty(x), b.order(y.at, better, y, x)), y, x)
+	})
+}
+
+func keepBetter[T comparable](b *binder, k kind, x, y value, better outcomes, compare func(x, y T) int) value {
+	x, y = b.as(k, x), b.as(k, y)
+	left, right := evalOf[T](x), evalOf[T](y)
+	return b.derive(k, eval[T](func(f *frame) []T {
+		var empty T
+		xs, ys := left(f), right(f)
+		best, mx, my := table.MakeDirty[T](f.batch.Arena, f.len), mask(xs), mask(ys)
+		for i := range best {
+			x, y := xs[i&mx], ys[i&my]
+			if x == empty || y != empty && better[compare(y, x)+1] {
+				x = y
+			}
+			best[i] = x
+		}
+		return best
+	}), x, y)
+}

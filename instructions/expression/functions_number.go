@@ -1,0 +1,80 @@
+package expression
+
+import "github.com/weft/weft/extracts/table"
+
+func numberFunctions() []function {
+	return []function{{
+		usage: "num(x)", aliases: "float",
+		summary: "Reads a cell or text as an exact number. A condition gives 1 or 0.",
+		example: `num("1,234.50 €")`, result: "1234.5",
+		form: form{1, 1, func(b *binder, args []value) value { return b.toNumber(args[0]) }},
+	}, {
+		usage:   "int(x)",
+		summary: "Like `num`, and then drops the fraction.",
+		example: "int(-2.7)", result: "-2",
+		form: form{1, 1, func(b *binder, args []value) value {
+			return plain(truncate).bind(b, []value{b.toNumber(args[0])})
+		}},
+	}, {
+		usage:   "round(x, places?)",
+		summary: "Rounds half away from zero. Negative places round to tens, hundreds and so on.",
+		example: "round(2.345, 2)", result: "2.35",
+		form: fn2(round).or(0),
+	}, {
+		usage:   "floor(x)",
+		summary: "Rounds down to a whole number.",
+		example: "floor(-2.1)", result: "-3",
+		form: plain(table.Number.Floor),
+	}, {
+		usage:   "ceil(x)",
+		summary: "Rounds up to a whole number.",
+		example: "ceil(2.1)", result: "3",
+		form: plain(table.Number.Ceil),
+	}, {
+		usage:   "abs(x)",
+		summary: "The number without its sign.",
+		example: "abs(-4.5)", result: "4.5",
+		form: plain(table.Number.Abs),
+	}, {
+		usage:   "fixed(x, places)",
+		summary: "The number as text, rounded or padded to exactly that many places.",
+		example: "fixed(1.5, 2)", result: "1.50",
+		form: fn2(fixed),
+	}}
+}
+
+func (b *binder) toNumber(v value) value {
+	if v.kind != kindBool {
+		return b.asNumber(v)
+	}
+	counts := fn1(func(_ *work, flag string) table.Number {
+		switch flag {
+		case "":
+			return table.Number{}
+		case "true":
+			return whole(1)
+		}
+		return whole(0)
+	})
+	return counts.bind(b, []value{v})
+}
+
+func truncate(n table.Number) table.Number {
+	if n.Sign() < 0 {
+		return n.Ceil()
+	}
+	return n.Floor()
+}
+
+func round(_ *work, n table.Number, places int) table.Number {
+	return n.Round(max(min(places, table.MaxDigits), -table.MaxDigits-1))
+}
+
+func fixed(w *work, n table.Number, places int) string {
+	if places < 0 || places > table.MaxDigits {
+		w.failf("fixed cannot show %d places; give from 0 to %d", places, table.MaxDigits)
+		return ""
+	}
+	w.Bytes = n.AppendFixed(w.Bytes, places)
+	return w.Done()
+}

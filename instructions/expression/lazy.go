@@ -1,0 +1,205 @@
+package expression
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression/internal/parse"
+)
+
+// logic binds `and` and `or`.
+func (b *binder) logic(n *parse.Node) value {
+	x := b.asCondition(b.bind(n.Args[0]))
+	defer b.forgive(x.constant == (n.Text == "or"))()
+	y := b.asCondition(b.bind(n.Args[1]))
+	if n.Text == "or" {
+		return b.or(x, y)
+	}
+	return b.and(x, y)
+}
+
+func (b *binder) and(x, y value) value { return b.decide(x, true, y) }
+func (b *binder) or(x, y value) value  { return b.decide(x, false, y) }
+
+// decide gives x, and y in the rows where x is undecided.
+func (b *binder) decide(x value, undecided bool, y value) value {
+	first, second := evalOf[bool](x), evalOf[bool](y)
+	return b.derive(kindBool, eval[bool](func(f *frame) []bool {
+		flags := spread(f, first(f))
+		return second.replace(f, flags, table.Where(f.batch.Arena, flags, undecided))
+	}), x, y)
+}
+
+func (b *binder) not(x value) value {
+	holds := evalOf[bool](x)
+	return b.derive(kindBool, eval[bool](func(f *frame) []bool {
+		flags := holds(f)
+		opposite := table.MakeDirty[bool](f.batch.Arena, len(flags))
+		for i, flag := range flags {
+			opposite[i] = !flag
+		}
+		return opposite
+	}), x)
+}
+
+// choice binds c ? a : b, and a if c else b.
+func (b *binder) choice(n *parse.Node) value {
+	condition := b.asCondition(b.bind(n.Args[0]))
+	defer b.forgive(condition.folded)()
+	return b.choose(condition, b.bind(n.Args[1]), b.bind(n.Args[2]))
+}
+
+func (b *binder) choose(condition, yes, no value) value {
+	if condition.folded && max(yes.kind, no.kind) == kindList {
+		// Lists that are written out keep their items.
+		if condition.constant == true {
+			return yes
+		}
+		return no
+	}
+	k, sides := b.unify(yes, no)
+	if k == kindUnknown {
+		return value{}
+	}
+	holds := evalOf[bool](condition)
+	v := b.derive(k, sides[0].eval.where(holds, sides[1].eval), sides[0], sides[1], condition)
+	return v.withSources(holds, sides[0], sides[1])
+}
+
+// fallback binds a ?? b. A parameter on its left need not be set.
+func (b *binder) fallback(n *parse.Node) value {
+	x := constant(kindCell, "")
+	if name, ok := paramName(n.Args[0]); ok {
+		x = constant(kindCell, b.scope.Params[name])
+		x.at = n.Args[0].At
+	} else {
+		x = b.bind(n.Args[0])
+	}
+	return b.coalesce(x, b.bind(n.Args[1]))
+}
+
+func (b *binder) coalesce(x, y value) value {
+	if x.constant == "" && y.kind == kindList {
+		return y
+	}
+	k, sides := b.unify(x, y)
+	if k == kindUnknown {
+		return value{}
+	}
+	x, y = sides[0], sides[1]
+	if gives[bool](x) { // never empty
+		return x
+	}
+	return b.derive(k, x.eval.orElse(y.eval), x, y).withSources(x.eval.isEmpty(), y, x)
+}
+
+func (b *binder) try(x, fallback value) value {
+	k, sides := b.unify(x, fallback)
+	if k == kindUnknown {
+		return value{}
+	}
+	x, fallback = sides[0], sides[1]
+	return b.derive(k, x.eval.try(fallback.eval), x, fallback).withSources(x.eval.fails(), fallback, x)
+}
+
+// withSources records that v has the text of yes in the rows where a condition holds, and that of no elsewhere.
+func (v value) withSources(holds eval[bool], yes, no value) value {
+	if v.column == 0 || yes.source == nil && no.source == nil {
+		return v
+	}
+	sourceOf := func(side value) eval[columnRef] {
+		if side.source == nil {
+			return always(columnRef(0))
+		}
+		return side.source
+	}
+	v.source = sourceOf(yes).where(holds, sourceOf(no)).(eval[columnRef])
+	return v
+}
+
+// fill evaluates e on some rows only, and puts the results in their places.
+func (e eval[T]) fill(f *frame, all []T, rows []int32) {
+	if len(rows) == 0 {
+		return
+	}
+	values := e(f.take(rows))
+	m := mask(values)
+	for i, row := range rows {
+		all[row] = values[i&m]
+	}
+}
+
+// replace is fill on a copy.
+func (e eval[T]) replace(f *frame, all []T, rows []int32) []T {
+	if len(rows) == 0 {
+		return all
+	}
+	changed := table.MakeDirty[T](f.batch.Arena, f.len)
+	copy(changed, all)
+	e.fill(f, changed, rows)
+	return changed
+}
+
+func (e eval[T]) where(holds eval[bool], otherwise evaluator) evaluator {
+	return eval[T](func(f *frame) []T {
+		flags, all := spread(f, holds(f)), table.MakeDirty[T](f.batch.Arena, f.len)
+		e.fill(f, all, table.Where(f.batch.Arena, flags, true))
+		otherwise.(eval[T]).fill(f, all, table.Where(f.batch.Arena, flags, false))
+		return all
+	})
+}
+
+func (e eval[T]) isEmpty() eval[bool] {
+	return func(f *frame) []bool { return emptyFlags(f, e(f)) }
+}
+
+func emptyFlags[T comparable](f *frame, values []T) []bool {
+	var empty T
+	flags := table.MakeDirty[bool](f.batch.Arena, len(values))
+	for i, v := range values {
+		flags[i] = v == empty
+	}
+	return flags
+}
+
+func (e eval[T]) orElse(fallback evaluator) evaluator {
+	return eval[T](func(f *frame) []T {
+		values := spread(f, e(f))
+		return fallback.(eval[T]).replace(f, values, table.Where(f.batch.Arena, emptyFlags(f, values), true))
+	})
+}
+
+// attempt evaluates e, and says which rows failed instead of reporting them.
+func (e eval[T]) attempt(f *frame) (values []T, failed []bool) {
+	inner := *f
+	inner.caught = table.Make[bool](f.batch.Arena, f.batch.Len)
+	values, failed = spread(f, e(&inner)), results[bool](f)
+	for i := range failed {
+		failed[i] = inner.caught[f.batchRow(i)]
+	}
+	return values, failed
+}
+
+func (e eval[T]) try(fallback evaluator) evaluator {
+	return eval[T](func(f *frame) []T {
+		values, failed := e.attempt(f)
+		return fallback.(eval[T]).replace(f, values, table.Where(f.batch.Arena, failed, true))
+	})
+}
+
+func (e eval[T]) fails() eval[bool] {
+	return func(f *frame) []bool {
+		_, failed := e.attempt(f)
+		return failed
+	}
+}
+
+// anyOf joins conditions with `or`.
+func (b *binder) anyOf(conditions []value) value {
+	if len(conditions) == 0 {
+		return constant(kindBool, false)
+	}
+	v := conditions[0]
+	for _, condition := range conditions[1:] {
+		v = b.or(v, condition)
+	}
+	return v
+}

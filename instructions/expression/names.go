@@ -1,0 +1,107 @@
+package expression
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression/internal/parse"
+)
+
+// name binds a bare word.
+func (b *binder) name(n *parse.Node) value {
+	for _, v := range slices.Backward(b.variables) {
+		if v.name == n.Text {
+			return v.value
+		}
+	}
+	switch n.Text {
+	case "true", "True":
+		return constant(kindBool, true)
+	case "false", "False":
+		return constant(kindBool, false)
+	case "nil", "None":
+		return none()
+	}
+	if hint := nameHint(n.Text); hint != "" && b.header.Exact(n.Text) < 0 {
+		return b.errorf(n.At, "unknown name %s; %s", n.Text, hint)
+	}
+	column, ok := table.Nearest(n.Text, b.header.Names())
+	if !ok {
+		column = n.Text
+	}
+	return b.errorf(n.At, "unknown name %s; write {%s} for a cell, or %q for text", n.Text, column, n.Text)
+}
+
+func (b *binder) let(n *parse.Node) value {
+	b.variables = append(b.variables, variable{n.Text, b.bind(n.Args[0])})
+	defer func() { b.variables = b.variables[:len(b.variables)-1] }()
+	return b.bind(n.Args[1])
+}
+
+func isName(n *parse.Node, name string) bool { return n.Kind == parse.Name && n.Text == name }
+
+// paramName returns x for params.x and params["x"].
+func paramName(n *parse.Node) (string, bool) {
+	switch {
+	case n.Kind == parse.Field && isName(n.Args[0], "params"):
+		return n.Text, true
+	case n.Kind == parse.Index && isName(n.Args[0], "params") && n.Args[1].Kind == parse.Text:
+		return n.Args[1].Text, true
+	}
+	return "", false
+}
+
+func (b *binder) field(n *parse.Node) value {
+	if name, ok := paramName(n); ok {
+		return b.param(name, n.At)
+	}
+	if isName(n.Args[0], "meta") {
+		return b.meta(n)
+	}
+	owner := b.bind(n.Args[0])
+	if owner.kind == kindUnknown {
+		return owner
+	}
+	return b.errorf(n.At, "%s has no field %s; %s", owner.kind, n.Text, memberHint(n.Text, owner.nameOr("x")))
+}
+
+func (b *binder) param(name string, at int) value {
+	text, ok := b.scope.Params[name]
+	if !ok {
+		if near, ok := table.Nearest(name, slices.Sorted(maps.Keys(b.scope.Params))); ok {
+			return b.errorf(at, "there is no parameter %q; did you mean %q?", name, near)
+		}
+		return b.errorf(at, "there is no parameter %q; pass --param %s=VALUE, or set it in the stream's params", name, name)
+	}
+	v := constant(kindCell, text)
+	v.name = "params." + name
+	return v
+}
+
+func (b *binder) meta(n *parse.Node) value {
+	meta := b.scope.Meta
+	// Outside a project there is no extract, and so neither a number nor a date.
+	var extract table.Number
+	var date table.Date
+	if meta.Extract > 0 {
+		extract = whole(meta.Extract)
+	}
+	if !meta.Date.IsZero() {
+		date = table.ZonedOf(meta.Date.In(b.scope.Zone))
+	}
+	fields := map[string]value{
+		"stream":    constant(kindText, meta.Stream),
+		"extract":   constant(kindNumber, extract),
+		"date":      constant(kindDate, date),
+		"scheduled": constant(kindBool, meta.Scheduled),
+		"tags":      textList(meta.Tags),
+		"source":    constant(kindText, meta.Source),
+	}
+	v, ok := fields[n.Text]
+	if !ok {
+		return b.errorf(n.At, "meta has no field %q; %s", n.Text, table.Suggest(n.Text, slices.Sorted(maps.Keys(fields))))
+	}
+	v.name = "meta." + n.Text
+	return v
+}
