@@ -1,0 +1,115 @@
+package dsl
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/subtable"
+)
+
+// plan is a script that is bound to an input.
+type plan struct {
+	spec.Binding
+	script *Script
+	env    Env
+	run    *table.Run // nil in a check
+	steps  []*spec.Report
+	// stopped is the error of a step that had to run for its columns to be known.
+	stopped error
+}
+
+func (s *Script) bind(run *table.Run, in table.Stream, env Env) *plan {
+	p := &plan{script: s, env: env, run: run}
+	p.Binding = spec.Binding{
+		Scope:   env.scope(),
+		Catalog: env.Catalog,
+		Tables:  subtable.NewSet(new(step).guard(in)),
+		Faults:  slices.Clone(s.faults),
+	}
+	for _, st := range s.statements {
+		if st.call == nil {
+			p.lose()
+		} else if p.add(st); p.stopped != nil {
+			break
+		}
+	}
+	return p
+}
+
+// lose forgets the columns of every table, after a statement that might have changed any of them.
+func (p *plan) lose() {
+	p.Lost = true
+	for _, name := range append(p.Tables.Names(), subtable.Main) {
+		p.Tables.Put(name, table.Stream{})
+	}
+}
+
+func (p *plan) add(st statement) {
+	instruction := st.call.Spec
+	report := &spec.Report{Script: p.script.Name, Line: st.line, Instruction: instruction.Name, NoRows: instruction.NoRows}
+	p.steps = append(p.steps, report)
+	c := p.Context(st.call, report)
+	options, routing := c.Decode()
+	if instruction.NoRows {
+		if options != nil {
+			options.Bind(c, table.Stream{})
+		}
+		return
+	}
+
+	from, to := p.route(c, routing)
+	if to != subtable.Main {
+		report.Subtable = to
+	}
+	in := table.Empty(table.Header{})
+	if !instruction.Source {
+		in = counted(p.Tables.Read(from), &report.RowsIn, nil)
+	}
+	var out table.Stream
+	if options != nil && spec.Known(in) {
+		out = options.Bind(c, in)
+	} else {
+		c.CheckStreams()
+	}
+	step := &step{script: p.script, at: st.call.At}
+	if open := c.Deferred(); open != nil && p.run != nil && p.err() == nil {
+		// The table that is being replaced need not be held for later readers.
+		p.Tables.Put(to, table.Empty(nil))
+		var err error
+		if out, err = open(p.run); err != nil {
+			p.stopped = unmark(step.blame(p.run, err))
+		}
+	}
+	p.Tables.Put(to, counted(step.guard(out), &report.RowsOut, p.observer(report, out)))
+}
+
+// route returns the table that a statement reads and the one that it replaces.
+func (p *plan) route(c *spec.Context, r *spec.Routing) (from, to string) {
+	from = subtable.Main
+	if p.Tables.Has(r.Subtable) {
+		from = r.Subtable
+	} else if r.Subtable != "" && r.Into != "" {
+		// The subtable would be neither read nor made, so its name can only be a slip.
+		c.Subtable(c.At(&r.Subtable), r.Subtable)
+	}
+	return from, cmp.Or(r.Into, r.Subtable, subtable.Main)
+}
+
+func (p *plan) observer(report *spec.Report, out table.Stream) table.Visit {
+	if p.env.Observe == nil || out.Each == nil {
+		return nil
+	}
+	return p.env.Observe(report, out.Header)
+}
+
+func (p *plan) faults() error { return p.script.errors(p.Faults) }
+
+// err returns why the plan cannot run.
+func (p *plan) err() error {
+	if err := cmp.Or(p.faults(), p.stopped); err != nil || len(p.Unavailable) == 0 {
+		return err
+	}
+	return p.script.runError(p.Unavailable[0].At, p.Unavailable[0].Err)
+}

@@ -1,0 +1,83 @@
+package dsl
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/spec"
+)
+
+// Env is what a script can see beside its input. The zero value is ready to use.
+type Env struct {
+	// Catalog has the streams that the script reads.
+	Catalog extracts.Catalog
+	Params  map[string]string
+	Meta    expression.Meta
+	// Zone is that of times which give none. The default is UTC.
+	Zone *time.Location
+
+	// Observe, if set, is called for each step that gives rows. What it returns sees them, and must not change them.
+	Observe func(step *spec.Report, header table.Header) table.Visit
+	// Waiting, if set, hears from [Script.Check] of each stream that has no extract to use yet.
+	Waiting func(error)
+}
+
+func (e Env) scope() *expression.Scope {
+	return &expression.Scope{Params: e.Params, Meta: e.Meta, Zone: cmp.Or(e.Zone, time.UTC)}
+}
+
+// Result is what a run did beside making rows.
+type Result struct {
+	Steps                  []*spec.Report
+	AddedTags, RemovedTags []string
+}
+
+// Check finds the script's errors for an input with these columns, and returns the columns of its result. A nil header
+// stands for columns that are not known, and then what depends on them is not checked. It reads no row.
+func (s *Script) Check(in table.Header, env Env) (table.Header, error) {
+	p := s.check(in, env)
+	if err := p.faults(); err != nil {
+		return nil, err
+	}
+	for _, stream := range p.Unavailable {
+		err := s.runError(stream.At, stream.Err)
+		if _, waiting := errors.AsType[*extracts.NoExtractError](err); !waiting {
+			return nil, err
+		}
+		if env.Waiting != nil {
+			env.Waiting(err)
+		}
+	}
+	return p.Tables.Result().Header, nil
+}
+
+func (s *Script) check(in table.Header, env Env) *plan {
+	var rows table.Stream
+	if in != nil {
+		rows = table.Empty(in)
+	}
+	env.Observe = nil
+	return s.bind(nil, rows, env)
+}
+
+// Run checks the script, and calls write with the stream of its result, which write must run before it returns. To
+// chain scripts, run the next one inside write.
+//
+// Faults of the script are [Errors]. A step that stops the run gives a [*RunError]; errors of the input and of write
+// come back as they are. With an error, the result is that of the run as far as it got.
+func (s *Script) Run(run *table.Run, in table.Stream, env Env, write func(table.Stream) error) (*Result, error) {
+	if err := s.check(in.Header, env).err(); err != nil {
+		return &Result{}, err
+	}
+	p := s.bind(run, in, env)
+	defer p.Tables.Free()
+	err := p.err()
+	if err == nil {
+		err = write(unmarked(p.Tables.Result()))
+	}
+	return &Result{Steps: p.steps, AddedTags: p.AddedTags, RemovedTags: p.RemovedTags}, err
+}

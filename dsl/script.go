@@ -1,0 +1,132 @@
+// Package dsl compiles and runs weft scripts. It is the API for programs that embed weft.
+//
+// [Script.RunFiles] goes from file to file. [Script.Run] takes and gives streams, and [Script.Check] finds a
+// script's errors without reading a row.
+//
+// Running has two phases. Binding goes through the statements and hands each the lazy stream that the one before it
+// returned; no row moves, and every fault is gathered. Then the last stream is run, and pulls batches through all
+// the steps. Only an instruction whose columns come from the data, such as pivot, runs while the script is bound.
+package dsl
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/weft/weft/dsl/syntax"
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions"
+	"github.com/weft/weft/instructions/spec"
+)
+
+// Script is a parsed script. It may run any number of times, also at once.
+type Script struct {
+	Name, Source string
+
+	statements []statement
+	faults     []spec.Fault // those that show without parameters or columns
+}
+
+type statement struct {
+	call *spec.Call // nil if the statement could not be read
+	line int
+}
+
+// Compile parses a script and checks its syntax and the names of its instructions and options. The error is [Errors].
+func Compile(name, source string) (*Script, error) {
+	s := Parse(name, source)
+	return s, s.errors(s.faults)
+}
+
+// Parse is [Compile] for a caller that goes on to check or run the script. These then report the errors that Compile
+// would, together with all others, so that a user sees them at once.
+func Parse(name, source string) *Script {
+	s := &Script{Name: name, Source: source}
+	file := syntax.Parse(source)
+	s.faults = syntaxFaults(file.Errors)
+	for _, call := range file.Statements {
+		s.statements = append(s.statements, s.compile(call))
+	}
+	return s
+}
+
+// ReadFile is [Parse] for a file. It fails only if the file cannot be read.
+func ReadFile(path string) (*Script, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	source, err := io.ReadAll(io.LimitReader(file, syntax.MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, string(source)), nil
+}
+
+func syntaxFaults(errs []syntax.Error) []spec.Fault {
+	var faults []spec.Fault
+	for _, err := range errs {
+		faults = append(faults, spec.Fault{At: spec.Position(err.Offset), Message: err.Message})
+	}
+	return faults
+}
+
+func (s *Script) compile(call *syntax.Call) statement {
+	if call == nil {
+		return statement{}
+	}
+	name, at := call.Name.Value, spec.Position(call.Name.Pos.Offset)
+	instruction := instructions.Find(name)
+	if instruction == nil {
+		message := fmt.Sprintf("there is no instruction %s; %s", table.Quote(name), instructions.Hint(name))
+		s.faults = append(s.faults, spec.Fault{At: at, Message: message})
+		return statement{}
+	}
+	arguments := make([]spec.Argument, len(call.Arguments.Items))
+	for i, item := range call.Arguments.Items {
+		arguments[i] = s.argument(item)
+	}
+	matched := instruction.Match(at, arguments)
+	s.faults = append(s.faults, matched.Faults...)
+	return statement{matched, call.Name.Pos.Line}
+}
+
+func (s *Script) argument(a *syntax.Argument) spec.Argument {
+	argument := spec.Argument{Value: s.text(a.Value)}
+	if a.Option != nil {
+		argument.Option = spec.Text{Source: a.Option.Value, At: spec.Position(a.Option.Pos.Offset)}
+	}
+	if a.Column != nil {
+		argument.Column = s.text(a.Column)
+	}
+	if list := a.Value[0].Group; len(a.Value) == 1 && list != nil && list.Open.Value == "[" {
+		for _, item := range list.Items {
+			argument.Items = append(argument.Items, s.text(item.Value))
+		}
+	}
+	return argument
+}
+
+func (s *Script) text(terms []*syntax.Term) spec.Text {
+	start, end := syntax.Span(terms)
+	return spec.Text{Source: s.Source[start:end], At: spec.Position(start)}
+}
+
+// Streams returns the streams that the script reads with these parameters, each once, in the order of their use.
+func (s *Script) Streams(params map[string]string) []string {
+	binding := &spec.Binding{Scope: Env{Params: params}.scope()}
+	var names []string
+	for _, st := range s.statements {
+		if st.call == nil {
+			continue
+		}
+		for _, name := range binding.Context(st.call, nil).Streams() {
+			if !slices.Contains(names, name.Source) {
+				names = append(names, name.Source)
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,99 @@
+package dsl
+
+import (
+	"errors"
+	"sync/atomic"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+)
+
+// step finds out which errors are those of one statement, or of the script's input.
+//
+// A batch goes through all steps in one call chain, so a step's stream returns three kinds of error. Those from
+// upstream have been through their own step's guard. Those from downstream come through the visit, and are marked
+// on the way in. What is left is the step's own.
+type step struct {
+	script *Script // nil for the input
+	at     spec.Position
+}
+
+// foreign marks an error that steps only pass on.
+type foreign struct {
+	error
+	// step is the one that got it from downstream, or nil if it is the input's.
+	step *step
+}
+
+func (f *foreign) Unwrap() error { return f.error }
+
+// guard returns the step's result with its own errors placed in the script.
+func (s *step) guard(out table.Stream) table.Stream {
+	return wrap(out, func(each eachFunc, run *table.Run, visit table.Visit) error {
+		return s.blame(run, each(run, func(b *table.Batch) error {
+			if err := visit(b); err != nil {
+				return &foreign{err, s}
+			}
+			return nil
+		}))
+	})
+}
+
+func (s *step) blame(run *table.Run, err error) error {
+	marked, isForeign := errors.AsType[*foreign](err)
+	_, isPlaced := errors.AsType[*RunError](err)
+	switch {
+	case isForeign && marked.step == s:
+		return marked.error
+	case err == nil, isForeign, isPlaced, run.Context().Err() != nil:
+		return err
+	case s.script == nil:
+		return &foreign{error: err}
+	}
+	return s.script.runError(s.at, err)
+}
+
+// unmarked returns the script's result with the input's errors as they were.
+func unmarked(out table.Stream) table.Stream {
+	return wrap(out, func(each eachFunc, run *table.Run, visit table.Visit) error { return unmark(each(run, visit)) })
+}
+
+func unmark(err error) error {
+	if marked, ok := errors.AsType[*foreign](err); ok && marked.step == nil {
+		return marked.error
+	}
+	return err
+}
+
+// counted returns a stream that counts its rows into total, and shows them to observe unless that is nil. Of several
+// passes, the first is observed and the longest is counted.
+func counted(s table.Stream, total *int64, observe table.Visit) table.Stream {
+	return wrap(s, func(each eachFunc, run *table.Run, visit table.Visit) error {
+		var rows atomic.Int64
+		defer func() { *total, observe = max(*total, rows.Load()), nil }()
+		return each(run, func(b *table.Batch) error {
+			rows.Add(int64(b.Len))
+			if observe != nil {
+				if err := observe(b); err != nil {
+					return err
+				}
+			}
+			return visit(b)
+		})
+	})
+}
+
+type eachFunc = func(*table.Run, table.Visit) error
+
+// wrap puts around between a stream and its readers, and keeps all that the stream says about itself.
+func wrap(s table.Stream, around func(eachFunc, *table.Run, table.Visit) error) table.Stream {
+	if each := s.Each; each != nil {
+		s.Each = func(run *table.Run, visit table.Visit) error { return around(each, run, visit) }
+	}
+	if s.Blocks != nil {
+		blocks, only := *s.Blocks, s.Blocks.Only
+		blocks.Only = func(which []int) table.Stream { return wrap(only(which), around) }
+		s.Blocks = &blocks
+	}
+	return s
+}

@@ -1,0 +1,46 @@
+package instructions
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var cutoutSpec = spec.Spec{
+	Name:    "cutout",
+	Summary: "Drops these columns.",
+	Leading: 1,
+	Example: spec.Example{
+		Script: `cutout("Device")`,
+		Input:  "Campaign,Device,Clicks\nBrand,phone,25\n",
+		Want:   "Campaign,Clicks\nBrand,25\n",
+	},
+	New: func() spec.Options { return &cutoutOptions{} },
+}
+
+type cutoutOptions struct {
+	Columns []spec.Column `option:"columns,required" help:"The columns to drop."`
+}
+
+func (o *cutoutOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	kept := columnsExcept(in.Header, c.DistinctColumns(in.Header, o.Columns))
+	if len(kept) == 0 {
+		c.Errorf(c.At(&o.Columns), "this would drop every column; keep at least one")
+		return table.Stream{}
+	}
+	return in.Pick(kept)
+}
+
+// columnsExcept returns the positions of the columns that are not among these, in order.
+func columnsExcept(h table.Header, these []int) []int {
+	left := make([]bool, len(h))
+	for _, column := range these {
+		left[column] = true
+	}
+	var others []int
+	for column := range h {
+		if !left[column] {
+			others = append(others, column)
+		}
+	}
+	return others
+}

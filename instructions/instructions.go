@@ -1,0 +1,40 @@
+// Package instructions holds what a script can do. Each instruction is one file and one row of the table below;
+// package spec says how to declare one.
+package instructions
+
+import (
+	"slices"
+
+	"github.com/weft/weft/instructions/spec"
+)
+
+// All returns every instruction, in alphabetical order.
+func All() []*spec.Spec {
+	return []*spec.Spec{
+		&addfieldSpec,
+		&convertSpec,
+		&cutSpec,
+		&cutoutSpec,
+		&renameSpec,
+		&selectSpec,
+		&setTagsSpec,
+	}
+}
+
+// Find returns the instruction of this name, or nil.
+func Find(name string) *spec.Spec {
+	all := All()
+	if i := slices.IndexFunc(all, func(s *spec.Spec) bool { return s.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// Names returns the names of all instructions.
+func Names() []string {
+	var names []string
+	for _, s := range All() {
+		names = append(names, s.Name)
+	}
+	return names
+}

@@ -1,0 +1,67 @@
+package instructions
+
+import (
+	"slices"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var renameSpec = spec.Spec{
+	Name:    "rename",
+	Summary: "Renames columns.",
+	Details: "The new name comes first, as in every assignment. All names change at once, so two columns can swap.",
+	Example: spec.Example{
+		Script: `rename({Spend} = {Amount spent (EUR)})`,
+		Input:  "Campaign,Amount spent (EUR)\nBrand,12.50\n",
+		Want:   "Campaign,Spend\nBrand,12.50\n",
+	},
+	New: func() spec.Options { return &renameOptions{} },
+}
+
+type renameOptions struct {
+	Names []spec.Assignment `option:"names,required" help:"The new names, each with the column that gets it."`
+}
+
+func (o *renameOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	old := make([]spec.Column, len(o.Names))
+	for i, pair := range o.Names {
+		name, ok := pair.Value.Expression.ColumnName()
+		switch {
+		case !ok:
+			c.Errorf(pair.Value.At, "rename takes a column here; write {%s} = {Old name}", pair.Name)
+		case in.Header.Exact(pair.Name) >= 0 && !hasColumn(in.Header, name):
+			c.Errorf(pair.Value.At, "there is no column %s; the new name comes first, so write {%s} = {%s}",
+				table.Quote(name), name, pair.Name)
+		}
+		old[i] = spec.Column{Name: name, At: pair.Value.At}
+	}
+	if c.Failed() {
+		return table.Stream{}
+	}
+	positions := c.DistinctColumns(in.Header, old)
+	if c.Failed() {
+		return table.Stream{}
+	}
+	taken := map[string]bool{}
+	for _, column := range columnsExcept(in.Header, positions) {
+		taken[in.Header[column].Name] = true
+	}
+	out := in
+	out.Header = slices.Clone(in.Header)
+	for i, pair := range o.Names {
+		if taken[pair.Name] {
+			c.Errorf(pair.At, "two columns would be named %s; rename the other too, or drop it first with cutout",
+				table.Quote(pair.Name))
+		}
+		out.Header[positions[i]].Name, taken[pair.Name] = pair.Name, true
+	}
+	// Blocks would hand out streams under the old names.
+	out.Blocks = nil
+	return out
+}
+
+func hasColumn(h table.Header, name string) bool {
+	_, err := h.Find(name)
+	return err == nil
+}

@@ -1,0 +1,41 @@
+package instructions
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/tags"
+)
+
+var setTagsSpec = spec.Spec{
+	Name:    "set_tags",
+	Summary: "Adds or removes tags of the stored extract.",
+	Details: "The tags take effect when the fetch completes. Other scripts choose extracts by them, " +
+		"with `include_tags` and `exclude_tags`.",
+	Leading: 2,
+	NoRows:  true,
+	Example: spec.Example{
+		Script: `set_tags(["enriched", "eur"])`,
+		Input:  "Campaign,Spend\nBrand,12.50\n",
+		Want:   "Campaign,Spend\nBrand,12.50\n",
+	},
+	New: func() spec.Options { return &setTagsOptions{} },
+}
+
+type setTagsOptions struct {
+	Tags   []string `option:"tags,required" help:"The tags."`
+	Remove bool     `option:"remove" help:"Take these tags away instead of adding them."`
+}
+
+func (o *setTagsOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	for i, tag := range o.Tags {
+		if err := tags.Check(tag); err != nil {
+			c.Errorf(c.At(&o.Tags[i]), "%v", err)
+		}
+	}
+	if o.Remove {
+		c.RemoveTags(o.Tags)
+	} else {
+		c.AddTags(o.Tags)
+	}
+	return in
+}

@@ -1,0 +1,199 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+)
+
+// Text is a piece of a script.
+type Text struct {
+	Source string
+	At     Position
+}
+
+// Argument is one argument as written: value, option = value, or {Column} = value.
+type Argument struct {
+	Option, Column Text
+	Value          Text
+	// Items are the elements, if the value is a list in brackets.
+	Items []Text
+}
+
+// Fault is an error in a script.
+type Fault struct {
+	At      Position
+	Message string
+}
+
+// Call is a statement whose arguments have been matched to the options of its instruction.
+type Call struct {
+	Spec *Spec
+	At   Position
+	// Faults are the errors that show without parameters or columns.
+	Faults []Fault
+
+	options     []Option
+	given       map[string]*argument
+	assignments []Assignment
+	// unusable says that an argument is missing or has no option, so that binding would report false errors.
+	unusable bool
+	// broken is the values that did not parse. They stand as nil, and further errors in them are dropped.
+	broken []Text
+}
+
+type argument struct {
+	Argument
+	expression *expression.Expression
+}
+
+// Match pairs arguments with options, and parses their values.
+func (s *Spec) Match(at Position, arguments []Argument) *Call {
+	c := &Call{Spec: s, At: at, options: s.Options(), given: map[string]*argument{}}
+	leading := slices.DeleteFunc(slices.Clone(c.options), func(o Option) bool { return !o.Leading })
+	named := false
+	for _, a := range arguments {
+		switch {
+		case a.Column.Source != "":
+			c.assign(a)
+		case a.Option.Source != "":
+			named = true
+			c.giveByName(a)
+		case named:
+			c.refuse(a.Value.At, "a value without a name cannot follow a named one; write it as option = value")
+		case len(leading) == 0:
+			c.refuse(a.Value.At, "%s has no place for this value; %s", s.Name, c.unnamedHint())
+		default:
+			c.give(leading[0].Name, a)
+			leading = leading[1:]
+		}
+	}
+	if !c.unusable {
+		c.requireOptions()
+	}
+	return c
+}
+
+func (c *Call) unnamedHint() string {
+	if slices.ContainsFunc(c.options, Option.IsAssignments) {
+		return "write each column as {Name} = value"
+	}
+	return "put several values in a list, as in [\"a\", \"b\"], or name the option: " + c.Spec.Usage()
+}
+
+func (c *Call) giveByName(a Argument) {
+	name := a.Option.Source
+	var names []string
+	for _, o := range c.options {
+		if !o.IsAssignments() {
+			names = append(names, o.Name)
+		}
+	}
+	if slices.Contains(names, name) {
+		c.give(name, a)
+		return
+	}
+	near, ok := table.Nearest(name, names)
+	switch {
+	case len(names) < len(c.options):
+		hint := fmt.Sprintf("for a column, write {%s} = ...", name)
+		if ok {
+			hint = fmt.Sprintf("did you mean %q? Or, %s", near, hint)
+		}
+		c.refuse(a.Option.At, "%s has no option %q; %s", c.Spec.Name, name, hint)
+	case ok:
+		c.refuse(a.Option.At, "%s has no option %q; did you mean %q?", c.Spec.Name, name, near)
+	default:
+		c.refuse(a.Option.At, "%s has no option %q; `weft help %[1]s` describes its options: %[3]s",
+			c.Spec.Name, name, table.QuoteAll(names, "and"))
+	}
+}
+
+func (c *Call) give(option string, a Argument) {
+	if c.given[option] != nil {
+		c.refuse(a.Option.At, "%s is given twice; remove one", option)
+		return
+	}
+	c.given[option] = &argument{a, c.parse(a.Value)}
+}
+
+func (c *Call) assign(a Argument) {
+	if !slices.ContainsFunc(c.options, Option.IsAssignments) {
+		hint := "write " + c.Spec.Usage()
+		if slices.ContainsFunc(c.options, func(o Option) bool { return o.kind == formulaType && o.Leading }) {
+			hint = fmt.Sprintf("to compare, write %s == ...", a.Column.Source)
+		}
+		c.refuse(a.Column.At, "%s does not set columns; %s", c.Spec.Name, hint)
+		return
+	}
+	name, ok := c.parse(a.Column).ColumnName()
+	if !c.isBroken(a.Column.At) && (!ok || name == "") {
+		c.refuse(a.Column.At, "this column has no name; write {Name} = value")
+	}
+	c.unusable = c.unusable || !ok
+	value := Formula{c.parse(a.Value), a.Value.Source, a.Value.At, name}
+	c.assignments = append(c.assignments, Assignment{name, a.Column.At, value})
+}
+
+func (c *Call) requireOptions() {
+	for _, o := range c.options {
+		switch {
+		case !o.Required, c.given[o.Name] != nil:
+		case !o.IsAssignments():
+			c.refuse(c.At, "%s needs the option %s; %s", c.Spec.Name, o.Name, o.advice())
+		case len(c.assignments) == 0:
+			c.refuse(c.At, "%s needs a column; write %s", c.Spec.Name, c.Spec.Usage())
+		}
+	}
+}
+
+func (o Option) advice() string {
+	if len(o.Choices) > 0 {
+		return "give " + table.QuoteAll(o.Choices, "or")
+	}
+	return "give " + o.Takes()
+}
+
+func (c *Call) parse(value Text) *expression.Expression {
+	parsed, err := expression.Parse(value.Source)
+	if err != nil {
+		c.Faults = append(c.Faults, faultsOf(value.At, err)...)
+		c.broken = append(c.broken, value)
+		parsed, _ = expression.Parse("nil")
+	}
+	return parsed
+}
+
+func (c *Call) isBroken(at Position) bool {
+	// The values are in script order.
+	_, found := slices.BinarySearchFunc(c.broken, at, func(t Text, at Position) int {
+		if at > t.At+Position(len(t.Source)) {
+			return -1
+		}
+		return int(max(t.At-at, 0))
+	})
+	return found
+}
+
+func (c *Call) refuse(at Position, format string, args ...any) {
+	c.Faults = append(c.Faults, Fault{at, fmt.Sprintf(format, args...)})
+	c.unusable = true
+}
+
+// faultsOf places the errors of an expression that starts at base.
+func faultsOf(base Position, err error) []Fault {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var faults []Fault
+		for _, one := range joined.Unwrap() {
+			faults = append(faults, faultsOf(base, one)...)
+		}
+		return faults
+	}
+	if placed, ok := errors.AsType[*expression.Error](err); ok {
+		return []Fault{{base + Position(placed.Offset), placed.Message}}
+	}
+	return []Fault{{base, err.Error()}}
+}

@@ -1,0 +1,98 @@
+package spec
+
+import (
+	"errors"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/subtable"
+)
+
+// Input is a stream or subtable that an instruction reads beside its own input.
+type Input struct {
+	Name string
+	Rows table.Stream
+}
+
+// Known reports whether the columns of a table are known. In a check, or after a fault, they may not be.
+func Known(s table.Stream) bool { return s.Header != nil || s.Each != nil }
+
+// Stream returns the chosen extracts of a stream, stacked newest first, and puts them in the report. If it returns
+// false, the reason is recorded and the instruction should return the zero stream.
+func (c *Context) Stream(at Position, name string, choice extracts.Choice) (Input, bool) {
+	chosen, err := c.choose(at, name, choice)
+	if err != nil {
+		c.binding.Unavailable = append(c.binding.Unavailable, Unavailable{at, err})
+	}
+	if len(chosen) == 0 {
+		return Input{Name: name}, false
+	}
+	return Input{name, table.Stack(c.use(chosen)...)}, true
+}
+
+// CheckStreams records a fault for each stream that the call names and that does not exist.
+func (c *Context) CheckStreams() {
+	for _, name := range c.Streams() {
+		// Other errors depend on the options, and so wait until the call is bound.
+		_, _ = c.choose(name.At, name.Source, extracts.Choice{})
+	}
+}
+
+// choose records an unknown name as a fault, and returns other errors.
+func (c *Context) choose(at Position, name string, choice extracts.Choice) ([]extracts.Chosen, error) {
+	var chosen []extracts.Chosen
+	var err error = &extracts.UnknownStreamError{Stream: name, Hint: "this run was given no streams"}
+	if c.binding.Catalog != nil {
+		chosen, err = c.binding.Catalog.Choose(name, choice)
+	}
+	if _, unknown := errors.AsType[*extracts.UnknownStreamError](err); !unknown {
+		return chosen, err
+	}
+	if c.binding.Tables.Has(name) {
+		c.Errorf(at, "%s is a subtable, not a stream; read it with subtables = [%[1]s]", table.Quote(name))
+	} else {
+		c.Errorf(at, "%v", err)
+	}
+	return nil, nil
+}
+
+// Earlier returns the earlier extracts of the current stream, and puts them in the report.
+func (c *Context) Earlier() ([]table.Stream, bool) {
+	if c.binding.Catalog == nil {
+		return nil, true
+	}
+	chosen, err := c.binding.Catalog.Earlier()
+	if err != nil {
+		c.binding.Unavailable = append(c.binding.Unavailable, Unavailable{c.call.At, err})
+		return nil, false
+	}
+	return c.use(chosen), true
+}
+
+func (c *Context) use(chosen []extracts.Chosen) []table.Stream {
+	streams := make([]table.Stream, len(chosen))
+	for i, extract := range chosen {
+		streams[i] = extract.Rows
+		c.Report.Extracts = append(c.Report.Extracts, extract.Used)
+	}
+	return streams
+}
+
+// Subtable is [Context.Stream] for a subtable, or for the extract under the name "main". Each call gives one
+// reading of the rows.
+func (c *Context) Subtable(at Position, name string) (Input, bool) {
+	tables := c.binding.Tables
+	switch {
+	case tables.Has(name):
+		rows := tables.Read(name)
+		return Input{name, rows}, Known(rows)
+	case c.binding.Lost:
+	case len(tables.Names()) == 0:
+		c.Errorf(at, "there is no subtable %s; make it first with subtable = %[1]s, or read a stream with streams = [%[1]s]",
+			table.Quote(name))
+	default:
+		c.Errorf(at, "there is no subtable %s; %s",
+			table.Quote(name), table.Suggest(name, append(tables.Names(), subtable.Main)))
+	}
+	return Input{Name: name}, false
+}

@@ -1,0 +1,67 @@
+package spec
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/weft/weft/extracts"
+)
+
+// Report is what one step of a run did.
+type Report struct {
+	Script      string `json:"script"`
+	Line        int    `json:"line"`
+	Instruction string `json:"instruction"`
+	// Subtable is where the result went, if not to the extract.
+	Subtable string          `json:"subtable,omitempty"`
+	RowsIn   int64           `json:"rows_in"`
+	RowsOut  int64           `json:"rows_out"`
+	Extracts []extracts.Used `json:"extracts,omitempty"`
+	Notes    []string        `json:"notes,omitempty"`
+	Joins    []JoinReport    `json:"joins,omitempty"`
+	Checks   []CheckReport   `json:"checks,omitempty"`
+	// NoRows says that the instruction does not work on rows, so that the counts mean nothing.
+	NoRows bool `json:"no_rows,omitempty"`
+}
+
+// Title returns the step's place and row counts.
+func (r *Report) Title() string {
+	title := fmt.Sprintf("%s:%d: %s", r.Script, r.Line, r.Instruction)
+	if r.Subtable != "" {
+		title += fmt.Sprintf(" into %q", r.Subtable)
+	}
+	if r.NoRows {
+		return title
+	}
+	rows := "rows"
+	if r.RowsIn == 1 {
+		rows = "row"
+	}
+	return fmt.Sprintf("%s: %s %s in, %s out", title, humanize.Comma(r.RowsIn), rows, humanize.Comma(r.RowsOut))
+}
+
+// Lines returns what the step has to say beyond its title. Most steps have nothing.
+func (r *Report) Lines() []string {
+	var lines []string
+	for _, used := range r.Extracts {
+		line := "read " + used.Name
+		if used.Why != "" {
+			line += ": " + used.Why
+		}
+		lines = append(lines, line)
+	}
+	for i := range r.Joins {
+		lines = append(lines, r.Joins[i].Lines()...)
+	}
+	for i := range r.Checks {
+		lines = append(lines, r.Checks[i].Lines()...)
+	}
+	return append(lines, r.Notes...)
+}
+
+// String returns the title with the lines indented below it.
+func (r *Report) String() string {
+	return strings.Join(append([]string{r.Title()}, r.Lines()...), "\n  ")
+}

@@ -1,0 +1,105 @@
+// Package spec is what an instruction is declared with.
+//
+// An instruction is a [Spec] and a struct of options. Argument binding, the check, the help text and the reference
+// page all come from these two. A field becomes an option through its tags:
+//
+//	Keys []spec.Column `option:"keys,required" help:"The columns to sort by."`
+//	Keep string        `option:"keep" choices:"first|last" help:"Which row of a key stays."`
+//
+// After the name may come "required", and "stream" for an option that names streams, by which a project orders its
+// fetches. The types are string kinds, bool, int, int64, time.Duration and [Column], pointers to and slices of
+// these, [Formula], and a slice of [Assignment]. Embedded structs are flattened.
+package spec
+
+import (
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+)
+
+// Spec declares an instruction.
+type Spec struct {
+	Name string
+	// Summary is one sentence. Details, which may be empty, is Markdown.
+	Summary, Details string
+	// Leading is how many options may be given without their names. Assignments do not count.
+	Leading int
+	Example Example
+	// New returns a pointer to the options struct, with the defaults set.
+	New func() Options
+
+	// NoRows marks an instruction that leaves every table alone, and so takes neither subtable nor into.
+	NoRows bool
+	// Source marks an instruction that reads no table and needs into.
+	Source bool
+}
+
+// Example shows an instruction at work, and runs as a test. The tables are CSV.
+type Example struct {
+	Script, Input string
+	Streams       map[string]string
+	Want          string
+}
+
+// Options are the arguments of one call.
+type Options interface {
+	// Bind returns the result of the call without reading a row. It is called once for the check, and on fresh
+	// options for the run. Faults go to the context; then the result never runs, and only its header, if it has
+	// one, is used to check the statements that follow.
+	Bind(c *Context, in table.Stream) table.Stream
+}
+
+// Position is a byte offset into the script.
+type Position int
+
+// Column is a column as a script refers to it.
+type Column struct {
+	Name string
+	// Index counts if ByIndex is set: 0 is the first column and -1 the last.
+	Index   int
+	ByIndex bool
+	At      Position
+}
+
+// IsSet reports whether the script gave the column.
+func (c Column) IsSet() bool { return c != Column{} }
+
+// Formula is a value that is worked out for each row.
+type Formula struct {
+	Expression *expression.Expression
+	// Source is the value as written.
+	Source string
+	At     Position
+
+	target string // the column that it is assigned to
+}
+
+// IsSet reports whether the script gave the formula.
+func (f Formula) IsSet() bool { return f.Expression != nil }
+
+// Assignment is an argument of the form {Name} = value.
+type Assignment struct {
+	Name  string
+	At    Position
+	Value Formula
+}
+
+// Routing is the options that say which tables an instruction reads and replaces.
+type Routing struct {
+	Subtable string `option:"subtable" help:"Work on this subtable. If it does not exist yet, read the extract and make it."`
+	Into     string `option:"into" help:"Send the result to this subtable, or to \"main\", and leave the input as it was."`
+}
+
+// Extracts is the options that narrow which extracts of a stream are read. Embed it.
+type Extracts struct {
+	IncludeTags    []string `option:"include_tags" help:"Use every extract that has any of these tags, whatever its date."`
+	ExcludeTags    []string `option:"exclude_tags" help:"Never use an extract that has any of these tags."`
+	IgnoreJoinDate bool     `option:"ignore_join_date" help:"Also consider extracts dated after the current one."`
+}
+
+// Choice returns the options as the store takes them.
+func (e Extracts) Choice(all bool) extracts.Choice {
+	return extracts.Choice{
+		All: all, IncludeTags: e.IncludeTags, ExcludeTags: e.ExcludeTags, IgnoreDate: e.IgnoreJoinDate,
+	}
+}
