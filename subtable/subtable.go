@@ -81,7 +81,7 @@ func (s *Set) Result() table.Stream {
 	unread := slices.DeleteFunc(slices.Clone(s.versions), func(v *version) bool { return v.readers > 0 })
 	// A step may also skip its input, as a join may when the other side is empty. Making a newer table makes those
 	// that it reads, so these go newest first.
-	skipped := slices.Clone(s.versions)
+	skipped := slices.DeleteFunc(slices.Clone(s.versions), func(v *version) bool { return v.rows.Repeatable })
 	slices.Reverse(skipped)
 	return extract.Pipe(extract.Header, func(run *table.Run, visit table.Visit) error {
 		if err := drain(run, unread); err != nil {

@@ -7,6 +7,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -54,10 +55,22 @@ type Group struct {
 
 // Argument is a value, with the option or column that it is for, if any.
 type Argument struct {
-	Option *lexer.Token `parser:"( (?= Name '=') @Name '='"`
-	Column []*Term      `parser:"| (?= Column '=') @@ '=' | (?= 'col' '(' Text ')' '=') @@ @@ '=' )?"`
+	Option *lexer.Token `parser:"( ( (?= Name '=') @Name"`
+	Column []*Term      `parser:"  | (?= Column '=') @@ | (?= 'col' '(' Text ')' '=') @@ @@ )"`
+	Equals *lexer.Token `parser:"  @'=' )?"`
 	Value  []*Term      `parser:"@@+"`
 	Comma  *lexer.Token `parser:"@','?"`
+}
+
+// terms returns all of the argument but its comma.
+func (a *Argument) terms() []*Term {
+	switch {
+	case a.Option != nil:
+		return slices.Concat([]*Term{{Token: a.Option}, {Token: a.Equals}}, a.Value)
+	case a.Column != nil:
+		return slices.Concat(a.Column, []*Term{{Token: a.Equals}}, a.Value)
+	}
+	return a.Value
 }
 
 // Term is a piece of a value: a token or a group.

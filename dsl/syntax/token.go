@@ -62,9 +62,11 @@ func (r *replay) Next() (lexer.Token, error) {
 	return next, nil
 }
 
-var keywords = []string{
-	"and", "or", "not", "in", "is", "if", "else", "matches", "contains", "startsWith", "endsWith",
-}
+// The operators that are words.
+var (
+	logicWords = []string{"and", "or", "not", "in", "is", "if", "else"}
+	textWords  = []string{"matches", "contains", "startsWith", "endsWith"}
+)
 
 func isOpen(t lexer.Token) bool  { return t.Value == "(" || t.Value == "[" }
 func isClose(t lexer.Token) bool { return t.Value == ")" || t.Value == "]" }
@@ -72,7 +74,7 @@ func isClose(t lexer.Token) bool { return t.Value == ")" || t.Value == "]" }
 // endsOperand reports whether a value could end with the token.
 func endsOperand(t lexer.Token) bool {
 	if t.Type == name {
-		return !slices.Contains(keywords, t.Value)
+		return !slices.Contains(logicWords, t.Value) && !slices.Contains(textWords, t.Value)
 	}
 	return t.Type == number || t.Type == column || t.Type == text || isClose(t)
 }
