@@ -71,7 +71,7 @@ func (p *plan) add(st statement) {
 	if options != nil && spec.Known(in) {
 		out = options.Bind(c, in)
 	} else {
-		c.CheckStreams()
+		c.CheckUnbound()
 	}
 	step := &step{script: p.script, at: st.call.At}
 	if open := c.Deferred(); open != nil && p.run != nil && p.err() == nil {

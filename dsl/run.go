@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/expression"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/tags"
 )
 
 // Env is what a script can see beside its input. The zero value is ready to use.
@@ -64,8 +65,7 @@ func (s *Script) check(in table.Header, env Env) *plan {
 	return s.bind(nil, rows, env)
 }
 
-// Run checks the script, and calls write with the stream of its result, which write must run before it returns. To
-// chain scripts, run the next one inside write.
+// Run checks the script, and calls write with the stream of its result, which write must run before it returns.
 //
 // Faults of the script are [Errors]. A step that stops the run gives a [*RunError]; errors of the input and of write
 // come back as they are. With an error, the result is that of the run as far as it got.
@@ -80,4 +80,22 @@ func (s *Script) Run(run *table.Run, in table.Stream, env Env, write func(table.
 		err = write(unmarked(p.Tables.Result()))
 	}
 	return &Result{Steps: p.steps, AddedTags: p.AddedTags, RemovedTags: p.RemovedTags}, err
+}
+
+// RunAll is [Script.Run] for scripts that follow each other, each on the result of the one before. They share the
+// rows and nothing else: a subtable ends with its script.
+func RunAll(run *table.Run, scripts []*Script, in table.Stream, env Env, write func(table.Stream) error) (*Result, error) {
+	if len(scripts) == 0 {
+		return &Result{}, write(in)
+	}
+	rest := &Result{}
+	first, err := scripts[0].Run(run, in, env, func(out table.Stream) (err error) {
+		rest, err = RunAll(run, scripts[1:], out, env, write)
+		return err
+	})
+	return &Result{
+		Steps:       append(first.Steps, rest.Steps...),
+		AddedTags:   tags.NewSet(first.AddedTags...).Without(rest.RemovedTags...).With(rest.AddedTags...),
+		RemovedTags: tags.NewSet(first.RemovedTags...).Without(rest.AddedTags...).With(rest.RemovedTags...),
+	}, err
 }

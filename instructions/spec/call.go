@@ -50,6 +50,10 @@ type argument struct {
 	expression *expression.Expression
 }
 
+func (a *argument) formula() Formula {
+	return Formula{Expression: a.expression, Source: a.Value.Source, At: a.Value.At}
+}
+
 // Match pairs arguments with options, and parses their values.
 func (s *Spec) Match(at Position, arguments []Argument) *Call {
 	c := &Call{Spec: s, At: at, options: s.Options(), given: map[string]*argument{}}

@@ -2,12 +2,12 @@ package spec
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/expression"
 	"github.com/weft/weft/subtable"
+	"github.com/weft/weft/tags"
 )
 
 // Binding is what the statements of a script share while they are bound, one after another.
@@ -22,7 +22,7 @@ type Binding struct {
 	Faults []Fault
 	// Unavailable is the streams that are named rightly and cannot be read.
 	Unavailable            []Unavailable
-	AddedTags, RemovedTags []string
+	AddedTags, RemovedTags tags.Set
 
 	guessed map[string]bool // columns whose formula was faulty, so that their type is not known
 }
@@ -147,14 +147,13 @@ func (c *Context) Later(open func(*table.Run) (table.Stream, error)) table.Strea
 func (c *Context) Deferred() func(*table.Run) (table.Stream, error) { return c.open }
 
 // AddTags has the extract get these tags when it is committed.
-func (c *Context) AddTags(tags []string) { moveTags(tags, &c.binding.RemovedTags, &c.binding.AddedTags) }
-
-// RemoveTags has the extract lose these tags when it is committed.
-func (c *Context) RemoveTags(tags []string) {
-	moveTags(tags, &c.binding.AddedTags, &c.binding.RemovedTags)
+func (c *Context) AddTags(names []string) {
+	b := c.binding
+	b.AddedTags, b.RemovedTags = b.AddedTags.With(names...), b.RemovedTags.Without(names...)
 }
 
-func moveTags(tags []string, from, to *[]string) {
-	*from = slices.DeleteFunc(*from, func(tag string) bool { return slices.Contains(tags, tag) })
-	*to = slices.Compact(slices.Sorted(slices.Values(slices.Concat(*to, tags))))
+// RemoveTags has the extract lose these tags when it is committed.
+func (c *Context) RemoveTags(names []string) {
+	b := c.binding
+	b.AddedTags, b.RemovedTags = b.AddedTags.Without(names...), b.RemovedTags.With(names...)
 }

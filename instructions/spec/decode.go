@@ -61,7 +61,7 @@ type item struct {
 func (c *Context) decode(o Option, a *argument, field reflect.Value) bool {
 	c.places[field.Addr().Interface()] = a.Value.At
 	if o.kind == formulaType {
-		field.Set(reflect.ValueOf(Formula{Expression: a.expression, Source: a.Value.Source, At: a.Value.At}))
+		field.Set(reflect.ValueOf(a.formula()))
 		return true
 	}
 	items, ok := c.items(o, a)

@@ -31,10 +31,27 @@ func (c *Context) bind(h table.Header, f Formula, bind binder) *expression.Progr
 	program, err := bind(f.Expression, h, c.Scope)
 	if err != nil {
 		c.Fail(f, err)
-		standIn, _ := expression.Parse("nil")
-		program, _ = standIn.Bind(h, c.Scope)
 	}
 	return program
+}
+
+// CheckUnbound records what faults it can of a call that cannot be bound, for lack of columns or of sound options.
+func (c *Context) CheckUnbound() {
+	c.checkStreams()
+	var formulas []Formula
+	for _, o := range c.call.options {
+		if a := c.call.given[o.Name]; a != nil && o.kind == formulaType {
+			formulas = append(formulas, a.formula())
+		}
+	}
+	for _, assignment := range c.call.assignments {
+		formulas = append(formulas, assignment.Value)
+	}
+	for _, f := range formulas {
+		if err := f.Expression.Check(c.Scope); err != nil {
+			c.Fail(f, err)
+		}
+	}
 }
 
 // Fail records the errors of a formula at their places. Those of a formula that reads a column made by a faulty

@@ -30,8 +30,8 @@ func (c *Context) Stream(at Position, name string, choice extracts.Choice) (Inpu
 	return Input{name, table.Stack(c.use(chosen)...)}, true
 }
 
-// CheckStreams records a fault for each stream that the call names and that does not exist.
-func (c *Context) CheckStreams() {
+// checkStreams records a fault for each stream that the call names and that does not exist.
+func (c *Context) checkStreams() {
 	for _, name := range c.Streams() {
 		// Other errors depend on the options, and so wait until the call is bound.
 		_, _ = c.choose(name.At, name.Source, extracts.Choice{})

@@ -38,7 +38,9 @@ type Spec struct {
 type Example struct {
 	Script, Input string
 	Streams       map[string]string
-	Want          string
+	// Earlier is an earlier extract of the same stream.
+	Earlier string
+	Want    string
 }
 
 // Options are the arguments of one call.

@@ -1,0 +1,13 @@
+package dsl
+
+import "github.com/weft/weft/dsl/syntax"
+
+// Format returns a script in the standard layout, with all its comments. Only a script whose statements cannot be
+// told apart is refused; the error is then [Errors].
+func Format(name, source string) (string, error) {
+	file := syntax.Parse(source)
+	if len(file.Errors) > 0 {
+		return "", (&Script{Name: name, Source: source}).errors(syntaxFaults(file.Errors))
+	}
+	return file.Format(), nil
+}

@@ -1,0 +1,95 @@
+package subtable
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+const budget = 1 << 20
+
+func newRun(t *testing.T) *table.Run {
+	run := table.NewRun(t.Context(), table.Limits{Memory: budget})
+	t.Cleanup(run.Close)
+	return run
+}
+
+func holdsRows(run *table.Run) bool {
+	if !run.Reserve(budget) {
+		return true
+	}
+	run.Release(budget)
+	return false
+}
+
+// step returns a stream that is not repeatable, and counts how often it runs.
+func step(in table.Stream, runs *int) table.Stream {
+	return in.Then(func() error {
+		*runs++
+		return nil
+	})
+}
+
+func source() table.Stream {
+	return table.FromRows("in", table.NewHeader("a"), [][]string{{"1"}, {"2"}})
+}
+
+func TestChainIsStreamed(t *testing.T) {
+	run, runs := newRun(t), 0
+	set := NewSet(step(source(), &runs))
+	set.Put(Main, step(set.Read(Main), &runs))
+	err := set.Result().Each(run, func(*table.Batch) error {
+		if holdsRows(run) {
+			t.Error("rows are held")
+		}
+		return nil
+	})
+	if err != nil || runs != 2 {
+		t.Errorf("%d steps ran, %v", runs, err)
+	}
+}
+
+func TestSharedTableIsMadeOnceAndFreedAfterItsLastReader(t *testing.T) {
+	run, runs := newRun(t), 0
+	set := NewSet(step(source(), &runs))
+	check := func(want bool) table.Stream {
+		return set.Read(Main).Then(func() error {
+			if holdsRows(run) != want {
+				t.Errorf("rows are held: %v, want %v", !want, want)
+			}
+			return nil
+		})
+	}
+	set.Put(Main, table.Concat(source().Header, check(true), check(false)))
+	if rows, err := table.Collect(run, set.Result()); err != nil || len(rows) != 4 || runs != 1 {
+		t.Errorf("got %v after %d runs, %v", rows, runs, err)
+	}
+}
+
+func TestTableIsHeldWhileMoreReadersMayCome(t *testing.T) {
+	run, runs := newRun(t), 0
+	set := NewSet(step(source(), &runs))
+	if _, err := table.Collect(run, set.Read(Main)); err != nil {
+		t.Fatal(err)
+	}
+	if rows, err := table.Collect(run, set.Result()); err != nil || len(rows) != 2 || runs != 1 || holdsRows(run) {
+		t.Errorf("got %v after %d runs, %v", rows, runs, err)
+	}
+}
+
+func TestEveryTableIsMade(t *testing.T) {
+	stop := errors.New("stop")
+	for name, use := range map[string]func(*Set){
+		"unread":   func(*Set) {},
+		"skipped":  func(set *Set) { set.Read("s") },
+		"replaced": func(set *Set) { set.Put("s", source()) },
+	} {
+		set := NewSet(source())
+		set.Put("s", set.Read(Main).Then(func() error { return stop }))
+		use(set)
+		if _, err := table.Collect(newRun(t), set.Result()); !errors.Is(err, stop) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
