@@ -18,6 +18,9 @@ type masks struct {
 
 // Index is the structure of one stretch of text. Scan reuses its memory.
 type Index struct {
+	// Spaced is set by the caller if a quoted cell may begin after a separator and a space.
+	Spaced bool
+
 	// ASCII says that no byte needs UTF-8 validation.
 	ASCII bool
 	// Quoted says that the text holds a quote.
@@ -33,6 +36,11 @@ type Index struct {
 
 // Scan indexes data, which must begin where a record begins. A quote inside an unquoted cell is an ordinary byte.
 func (x *Index) Scan(data []byte, separator byte) {
+	x.classify(data, separator)
+	x.blankQuoted(data, separator)
+}
+
+func (x *Index) classify(data []byte, separator byte) {
 	whole, count := len(data)/wordSize, (len(data)+wordSize-1)/wordSize
 	x.words = slices.Grow(x.words[:0], count)[:count]
 	x.ends = slices.Grow(x.ends[:0], count)[:count]
@@ -42,11 +50,10 @@ func (x *Index) Scan(data []byte, separator byte) {
 		copy(last[:], data[whole*wordSize:])
 		x.ASCII = classify(last[:], separator, x.words[whole:]) && x.ASCII
 	}
-	x.blankQuoted(len(data))
 }
 
 // blankQuoted fills x.ends. The variables named "was…" carry the last bit of a word into the next.
-func (x *Index) blankQuoted(size int) {
+func (x *Index) blankQuoted(data []byte, separator byte) {
 	var wasInside, wasClose, wasBare, carry, anyQuote, odd uint64
 	wasEnd := uint64(1)
 	ends := x.ends[:len(x.words)]
@@ -58,16 +65,21 @@ func (x *Index) blankQuoted(size int) {
 			continue
 		}
 		anyQuote = 1
-		var inside, opens, closes, afterEnd, afterClose uint64
+		var inside, opens, closes, afterEnd, afterClose, afterSpace uint64
 		for quotes := w.quote; ; {
 			inside = prefixXOR(quotes) ^ wasInside
 			opens, closes = quotes&inside, quotes&^inside
 			afterEnd, afterClose = (delimiters&^inside)<<1|wasEnd, closes<<1|wasClose
-			stray := opens &^ (afterEnd | afterClose)
+			stray := opens &^ (afterEnd | afterClose | afterSpace)
 			if stray == 0 {
 				break
 			}
-			quotes &^= stray & -stray
+			at := i*wordSize + bits.TrailingZeros64(stray)
+			if x.Spaced && at >= 2 && data[at-1] == ' ' && data[at-2] == separator {
+				afterSpace |= stray & -stray
+			} else {
+				quotes &^= stray & -stray
+			}
 			odd = 1
 		}
 		// Adding an opening quote's bit to its stretch carries up to the closing quote, unless a delimiter in the
@@ -76,7 +88,7 @@ func (x *Index) blankQuoted(size int) {
 		sum, carry = bits.Add64(inside&^delimiters, opens&afterEnd, carry)
 		bare := sum & closes
 		trailing := afterClose &^ (delimiters | opens)
-		if rest := size - i*wordSize; rest < wordSize {
+		if rest := len(data) - i*wordSize; rest < wordSize {
 			trailing &= 1<<rest - 1
 		}
 		odd |= (bare<<1|wasBare)&delimiters | trailing

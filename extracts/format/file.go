@@ -1,0 +1,137 @@
+// Package format reads and writes tables as CSV, TSV, JSON, xlsx and Parquet.
+//
+// A file is read as it was downloaded or saved: its separator, titles, total rows and footer are worked out, and
+// whatever is truly ambiguous is an error that names the setting that settles it. Nothing is decided on a sample.
+// A doubtful row or cell starts another pass over the whole source, and a clean file never pays for one.
+package format
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/extracts/format/internal/delimited"
+	"github.com/weft/weft/extracts/format/internal/input"
+	"github.com/weft/weft/extracts/table"
+)
+
+// File is a table that is open for reading.
+type File struct {
+	header  table.Header
+	source  *table.Source
+	reader  reader
+	bytes   *input.Source
+	ahead   *input.Lookahead
+	closers []io.Closer
+}
+
+// Open opens a file and reads as far as its header.
+func Open(path string, s Settings) (*File, error) {
+	file, err := os.Open(path)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("cannot read %s: %w; check the path", path, failed.Err)
+	}
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		_ = file.Close()
+		return nil, fmt.Errorf("cannot read %s: it is a folder; name a file in it", path)
+	}
+	f, err := OpenReader(path, file, s)
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	f.closers = append(f.closers, file)
+	return f, nil
+}
+
+// OpenReader is [Open] for bytes that go by a name, whose extension gives the format. Unless r has ReadAt and Seek,
+// what is read of it is copied to a private temporary file, to look ahead in. [File.Close] does not close r.
+func OpenReader(name string, r io.Reader, s Settings) (*File, error) {
+	choices, err := s.parse()
+	if err != nil {
+		return nil, err
+	}
+	k, err := kindOf(name, s.Format)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{bytes: input.New(name, r), ahead: new(input.Lookahead)}
+	f.closers = []io.Closer{f.bytes}
+	plain := input.Opener(f.bytes.Open)
+	if k.compression != nil {
+		plain = k.compression.opener(name, plain)
+	}
+	if f.reader, err = k.open(opening{choices, f.bytes, input.Text(plain, choices.encoding), f.ahead}); err != nil {
+		_ = f.Close()
+		return nil, err
+	}
+	if closer, ok := f.reader.(io.Closer); ok {
+		f.closers = append(f.closers, closer)
+	}
+	f.header = withUsableNames(f.reader.Header())
+	f.source = &table.Source{Name: name, Habits: f.habits(choices)}
+	return f, nil
+}
+
+// withUsableNames trims names, and makes up those that are missing or taken.
+func withUsableNames(header table.Header) table.Header {
+	written := map[string]bool{}
+	for i := range header {
+		header[i].Name = strings.Clone(strings.TrimSpace(header[i].Name))
+		written[header[i].Name] = true
+	}
+	uses := map[string]int{}
+	for i, field := range header {
+		base := field.Name
+		if base == "" {
+			base = "column_" + strconv.Itoa(i+1)
+		}
+		name := base
+		for uses[base]++; uses[base] > 1 || name != field.Name && written[name]; uses[base]++ {
+			if name = base + "_" + strconv.Itoa(max(uses[base], 2)); !written[name] {
+				break
+			}
+		}
+		header[i].Name, written[name] = name, true
+	}
+	return header
+}
+
+// Stream returns the rows. They can be read any number of times until the file is closed.
+func (f *File) Stream() table.Stream {
+	return table.Stream{Header: f.header, Each: f.each, Repeatable: true, Bytes: f.bytes.Size()}
+}
+
+func (f *File) each(run *table.Run, visit table.Visit) error {
+	f.ahead.Follow(run)
+	return f.pass(run, visit)
+}
+
+func (f *File) pass(run *table.Run, visit table.Visit) error {
+	err := f.reader.Each(run, f.source, visit)
+	// A change explains whatever else went wrong.
+	if changed := f.bytes.Verify(); changed != nil {
+		return changed
+	}
+	return err
+}
+
+// Close releases the file, and removes any copy of it.
+func (f *File) Close() error {
+	var err error
+	for _, closer := range f.closers {
+		err = errors.Join(err, closer.Close())
+	}
+	f.closers = nil
+	return err
+}
+
+// ParseBlock returns the rows that [table.Batch.CSV] wrote, in place. It guesses nothing and skips nothing, and
+// refuses any other text. Call [table.Batch.From] on the result.
+func ParseBlock(a *table.Arena, data []byte, width int) (*table.Batch, error) {
+	return delimited.ParseBlock(a, data, width)
+}

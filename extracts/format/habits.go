@@ -1,0 +1,198 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// habits returns each column's habit. The first doubtful number that a script reads starts one pass over the file
+// for all columns, and the first doubtful date another.
+func (f *File) habits(c choices) []*table.Habit {
+	numbers := sync.OnceValues(func() ([]witness, error) { return f.gather(markShown) })
+	dates := sync.OnceValues(func() ([]witness, error) { return f.gather(orderShown) })
+	habits := make([]*table.Habit, len(f.header))
+	for i, field := range f.header {
+		habits[i] = table.NewHabit(func() (table.DecimalMark, error) {
+			if f.holdsPlainNumbers(i) {
+				return table.Point, nil
+			}
+			if c.decimal != table.UnknownMark {
+				return c.decimal, nil
+			}
+			columns, err := numbers()
+			if err != nil {
+				return table.UnknownMark, err
+			}
+			return f.decimalMark(columns, i)
+		}, func() (table.DateOrder, error) {
+			if c.order != table.UnknownOrder || field.Type == table.DateType {
+				return c.order, nil
+			}
+			columns, err := dates()
+			if err != nil {
+				return table.UnknownOrder, err
+			}
+			return dateOrder(columns[i])
+		})
+	}
+	return habits
+}
+
+// holdsPlainNumbers reports whether a column's numbers are stored as such, and so were never spelled by a person.
+func (f *File) holdsPlainNumbers(column int) bool {
+	typed, ok := f.reader.(interface{ HoldsNumbers(column int) bool })
+	return f.header[column].Type == table.NumberType || ok && typed.HoldsNumbers(column)
+}
+
+// reading is what one cell shows.
+type reading int
+
+const (
+	firstWay  reading = iota // a decimal point, or the day first
+	secondWay                // a decimal comma, or the month first
+	eitherWay
+	unreadable
+)
+
+func markShown(cell string) reading {
+	_, shown, err := table.ParseNumber(cell, table.UnknownMark)
+	switch {
+	case shown == table.Point:
+		return firstWay
+	case shown == table.Comma:
+		return secondWay
+	case err == nil || errors.Is(err, table.ErrDoubtful):
+		return eitherWay
+	}
+	return unreadable
+}
+
+func orderShown(cell string) reading {
+	if !maySwap(cell) {
+		return eitherWay
+	}
+	switch _, shown, _ := table.ParseDate(cell, table.UnknownOrder); shown {
+	case table.DayFirst:
+		return firstWay
+	case table.MonthFirst:
+		return secondWay
+	}
+	return eitherWay
+}
+
+// witness is what the cells of one column show.
+type witness struct {
+	counts   [unreadable + 1]int
+	examples [2]example // the earliest cell of each way
+}
+
+type example struct {
+	cell string
+	line int64
+}
+
+func (e example) String() string {
+	if e.line == 0 {
+		return table.Quote(e.cell)
+	}
+	return fmt.Sprintf("%s on line %d", table.Quote(e.cell), e.line)
+}
+
+func (w *witness) shows(way reading) bool { return w.counts[way] > 0 }
+
+func (w *witness) hear(cells []string, read func(string) reading, line func(row int) int64) {
+	for row, cell := range cells {
+		if cell == "" {
+			continue
+		}
+		way := read(cell)
+		if w.counts[way]++; way < eitherWay && w.counts[way] == 1 {
+			w.examples[way] = example{strings.Clone(cell), line(row)}
+		}
+	}
+}
+
+func (w *witness) merge(other *witness) {
+	for way, theirs := range other.examples {
+		if other.counts[way] > 0 && (w.counts[way] == 0 || theirs.line < w.examples[way].line) {
+			w.examples[way] = theirs
+		}
+	}
+	for way, count := range other.counts {
+		w.counts[way] += count
+	}
+}
+
+// gather reads every cell of the file.
+func (f *File) gather(read func(cell string) reading) ([]witness, error) {
+	columns := make([]witness, len(f.header))
+	var mu sync.Mutex
+	err := f.ahead.Do(func(run *table.Run) error {
+		return f.pass(run, func(b *table.Batch) error {
+			own := table.Make[witness](b.Arena, len(columns))
+			for c := range own {
+				own[c].hear(b.Texts(c), read, func(row int) int64 { return b.Place(row).Line })
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			for c := range own {
+				columns[c].merge(&own[c])
+			}
+			return nil
+		})
+	})
+	if text, ok := f.reader.(textTable); ok {
+		for _, row := range text.TotalRows() {
+			for c := range row {
+				if cell := row[c : c+1]; read(cell[0]) < eitherWay {
+					columns[c].hear(cell, read, func(int) int64 { return 0 })
+				}
+			}
+		}
+	}
+	return columns, err
+}
+
+func (f *File) decimalMark(columns []witness, column int) (table.DecimalMark, error) {
+	const advice = `set decimal = "." or ","`
+	w, scope := columns[column], "column"
+	if !w.shows(firstWay) && !w.shows(secondWay) {
+		scope = "file"
+		for i := range columns {
+			// The odd "1.5" in a column of names says nothing about numbers.
+			counts := columns[i].counts
+			if counts[unreadable] <= counts[firstWay]+counts[secondWay]+counts[eitherWay] && !f.holdsPlainNumbers(i) {
+				w.merge(&columns[i])
+			}
+		}
+	}
+	text, ok := f.reader.(textTable)
+	switch {
+	case w.shows(firstWay) && w.shows(secondWay):
+		return table.UnknownMark, fmt.Errorf("the %s has both a decimal point (%s) and a decimal comma (%s); %s",
+			scope, w.examples[firstWay], w.examples[secondWay], advice)
+	case w.shows(secondWay):
+		return table.Comma, nil
+	case !w.shows(firstWay) && ok && text.UsesSemicolons():
+		return table.UnknownMark, errors.New("no other number in this file with semicolons shows the decimal mark; " + advice)
+	}
+	return table.Point, nil
+}
+
+func dateOrder(w witness) (table.DateOrder, error) {
+	switch {
+	case w.shows(firstWay) && w.shows(secondWay):
+		return table.UnknownOrder, fmt.Errorf("%w (%s and %s); correct the cells that are wrong, "+
+			`or set date_order = "dmy" or "mdy" to find them`, table.ErrMixedOrder, w.examples[firstWay], w.examples[secondWay])
+	case w.shows(firstWay):
+		return table.DayFirst, nil
+	case w.shows(secondWay):
+		return table.MonthFirst, nil
+	}
+	return table.UnknownOrder, errors.New(`no other date in the column shows whether the day or the month comes first; ` +
+		`set date_order = "dmy" or "mdy"`)
+}

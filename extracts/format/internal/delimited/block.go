@@ -1,0 +1,38 @@
+package delimited
+
+import (
+	"errors"
+	"unicode/utf8"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+var errNotBlock = errors.New("the rows are not as weft wrote them")
+
+// ParseBlock returns the rows that [table.Batch.CSV] wrote. It skips nothing and refuses any other text.
+func ParseBlock(a *table.Arena, data []byte, width int) (*table.Batch, error) {
+	if len(data) == 0 {
+		return table.ChunkBatch(a, table.Chunk{Starts: []uint32{0}, Width: width, Stride: width}), nil
+	}
+	c := chunk{dialect: dialect{separator: ','}, width: width, data: data, index: indexOf(a)}
+	c.scan()
+	if width < 1 || c.index.Open || data[len(data)-1] != '\n' || !c.index.ASCII && !utf8.Valid(data) {
+		return nil, errNotBlock
+	}
+	_, c.breaks = c.index.Count(len(data))
+	cells, ok := c.rectangle(c.starts(a))
+	switch {
+	case !ok || cells.Stride != width || !c.index.Minimal && width > 1:
+		return nil, errNotBlock
+	case c.index.Minimal:
+		return table.ChunkBatch(a, cells), nil
+	}
+	// An empty cell that is alone on its line was written in quotes.
+	w := c.rewriter(a, len(cells.Starts))
+	for row := range cells.Rows {
+		if w.addRow(cells.Starts[row:row+2]) != nil {
+			return nil, errNotBlock
+		}
+	}
+	return w.batch(a, width), nil
+}

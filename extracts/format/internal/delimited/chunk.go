@@ -1,0 +1,132 @@
+package delimited
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"github.com/weft/weft/extracts/format/internal/layout"
+	"github.com/weft/weft/extracts/internal/scan"
+	"github.com/weft/weft/extracts/table"
+)
+
+// chunk is some whole records of a file, scanned. Its last byte ends a line.
+type chunk struct {
+	dialect
+	source *table.Source
+	width  int
+
+	data          []byte
+	index         *scan.Index
+	firstLine     int64
+	lines, breaks int // as counted by the index
+}
+
+// indexOf returns an index that lasts as long as the arena's batch, and has the memory of its previous use.
+func indexOf(a *table.Arena) *scan.Index { return &table.MakeDirty[scan.Index](a, 1)[0] }
+
+func (c *chunk) scan() {
+	c.index.Spaced = c.spaced
+	c.index.Scan(c.data, c.separator)
+}
+
+func (c *chunk) starts(a *table.Arena) []uint32 {
+	return c.index.Starts(table.MakeDirty[uint32](a, c.index.Room()))
+}
+
+// batch returns the chunk's rows, and notes the blank lines that it leaves out. Text that is already in the
+// engine's form is not copied.
+func (c *chunk) batch(a *table.Arena, blanks *layout.Tally) (*table.Batch, error) {
+	if !c.index.ASCII && !utf8.Valid(c.data) {
+		return nil, badByteError(c.source.Name, c.firstLine, table.View(c.data))
+	}
+	if err := c.checkCellCount(); err != nil {
+		return nil, err
+	}
+	starts := c.starts(a)
+	cells, ok := c.rectangle(starts)
+	if !ok || c.spaced || !c.index.Minimal || c.hasBlankRow(cells) || !c.useCommas(cells) {
+		return c.tidy(a, starts, blanks)
+	}
+	b := table.ChunkBatch(a, cells)
+	if c.lines == cells.Rows || c.linesAreRecords {
+		b.From(c.source, c.firstLine)
+	} else {
+		b.FromLines(c.source, c.rowLines(a, cells))
+	}
+	return b, nil
+}
+
+// checkCellCount finds a row with millions of cells before memory is spent on their offsets.
+func (c *chunk) checkCellCount() error {
+	const large = 4 << 20
+	if len(c.data) < large || c.index.Room() < large+c.lines*(c.width+1) {
+		return nil
+	}
+	r := rowReader{dialect: c.dialect, name: c.source.Name, window: table.View(c.data), end: true}
+	r.at.line = c.firstLine
+	for row, ok := r.next(); ok; row, ok = r.next() {
+		if !row.IsBlank() && len(row.Cells) != c.width {
+			return &widthError{c.source, row.Line, len(row.Cells), c.width}
+		}
+	}
+	return r.err
+}
+
+// rectangle returns the cells if all rows have the table's width and the same line end. A CRLF counts as two ends
+// of cells, so it makes the stride one longer.
+func (c *chunk) rectangle(starts []uint32) (table.Chunk, bool) {
+	data, stride, breaksPerRow := c.data, c.width, 1
+	if bytes.HasSuffix(data, []byte("\r\n")) {
+		stride, breaksPerRow = stride+1, 2
+	}
+	rows := (len(starts) - 1) / stride
+	if rows*stride != len(starts)-1 || rows*breaksPerRow != c.breaks {
+		return table.Chunk{}, false
+	}
+	last := data[len(data)-1]
+	for k := stride; k < len(starts); k += stride {
+		end := starts[k]
+		if data[end-1] != last || breaksPerRow == 2 && (end < 2 || data[end-2] != '\r') {
+			return table.Chunk{}, false
+		}
+	}
+	return table.Chunk{
+		Data: data, Starts: starts, Rows: rows, Width: c.width, Stride: stride, Unquoted: !c.index.Quoted,
+	}, true
+}
+
+func (c *chunk) hasBlankRow(cells table.Chunk) bool {
+	data, starts, separator := c.data, cells.Starts, c.separator
+	for k := 0; k+cells.Stride < len(starts); k += cells.Stride {
+		if first := data[starts[k]]; first > '"' && first != separator {
+			continue
+		}
+		if c.isBlank(table.View(data[starts[k]:starts[k+cells.Stride]])) {
+			return true
+		}
+	}
+	return false
+}
+
+// useCommas puts commas in place of another separator, if no cell would need other quotes for it.
+func (c *chunk) useCommas(cells table.Chunk) bool {
+	if c.separator == ',' {
+		return true
+	}
+	if c.index.Quoted || bytes.IndexByte(c.data, ',') >= 0 {
+		return false
+	}
+	for _, start := range cells.Starts[1:] {
+		c.data[start-1] = ','
+	}
+	return true
+}
+
+func (c *chunk) rowLines(a *table.Arena, cells table.Chunk) []int64 {
+	lines := table.MakeDirty[int64](a, cells.Rows)
+	counter := c.index.LineCounter()
+	for row := range lines {
+		lines[row] = c.firstLine + int64(counter.Before(cells.Starts[row*cells.Stride]))
+	}
+	return lines
+}

@@ -1,0 +1,119 @@
+package delimited
+
+import (
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/weft/weft/extracts/format/internal/input"
+	"github.com/weft/weft/extracts/format/internal/layout"
+	"github.com/weft/weft/extracts/table"
+)
+
+const firstWindow = 32 << 10
+
+// position is the start of a record in a file's text.
+type position struct{ offset, line int64 }
+
+func positionOf(row layout.Row) position { return position{row.Offset, row.Line} }
+
+// rowReader reads records one at a time, to find headers. What it returns stays valid.
+type rowReader struct {
+	dialect
+	name string
+	r    io.Reader
+
+	window string // starts at at
+	at     position
+	end    bool // nothing comes after the window
+	err    error
+	width  int // of the previous record, as a guess at the next
+}
+
+// grow doubles the window, up to a size that shows a record to be too long.
+func (r *rowReader) grow() {
+	text := make([]byte, min(max(2*len(r.window), firstWindow), MaxRecordBytes+len("\r\n")+1))
+	kept := copy(text, r.window)
+	var n int
+	n, r.end, r.err = input.Fill(r.r, text[kept:])
+	r.window = table.View(text[:kept+n])
+}
+
+func (r *rowReader) advance(size int) {
+	lines := int64(1)
+	if !r.linesAreRecords {
+		lines = countLines(r.window[:size])
+	}
+	r.at, r.window = position{r.at.offset + int64(size), r.at.line + lines}, r.window[size:]
+}
+
+// peek returns the next record and its text. After false, err says whether the file has ended.
+func (r *rowReader) peek() (record, string, bool) {
+	for r.err == nil && (r.window != "" || !r.end) {
+		found := r.split(r.window, make([]string, 0, r.width))
+		switch {
+		case len(found.cells) > MaxColumns:
+			r.err = errorAt(r.name, r.at.line, "the row has over %d cells, which is the limit; "+
+				"set delimiter if they were split wrongly", MaxColumns)
+		case found.size > MaxRecordBytes+len("\r\n"):
+			r.err = longRecordError(r.name, r.at.line)
+		case found.size == len(r.window) && !r.end:
+			r.grow()
+		default:
+			text := r.window[:found.size]
+			r.width, r.err = len(found.cells), found.check(r.name, r.at.line, text)
+			return found, text, r.err == nil
+		}
+	}
+	return record{}, "", false
+}
+
+func (r record) check(name string, line int64, text string) error {
+	switch {
+	case !utf8.ValidString(text):
+		return badByteError(name, line, text)
+	case r.open:
+		return openQuoteError(name, line)
+	case r.bad != "":
+		return quoteError(name, line, r.bad)
+	}
+	return nil
+}
+
+// next returns the next record, or run of blank lines.
+func (r *rowReader) next() (layout.Row, bool) {
+	row := layout.Row{Line: r.at.line, Offset: r.at.offset}
+	for {
+		found, text, ok := r.peek()
+		sawBlank := r.at.offset > row.Offset
+		if !ok || sawBlank && !r.isBlank(text) {
+			return row, sawBlank
+		}
+		if r.advance(found.size); !r.isBlank(text) {
+			row.Cells = found.cells
+			return row, true
+		}
+	}
+}
+
+// takeSeparatorLine moves past the line "sep=;" that some programs write first, and returns its separator, or 0.
+func (r *rowReader) takeSeparatorLine() byte {
+	end := strings.IndexAny(r.window, "\r\n")
+	if end < 0 {
+		return 0
+	}
+	line := strings.Trim(r.window[:end], `"`)
+	const prefix = "sep="
+	if len(line) <= len(prefix) || !strings.EqualFold(line[:len(prefix)], prefix) {
+		return 0
+	}
+	separator := line[len(prefix)]
+	if !IsSeparator(separator) || strings.Trim(line[len(prefix):], string(separator)+" ") != "" {
+		return 0
+	}
+	if strings.HasPrefix(r.window[end:], "\r\n") {
+		end++
+	}
+	r.advance(end + 1)
+	return separator
+}

@@ -1,0 +1,117 @@
+package delimited
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// maxSample is how far into a file a separator is looked for.
+const maxSample = 4 << 20
+
+// IsSeparator reports whether a byte can set cells apart.
+func IsSeparator(c byte) bool { return c > 0 && c < 0x80 && c != '"' && c != '\r' && c != '\n' }
+
+// vote is the largest set of lines that one separator splits into equally many cells.
+type vote struct {
+	dialect
+	cells, lines int
+	first, last  int    // where the first and the last of those records start
+	example      string // the last one
+}
+
+// sniff sets the reader's dialect, choosing among some separators, or with none if there are no more lines than
+// chance would explain. A separator that is given is always taken.
+func (r *rowReader) sniff(separators string, given bool) error {
+	const enoughLines = 4
+	for r.err == nil {
+		var votes []vote
+		for _, separator := range []byte(separators) {
+			if v := r.vote(separator); v.lines >= 2 || v.cells >= 3 || v.cells == 2 && (given || r.isOneLine()) {
+				votes = append(votes, v)
+			}
+		}
+		settled := given || slices.ContainsFunc(votes, func(v vote) bool { return v.lines >= enoughLines })
+		if !settled && !r.end && len(r.window) < maxSample {
+			r.grow()
+			continue
+		}
+		if len(votes) > 0 {
+			return r.elect(votes)
+		}
+		if r.separator = noSeparator; given {
+			r.separator = separators[0]
+		}
+		break
+	}
+	return r.err
+}
+
+func (r *rowReader) isOneLine() bool {
+	return !strings.ContainsAny(strings.TrimSpace(r.window), "\r\n")
+}
+
+func (r *rowReader) vote(separator byte) vote {
+	if strings.IndexByte(r.window, separator) < 0 {
+		return vote{}
+	}
+	d := dialect{separator: separator, spaced: separator != ' '}
+	votes := map[int]*vote{}
+	var found record
+	var best vote
+	for at := 0; at < len(r.window); at += found.size {
+		found = d.split(r.window[at:], found.cells)
+		text, cells := r.window[at:at+found.size], len(found.cells)
+		cutShort := !found.ended && !r.end && at > 0
+		if cells == 1 || cutShort || found.bad != "" || strings.HasPrefix(text, "# ") || d.isBlank(text) {
+			continue
+		}
+		v := votes[cells]
+		if v == nil {
+			v = &vote{dialect: d, cells: cells, first: at}
+			votes[cells] = v
+		}
+		// The lines inside a quoted cell count too, or another separator could win by splitting them.
+		v.lines += 1 + int(countLines(strings.TrimRight(text, "\r\n")))
+		v.spaced, v.last, v.example = v.spaced && !found.tight, at, text
+		if compareVotes(*v, best) >= 0 || v.cells == best.cells {
+			best = *v
+		}
+	}
+	return best
+}
+
+func compareVotes(a, b vote) int { return cmp.Or(a.lines-b.lines, a.cells-b.cells) }
+
+func (r *rowReader) elect(votes []vote) error {
+	slices.SortStableFunc(votes, func(a, b vote) int { return compareVotes(b, a) })
+	best := votes[0]
+	for _, other := range votes[1:] {
+		switch {
+		// The commas in a long preamble or footer do not outvote the short table beside it.
+		case other.lines >= 2 && other.cells > best.cells && (other.first > best.last || other.last < best.first):
+			best = other
+		case compareVotes(other, best) != 0 || best.separator == '\t' || other.splitsOnlyNumbers():
+		default:
+			return errorAt(r.name, r.at.line+countLines(r.window[:best.first]),
+				"the cells could be set apart by %s or by %s; set delimiter to the right one",
+				showSeparator(best.separator), showSeparator(other.separator))
+		}
+	}
+	r.separator, r.spaced = best.separator, best.spaced
+	return nil
+}
+
+func showSeparator(c byte) string { return fmt.Sprintf("%q", string(c)) }
+
+// splitsOnlyNumbers reports whether the separator is a comma that stands only between digits.
+func (v vote) splitsOnlyNumbers() bool {
+	isDigit := func(i int) bool { return i >= 0 && i < len(v.example) && v.example[i]-'0' <= 9 }
+	for i := range len(v.example) {
+		if v.example[i] == ',' && (!isDigit(i-1) || !isDigit(i+1)) {
+			return false
+		}
+	}
+	return v.separator == ','
+}

@@ -1,0 +1,109 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+)
+
+// An edge has a budget, of which each row takes the more, the likelier it is to be data. So a long run of totals
+// fits, while a table with many empty cells gives up only its last few rows.
+const (
+	edgeBudget    = 20_000
+	costOfLikely  = 1    // a label and a blank cell, or another width
+	costOfPerhaps = 20   // a label alone, or the look of a padded footer
+	costOfGap     = 4000 // a blank cell alone
+	bytesPerCost  = 1024
+)
+
+// Edge finds how far inward from one end of a table the rows could be something other than data. A reader that
+// holds those rows back can pass on all others without knowing where the table ends.
+type Edge struct {
+	Width int
+	spent int
+}
+
+// Takes reports whether the next row inward, which is not blank and has size bytes, is part of the edge.
+func (e *Edge) Takes(cells []string, size int) bool {
+	row := Row{Cells: cells}
+	labelled, gap := row.hasLabel(), row.hasBlankCell()
+	switch {
+	case len(cells) != e.Width || labelled && gap:
+		e.spent += costOfLikely
+	case labelled || row.isNote(e.Width):
+		e.spent += costOfPerhaps
+	case gap:
+		e.spent += costOfGap
+	default:
+		return false
+	}
+	e.spent += size / bytesPerCost
+	return !e.Exhausted()
+}
+
+// Exhausted reports whether the edge ended for its length, and not at a row that is surely data.
+func (e *Edge) Exhausted() bool { return e.spent > edgeBudget }
+
+// isNote reports whether a row has the shape of a footer's line under a table of this width.
+func (r Row) isNote(width int) bool {
+	switch {
+	case width == 1:
+		return false
+	case len(r.Cells) == width && width == 2:
+		return r.isTitle() || r.isCaptioned()
+	}
+	return r.isDetail() || len(r.Cells) != width && r.startsWithHash()
+}
+
+// readsLikeNote tells a footer's first line from a sparse row, where a spreadsheet has given both the same width.
+func (r Row) readsLikeNote() bool {
+	const wordsOfProse = 6
+	first := r.first()
+	return r.isCaptioned() || strings.HasPrefix(first, "# ") || strings.Contains(first, "©") ||
+		strings.HasPrefix(strings.ToLower(first), "copyright ") ||
+		r.isTitle() && (strings.Contains(first, ": ") || len(strings.Fields(first)) >= wordsOfProse)
+}
+
+// footerStart returns where the footer begins among a table's last rows: titles and details, after a blank line or
+// a row that isTotal accepts. Without one, it returns the number of rows.
+func footerStart(rows []Row, width int, isTotal func(i int) bool) int {
+	start := len(rows)
+	for start > 0 && (rows[start-1].IsBlank() || rows[start-1].isNote(width)) {
+		start--
+	}
+	for start = max(start, 1); start < len(rows); start++ {
+		row, above := rows[start], start-1
+		if row.IsBlank() {
+			continue
+		}
+		setOff := rows[above].IsBlank()
+		if setOff {
+			above--
+		}
+		padded := len(row.Cells) == width
+		if padded && row.hasLabel() {
+			continue
+		}
+		underTotal := func() bool { return above >= 0 && fits(rows[above], width) && isTotal(above) }
+		if setOff && (!padded || row.readsLikeNote()) || (!padded || row.readsLikeNote() || setOff) && underTotal() {
+			if holdsSmallTable(rows[start:]) {
+				break
+			}
+			return start
+		}
+	}
+	return len(rows)
+}
+
+func holdsSmallTable(rows []Row) bool {
+	for len(rows) > 0 {
+		end := slices.IndexFunc(rows, Row.IsBlank)
+		if end < 0 {
+			return isSmallTable(rows)
+		}
+		if isSmallTable(rows[:end]) {
+			return true
+		}
+		rows = rows[end+1:]
+	}
+	return false
+}

@@ -1,0 +1,38 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// totalWords are what reports and spreadsheets call a total in English, French, Spanish, Portuguese, Italian,
+// German and Dutch.
+var totalWords = []string{
+	"total", "totals", "totaux", "total général", "totales", "total general", "totais", "total geral",
+	"totale", "totali", "totale complessivo", "totale generale",
+	"gesamt", "insgesamt", "summe", "gesamtsumme", "gesamtergebnis",
+	"totaal", "totalen", "eindtotaal",
+}
+
+// isLabel reports whether a cell reads "Total", "Total: X" or "X total", with or without a last colon.
+func isLabel(cell string) bool {
+	before, _, _ := strings.Cut(cell, ":")
+	if isTotalWord(strings.TrimSpace(before)) {
+		return true
+	}
+	cell = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(cell), ":"))
+	space := strings.LastIndexFunc(cell, unicode.IsSpace)
+	return space >= 0 && isTotalWord(strings.TrimSpace(cell[space:]))
+}
+
+func isTotalWord(text string) bool {
+	return slices.ContainsFunc(totalWords, func(word string) bool {
+		return len(word) == len(text) && strings.EqualFold(word, text)
+	})
+}
+
+// label returns the column of the row's first label, or -1.
+func (r Row) label() int { return slices.IndexFunc(r.Cells, isLabel) }
+
+func (r Row) hasLabel() bool { return r.label() >= 0 }

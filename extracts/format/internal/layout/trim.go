@@ -1,0 +1,189 @@
+package layout
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// Totals says what to do with total rows.
+type Totals string
+
+// By default sure totals are dropped, and a doubtful one is an error.
+const (
+	KeepTotals Totals = "keep"
+	DropTotals Totals = "drop"
+)
+
+// Ends are the rows that an [Edge] took at one end of a table, in the file's order.
+type Ends struct {
+	Rows      []Row
+	Exhausted bool
+}
+
+// Trimmer finds where a table's data starts and ends.
+type Trimmer struct {
+	Source string
+	Width  int
+	Totals Totals
+	Head   Ends
+	// Survey reads the table from after Head, gives visit the rows before the edge at its end, and returns that
+	// edge. It is called only if a row may be a total.
+	Survey func(visit table.Visit) (Ends, error)
+
+	mu       sync.Mutex
+	evidence *evidence
+	started  bool
+	first    int // how many rows of Head are not data
+}
+
+// Start returns the totals above the data, with the blank lines among them: a prefix of Head.
+func (t *Trimmer) Start() ([]Row, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.started {
+		n, err := t.countTotals(t.Head, atStart)
+		if err != nil {
+			return nil, err
+		}
+		t.started, t.first = true, n
+	}
+	return t.Head.Rows[:t.first], nil
+}
+
+// End returns the totals and the footer under the data, with the blank lines among them: together a suffix of
+// tail. Call it after Start.
+func (t *Trimmer) End(tail Ends) (totals, footer []Row, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	rows := tail.Rows
+	start := footerStart(rows, t.Width, func(i int) bool {
+		if t.Totals == KeepTotals || err != nil {
+			return rows[i].hasLabel()
+		}
+		var found verdict
+		found, err = t.judge(rows[i], atEnd)
+		return found != isData
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	inward := Ends{slices.Clone(rows[:start]), tail.Exhausted}
+	slices.Reverse(inward.Rows)
+	n, err := t.countTotals(inward, atEnd)
+	return rows[start-n : start], rows[start:], err
+}
+
+// countTotals returns how many rows, from the outermost on, are totals or blank.
+func (t *Trimmer) countTotals(inward Ends, end int) (int, error) {
+	for i, row := range inward.Rows {
+		if row.IsBlank() {
+			continue
+		}
+		if t.Totals == KeepTotals || !fits(row, t.Width) {
+			return i, nil
+		}
+		found, err := t.judge(row, end)
+		switch {
+		case err != nil || found == isData:
+			return i, err
+		case found == isDoubtful && t.Totals != DropTotals:
+			return 0, t.errorAt(row, "cannot tell whether the row %s is data or a total; "+
+				`set totals = "keep" or "drop"`, table.Quote(strings.Join(row.Cells, ",")))
+		case i == len(inward.Rows)-1 && inward.Exhausted:
+			return 0, t.errorAt(row, "the rows that look like totals go on too long to find where they end; "+
+				`set totals = "keep" and drop them with select`)
+		}
+	}
+	return len(inward.Rows), nil
+}
+
+func (t *Trimmer) errorAt(row Row, format string, args ...any) error {
+	return &table.DataError{Place: table.Place{Source: t.Source, Line: row.Line}, Err: fmt.Errorf(format, args...)}
+}
+
+func (t *Trimmer) judge(row Row, end int) (verdict, error) {
+	if len(row.Cells) > t.Width {
+		// A label outside the table's columns can be nothing else.
+		return isTotal, nil
+	}
+	if !row.hasLabel() && (!row.hasBlankCell() || t.Width == 1) {
+		return isData, nil
+	}
+	if t.evidence == nil {
+		if err := t.survey(row); errors.Is(err, table.ErrEnough) {
+			return isData, nil
+		} else if err != nil {
+			return isData, err
+		}
+	}
+	return t.evidence.judge(row, end, func(other Row) bool {
+		if end == atStart {
+			return other.Line < row.Line
+		}
+		return other.Line > row.Line || t.first > 0 && other.Line <= t.Head.Rows[t.first-1].Line
+	}), nil
+}
+
+// survey gathers the evidence. It stops with ErrEnough as soon as the row is cleared, because it has no label and
+// data rows have blanks wherever it has.
+func (t *Trimmer) survey(row Row) error {
+	var mu sync.Mutex
+	middle, labelled := newFacts(t.Width), row.hasLabel()
+	tail, err := t.Survey(func(b *table.Batch) error {
+		own := newFacts(t.Width)
+		own.addBatch(b)
+		mu.Lock()
+		defer mu.Unlock()
+		middle.merge(own)
+		for c, column := range middle.columns {
+			if labelled || isBlankCell(row, c) && !column.blank {
+				return nil
+			}
+		}
+		return table.ErrEnough
+	})
+	if err != nil {
+		return err
+	}
+	head, rows := t.Head.Rows, tail.Rows
+	if middle.rows == 0 {
+		head, rows = nil, slices.Concat(head, rows)
+	}
+	rows = rows[:footerStart(rows, t.Width, func(i int) bool {
+		return rows[i].hasLabel() || rows[i].hasBlankCell() && !rows[i].isNote(t.Width)
+	})]
+	t.evidence = newEvidence(middle, t.full(head), t.full(rows))
+	return nil
+}
+
+func (t *Trimmer) full(rows []Row) []Row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return len(r.Cells) != t.Width })
+}
+
+func isBlankCell(row Row, column int) bool { return table.IsBlank(row.Cells[column]) }
+
+// Head moves past the edge at the start of the table whose header was just read, and stops before an offset.
+func (f *Finder) Head(end int64) Ends {
+	edge, head := Edge{Width: f.headerWidth}, Ends{}
+	for {
+		row, ok := f.Peek(0)
+		if !ok || row.Offset >= end {
+			return head
+		}
+		size := 0
+		for _, cell := range row.Cells {
+			size += len(cell) + 1
+		}
+		if !row.IsBlank() && (!fits(row, edge.Width) || !edge.Takes(row.Cells, size)) {
+			head.Exhausted = edge.Exhausted()
+			return head
+		}
+		head.Rows = append(head.Rows, row)
+		f.skip()
+	}
+}

@@ -1,0 +1,112 @@
+// Package output writes what the cores have encoded: in row order, and to a file only if all of it succeeds.
+package output
+
+import (
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// Encoder turns a batch into bytes in the batch's arena. It is called on every core.
+type Encoder func(*table.Batch) ([]byte, error)
+
+// waitingPerWorker bounds the pieces that are encoded and not yet written.
+const waitingPerWorker = 4
+
+var arenas = sync.Pool{New: func() any { return new(table.Arena) }}
+
+// Ordered encodes a stream on every core and writes the pieces in row order.
+//
+// Writing is the one part that cannot be shared, so no worker waits for it. Each leaves its piece in a queue, and
+// whoever finds the writer free writes all pieces that no earlier one can still come before.
+func Ordered(run *table.Run, w io.Writer, s table.Stream, encode Encoder) error {
+	q := &queue{w: w, reached: make([]uint64, run.Workers)}
+	var turn table.Turn
+	err := s.Each(run, func(b *table.Batch) error {
+		// The piece outlives the batch, so it gets an arena of its own.
+		own := *b
+		own.Arena = arenas.Get().(*table.Arena)
+		own.Arena.Reset()
+		data, err := encode(&own)
+		if err != nil {
+			return err
+		}
+		if q.add(b.Worker(), piece{b.Ticket(), data, own.Arena}) > waitingPerWorker*run.Workers {
+			return turn.Do(b, func() error { return q.flush(b.Ticket()) })
+		}
+		if !q.writing.TryLock() {
+			return nil
+		}
+		defer q.writing.Unlock()
+		return q.write(q.settled())
+	})
+	if err != nil {
+		return err
+	}
+	return q.flush(slices.Max(q.reached))
+}
+
+type piece struct {
+	ticket uint64
+	data   []byte
+	arena  *table.Arena
+}
+
+type queue struct {
+	mu      sync.Mutex
+	pieces  []piece  // in row order
+	reached []uint64 // each worker's latest ticket
+
+	writing sync.Mutex
+	w       io.Writer
+	err     error
+}
+
+// add returns how many pieces are waiting.
+func (q *queue) add(worker int, p piece) int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	at := len(q.pieces)
+	for at > 0 && q.pieces[at-1].ticket > p.ticket {
+		at--
+	}
+	q.pieces, q.reached[worker] = slices.Insert(q.pieces, at, p), p.ticket
+	return len(q.pieces)
+}
+
+// settled returns the ticket before which no piece can arrive, since each worker's tickets rise.
+func (q *queue) settled() uint64 {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return slices.Min(q.reached)
+}
+
+func (q *queue) take(upTo uint64) (p piece, ok bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if ok = len(q.pieces) > 0 && q.pieces[0].ticket <= upTo; ok {
+		p = q.pieces[0]
+		q.pieces = slices.Delete(q.pieces, 0, 1)
+	}
+	return p, ok
+}
+
+func (q *queue) flush(upTo uint64) error {
+	q.writing.Lock()
+	defer q.writing.Unlock()
+	return q.write(upTo)
+}
+
+func (q *queue) write(upTo uint64) error {
+	for q.err == nil {
+		p, ok := q.take(upTo)
+		if !ok {
+			break
+		}
+		_, q.err = q.w.Write(p.data)
+		arenas.Put(p.arena)
+	}
+	return q.err
+}

@@ -1,0 +1,46 @@
+package output
+
+import (
+	"io"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// Text is how to write one table in a format that is text.
+type Text struct {
+	Start, End []byte
+	Rows       Encoder
+}
+
+// Packer appends compressed text to dst, as a piece that may follow others.
+type Packer func(dst, text []byte) ([]byte, error)
+
+// Write writes a stream, compressed if pack is not nil.
+func (t Text) Write(run *table.Run, w io.Writer, s table.Stream, pack Packer) error {
+	encode := t.Rows
+	if pack != nil {
+		encode = func(b *table.Batch) ([]byte, error) {
+			text, err := t.Rows(b)
+			if err != nil {
+				return nil, err
+			}
+			return pack(b.Arena.Bytes(len(text))[:0], text)
+		}
+	}
+	put := func(text []byte) (err error) {
+		if pack != nil {
+			if text, err = pack(nil, text); err != nil {
+				return err
+			}
+		}
+		_, err = w.Write(text)
+		return err
+	}
+	if err := put(t.Start); err != nil {
+		return err
+	}
+	if err := Ordered(run, w, s, encode); err != nil || t.End == nil {
+		return err
+	}
+	return put(t.End)
+}

@@ -1,0 +1,96 @@
+package format
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/extracts/format/internal/input"
+	"github.com/weft/weft/extracts/format/internal/output"
+	"github.com/weft/weft/extracts/table"
+)
+
+// reader is an open file of any format.
+type reader interface {
+	// Header returns the columns, with their names as written.
+	Header() table.Header
+	// Each makes a pass over the rows, and may be called again, also during a pass.
+	Each(run *table.Run, source *table.Source, visit table.Visit) error
+}
+
+// opening is what a format needs to open a file.
+type opening struct {
+	choices
+	bytes *input.Source
+	// text is the bytes, decompressed and in UTF-8.
+	text  input.Opener
+	ahead *input.Lookahead
+}
+
+// format is one way to store a table. A format that is text has an encoder, and can be compressed.
+// Any other writes its own file.
+type format struct {
+	extensions []string
+	open       func(opening) (reader, error)
+	encode     func(table.Header) output.Text
+	write      func(*table.Run, io.Writer, table.Stream) error
+}
+
+func formats() []format {
+	return []format{
+		{extensions: []string{"csv"}, open: openCSV, encode: encodeCSV},
+		{extensions: []string{"tsv", "tab"}, open: openTSV, encode: encodeTSV},
+	}
+}
+
+// kind is a format and its compression, if any.
+type kind struct {
+	format
+	compression *compression
+}
+
+// Names returns the formats. Those that are text may be followed by ".gz" or ".zst".
+func Names() []string {
+	var names []string
+	for _, f := range formats() {
+		names = append(names, f.extensions[0])
+	}
+	return names
+}
+
+// kindNamed understands "csv", ".csv" and "csv.gz".
+func kindNamed(name string) (kind, bool) {
+	var k kind
+	name, k.compression = cutCompression(strings.ToLower(name))
+	name = strings.TrimPrefix(name, ".")
+	i := slices.IndexFunc(formats(), func(f format) bool { return slices.Contains(f.extensions, name) })
+	if i < 0 {
+		return k, false
+	}
+	k.format = formats()[i]
+	return k, k.compression == nil || k.encode != nil
+}
+
+// kindOf returns the kind that is named, or else the one of a file's extension. Any other file is CSV.
+func kindOf(path, named string) (kind, error) {
+	bare, compression := cutCompression(strings.ToLower(path))
+	k, ok := kindNamed(named)
+	if named == "" {
+		if k, ok = kindNamed(filepath.Ext(bare)); !ok {
+			k, ok = kindNamed("csv")
+		}
+	}
+	if !ok {
+		return k, Settings{Format: named}.Validate()
+	}
+	if k.compression == nil {
+		k.compression = compression
+	}
+	if k.compression != nil && k.encode == nil {
+		return k, fmt.Errorf("%s: %s is compressed already; use the file without .%s",
+			path, k.extensions[0], k.compression.extensions[0])
+	}
+	return k, nil
+}

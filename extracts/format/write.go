@@ -1,0 +1,44 @@
+package format
+
+import (
+	"errors"
+	"io"
+
+	"github.com/weft/weft/extracts/format/internal/output"
+	"github.com/weft/weft/extracts/table"
+)
+
+// Write writes a stream in the format that is named, such as "csv.gz", or in that of a file's name. Anything else,
+// the empty string too, means CSV.
+func Write(run *table.Run, w io.Writer, nameOrFormat string, s table.Stream) error {
+	k, ok := kindNamed(nameOrFormat)
+	if !ok {
+		var err error
+		if k, err = kindOf(nameOrFormat, ""); err != nil {
+			return err
+		}
+	}
+	return k.writeTo(run, w, s)
+}
+
+// WriteFile writes a stream to a path, in the format of its extension unless one is named. The file is put in place
+// only on success, so it may be the one that is being read. Devices and pipes are written to directly.
+func WriteFile(run *table.Run, path, format string, s table.Stream) error {
+	k, err := kindOf(path, format)
+	if err != nil {
+		return err
+	}
+	return output.ToFile(path, func(w io.Writer) error { return k.writeTo(run, w, s) })
+}
+
+func (k kind) writeTo(run *table.Run, w io.Writer, s table.Stream) error {
+	switch {
+	case len(s.Header) == 0:
+		return errors.New("the result has no columns; keep at least one")
+	case k.encode == nil:
+		return k.write(run, w, s)
+	case k.compression == nil:
+		return k.encode(s.Header).Write(run, w, s, nil)
+	}
+	return k.encode(s.Header).Write(run, w, s, k.compression.pack)
+}
