@@ -58,7 +58,7 @@ func (a *argument) formula() Formula {
 func (s *Spec) Match(at Position, arguments []Argument) *Call {
 	c := &Call{Spec: s, At: at, options: s.Options(), given: map[string]*argument{}}
 	leading := slices.DeleteFunc(slices.Clone(c.options), func(o Option) bool { return !o.Leading })
-	named := false
+	named, stray := false, false
 	for _, a := range arguments {
 		switch {
 		case a.Column.Source != "":
@@ -66,9 +66,12 @@ func (s *Spec) Match(at Position, arguments []Argument) *Call {
 		case a.Option.Source != "":
 			named = true
 			c.giveByName(a)
+		case stray: // one error is enough for all values that have no place
 		case named:
+			stray = true
 			c.refuse(a.Value.At, "a value without a name cannot follow a named one; write it as option = value")
 		case len(leading) == 0:
+			stray = true
 			c.refuse(a.Value.At, "%s has no place for this value; %s", s.Name, c.unnamedHint())
 		default:
 			c.give(leading[0].Name, a)
@@ -100,7 +103,7 @@ func (c *Call) giveByName(a Argument) {
 		c.give(name, a)
 		return
 	}
-	near, ok := table.Nearest(name, names)
+	near, ok := nearestOption(name, names)
 	switch {
 	case len(names) < len(c.options):
 		hint := fmt.Sprintf("for a column, write {%s} = ...", name)
@@ -114,6 +117,19 @@ func (c *Call) giveByName(a Argument) {
 		c.refuse(a.Option.At, "%s has no option %q; `weft help %[1]s` describes its options: %[3]s",
 			c.Spec.Name, name, table.QuoteAll(names, "and"))
 	}
+}
+
+// nearestOption also knows what pandas and petl call some options.
+func nearestOption(name string, names []string) (string, bool) {
+	foreign := map[string]string{
+		"on": "keys", "left_on": "left_key", "right_on": "right_key", "suffixes": "right_prefix", "validate": "relation",
+		"by": "keys", "subset": "keys", "id_vars": "keys", "keys": "by", "ascending": "reverse",
+		"n": "rows", "sep": "separator", "field": "column", "fields": "columns",
+	}
+	if meant := foreign[name]; slices.Contains(names, meant) {
+		return meant, true
+	}
+	return table.Nearest(name, names)
 }
 
 func (c *Call) give(option string, a Argument) {

@@ -13,6 +13,8 @@ import (
 	"github.com/weft/weft/instructions/spec"
 )
 
+//go:generate go test -run TestReferenceIsCurrent -update
+
 const generated = "<!-- Made from the declarations by `go generate ./...`. Do not edit. -->\n\n"
 
 // InstructionReference returns the manual's page of instructions, as Markdown.
