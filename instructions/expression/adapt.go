@@ -24,6 +24,9 @@ type form struct {
 	bind        func(b *binder, args []value) value
 }
 
+// omitted is a default that tells a function that the argument was left out. No text equals it, as it is not UTF-8.
+const omitted = "\xfe"
+
 // or gives defaults, each an int or a string, for the last arguments. None asks for the default too.
 func (f form) or(defaults ...any) form {
 	first := f.most - len(defaults)

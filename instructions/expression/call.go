@@ -34,6 +34,11 @@ func families() []family {
 		{"Numbers", numberFunctions()},
 		{"Text", textFunctions()},
 		{"Lists", listFunctions()},
+		{"Regular expressions", patternFunctions()},
+		{"Dates", dateFunctions()},
+		{"URLs", urlFunctions()},
+		{"JSON", jsonFunctions()},
+		{"Hashes and Base64", hashFunctions()},
 	}
 }
 

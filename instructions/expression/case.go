@@ -17,12 +17,7 @@ func (w *work) addCased(caser *transform.Transformer, create func(language.Tag, 
 	if *caser == nil {
 		*caser = create(language.Und)
 	}
-	// The text goes through the builder to become bytes without an allocation. Changing case cannot fail.
-	start := len(w.Bytes)
-	w.add(text)
-	end := len(w.Bytes)
-	w.Bytes, _, _ = transform.Append(*caser, w.Bytes, w.Bytes[start:end])
-	w.Bytes = append(w.Bytes[:start], w.Bytes[end:]...)
+	w.Bytes, _, _ = transform.Append(*caser, w.Bytes, w.bytesOf(text)) // changing case cannot fail
 }
 
 // addASCII adds text with the case flipped in the 26 letters from first on. It adds nothing if text is not ASCII.

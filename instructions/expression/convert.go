@@ -83,7 +83,7 @@ func (b *binder) asNumber(v value) value {
 // read parses text. A whole column is the common case, which the table does fastest; but it stops at a bad cell.
 func read[T comparable](v value, cell func(*work, string) T, column func(*table.Batch, int, string) ([]T, error)) eval[T] {
 	cellByCell := each(v, cell)
-	if !v.bare {
+	if !v.bare || v.source == nil { // a typed column is in plain form, whatever the habits of its file
 		return cellByCell
 	}
 	return func(f *frame) []T {

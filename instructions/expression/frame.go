@@ -81,10 +81,19 @@ type work struct {
 	subject *value // what the operation reads, and what its faults are blamed on
 	sources []columnRef
 	casers  casers
+	spare   []byte
 }
 
 func (f *frame) work(subject *value) *work {
 	return &work{Builder: f.batch.Arena.Builder(), frame: f, subject: subject}
+}
+
+func (w *work) add(text string) { w.Bytes = append(w.Bytes, text...) }
+
+// bytesOf returns text as bytes that last until the next call.
+func (w *work) bytesOf(text string) []byte {
+	w.spare = append(w.spare[:0], text...)
+	return w.spare
 }
 
 // source returns the column that the subject's text in this row comes from.
@@ -130,7 +139,11 @@ func (w *work) stop(describe func() error) {
 
 // number reads the subject's text as a number.
 func (w *work) number(text string) table.Number {
-	n, _, err := table.ParseNumber(text, table.UnknownMark)
+	mark := table.UnknownMark
+	if w.subject.source == nil {
+		mark = table.Point
+	}
+	n, _, err := table.ParseNumber(text, mark)
 	if err != nil {
 		return readByHabit(w, text, err, table.Column.Number)
 	}

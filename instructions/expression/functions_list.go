@@ -10,7 +10,7 @@ func listFunctions() []function {
 		usage:   "split(text, separator?, splits?)",
 		summary: "The parts between separators, or between runs of spaces. As in Python, `splits` is the most cuts to make.",
 		example: `"DE_Brand_2026".split("_")[1]`, result: "Brand",
-		form: fn3(split).or(spaces, -1),
+		form: fn3(split).or(omitted, -1),
 	}, {
 		usage:   "splitAfter(text, separator)",
 		summary: "Like `split`, but each part keeps the separator that ends it.",
@@ -36,7 +36,7 @@ func split(w *work, text, separator string, splits int) list {
 	switch {
 	case !w.canSplit(text, separator):
 		return ""
-	case separator == spaces:
+	case separator == omitted:
 		return splitAtSpaces(w, text, splits)
 	}
 	for ; splits != 0; splits-- {

@@ -9,9 +9,6 @@ import (
 	"github.com/weft/weft/extracts/table"
 )
 
-// spaces is the default for an argument that names characters. No script can write it, as it is not UTF-8.
-const spaces = "\xfe"
-
 func textFunctions() []function {
 	return []function{{
 		usage: "str(x)", aliases: "string",
@@ -137,8 +134,6 @@ func (w *work) mayGrow(from string, size int64) bool {
 	return false
 }
 
-func (w *work) add(text string) { w.Bytes = append(w.Bytes, text...) }
-
 func toText(b *binder, args []value) value {
 	v := b.asText(args[0])
 	if v.kind != kindUnknown {
@@ -156,11 +151,11 @@ func length(b *binder, args []value) value {
 
 func stripper(trim func(text, characters string) string, trimSpace func(string) string) form {
 	return fn2(func(_ *work, text, characters string) string {
-		if characters == spaces {
+		if characters == omitted {
 			return trimSpace(text)
 		}
 		return trim(text, characters)
-	}).or(spaces)
+	}).or(omitted)
 }
 
 // withAnyOf lets the second argument of a test be a list, of which any item may pass.

@@ -3,6 +3,7 @@ package expression_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -113,4 +114,12 @@ func checkAll(t *testing.T, examples []example, habits ...*table.Habit) {
 			t.Errorf("%s on %q:\n got %s\nwant %s", e.source, e.rows, got, e.want)
 		}
 	}
+}
+
+// habits returns those of a file that has settled its decimal mark and date order.
+func habits(mark table.DecimalMark, order table.DateOrder, columns int) []*table.Habit {
+	return slices.Repeat([]*table.Habit{{
+		Decimal: func() (table.DecimalMark, error) { return mark, nil },
+		Order:   func() (table.DateOrder, error) { return order, nil },
+	}}, columns)
 }

@@ -92,6 +92,8 @@ func functionHint(name string) string {
 		return `write format_date(date, "%Y-%m-%d")`
 	case "strptime", "to_datetime", "datetime", "fromisoformat":
 		return `write date(text, "%d/%m/%Y"), or make_date(year, month, day)`
+	case "weekday", "isoweekday", "dayofweek":
+		return "write day_of_week(date), which is 1 for Monday"
 	case "timedelta", "duration", "dateadd":
 		return `write date_add(date, 7, "day")`
 	case "timezone", "astimezone":
