@@ -1,0 +1,195 @@
+package table
+
+import (
+	"hash/maphash"
+	"sync/atomic"
+)
+
+// Groups is one pass of a [Grouping]: some of the keys, with all their rows.
+type Groups struct {
+	job    *groupJob
+	rows   func(takeRows) error
+	putOff *Pile
+
+	seed    maphash.Seed
+	sources sourceTable // of the key columns
+	charged atomic.Int64
+
+	turn     Turn // guards what follows
+	table    keyTable
+	firsts   []firstRow
+	seen     uint64 // rows
+	reserved int64
+	full     bool
+}
+
+// firstRow is the row with which a group began.
+type firstRow struct {
+	position uint64
+	mark
+}
+
+// Grouped is a batch with the group of each row.
+type Grouped struct {
+	*Batch
+	// Groups are numbered from 0, in order of first appearance.
+	Groups []int32
+	// Positions rise along the input.
+	Positions []uint64
+
+	// These are as they were after the batch's turn.
+	before  int // the number of groups before it
+	firsts  []firstRow
+	sources []*Source
+}
+
+// Count returns the number of groups up to and including this batch's.
+func (r *Grouped) Count() int { return len(r.firsts) }
+
+// IsFirst reports whether a row is the first of its group.
+func (r *Grouped) IsFirst(row int) bool {
+	group := int(r.Groups[row])
+	return group >= r.before && r.firsts[group].position == r.Positions[row]
+}
+
+// FirstPlace returns where the first row of a row's group came from.
+func (r *Grouped) FirstPlace(row int) Place {
+	first := r.firsts[r.Groups[row]]
+	if first.line == 0 {
+		return Place{}
+	}
+	return Place{r.sources[first.source].Name, int64(first.line)}
+}
+
+// Filter keeps the rows whose flag is set.
+func (r *Grouped) Filter(flags []bool) {
+	if rows := Where(r.Arena, flags, true); len(rows) < r.Len {
+		r.Groups, r.Positions = gather(r.Arena, r.Groups, rows), gather(r.Arena, r.Positions, rows)
+		r.Keep(rows)
+	}
+}
+
+// KeepIf keeps the rows for which keep is true.
+func (r *Grouped) KeepIf(keep func(row int) bool) {
+	flags := MakeDirty[bool](r.Arena, r.Len)
+	for row := range flags {
+		flags[row] = keep(row)
+	}
+	r.Filter(flags)
+}
+
+// PerGroup is one value for each group. The zero value is ready to use.
+type PerGroup[T any] struct {
+	Values []T
+	turn   Turn
+}
+
+// Update calls change with a value for every group so far, for one batch at a time and in row order.
+func (p *PerGroup[T]) Update(rows *Grouped, change func(values []T) error) error {
+	return p.turn.Do(rows.Batch, func() error {
+		p.Values = extend(p.Values, rows.Count())
+		return change(p.Values)
+	})
+}
+
+// At returns a group's value after the last update. It is zero if the group has no rows.
+func (p *PerGroup[T]) At(group int) (value T) {
+	if group < len(p.Values) {
+		value = p.Values[group]
+	}
+	return value
+}
+
+// Run returns the run that the grouping is part of.
+func (g *Groups) Run() *Run { return g.job.run }
+
+// Charge counts more bytes against the budget, beyond GroupBytes.
+func (g *Groups) Charge(bytes int64) { g.charged.Add(bytes) }
+
+// Each calls visit for the rows, on every core.
+func (g *Groups) Each(visit func(*Grouped) error) error {
+	return g.rows(func(b *Batch, positions []uint64) error {
+		rows, err := g.assign(b, positions)
+		if err != nil || rows.Len == 0 {
+			return err
+		}
+		return visit(rows)
+	})
+}
+
+// Map is [Groups.Each], and emits the rows as change leaves them.
+func (g *Groups) Map(change func(*Grouped) error) error { return g.Each(g.thenEmit(change)) }
+
+func (g *Groups) thenEmit(change func(*Grouped) error) func(*Grouped) error {
+	return func(rows *Grouped) error {
+		if err := change(rows); err != nil {
+			return err
+		}
+		return g.job.emit(rows.Batch, rows.Positions)
+	}
+}
+
+// Twice is [Groups.Each] with look, which must leave the rows alone, and then [Groups.Map] with change.
+func (g *Groups) Twice(look, change func(*Grouped) error) error {
+	held := g.job.run.NewPile(g.job.header)
+	defer held.Free()
+	err := g.Each(func(rows *Grouped) error {
+		if err := look(rows); err != nil {
+			return err
+		}
+		groups := MakeDirty[uint64](rows.Arena, rows.Len)
+		for i, group := range rows.Groups {
+			groups[i] = uint64(group)
+		}
+		return held.Add(rows.Batch, nil, rows.Positions, groups)
+	})
+	if err != nil {
+		return err
+	}
+	if err := held.Seal(); err != nil {
+		return err
+	}
+	return held.Each(func(b *Batch, records []*Record) error {
+		return g.thenEmit(change)(&Grouped{
+			Batch: b, firsts: g.firsts, sources: g.sources.sources,
+			Groups:    recordWords[int32](b.Arena, records, groupWord),
+			Positions: recordWords[uint64](b.Arena, records, positionWord),
+		})
+	})
+}
+
+// Len returns the number of groups. Call it after [Groups.Each].
+func (g *Groups) Len() int { return len(g.firsts) }
+
+// Summarize emits one row per group, after [Groups.Each]. On every core, complete gets the keys of the groups from
+// first on, as they were in each group's first row, and turns them into results.
+func (g *Groups) Summarize(complete func(b *Batch, first int) error) error {
+	run, n := g.job.run, g.Len()
+	step := max(int(2*int64(run.BatchBytes)*int64(n)/max(g.bytes(), 1)), 1)
+	// Until a batch has columns, its anchor's index is free to carry its first group.
+	number := func(a *Arena, piece int) (*Batch, error) {
+		b := NewBatch(a, min(step, n-piece*step))
+		b.anchor.index = piece * step
+		return b, nil
+	}
+	return run.ProduceN(func(b *Batch) error {
+		first := b.anchor.index
+		positions := g.setKeys(b, first)
+		if err := complete(b, first); err != nil {
+			return err
+		}
+		return g.job.emit(b, positions)
+	}, (n+step-1)/step, number)
+}
+
+// setKeys gives a batch the keys and places of the groups from first on, and returns their positions.
+func (g *Groups) setKeys(b *Batch, first int) []uint64 {
+	keys, marks := MakeDirty[string](b.Arena, b.Len), MakeDirty[mark](b.Arena, b.Len)
+	positions := MakeDirty[uint64](b.Arena, b.Len)
+	for i, row := range g.firsts[first : first+b.Len] {
+		keys[i], marks[i], positions[i] = g.table.keys.At(first+i), row.mark, row.position
+	}
+	k := &block{width: len(g.job.Keys), lines: keys, origin: origin{sources: g.sources.sources, marks: marks}}
+	b.Columns, b.anchor = k.columns(b.Arena), Column{block: k}
+	return positions
+}
