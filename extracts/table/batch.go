@@ -64,7 +64,7 @@ func (b *Batch) Texts(column int) []string {
 	texts, builder := MakeDirty[string](b.Arena, b.Len), b.Arena.Builder()
 	for i, cell := range cells {
 		if isQuoted(cell) {
-			cell = unquote(cell, &builder)
+			cell = builder.Decode(cell)
 		}
 		texts[i] = cell
 	}
@@ -90,8 +90,7 @@ func (b *Batch) TextColumn(texts []string) Column {
 	}
 	cells, builder := MakeDirty[string](b.Arena, len(texts)), b.Arena.Builder()
 	for i, text := range texts {
-		builder.Bytes = AppendCell(builder.Bytes, text)
-		cells[i] = builder.Done()
+		cells[i] = builder.Encode(text)
 	}
 	return Column{block: &block{width: 1, lines: cells}}
 }
@@ -139,7 +138,7 @@ func (b *Batch) Take(rows []int32) *Batch {
 	take := func(c Column) Column {
 		i := slices.IndexFunc(known, func(s selection) bool { return sameRows(s.before, c.rows) })
 		if i < 0 {
-			i, known = len(known), append(known, selection{c.rows, gather(b.Arena, c.rows, rows)})
+			i, known = len(known), append(known, selection{c.rows, Gather(b.Arena, c.rows, rows)})
 		}
 		c.rows = known[i].after
 		return c

@@ -49,7 +49,7 @@ func (c Column) encoded(a *Arena, n, width int) []string {
 		if c.rows == nil {
 			return k.lines[:n]
 		}
-		return gather(a, k.lines, c.rows)
+		return Gather(a, k.lines, c.rows)
 	}
 	if k.starts == nil {
 		k.indexLines(a)
@@ -76,7 +76,8 @@ func (k *block) indexLines(a *Arena) {
 	k.starts = a.index.Starts(MakeDirty[uint32](a, a.index.Room()))
 }
 
-func gather[T any](a *Arena, values []T, rows []int32) []T {
+// Gather returns the values at these positions.
+func Gather[T any](a *Arena, values []T, rows []int32) []T {
 	picked := MakeDirty[T](a, len(rows))
 	for i, row := range rows {
 		picked[i] = values[row]

@@ -30,8 +30,37 @@ func AppendCell(dst []byte, text string) []byte {
 	}
 }
 
-// unquote returns the text of an encoded cell that starts with a quote.
-func unquote(cell string, t *Builder) string {
+// DecodeLine returns the cells of one string of [Batch.Encoded]. It suits messages, not loops.
+func DecodeLine(line string) (cells []string) {
+	start, inside := 0, false
+	for i := 0; i <= len(line); i++ {
+		if i == len(line) || line[i] == ',' && !inside {
+			cell := line[start:i]
+			if isQuoted(cell) {
+				cell = strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`)
+			}
+			cells, start = append(cells, cell), i+1
+		} else if line[i] == '"' {
+			inside = !inside
+		}
+	}
+	return cells
+}
+
+// Encode returns text as a cell in minimal CSV encoding.
+func (t *Builder) Encode(text string) string {
+	if !NeedsQuotes(text) {
+		return text
+	}
+	t.Bytes = AppendCell(t.Bytes, text)
+	return t.Done()
+}
+
+// Decode returns the text of an encoded cell.
+func (t *Builder) Decode(cell string) string {
+	if !isQuoted(cell) {
+		return cell
+	}
 	cell = cell[1 : len(cell)-1]
 	i := strings.IndexByte(cell, '"')
 	if i < 0 {

@@ -47,6 +47,17 @@ func (b *Batch) Encoded(columns ...int) []string {
 	return keys
 }
 
+// EncodedSizes returns the length of each string of [Batch.Encoded], plus one if there are any columns.
+func (b *Batch) EncodedSizes(columns []int) []int {
+	sizes := Make[int](b.Arena, b.Len)
+	for _, run := range b.runs(pick(b.Columns, columns)) {
+		for i, piece := range run {
+			sizes[i] += len(piece) + 1
+		}
+	}
+	return sizes
+}
+
 // Decoded returns the columns of lines that [Batch.Encoded] made from width columns.
 func (b *Batch) Decoded(lines []string, width int) []Column {
 	return (&block{width: width, lines: lines}).columns(b.Arena)

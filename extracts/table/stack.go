@@ -4,7 +4,7 @@ import "slices"
 
 // Concat returns the rows of streams that share a header, one stream after another.
 func Concat(header Header, streams ...Stream) Stream {
-	all := Stream{Header: header, Repeatable: true}
+	all := Stream{Header: header, Repeatable: true, Blocks: concatBlocks(header, streams)}
 	for _, s := range streams {
 		all.Bytes += s.Bytes
 		all.Repeatable = all.Repeatable && s.Repeatable
@@ -33,17 +33,36 @@ func Stack(streams ...Stream) Stream {
 	}
 	aligned := make([]Stream, len(streams))
 	for i, s := range streams {
-		aligned[i] = s.Map(header, func(b *Batch) error {
-			columns := b.EmptyColumns(len(header))
-			for from, to := range positions[i] {
-				columns[to] = b.Columns[from]
-			}
-			b.Columns = columns
-			return nil
-		})
-		aligned[i].Repeatable = s.Repeatable
+		aligned[i] = s.spread(header, positions[i])
 	}
 	return Concat(header, aligned...)
+}
+
+// spread moves each column to its position in a wider header.
+func (s Stream) spread(header Header, positions []int) Stream {
+	wide := s.Map(header, func(b *Batch) error {
+		columns := b.EmptyColumns(len(header))
+		for from, to := range positions {
+			columns[to] = b.Columns[from]
+		}
+		b.Columns = columns
+		return nil
+	})
+	wide.Repeatable = s.Repeatable
+	if narrow := s.Blocks; narrow != nil {
+		wide.Blocks = &Blocks{
+			Count: narrow.Count,
+			Rows:  narrow.Rows,
+			Only:  func(blocks []int) Stream { return narrow.Only(blocks).spread(header, positions) },
+			Ranges: func(column int) ([]KeyRange, error) {
+				if from := slices.Index(positions, column); from >= 0 {
+					return narrow.Ranges(from)
+				}
+				return nil, nil
+			},
+		}
+	}
+	return wide
 }
 
 // mergeHeader adds the fields that all lacks, and returns where each of the fields is.
