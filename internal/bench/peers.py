@@ -1,0 +1,136 @@
+"""Runs one benchmark job on a peer engine and prints the seconds it took.
+
+    python peers.py duckdb|polars JOB INPUT DATA_DIR OUT.csv
+
+The clock starts after the imports, and every column is read as text unless the job
+computes with it, so each peer runs at its best and its output keeps every digit.
+"""
+
+import sys
+import time
+
+BY_CAMPAIGN = """SELECT l.*, r."Date", r."Ad ID", r."Spend" FROM input l JOIN {} r USING ("Campaign ID")"""
+SQL = {
+    "lookup": 'SELECT * FROM input LEFT JOIN campaigns USING ("Campaign ID")',
+    "outer": 'SELECT * FROM input FULL JOIN analytics USING ("Date", "Ad ID")',
+    "interval": """SELECT a.*, f."Start", f."Stop", f."Flight" FROM input a LEFT JOIN flights f
+        ON a."Campaign ID" = f."Campaign ID" AND a."Date" >= f."Start" AND a."Date" < f."Stop" """,
+    "compute": """SELECT *, "Spend"::DECIMAL(18,2) * 1.19 AS "Gross", lower("Country") || '-' || "Device" AS "Segment"
+        FROM input WHERE "Clicks"::BIGINT > 10 AND "Device" <> 'tablet'""",
+    "report": """SELECT "Date", "Objective", "Country", sum("Clicks"::BIGINT) AS "Clicks",
+        sum("Spend"::DECIMAL(18,2)) AS "Spend" FROM input JOIN campaigns USING ("Campaign ID")
+        WHERE "Status" = 'active' GROUP BY ALL""",
+    "sort": 'SELECT * FROM input ORDER BY "Campaign ID", "Date", "Ad ID"',
+    "unicode": 'SELECT * FROM input LEFT JOIN terms USING ("Term")',
+    "big_right": BY_CAMPAIGN.format("ads"),
+    "history": BY_CAMPAIGN.format("days"),
+    "long": """SELECT lower("Country") || '-' || "Device" AS "Segment", "Date", "Campaign ID", "Ad ID",
+        lower("Country") AS "Market", "Device", "Impressions", "Clicks", "Spend", "Objective", "Revenue", "Purchases",
+        "Purchases" > 400 AS "Sells", "Flights", "Spend"::DECIMAL(18,2) * 1.19 AS "Gross",
+        if("Clicks"::BIGINT > 500, 'big', 'small') AS "Size"
+        FROM input JOIN campaigns USING ("Campaign ID")
+        LEFT JOIN (SELECT "Ad ID", sum("Revenue"::DECIMAL(18,2)) AS "Revenue", sum("Purchases"::BIGINT) AS "Purchases"
+            FROM analytics WHERE "Sessions"::BIGINT > 0 GROUP BY ALL) USING ("Ad ID")
+        LEFT JOIN (SELECT "Campaign ID", count(*) AS "Flights" FROM flights GROUP BY ALL) USING ("Campaign ID")
+        WHERE "Impressions"::BIGINT > 100 AND "Status" = 'active'""",
+}
+
+
+def run_duckdb(job, source, data, out):
+    import duckdb
+
+    start = time.perf_counter()
+    db = duckdb.connect()
+    db.execute("SET enable_progress_bar = false")
+    if job != "sort":
+        db.execute("SET preserve_insertion_order = false")
+
+    def read(path):
+        if path.endswith(".parquet"):
+            return f"read_parquet('{path}')"
+        encoding = ", encoding = 'utf-16'" if "utf16" in path else ""
+        return f"read_csv('{path}', all_varchar = true, header = true{encoding})"
+
+    paths = {t: f"{data}/{t}.csv" for t in ("ads", "campaigns", "analytics", "flights", "terms")}
+    paths |= {"input": source, "days": f"{data}/days/*.csv"}
+    tables = ", ".join(f"{t} AS NOT MATERIALIZED (FROM {read(path)})" for t, path in paths.items())
+    db.execute(f"COPY (WITH {tables} {SQL[job]}) TO '{out}' (HEADER)")
+    return time.perf_counter() - start
+
+
+def run_polars(job, source, data, out):
+    import polars as pl
+
+    start = time.perf_counter()
+    col, money = pl.col, pl.Decimal(18, 2)
+    gross = col("Spend").cast(pl.Decimal(18, 4)) * pl.lit("1.19").cast(money)
+    segment = col("Country").str.to_lowercase() + "-" + col("Device")
+
+    def scan(name, **types):
+        return pl.scan_csv(f"{data}/{name}.csv", infer_schema=False, schema_overrides=types)
+
+    def left(**types):
+        if source.endswith(".parquet"):
+            return pl.scan_parquet(source)
+        if "utf16" in source:
+            return pl.read_csv(source, infer_schema=False, encoding="utf-16").lazy()
+        return pl.scan_csv(sys.stdin.buffer.read() if source == "/dev/stdin" else source, infer_schema=False, schema_overrides=types)
+
+    if job == "lookup":
+        plan = left().join(scan("campaigns"), on="Campaign ID", how="left")
+    elif job == "unicode":
+        plan = left().join(scan("terms"), on="Term", how="left")
+    elif job in ("big_right", "history"):
+        right = scan("ads" if job == "big_right" else "days/*")
+        plan = left().join(right.select("Campaign ID", "Date", "Ad ID", "Spend"), on="Campaign ID")
+    elif job == "outer":
+        plan = left().join(scan("analytics"), on=["Date", "Ad ID"], how="full", coalesce=True)
+    elif job == "interval":
+        # The flights of a campaign never overlap, so the faster as-of join gives the same rows.
+        day = col("Date").str.to_date("%Y-%m-%d").alias("day")
+        flights = scan("flights").with_columns(col("Start").str.to_date("%Y-%m-%d").alias("day")).sort("day")
+        plan = (
+            left().with_columns(day).sort("day")
+            .join_asof(flights, on="day", by="Campaign ID", check_sortedness=False)
+            .with_columns(pl.when(col("Date") < col("Stop")).then(col(c)).alias(c) for c in ("Start", "Stop", "Flight"))
+            .drop("day")
+        )
+    elif job == "compute":
+        plan = (
+            left(Clicks=pl.Int64, Spend=money)
+            .filter((col("Clicks") > 10) & (col("Device") != "tablet"))
+            .with_columns(Gross=gross, Segment=segment)
+        )
+    elif job == "report":
+        plan = (
+            left(Clicks=pl.Int64, Spend=money)
+            .join(scan("campaigns").filter(col("Status") == "active"), on="Campaign ID")
+            .group_by("Date", "Objective", "Country")
+            .agg(col("Clicks").sum(), col("Spend").sum())
+        )
+    elif job == "long":
+        sales = (
+            scan("analytics", Sessions=pl.Int64, Purchases=pl.Int64, Revenue=money)
+            .filter(col("Sessions") > 0)
+            .group_by("Ad ID").agg(col("Revenue").sum(), col("Purchases").sum())
+            .with_columns(Sells=col("Purchases") > 400)
+        )
+        plan = (
+            left(Impressions=pl.Int64, Clicks=pl.Int64, Spend=money)
+            .filter(col("Impressions") > 100)
+            .join(scan("campaigns").filter(col("Status") == "active").select("Campaign ID", "Objective"), on="Campaign ID")
+            .join(sales, on="Ad ID", how="left")
+            .join(scan("flights").group_by("Campaign ID").agg(Flights=pl.len()), on="Campaign ID", how="left")
+            .with_columns(Gross=gross, Segment=segment, Country=col("Country").str.to_lowercase())
+            .with_columns(Size=pl.when(col("Clicks") > 500).then(pl.lit("big")).otherwise(pl.lit("small")))
+            .drop("Currency", "Ad name")
+        )
+    else:
+        plan = left().sort("Campaign ID", "Date", "Ad ID")
+    plan.sink_csv(out, maintain_order=job == "sort")
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    engine, *arguments = sys.argv[1:]
+    print(f"{dict(duckdb=run_duckdb, polars=run_polars)[engine](*arguments):.4f}")
