@@ -93,7 +93,7 @@ func (g *Groups) putOffAbsent(rows *Grouped, hashes []uint64) error {
 		known[i] = group != absent
 	}
 	others := Where(a, known, false)
-	err := g.putOff.Add(rows.Take(others), nil, Gather(a, rows.Positions, others), gather(a, hashes, others))
+	err := g.putOff.Add(rows.Take(others), nil, Gather(a, rows.Positions, others), Gather(a, hashes, others))
 	rows.Filter(known)
 	return err
 }

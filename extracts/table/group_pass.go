@@ -64,7 +64,7 @@ func (r *Grouped) FirstPlace(row int) Place {
 // Filter keeps the rows whose flag is set.
 func (r *Grouped) Filter(flags []bool) {
 	if rows := Where(r.Arena, flags, true); len(rows) < r.Len {
-		r.Groups, r.Positions = Gather(r.Arena, r.Groups, rows), gather(r.Arena, r.Positions, rows)
+		r.Groups, r.Positions = Gather(r.Arena, r.Groups, rows), Gather(r.Arena, r.Positions, rows)
 		r.Keep(rows)
 	}
 }
