@@ -12,12 +12,30 @@ import (
 func All() []*spec.Spec {
 	return []*spec.Spec{
 		&addfieldSpec,
+		&addrownumbersSpec,
+		&appendSpec,
+		&captureSpec,
 		&convertSpec,
+		&convertdatesSpec,
+		&convertnumbersSpec,
+		&currencySpec,
 		&cutSpec,
 		&cutoutSpec,
+		&expectheaderSpec,
+		&extendmissingSpec,
+		&fieldmapSpec,
+		&filldownSpec,
+		&headSpec,
+		&loadSpec,
+		&mapSpec,
+		&meltSpec,
 		&renameSpec,
+		&reorderSpec,
 		&selectSpec,
 		&setTagsSpec,
+		&skipuntilSpec,
+		&splitdownSpec,
+		&splitfieldSpec,
 	}
 }
 

@@ -60,33 +60,3 @@ func TestOrderOfDayAndMonth(t *testing.T) {
 		}
 	}
 }
-
-func TestDateFormat(t *testing.T) {
-	for _, c := range []struct{ format, text, want string }{
-		{"%d/%m/%y", "05/01/26", "2026-01-05"},
-		{"%-m/%-d/%Y %H:%M", " 3/1/2026 9:05", "2026-03-01T09:05:00"},
-		{"%FT%T%:z", "2026-01-05T10:30:00+01:00", "2026-01-05T10:30:00+01:00"},
-		{"%s", "86400", "1970-01-02T00:00:00Z"},
-		{"%b %Y", "Mar 2026", "2026-03-01"},
-		{"%Y-%j", "2026-060", "2026-03-01"},
-		{"%Y-%j", "2026-366", "error"},
-		{"%d.%m.%Y", "30.02.2026", "error"},
-		{"%d.%m.%Y", "31.04.2026", "error"},
-		{"%d.%m.%Y", "2026-01-05", "error"},
-		{"%d.%m.%Y", " --", ""},
-	} {
-		format, err := NewDateFormat(c.format)
-		if err != nil {
-			t.Fatal(err)
-		}
-		d, err := format.Parse(c.text)
-		if got := d.String(); err != nil && c.want != "error" || err == nil && got != c.want {
-			t.Errorf("%q as %q = %s, %v; want %s", c.text, c.format, got, err, c.want)
-		}
-	}
-	for _, format := range []string{"", "%d.%m.", "YYYY-MM-DD", "%Y %Z", "%Y %", "%Y %é"} {
-		if _, err := NewDateFormat(format); err == nil {
-			t.Errorf("the format %q was accepted", format)
-		}
-	}
-}

@@ -1,0 +1,43 @@
+package instructions
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var addrownumbersSpec = spec.Spec{
+	Name:    "addrownumbers",
+	Summary: "Adds a column that numbers the rows from 1.",
+	Leading: 1,
+	Example: spec.Example{
+		Script: `addrownumbers("Rank")`,
+		Input:  "Campaign,Clicks\nBrand,25\nGeneric,20\n",
+		Want:   "Campaign,Clicks,Rank\nBrand,25,1\nGeneric,20,2\n",
+	},
+	New: func() spec.Options { return &addrownumbersOptions{Column: "row"} },
+}
+
+type addrownumbersOptions struct {
+	Column string `option:"column" help:"The name of the new column."`
+}
+
+func (o *addrownumbersOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	header := withNewColumn(c, in.Header, c.At(&o.Column), table.Field{Name: o.Column, Type: table.NumberType})
+	var counted int64
+	turn := new(table.Turn)
+	return in.Map(header, func(b *table.Batch) error {
+		var before int64
+		if err := turn.Do(b, func() error {
+			before, counted = counted, counted+int64(b.Len)
+			return nil
+		}); err != nil {
+			return err
+		}
+		numbers := table.MakeDirty[table.Number](b.Arena, b.Len)
+		for row := range numbers {
+			numbers[row] = table.NewNumber(before+int64(row)+1, 0)
+		}
+		b.Add(b.NumberColumn(numbers))
+		return nil
+	})
+}

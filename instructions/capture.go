@@ -1,0 +1,58 @@
+package instructions
+
+import (
+	"slices"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var captureSpec = spec.Spec{
+	Name:    "capture",
+	Summary: "Puts the groups of a regular expression into new columns.",
+	Details: "The pattern is in RE2 syntax, and may match anywhere in the cell. Where it does not match, the new cells " +
+		"are empty. Like cells from a file, they have no type.",
+	Leading: 3,
+	Example: spec.Example{
+		Script: "capture(\"Campaign\", `Q(\\d)_(\\d{4})`, [\"Quarter\", \"Year\"])",
+		Input:  "Campaign\nBrand_Q1_2026\nAlways on\n",
+		Want:   "Campaign,Quarter,Year\nBrand_Q1_2026,1,2026\nAlways on,,\n",
+	},
+	New: func() spec.Options { return &captureOptions{} },
+}
+
+type captureOptions struct {
+	Column  spec.Column `option:"column,required" help:"The column to search."`
+	Pattern string      `option:"pattern,required" help:"The regular expression."`
+	Columns []string    `option:"columns" help:"A name for each group. The default is the names in (?P<Name>...)."`
+}
+
+func (o *captureOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	from := c.Column(in.Header, o.Column)
+	pattern, err := expression.CompilePattern(o.Pattern)
+	names := o.Columns
+	if err == nil && names == nil {
+		names = slices.DeleteFunc(slices.Clone(pattern.SubexpNames()), func(name string) bool { return name == "" })
+	}
+	switch {
+	case err != nil:
+		c.Errorf(c.At(&o.Pattern), "%v", err)
+	case pattern.NumSubexp() == 0:
+		c.Errorf(c.At(&o.Pattern), "the pattern has no group; put round brackets around each part to keep")
+	case pattern.NumSubexp() != len(names):
+		c.Errorf(c.At(&o.Columns), "groups in the pattern: %d, names: %d; give columns one name per group, "+
+			"and write (?:...) for a group that needs none", pattern.NumSubexp(), len(names))
+	}
+	return in.Map(withNewColumns(c, in.Header, names), func(b *table.Batch) error {
+		addParts(b, from, len(names), func(text string, parts []string) {
+			bounds := pattern.FindStringSubmatchIndex(text)
+			for group := 1; 2*group < len(bounds); group++ {
+				if start := bounds[2*group]; start >= 0 {
+					parts[group-1] = text[start:bounds[2*group+1]]
+				}
+			}
+		})
+		return nil
+	})
+}

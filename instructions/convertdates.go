@@ -1,0 +1,87 @@
+package instructions
+
+import (
+	"time"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var convertdatesSpec = spec.Spec{
+	Name:    "convertdates",
+	Summary: "Rewrites cells as dates.",
+	Details: "Formats are strftime's, such as `%d/%m/%y`. With `output` the columns are text from here on.",
+	Leading: 3,
+	Example: spec.Example{
+		Script: `convertdates(["Day"], input = "%m/%d/%y")`,
+		Input:  "Day,Clicks\n1/5/26,25\n12/31/26,20\n",
+		Want:   "Day,Clicks\n2026-01-05,25\n2026-12-31,20\n",
+	},
+	New: func() spec.Options { return &convertdatesOptions{} },
+}
+
+type convertdatesOptions struct {
+	Columns []spec.Column `option:"columns,required" help:"The columns to rewrite."`
+	Input   string        `option:"input" help:"The format of the cells. The default is any spelling that weft knows."`
+	Output  string        `option:"output" help:"The format to write. The default is ISO 8601."`
+}
+
+func (o *convertdatesOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	columns := c.DistinctColumns(in.Header, o.Columns)
+	input, output := dateFormat(c, &o.Input, expression.InputFormat), dateFormat(c, &o.Output, expression.OutputFormat)
+	result := table.DateType
+	if output != nil {
+		result = table.TextType
+	}
+	return in.Map(withType(in.Header, columns, result), func(b *table.Batch) error {
+		for _, column := range columns {
+			dates, err := readDates(b, column, in.Header[column], input)
+			if err != nil {
+				return err
+			}
+			b.Columns[column] = writeDates(b, dates, output, c.Scope.Zone)
+		}
+		return nil
+	})
+}
+
+// dateFormat returns the format that an option gives, or nil.
+func dateFormat(c *spec.Context, option *string, check func(string) (*expression.DateFormat, error)) *expression.DateFormat {
+	if *option == "" {
+		return nil
+	}
+	format, err := check(*option)
+	if err != nil {
+		c.Errorf(c.At(option), "%v", err)
+	}
+	return format
+}
+
+func readDates(b *table.Batch, column int, field table.Field, format *expression.DateFormat) ([]table.Date, error) {
+	if format == nil || field.Type == table.DateType {
+		return b.Dates(column, field.Name)
+	}
+	dates, texts := table.MakeDirty[table.Date](b.Arena, b.Len), b.Texts(column)
+	for row, text := range texts {
+		var err error
+		if row > 0 && text == texts[row-1] {
+			dates[row] = dates[row-1]
+		} else if dates[row], err = format.Parse(text); err != nil {
+			return nil, b.CellError(row, column, field.Name, err)
+		}
+	}
+	return dates, nil
+}
+
+func writeDates(b *table.Batch, dates []table.Date, format *expression.DateFormat, zone *time.Location) table.Column {
+	if format == nil {
+		return b.DateColumn(dates)
+	}
+	texts, builder := table.MakeDirty[string](b.Arena, b.Len), b.Arena.Builder()
+	for row, d := range dates {
+		builder.Bytes = format.Append(builder.Bytes, d, zone)
+		texts[row] = builder.Done()
+	}
+	return b.TextColumn(texts)
+}

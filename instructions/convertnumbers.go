@@ -1,0 +1,68 @@
+package instructions
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var convertnumbersSpec = spec.Spec{
+	Name:    "convertnumbers",
+	Summary: "Rewrites cells as plain numbers.",
+	Details: "Thousands separators and currency symbols go, `12%` becomes `0.12`, and dashes or `n/a` become empty.",
+	Leading: 3,
+	Example: spec.Example{
+		Script: `convertnumbers(["Cost"], decimal = ",", places = 2)`,
+		Input:  "Campaign,Cost\nBrand,\"8.943,9 €\"\nGeneric,2.206\nVideo,--\n",
+		Want:   "Campaign,Cost\nBrand,8943.90\nGeneric,2206.00\nVideo,\n",
+	},
+	New: func() spec.Options { return &convertnumbersOptions{} },
+}
+
+type convertnumbersOptions struct {
+	Columns []spec.Column `option:"columns,required" help:"The columns to rewrite."`
+	Decimal string        `option:"decimal" choices:".|," help:"The decimal mark of cells such as 1.234. The default is what their file shows."`
+	Places  *int          `option:"places" help:"Round to exactly this many decimal places."`
+}
+
+func (o *convertnumbersOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	columns := c.DistinctColumns(in.Header, o.Columns)
+	if o.Places != nil && (*o.Places < 0 || *o.Places >= table.MaxDigits) {
+		c.Errorf(c.At(&o.Places), "places cannot be %d; give 0 to %d", *o.Places, table.MaxDigits-1)
+	}
+	return in.Map(withType(in.Header, columns, table.NumberType), func(b *table.Batch) error {
+		for _, column := range columns {
+			numbers, err := o.read(b, column, in.Header[column])
+			if err != nil {
+				return err
+			}
+			b.Columns[column] = o.write(b, numbers)
+		}
+		return nil
+	})
+}
+
+func (o *convertnumbersOptions) read(b *table.Batch, column int, field table.Field) ([]table.Number, error) {
+	if o.Decimal == "" || field.Type == table.NumberType {
+		return b.Numbers(column, field.Name)
+	}
+	numbers := table.MakeDirty[table.Number](b.Arena, b.Len)
+	for row, text := range b.Texts(column) {
+		var err error
+		if numbers[row], _, err = table.ParseNumber(text, table.DecimalMark(o.Decimal[0])); err != nil {
+			return nil, b.CellError(row, column, field.Name, table.Unreadable(text, err))
+		}
+	}
+	return numbers, nil
+}
+
+func (o *convertnumbersOptions) write(b *table.Batch, numbers []table.Number) table.Column {
+	if o.Places == nil {
+		return b.NumberColumn(numbers)
+	}
+	cells, builder := table.MakeDirty[string](b.Arena, b.Len), b.Arena.Builder()
+	for row, n := range numbers {
+		builder.Bytes = n.AppendFixed(builder.Bytes, *o.Places)
+		cells[row] = builder.Done()
+	}
+	return table.PlainColumn(cells)
+}

@@ -1,0 +1,134 @@
+package instructions
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var currencySpec = spec.Spec{
+	Name:    "currency",
+	Summary: "Converts money at the latest rate on or before each row's date.",
+	Details: "`rates` is a stream with the columns `Date`, `Currency` and `Rate`: how much of that currency one unit of " +
+		"a base currency buys. The base needs a row with the rate 1, or the option `base`. An amount without a rate " +
+		"stops the run. Results keep 12 decimal places, so round them last. A column that names the currency is not " +
+		"changed.",
+	Leading: 5,
+	Example: spec.Example{
+		Script:  `currency(["Spend"], source = {Currency}, target = "EUR", date = {Date}, rates = "fx", base = "EUR")`,
+		Input:   "Date,Currency,Spend\n2026-01-04,USD,25.00\n2026-01-05,USD,25.00\n2026-01-05,EUR,8.50\n",
+		Streams: map[string]string{"fx": "Date,Currency,Rate\n2026-01-02,USD,1.25\n2026-01-05,USD,1.28\n"},
+		Want:    "Date,Currency,Spend\n2026-01-04,USD,20\n2026-01-05,USD,19.53125\n2026-01-05,EUR,8.5\n",
+	},
+	New: func() spec.Options { return &currencyOptions{} },
+}
+
+type currencyOptions struct {
+	Columns []spec.Column `option:"columns,required" help:"The amounts to rewrite."`
+	Source  spec.Formula  `option:"source,required" help:"Their currency: a code such as \"USD\", a column, or a formula."`
+	Target  spec.Formula  `option:"target,required" help:"The currency to convert to, given likewise."`
+	Date    spec.Formula  `option:"date,required" help:"The day of each row: a column, or a formula such as meta.date."`
+	Rates   string        `option:"rates,required,stream" help:"The stream that holds the rates."`
+	Base    string        `option:"base" help:"The currency whose rate is always 1."`
+	spec.Extracts
+}
+
+func (o *currencyOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	job := currencyJob{
+		header:  in.Header,
+		amounts: c.DistinctColumns(in.Header, o.Columns),
+		source:  columnOrValue(c, in.Header, o.Source, isCurrencyCode),
+		target:  columnOrValue(c, in.Header, o.Target, isCurrencyCode),
+		date:    columnOrValue(c, in.Header, o.Date, isDateText),
+	}
+	rates := lookupStream(c, &o.Rates, o.Extracts, "Date", "Currency", "Rate")
+	header := withType(in.Header, job.amounts, table.NumberType)
+	return in.Pipe(header, func(run *table.Run, visit table.Visit) (err error) {
+		if job.rates, err = readRates(run, rates, o.Rates, o.Base); err != nil {
+			return err
+		}
+		return in.Map(header, job.convert).Each(run, visit)
+	})
+}
+
+// rowValue is an option that has a value for each row.
+type rowValue struct {
+	name   string // for errors
+	column func(*table.Batch) (table.Column, error)
+}
+
+// columnOrValue binds a formula in which a constant text is the name of a column, unless it looks like a value.
+func columnOrValue(c *spec.Context, h table.Header, f spec.Formula, isValue func(string) bool) rowValue {
+	constant, _ := f.Expression.Constant(c.Scope)
+	if cell, ok := constant.(expression.Cell); ok {
+		constant = string(cell)
+	}
+	text, isText := constant.(string)
+	if isText && !isValue(text) && (hasColumn(h, text) || !isValue(strings.ToUpper(text))) {
+		column := c.Column(h, spec.Column{Name: text, At: f.At})
+		return rowValue{h[column].Name, func(b *table.Batch) (table.Column, error) { return b.Columns[column], nil }}
+	}
+	name, _ := f.Expression.ColumnName()
+	return rowValue{name, c.Value(h, f).Column}
+}
+
+func isCurrencyCode(text string) bool {
+	return len(text) == len("USD") && !strings.ContainsFunc(text, func(r rune) bool { return r < 'A' || r > 'Z' })
+}
+
+func isDateText(text string) bool {
+	_, _, err := table.ParseDate(text, table.UnknownOrder)
+	return !errors.Is(err, table.ErrNotDate)
+}
+
+type currencyJob struct {
+	header               table.Header
+	amounts              []int
+	source, target, date rowValue
+	rates                *rateTable
+}
+
+func (j *currencyJob) convert(b *table.Batch) error {
+	exchanges, err := j.exchanges(b)
+	if err != nil {
+		return err
+	}
+	for _, column := range j.amounts {
+		name := j.header[column].Name
+		amounts, err := b.Numbers(column, name)
+		if err != nil {
+			return err
+		}
+		for row, amount := range amounts {
+			if amounts[row], err = j.rates.convert(amount, &exchanges[row]); err != nil {
+				return b.CellError(row, column, name, err)
+			}
+		}
+		b.Columns[column] = b.NumberColumn(amounts)
+	}
+	return nil
+}
+
+func (j *currencyJob) exchanges(b *table.Batch) ([]exchange, error) {
+	values := b.Slice(0, b.Len)
+	values.Columns = nil
+	for _, value := range [...]rowValue{j.source, j.target, j.date} {
+		column, err := value.column(b)
+		if err != nil {
+			return nil, err
+		}
+		values.Add(column)
+	}
+	days, err := values.Dates(2, j.date.name)
+	sources, targets := values.Texts(0), values.Texts(1)
+	exchanges := table.MakeDirty[exchange](b.Arena, b.Len)
+	var from, to *currencyRates
+	for row, day := range days {
+		from, to = j.rates.find(sources[row], from), j.rates.find(targets[row], to)
+		exchanges[row] = exchange{from, to, day}
+	}
+	return exchanges, err
+}

@@ -1,0 +1,148 @@
+package instructions
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// rateTable is the exchange rates that currency converts at.
+type rateTable struct {
+	stream     string
+	currencies map[string]*currencyRates
+}
+
+// currencyRates is what one unit of the base currency buys of another, from each of some days on.
+type currencyRates struct {
+	code  string
+	days  []int64 // rising
+	rates []table.Number
+}
+
+type exchange struct {
+	from, to *currencyRates
+	date     table.Date
+}
+
+type listedRate struct {
+	code  string
+	date  table.Date
+	rate  table.Number
+	place table.Place
+}
+
+func currencyCode(text string) string { return strings.ToUpper(strings.TrimSpace(text)) }
+
+// readRates reads a stream of the columns Date, Currency and Rate. Where extracts overlap, the newest wins.
+func readRates(run *table.Run, rows table.Stream, stream, base string) (*rateTable, error) {
+	var listed []listedRate
+	err := rows.Each(run, table.InOrder(func(b *table.Batch) (err error) {
+		listed, err = appendRates(listed, b, rows.Header, currencyCode(base))
+		return err
+	}))
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(listed, func(a, b listedRate) int {
+		return cmp.Or(strings.Compare(a.code, b.code), a.date.Cmp(b.date, nil))
+	})
+	t := &rateTable{stream, map[string]*currencyRates{}}
+	var last listedRate
+	for _, next := range listed {
+		if next.code != last.code {
+			t.currencies[next.code] = &currencyRates{code: next.code}
+		} else if next.date == last.date {
+			if next.place.Source == last.place.Source && next.rate.Cmp(last.rate) != 0 {
+				return nil, &table.DataError{Place: next.place, Err: fmt.Errorf(
+					"%s has two rates on %s, %s and %s; keep one", table.Quote(next.code), next.date, last.rate, next.rate)}
+			}
+			continue
+		}
+		known := t.currencies[next.code]
+		known.days, known.rates, last = append(known.days, next.date.Days()), append(known.rates, next.rate), next
+	}
+	if base = currencyCode(base); base != "" {
+		t.currencies[base] = &currencyRates{base, []int64{math.MinInt64}, []table.Number{table.NewNumber(1, 0)}}
+	}
+	return t, nil
+}
+
+func appendRates(listed []listedRate, b *table.Batch, h table.Header, base string) ([]listedRate, error) {
+	dates, err := b.Dates(0, h[0].Name)
+	if err != nil {
+		return nil, err
+	}
+	rates, err := b.Numbers(2, h[2].Name)
+	if err != nil {
+		return nil, err
+	}
+	for row, text := range b.Texts(1) {
+		switch code, rate := strings.Clone(currencyCode(text)), rates[row]; {
+		case rate.IsEmpty(): // A holiday: the rate before it holds.
+		case rate.Sign() <= 0 || code == "" || dates[row].IsEmpty():
+			return nil, b.RowError(row, errors.New("a rate needs a date, a currency and a value above 0; correct the row"))
+		case code == base && rate.Cmp(table.NewNumber(1, 0)) != 0:
+			return nil, b.RowError(row, fmt.Errorf("%s has the rate %s, so it is not the base; correct base", code, rate))
+		default:
+			listed = append(listed, listedRate{code, dates[row].Day(), rate, b.Place(row)})
+		}
+	}
+	return listed, nil
+}
+
+// find returns the rates of a currency, which may be none. A good guess saves the look-up.
+func (t *rateTable) find(text string, guess *currencyRates) *currencyRates {
+	if guess != nil && guess.code == text {
+		return guess
+	}
+	if known := t.currencies[text]; known != nil {
+		return known
+	}
+	code := currencyCode(text)
+	if known := t.currencies[code]; known != nil {
+		return known
+	}
+	return &currencyRates{code: code}
+}
+
+func (t *rateTable) convert(amount table.Number, e *exchange) (table.Number, error) {
+	switch {
+	case amount.IsEmpty():
+		return amount, nil
+	case e.from.code == "" || e.to.code == "":
+		return amount, fmt.Errorf(`%s has no currency; fill that cell, or give a default as in {Currency} ?? "EUR"`, amount)
+	case e.from.code == e.to.code:
+		return amount, nil
+	case e.date.IsEmpty():
+		return amount, fmt.Errorf("%s has no date to find a rate for; fill that cell, or drop the row", amount)
+	}
+	from, err := t.rate(e.from, e.date)
+	if err != nil {
+		return amount, err
+	}
+	to, err := t.rate(e.to, e.date)
+	if err == nil {
+		amount, err = amount.Mul(to)
+	}
+	if err != nil {
+		return amount, err
+	}
+	return amount.Div(from)
+}
+
+func (t *rateTable) rate(of *currencyRates, date table.Date) (table.Number, error) {
+	if later, _ := slices.BinarySearch(of.days, date.Days()+1); later > 0 {
+		return of.rates[later-1], nil
+	}
+	advice := "add an earlier one"
+	if len(of.days) == 0 {
+		advice = fmt.Sprintf("add one, or set base = %s if the rates are per unit of it", table.Quote(of.code))
+	}
+	return table.Number{}, fmt.Errorf("%s has no rate for %s on or before %s; %s",
+		table.Quote(t.stream), table.Quote(of.code), date.Day(), advice)
+}

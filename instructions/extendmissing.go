@@ -1,0 +1,40 @@
+package instructions
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var extendmissingSpec = spec.Spec{
+	Name:    "extendmissing",
+	Summary: "Adds those of these columns that are absent, empty.",
+	Details: "Use it where a platform leaves out a column on days when it has nothing to report in it.",
+	Leading: 1,
+	Example: spec.Example{
+		Script: `extendmissing(["Clicks", "Video views"])`,
+		Input:  "Campaign,Clicks\nBrand,25\n",
+		Want:   "Campaign,Clicks,Video views\nBrand,25,\n",
+	},
+	New: func() spec.Options { return &extendmissingOptions{} },
+}
+
+type extendmissingOptions struct {
+	Columns []string `option:"columns,required" help:"The names of the columns that must exist."`
+}
+
+func (o *extendmissingOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	header := in.Header
+	for i, name := range o.Columns {
+		if !hasColumn(header, name) {
+			header = withNewColumn(c, header, c.At(&o.Columns[i]), table.Field{Name: name})
+		}
+	}
+	added := len(header) - len(in.Header)
+	if added == 0 {
+		return in
+	}
+	return in.Map(header, func(b *table.Batch) error {
+		b.Add(b.EmptyColumns(added)...)
+		return nil
+	})
+}

@@ -1,0 +1,42 @@
+package instructions
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var fieldmapSpec = spec.Spec{
+	Name:    "fieldmap",
+	Summary: "Builds the table from these columns alone.",
+	Details: "Every value reads the input, so a new column can take the name of an old one that later values still use.",
+	Example: spec.Example{
+		Script: `fieldmap({Campaign} = {Campaign name}, {Spend} = {Cost micros} / 1000000, {Channel} = "Search")`,
+		Input:  "Campaign name,Status,Cost micros\nBrand,active,12500000\n",
+		Want:   "Campaign,Spend,Channel\nBrand,12.5,Search\n",
+	},
+	New: func() spec.Options { return &fieldmapOptions{} },
+}
+
+type fieldmapOptions struct {
+	Fields []spec.Assignment `option:"fields,required" help:"The columns of the result and their values."`
+}
+
+func (o *fieldmapOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	var header table.Header
+	values := make([]*expression.Program, len(o.Fields))
+	for i, field := range o.Fields {
+		values[i] = c.Value(in.Header, field.Value)
+		header = withNewColumn(c, header, field.At, table.Field{Name: field.Name, Type: values[i].Type()})
+	}
+	return in.Map(header, func(b *table.Batch) (err error) {
+		columns := table.Make[table.Column](b.Arena, len(values))
+		for i, value := range values {
+			if columns[i], err = value.Column(b); err != nil {
+				return err
+			}
+		}
+		b.Columns = columns
+		return nil
+	})
+}

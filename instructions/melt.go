@@ -1,0 +1,74 @@
+package instructions
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var meltSpec = spec.Spec{
+	Name:    "melt",
+	Summary: "Turns columns into rows.",
+	Details: "Each row becomes one row per column that is not a key, empty cells included. `pivot` is the way back.",
+	Leading: 3,
+	Example: spec.Example{
+		Script: `melt(["Campaign"], variable = "Month", value = "Budget")`,
+		Input:  "Campaign,Jan,Feb\nBrand,100.00,120.00\nVideo,,80.00\n",
+		Want:   "Campaign,Month,Budget\nBrand,Jan,100.00\nBrand,Feb,120.00\nVideo,Jan,\nVideo,Feb,80.00\n",
+	},
+	New: func() spec.Options { return &meltOptions{Variable: "variable", Value: "value"} },
+}
+
+type meltOptions struct {
+	Keys     []spec.Column `option:"keys" help:"The columns that stay as they are."`
+	Variable string        `option:"variable" help:"The new column for the names of the others."`
+	Value    string        `option:"value" help:"The new column for their cells."`
+}
+
+func (o *meltOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	keys := c.DistinctColumns(in.Header, o.Keys)
+	melted := columnsExcept(in.Header, keys)
+	if len(melted) == 0 {
+		c.Errorf(c.At(&o.Keys), "every column is a key; leave out those that should become rows")
+		return table.Stream{}
+	}
+	fields := in.Header.Pick(melted)
+	header := withNewColumn(c, in.Header.Pick(keys), c.At(&o.Variable), table.Field{Name: o.Variable})
+	header = withNewColumn(c, header, c.At(&o.Value), table.Field{Name: o.Value, Type: commonType(fields)})
+	names := fields.Names()
+	return in.Expand(header, func(b *table.Batch) (table.Pieces, error) { return meltBatch(b, keys, melted, names), nil })
+}
+
+func commonType(fields table.Header) table.Type {
+	for _, field := range fields {
+		if field.Type != fields[0].Type {
+			return table.Untyped
+		}
+	}
+	return fields[0].Type
+}
+
+func meltBatch(b *table.Batch, keys, melted []int, names []string) table.Pieces {
+	cells, columns := make([][]string, len(melted)), make([]table.Column, len(melted))
+	for i, column := range melted {
+		cells[i], columns[i] = b.Encoded(column), b.Columns[column]
+	}
+	b.Pick(keys)
+	variables := table.NewBatch(b.Arena, len(names))
+	variables.Add(variables.TextColumn(names))
+	row, variable := 0, 0
+	return func() (*table.Batch, bool, error) {
+		size := min(pieceRows(b), (b.Len-row)*len(melted)-variable)
+		rows, picks := table.MakeDirty[int32](b.Arena, size), table.MakeDirty[int32](b.Arena, size)
+		values := table.MakeDirty[string](b.Arena, size)
+		for i := range size {
+			rows[i], picks[i], values[i] = int32(row), int32(variable), cells[variable][row]
+			if variable++; variable == len(melted) {
+				row, variable = row+1, 0
+			}
+		}
+		piece := b.Take(rows)
+		habit := func(i int) *table.Habit { return columns[picks[i]].Habit(int(rows[i])) }
+		piece.Add(variables.Take(picks).Columns[0], piece.WithHabits(piece.Decoded(values, 1)[0], habit))
+		return piece, row < b.Len, nil
+	}
+}

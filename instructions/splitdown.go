@@ -1,0 +1,54 @@
+package instructions
+
+import (
+	"strings"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var splitdownSpec = spec.Spec{
+	Name:    "splitdown",
+	Summary: "Makes one row of each part of a cell.",
+	Details: "The row's other cells are repeated, so a sum over them grows. A row whose cell is empty stays.",
+	Leading: 2,
+	Example: spec.Example{
+		Script: `splitdown("Countries", "|")`,
+		Input:  "Campaign,Countries\nBrand,AT|DE\nVideo,\n",
+		Want:   "Campaign,Countries\nBrand,AT\nBrand,DE\nVideo,\n",
+	},
+	New: func() spec.Options { return &splitdownOptions{} },
+}
+
+type splitdownOptions struct {
+	splitting
+}
+
+func (o *splitdownOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	column := o.column(c, in.Header)
+	return in.Expand(withType(in.Header, []int{column}, table.Untyped), func(b *table.Batch) (table.Pieces, error) {
+		texts, size := b.Texts(column), pieceRows(b)
+		row, rest := 0, texts[0]
+		return func() (*table.Batch, bool, error) {
+			rows, parts := table.MakeDirty[int32](b.Arena, size)[:0], table.MakeDirty[string](b.Arena, size)[:0]
+			for row < b.Len && len(rows) < size {
+				part, after, more := strings.Cut(rest, o.Separator)
+				rows, parts, rest = append(rows, int32(row)), append(parts, part), after
+				if !more {
+					if row++; row < b.Len {
+						rest = texts[row]
+					}
+				}
+			}
+			piece := b.Take(rows)
+			piece.Columns[column] = piece.Like(piece.TextColumn(parts), piece.Columns[column])
+			return piece, row < b.Len, nil
+		}, nil
+	})
+}
+
+// pieceRows is how many rows to make at a time of a batch whose rows are multiplied.
+func pieceRows(b *table.Batch) int {
+	const fewest = 64
+	return max(b.Len, fewest)
+}
