@@ -5,6 +5,7 @@ package instructions
 import (
 	"slices"
 
+	"github.com/weft/weft/instructions/join"
 	"github.com/weft/weft/instructions/spec"
 )
 
@@ -26,6 +27,7 @@ func All() []*spec.Spec {
 		&fieldmapSpec,
 		&filldownSpec,
 		&headSpec,
+		&join.Spec,
 		&loadSpec,
 		&mapSpec,
 		&meltSpec,

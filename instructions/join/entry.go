@@ -1,0 +1,64 @@
+package join
+
+import (
+	"sync/atomic"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// entry is a right row in its pile. Its line holds the brought cells and then the key cells, which as a rule are
+// the key's form too, so that nothing is stored twice.
+type entry table.Record
+
+// The words of an entry.
+const (
+	// hashWord holds the key's hash. The index then reuses its low RefBits for a link: to the next row with the
+	// same key, or in an interval join to the key's intervals.
+	hashWord = iota
+	// stateWord holds the size of the brought cells, the flags, and how many rows of its key start here.
+	stateWord
+	// orderWord is there if the row's place in the right side matters, and so are the bounds after it.
+	orderWord
+	boundsWord
+)
+
+const (
+	linkMask = 1<<table.RefBits - 1
+
+	sizeMask   = 1<<32 - 1
+	ownForm    = 1 << 32 // the record's key is the form
+	emptyKey   = 1 << 33 // it matches nothing
+	matched    = 1 << 34
+	removed    = 1 << 35 // by distinct_join
+	countShift = 36
+	maxCount   = 1<<(64-countShift) - 1
+)
+
+func (e *entry) record() *table.Record { return (*table.Record)(e) }
+func (e *entry) word(i int) uint64     { return atomic.LoadUint64(e.record().Word(i)) }
+func (e *entry) is(flags uint64) bool  { return e.word(stateWord)&flags != 0 }
+func (e *entry) link() uint64          { return e.word(hashWord) & linkMask }
+
+// count is the number of rows in the chain from e on.
+func (e *entry) count() int { return int(e.word(stateWord) >> countShift) }
+
+// set turns a flag on, and reports whether this call did it.
+func (e *entry) set(flag uint64) bool {
+	return !e.is(flag) && atomic.OrUint64(e.record().Word(stateWord), flag)&flag == 0
+}
+
+func (e *entry) setLink(link uint64) {
+	atomic.StoreUint64(e.record().Word(hashWord), e.word(hashWord)&^linkMask|link)
+}
+
+func (e *entry) brought() string {
+	return e.record().Line()[:max(e.word(stateWord)&sizeMask, 1)-1]
+}
+
+func (e *entry) form() string {
+	state := e.word(stateWord)
+	if state&ownForm != 0 {
+		return e.record().Key()
+	}
+	return e.record().Line()[state&sizeMask:]
+}

@@ -1,0 +1,78 @@
+package join
+
+import (
+	"github.com/weft/weft/extracts/table"
+)
+
+// rowOrder rises along a stream: a batch's ticket, and then the row's place among those of that ticket.
+type rowOrder = uint64
+
+const placeBits = 32
+
+// orderer gives rows their order without making the workers wait for each other.
+type orderer []struct {
+	next rowOrder
+	_    [56]byte // a cache line per worker
+}
+
+func newOrderer(run *table.Run) orderer { return make(orderer, run.Workers) }
+
+func (o orderer) orders(b *table.Batch) []rowOrder {
+	next := max(o[b.Worker()].next, b.Ticket()<<placeBits)
+	orders := table.MakeDirty[rowOrder](b.Arena, b.Len)
+	for i := range orders {
+		orders[i] = next + rowOrder(i)
+	}
+	o[b.Worker()].next = next + rowOrder(b.Len)
+	return orders
+}
+
+const orderDigits = 11
+
+// orderColumn returns cells that sort like the orders.
+func orderColumn(a *table.Arena, orders []rowOrder) table.Column {
+	cells, data := table.MakeDirty[string](a, len(orders)), a.Bytes(orderDigits*len(orders))
+	for i, order := range orders {
+		cells[i] = orderCell(data[i*orderDigits:(i+1)*orderDigits], order)
+	}
+	return table.PlainColumn(cells)
+}
+
+func orderCell(cell []byte, order rowOrder) string {
+	for d := len(cell) - 1; d >= 0; d-- {
+		cell[d], order = '0'+byte(order%64), order/64
+	}
+	return table.View(cell)
+}
+
+// numbered returns the stream with each row's order as a last column.
+func numbered(run *table.Run, s table.Stream) table.Stream {
+	o := newOrderer(run)
+	return s.Map(s.Header.With(table.Field{Name: "order"}), func(b *table.Batch) error {
+		b.Add(orderColumn(b.Arena, o.orders(b)))
+		return nil
+	})
+}
+
+// backInOrder sorts a stream by its last column, and drops that.
+func backInOrder(s table.Stream) table.Stream {
+	last := len(s.Header) - 1
+	return without(sortedBy(s, last), last)
+}
+
+func sortedBy(s table.Stream, column int) table.Stream {
+	return table.Sort(s, func(b *table.Batch) ([]string, error) { return b.Texts(column), nil })
+}
+
+// earliest keeps, of several findings, the one that comes first in the stream, so that a message does not depend on
+// which worker was quicker. Its user locks it.
+type earliest[T any] struct {
+	value  T
+	ticket uint64
+}
+
+func (e *earliest[T]) offer(b *table.Batch, value func() T) {
+	if e.ticket == 0 || b.Ticket() < e.ticket {
+		e.value, e.ticket = value(), b.Ticket()
+	}
+}

@@ -1,0 +1,129 @@
+package join
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/spec"
+)
+
+// absent stands for a column that was not given.
+const absent = -1
+
+// plan is the join of the left side with one right side, with every name resolved.
+type plan struct {
+	*options
+	zone   *time.Location
+	report *spec.Report
+
+	left, right side
+	rightName   string
+	where       *expression.Program // right_select, or nil
+
+	// brought are the right columns that the probe adds to each left row: those of the result, and then
+	// prorata_by if only the split needs it.
+	brought []int
+	// header is that of the probe's result: the left's columns, the brought ones, and the indicator if any.
+	header table.Header
+	// hasIndicator says that the left's last column is the indicator of an earlier right side.
+	hasIndicator bool
+
+	leftSplit, rightSplit split
+}
+
+// side names the columns that the join reads on one side.
+type side struct {
+	header      table.Header
+	keys        []int
+	start, stop int
+}
+
+// leftWidth is the number of left columns in the result.
+func (p *plan) leftWidth() int {
+	if p.hasIndicator {
+		return len(p.left.header) - 1
+	}
+	return len(p.left.header)
+}
+
+// stream returns the result.
+func (p *plan) stream(left, right table.Stream) table.Stream {
+	header := p.header
+	if p.rightSplit.isSet() {
+		header = header.With(table.Field{Name: "right row"})
+	}
+	joined := table.Stream{Header: header, Each: func(run *table.Run, visit table.Visit) error {
+		x := &execution{plan: p, run: run, header: header, tally: newTally(run), dates: newDateSpellings(p)}
+		return x.join(left, right, visit)
+	}}
+	if left.Bytes > 0 {
+		joined.Bytes = left.Bytes + right.Bytes
+	}
+	if p.rightSplit.isSet() {
+		joined = p.splitRight(joined)
+	}
+	return joined
+}
+
+// execution is one run of a plan.
+type execution struct {
+	*plan
+	run *table.Run
+	// header is the plan's, and then the right row's order if right columns are still to be split.
+	header table.Header
+	tally  *tally
+	dates  *dateSpellings
+	bounds boundKinds
+}
+
+func (x *execution) join(left, right table.Stream, visit table.Visit) error {
+	// A left side that is read more than once is held. Otherwise it streams.
+	held, free := table.Hold(left)
+	defer free()
+	narrowed, err := x.narrow(held, right)
+	if err != nil {
+		return err
+	}
+	if narrowed.readLeft {
+		left = held
+	}
+	if x.RightPresorted {
+		narrowed.rows = x.checkSorted(narrowed.rows)
+	}
+	pile, err := x.pileRight(narrowed)
+	if err != nil {
+		return err
+	}
+	x.tally.total.RightUnread = max(narrowed.allRows-x.tally.sum().Right.Rows, 0)
+	x.tally.total.Right.Rows += x.tally.total.RightUnread
+	defer pile.Free()
+	if pile.Spilled() {
+		x.tally.total.Spilled = true
+		err = x.joinInParts(left, pile, visit)
+	} else {
+		err = x.joinInMemory(left, held, pile, visit)
+	}
+	if err == nil {
+		err = cmp.Or(x.bounds.check(), x.checkFinalSize())
+	}
+	if err == nil {
+		x.report.Joins = append(x.report.Joins, x.tally.report(x.plan, narrowed))
+	}
+	return err
+}
+
+func (x *execution) joinInMemory(left, held table.Stream, pile *table.Pile, visit table.Visit) error {
+	right, err := x.index(pile)
+	if err != nil {
+		return err
+	}
+	if x.mayRunAway(right) {
+		left = held
+		if err := x.checkSize(left, right, new(resultSize)); err != nil {
+			return err
+		}
+	}
+	return x.probeAll(left, right, visit)
+}

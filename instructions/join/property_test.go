@@ -1,0 +1,89 @@
+package join_test
+
+import (
+	"bytes"
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+var (
+	kinds      = []string{"left", "right", "inner", "outer", "semi", "anti", "interval", "leftinterval"}
+	strategies = []string{"auto", "prefetch", "partition", "row_by_row"}
+	allLimits  = []table.Limits{
+		{Workers: 1},
+		{Workers: 4, BatchBytes: 300},
+		{Workers: 1, BatchBytes: 700, Memory: 1},
+		{Workers: 3, BatchBytes: 400, Memory: 3000},
+	}
+)
+
+func TestEveryWayToJoinAgreesWithANestedLoop(t *testing.T) {
+	header := table.NewHeader("k1", "k2", "start", "stop", "amount", "note")
+	for _, how := range kinds {
+		t.Run(how, rapid.MakeCheck(func(t *rapid.T) {
+			s := drawScenario(t, how)
+			if rapid.Bool().Draw(t, "sorted") {
+				slices.SortStableFunc(s.right, func(a, b []string) int {
+					keyA, _ := table.AppendRangeKey(nil, a[0])
+					keyB, _ := table.AppendRangeKey(nil, b[0])
+					return bytes.Compare(keyA, keyB)
+				})
+			}
+			want, nearMiss := s.want()
+			for i, strategy := range strategies {
+				// Each case has every strategy and every set of limits; the cases together have every pair.
+				limits := allLimits[(i+len(s.left))%len(allLimits)]
+				left := table.FromRows("left", header, s.left)
+				left.Repeatable = len(s.right)%2 == 0
+				got, err := execute(limits, s.script(strategy), left, streams{"r": inBlocks(header, s.right, 4)})
+				switch {
+				case nearMiss && (err == nil || !strings.Contains(err.Error(), `match = "loose"`)):
+					t.Fatalf("%s with %+v: got error %v, want a near miss", s.script(strategy), limits, err)
+				case nearMiss:
+				case err != nil || !slices.EqualFunc(got.rows, want, slices.Equal):
+					t.Fatalf("%s with %+v: error %v\ngot  %q\nwant %q", s.script(strategy), limits, err, got.rows, want)
+				case got.report.RowsOut != int64(len(want)) || got.report.Right.Rows != int64(len(s.right)) ||
+					got.report.Left.Rows != int64(len(s.left)):
+					t.Fatalf("%s with %+v: the report is %+v", s.script(strategy), limits, got.report)
+				}
+			}
+		}))
+	}
+}
+
+func TestProrataKeepsEveryTotal(t *testing.T) {
+	amount := rapid.StringMatching(`-?[1-9][0-9]{3,24}(\.[0-9]{1,6})?|0\.[0-9]{1,9}|`)
+	row := rapid.Custom(func(t *rapid.T) []string {
+		return []string{fmt.Sprint(rapid.IntRange(1, 4).Draw(t, "key")), amount.Draw(t, "amount"),
+			strings.TrimPrefix(amount.Draw(t, "weight"), "-")}
+	})
+	total := func(t *rapid.T, rows [][]string, column int) string {
+		sum := new(big.Rat)
+		for _, row := range rows {
+			if n, ok := new(big.Rat).SetString(row[column]); ok {
+				sum.Add(sum, n)
+			} else if row[column] != "" {
+				t.Fatalf("%q is no number", row[column])
+			}
+		}
+		return sum.String()
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		left, right := rapid.SliceOf(row).Draw(t, "left"), rapid.SliceOf(row).Draw(t, "right")
+		script := `join(how = "outer", streams = "r", keys = "k", prorata = ["a", "b"]` +
+			rapid.SampledFrom([]string{")", `, prorata_by = "w")`}).Draw(t, "weights")
+		got, err := execute(rapid.SampledFrom(allLimits).Draw(t, "limits"), script,
+			table.FromRows("left", table.NewHeader("k", "a", "w"), left),
+			streams{"r": table.FromRows("r", table.NewHeader("k", "b", "w"), right)})
+		if err != nil || total(t, got.rows, 1) != total(t, left, 1) || total(t, got.rows, 3) != total(t, right, 1) {
+			t.Fatalf("error %v, rows %q", err, got.rows)
+		}
+	})
+}

@@ -1,0 +1,148 @@
+package join
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// rightSide is the right side, or one part of it, in memory and ready to be probed.
+type rightSide struct {
+	pile      *table.Pile
+	index     *index
+	intervals *intervals // nil unless it is an interval join
+}
+
+// pileRight reads the right side.
+func (x *execution) pileRight(n narrowing) (*table.Pile, error) {
+	held := slices.Concat(x.brought, x.right.keys)
+	pile := x.run.NewPile(x.right.header.Pick(held))
+	pile.Overhead = indexOverhead
+	if x.How.byInterval() {
+		pile.Overhead += intervalOverhead
+	}
+	orders := newOrderer(x.run)
+	err := n.rows.Each(x.run, func(b *table.Batch) error {
+		k, err := x.admitRight(b, n.filter)
+		if err != nil || b.Len == 0 {
+			return err
+		}
+		words := [][]uint64{k.hashes, x.states(b, &k)}
+		if x.How.keepsUnmatchedRight() || x.How.byInterval() || x.rightSplit.isSet() || x.Relation != "" {
+			words = append(words, orders.orders(b))
+			spreadEmpty(&k, words[orderWord], x.NullKeys)
+		}
+		if x.How.byInterval() {
+			spans, err := x.readSpans(b, &x.right)
+			if err != nil {
+				return err
+			}
+			words = append(words, spanWords(b.Arena, spans)...)
+		}
+		if !k.respelled {
+			k.forms = nil
+		}
+		b.Pick(held)
+		return pile.Add(b, k.forms, words...)
+	})
+	if err == nil {
+		err = x.bounds.check()
+	}
+	if err == nil {
+		err = pile.Seal()
+	}
+	return pile, err
+}
+
+// admitRight drops the rows that can play no part in the result, and returns the keys of the rest.
+func (x *execution) admitRight(b *table.Batch, filter *keyFilter) (keys, error) {
+	counts := x.tally.of(b)
+	counts.Right.Rows += int64(b.Len)
+	if x.where != nil {
+		wanted, err := x.where.Holds(b)
+		if err != nil {
+			return keys{}, err
+		}
+		counts.RightDeselected += int64(b.Len)
+		b.Filter(wanted, true)
+		counts.RightDeselected -= int64(b.Len)
+	}
+	k, err := x.readKeys(b, &x.right)
+	if err != nil || k.empty == nil && filter == nil {
+		return k, err
+	}
+	keepEmpty := x.NullKeys == matchNulls || x.NullKeys == keepNulls && x.How.keepsUnmatchedRight()
+	keep := table.MakeDirty[bool](b.Arena, b.Len)
+	for row := range keep {
+		keep[row] = filter == nil || filter.mayHold(k.hashes[row])
+		if k.isEmpty(row) {
+			counts.Right.EmptyKeys++
+			keep[row] = keep[row] && keepEmpty
+		} else if !keep[row] && len(counts.rightSamples) < maxSamples {
+			counts.rightSamples = addSample(counts.rightSamples, b, k.forms[row])
+		}
+	}
+	k.keep(b, table.Where(b.Arena, keep, true))
+	return k, nil
+}
+
+func (x *execution) states(b *table.Batch, k *keys) []uint64 {
+	state := uint64(1 << countShift)
+	if k.respelled || len(x.right.keys) == 0 {
+		state |= ownForm
+	}
+	states := table.MakeDirty[uint64](b.Arena, b.Len)
+	for row, size := range b.EncodedSizes(x.brought) {
+		states[row] = state | uint64(size)
+		if k.isEmpty(row) && x.NullKeys != matchNulls {
+			states[row] |= emptyKey
+		}
+	}
+	return states
+}
+
+// spreadEmpty gives keys that match nothing a hash each, so that they do not all land in one part of a spill.
+func spreadEmpty(k *keys, distinct []uint64, rule nullKeys) {
+	for row, empty := range k.empty {
+		if empty && rule != matchNulls {
+			k.hashes[row] = combine(0, distinct[row])
+		}
+	}
+}
+
+// index makes a pile that is in memory ready to be probed.
+func (x *execution) index(pile *table.Pile) (*rightSide, error) {
+	keepFirst := x.DistinctJoin && !x.How.byInterval()
+	index, err := newIndex(x.run, pile, keepFirst)
+	if err != nil {
+		return nil, err
+	}
+	right := &rightSide{pile: pile, index: index}
+	x.tally.total.RightRepeatsRemoved += index.removed
+	if x.How.byInterval() {
+		right.intervals, err = newIntervals(x.run, index, x.right.stop == absent)
+	} else if x.Relation.rightIsUnique() {
+		err = x.checkUnique(right, x.rightName)
+	}
+	return right, err
+}
+
+// placeOf names the line of a right row in a message.
+func (r *rightSide) placeOf(a *table.Arena, e *entry) string {
+	if place := r.pile.Batch(a, []*table.Record{e.record()}).Place(0); place.Line > 0 {
+		return fmt.Sprint(place)
+	}
+	return "the other side"
+}
+
+// broughtColumns returns the brought cells of entries; nil stands for a row of empty cells.
+func (r *rightSide) broughtColumns(a *table.Arena, entries []*entry, width int) []table.Column {
+	records, lines := table.MakeDirty[*table.Record](a, len(entries)), table.MakeDirty[string](a, len(entries))
+	for i, e := range entries {
+		if records[i] = e.record(); e != nil {
+			lines[i] = e.brought()
+		}
+	}
+	return r.pile.Leading(a, records, lines, width)
+}

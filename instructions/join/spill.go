@@ -1,0 +1,91 @@
+package join
+
+import (
+	"math/bits"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// maxSplits is how often a part is split again. Two rounds make 65,536 parts.
+const maxSplits = 3
+
+// joinInParts joins a right side that does not fit in memory. Both sides are split by hash, so that a key's rows and
+// its near misses meet in one part. Each left row carries its order, by which the results are sorted back.
+func (x *execution) joinInParts(left table.Stream, right *table.Pile, visit table.Visit) error {
+	lefts, err := x.pileLeft(numbered(x.run, left))
+	if err != nil {
+		return err
+	}
+	defer lefts.Free()
+	size := &resultSize{leftRows: int64(lefts.Len())}
+	header := x.header.With(lefts.Header[len(lefts.Header)-1])
+	parts := table.Stream{Header: header, Each: func(_ *table.Run, visit table.Visit) error {
+		return x.eachPart([]*table.Pile{right, lefts}, 0, func(part []*table.Pile) error {
+			right, err := x.index(part[0])
+			if err == nil && x.mayRunAway(right) {
+				err = x.checkSize(part[1].Stream(), right, size)
+			}
+			if err != nil {
+				return err
+			}
+			return x.probeAll(part[1].Stream(), right, visit)
+		})
+	}}
+	return backInOrder(parts).Each(x.run, visit)
+}
+
+func (x *execution) pileLeft(left table.Stream) (*table.Pile, error) {
+	pile, orders := x.run.NewPile(left.Header), newOrderer(x.run)
+	err := left.Each(x.run, func(b *table.Batch) error {
+		k, err := x.readKeys(b, &x.left)
+		if err != nil {
+			return err
+		}
+		spreadEmpty(&k, orders.orders(b), x.NullKeys)
+		return pile.Add(b, nil, k.hashes)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return pile, pile.Seal()
+}
+
+// eachPart splits piles alike until the first fits in memory, and calls do with each set of parts. The rows of one
+// key cannot be split, and are loaded whatever their size.
+func (x *execution) eachPart(piles []*table.Pile, splits int, do func([]*table.Pile) error) error {
+	first := piles[0]
+	if !first.Spilled() || first.Bytes() <= 2*x.run.PartBytes() || splits == maxSplits {
+		if err := first.Load(); err != nil {
+			return err
+		}
+		err := do(piles)
+		for _, pile := range piles {
+			pile.Free()
+		}
+		return err
+	}
+	n, rows := first.Parts(), first.Len()
+	sets := make([][]*table.Pile, n)
+	for _, pile := range piles {
+		parts, err := pile.Split(n, func(r *table.Record) int {
+			part, _ := bits.Mul64(combine(*r.Word(hashWord), uint64(splits)), uint64(n))
+			return int(part)
+		})
+		if err != nil {
+			return err
+		}
+		for i, part := range parts {
+			sets[i] = append(sets[i], part)
+		}
+	}
+	for _, set := range sets {
+		next := splits + 1
+		if set[0].Len() == rows {
+			next = maxSplits
+		}
+		if err := x.eachPart(set, next, do); err != nil {
+			return err
+		}
+	}
+	return nil
+}
