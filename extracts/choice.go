@@ -13,12 +13,12 @@ import (
 
 // Choice says which of a stream's extracts to read. The zero value asks for the latest.
 type Choice struct {
-	All         bool
-	IncludeTags []string
-	ExcludeTags []string
-	IgnoreDate  bool
+	All         bool     `json:"all,omitempty"`
+	IncludeTags []string `json:"include_tags,omitempty"`
+	ExcludeTags []string `json:"exclude_tags,omitempty"`
+	IgnoreDate  bool     `json:"ignore_date,omitempty"`
 	// MaxAge, unless zero, is how much older than the current extract the newest chosen one may be.
-	MaxAge time.Duration
+	MaxAge time.Duration `json:"max_age_ns,omitempty"`
 }
 
 // Select applies the choice to a stream's extracts, each at its newest revision and without the one being made. Now

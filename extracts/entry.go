@@ -26,6 +26,22 @@ type Entry struct {
 	Status    Status    `json:"status"`
 	Tags      tags.Set  `json:"tags,omitempty"`
 	Rows      int64     `json:"rows"`
+	// Received is zero for an extract of a computed stream.
+	Received Received `json:"received,omitzero"`
+	// ExportDue says that the stream's export is still to be written.
+	ExportDue bool `json:"export_due,omitempty"`
+}
+
+// Received describes the file that an extract was made from, which the store keeps as it came.
+type Received struct {
+	// Name is what the file was called, without its folder.
+	Name string `json:"name"`
+	// Path and Modified are set for a file on disk, so that a source can tell whether it is new.
+	Path     string    `json:"path,omitempty"`
+	Modified time.Time `json:"modified,omitzero"`
+	Digest
+	// Kept is where the copy lies, from the stream's folder. Revisions share it.
+	Kept string `json:"kept"`
 }
 
 // Name returns STREAM@N.

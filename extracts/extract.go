@@ -1,0 +1,143 @@
+package extracts
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"sync"
+
+	"github.com/go-git/go-billy/v5"
+)
+
+// Extract is one revision of an extract, ready to be read. Its Entry is up to date, tags included.
+type Extract struct {
+	Manifest
+	// Name is STREAM@N.
+	Name string
+
+	store  *Store
+	stream string // as the store calls it
+	index  func() (*index, error)
+}
+
+func (v *View) open(r *record) (*Extract, error) {
+	x := &Extract{Name: Name(v.name, r.Number), store: v.journal.store, stream: v.journal.stream}
+	x.Entry = r.Entry
+	name := x.path(manifestFile)
+	data, err := x.readFile(name)
+	if err != nil {
+		return nil, err
+	}
+	malformed := json.Unmarshal(data, &x.Manifest)
+	if err := checkVersion(x.Name, x.FormatVersion); err != nil {
+		return nil, err
+	}
+	if malformed != nil || digestOf(data) != r.Manifest {
+		return nil, x.damaged(name, checksumDiffers)
+	}
+	x.Entry, x.index = r.Entry, sync.OnceValues(x.readIndex)
+	return x, nil
+}
+
+func (x *Extract) path(file string) string {
+	return path.Join(folder(x.stream, x.Number, x.Revision), file)
+}
+
+// Folder returns where the revision's files are.
+func (x *Extract) Folder() string { return x.store.fs.Join(x.store.fs.Root(), x.path("")) }
+
+func (x *Extract) damaged(file, problem string) error {
+	return &DamageError{Of: x.Name, File: file, Problem: problem}
+}
+
+// openFile tells a file that is missing from one that went with its extract.
+func (x *Extract) openFile(name string) (billy.File, error) {
+	file, err := x.store.fs.Open(name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return file, err
+	}
+	now, err := x.store.View(x.stream)
+	if err != nil {
+		return nil, err
+	}
+	if r, err := now.find(x.Number, 0); r == nil && err == nil {
+		return nil, deletedMeanwhile(x.Name)
+	}
+	return nil, x.damaged(name, "is missing")
+}
+
+func deletedMeanwhile(name string) error {
+	return fmt.Errorf("%w: %s was deleted while it was in use; try again", ErrNotFound, name)
+}
+
+func (x *Extract) readFile(name string) ([]byte, error) {
+	file, err := x.openFile(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, size)
+	_, err = file.ReadAt(data, 0)
+	return data, err
+}
+
+func (x *Extract) readIndex() (*index, error) {
+	if err := x.CheckCompleted(); err != nil {
+		return nil, err
+	}
+	name := x.path(indexFile)
+	data, err := x.readFile(name)
+	if err != nil {
+		return nil, err
+	}
+	if digestOf(data) != x.Index {
+		return nil, x.damaged(name, checksumDiffers)
+	}
+	return parseIndex(data, headerLine(x.Header()), len(x.Columns)), nil
+}
+
+// CheckCompleted returns an error if the extract has no data.
+func (x *Extract) CheckCompleted() error {
+	if x.Status != Completed {
+		return fmt.Errorf("%s has no data, because its fetch failed; `weft show %[1]s` says why", x.Name)
+	}
+	return nil
+}
+
+// OpenReceived returns the file that the extract was made from, once it has matched its checksum.
+func (x *Extract) OpenReceived() (billy.File, error) {
+	if x.Received.Kept == "" {
+		return nil, fmt.Errorf("%s was computed from another stream, so it has no file of its own", x.Name)
+	}
+	return x.openChecked(path.Join(x.stream, x.Received.Kept), x.Received.Digest)
+}
+
+func (x *Extract) openChecked(name string, want Digest) (billy.File, error) {
+	file, err := x.openFile(name)
+	if err != nil {
+		return nil, err
+	}
+	digester := NewDigester()
+	if _, err = copyLarge(digester, file); err == nil && digester.Digest() != want {
+		err = x.damaged(name, checksumDiffers)
+	}
+	if err == nil {
+		_, err = file.Seek(0, io.SeekStart)
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// copyLarge is io.Copy with a buffer that makes system calls few and still fits in a core's cache.
+func copyLarge(dst io.Writer, src io.Reader) (int64, error) {
+	return io.CopyBuffer(dst, struct{ io.Reader }{src}, make([]byte, 256<<10))
+}

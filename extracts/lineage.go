@@ -1,0 +1,128 @@
+package extracts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Ref names an extract of a store.
+type Ref struct {
+	Stream string
+	Number int
+}
+
+func (r Ref) String() string { return Name(r.Stream, r.Number) }
+
+func compareRefs(a, b Ref) int { return cmp.Or(strings.Compare(a.Stream, b.Stream), a.Number-b.Number) }
+
+// numberRange is consecutive extracts of a stream. It keeps the line short for an extract that read a long history.
+type numberRange struct {
+	Stream string `json:"stream"`
+	First  int    `json:"first"`
+	Last   int    `json:"last"`
+}
+
+func compress(refs []Ref) []numberRange {
+	var ranges []numberRange
+	for _, ref := range slices.SortedFunc(slices.Values(refs), compareRefs) {
+		if n := len(ranges) - 1; n >= 0 && ranges[n].Stream == ref.Stream && ref.Number <= ranges[n].Last+1 {
+			ranges[n].Last = ref.Number
+		} else {
+			ranges = append(ranges, numberRange{ref.Stream, ref.Number, ref.Number})
+		}
+	}
+	return ranges
+}
+
+func expand(ranges []numberRange) []Ref {
+	var refs []Ref
+	for _, r := range ranges {
+		for number := r.First; number <= r.Last; number++ {
+			refs = append(refs, Ref{r.Stream, number})
+		}
+	}
+	return refs
+}
+
+// localInputs leaves out the extracts of mounted stores, which do not know their readers.
+func localInputs(inputs []Input) []Ref {
+	var refs []Ref
+	for _, input := range inputs {
+		if !strings.Contains(input.Stream, mountSeparator) {
+			for _, used := range input.Extracts {
+				refs = append(refs, Ref{input.Stream, used.Number})
+			}
+		}
+	}
+	return refs
+}
+
+// checkPresent returns an error if one of the extracts has been deleted.
+func (s *Store) checkPresent(refs []Ref) error {
+	var view *View
+	for _, ref := range refs {
+		var err error
+		if view == nil || view.name != ref.Stream {
+			if view, err = s.View(ref.Stream); err != nil {
+				return err
+			}
+		}
+		if r, err := view.find(ref.Number, 0); r == nil {
+			return cmp.Or(err, deletedMeanwhile(ref.String()))
+		}
+	}
+	return nil
+}
+
+// lineage is every extract of a store.
+type lineage struct {
+	views   map[string]*View
+	records map[Ref]*record
+	deleted map[Ref]bool
+}
+
+func (s *Store) lineage() (*lineage, error) {
+	streams, err := s.Streams()
+	if err != nil {
+		return nil, err
+	}
+	l := &lineage{map[string]*View{}, map[Ref]*record{}, map[Ref]bool{}}
+	for _, stream := range streams {
+		if l.views[stream], err = s.View(stream); err != nil {
+			return nil, err
+		}
+		err := l.views[stream].walk(func(r *record) {
+			if ref := (Ref{stream, r.Number}); r.Deleted {
+				l.deleted[ref] = true
+			} else {
+				l.records[ref] = r
+			}
+		}, nil)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
+}
+
+func (l *lineage) dependants(of Ref) []Ref {
+	holds := func(r numberRange) bool { return r.Stream == of.Stream && r.First <= of.Number && of.Number <= r.Last }
+	var found []Ref
+	for ref, r := range l.records {
+		if slices.ContainsFunc(r.BuiltFrom, holds) {
+			found = append(found, ref)
+		}
+	}
+	slices.SortFunc(found, compareRefs)
+	return found
+}
+
+// Dependants returns the extracts that were built from one.
+func (s *Store) Dependants(of Ref) ([]Ref, error) {
+	l, err := s.lineage()
+	if err != nil {
+		return nil, err
+	}
+	return l.dependants(of), nil
+}

@@ -1,0 +1,97 @@
+package extracts
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/extracts/format"
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/tags"
+)
+
+// Manifest describes one revision of an extract. On disk it never changes: its Entry is that of the commit.
+type Manifest struct {
+	FormatVersion int    `json:"format_version"`
+	Stream        string `json:"stream"`
+	Entry
+	// Error is why a failed extract failed.
+	Error   string    `json:"error,omitempty"`
+	Made    time.Time `json:"made"`
+	Seconds float64   `json:"seconds"`
+
+	Columns []Column `json:"columns,omitempty"`
+	Data    Digest   `json:"data,omitzero"`
+	Index   Digest   `json:"index,omitzero"`
+
+	Recipe Recipe `json:"recipe"`
+	// ScriptTags are the tags as the scripts left them, before any change by hand.
+	ScriptTags tags.Set `json:"script_tags,omitempty"`
+	// Inputs are the exact revisions that were read.
+	Inputs []Input `json:"inputs,omitempty"`
+	// Seen is, for a computed stream, [View.Commits] of each stream that it reads.
+	Seen    map[string]int   `json:"seen,omitempty"`
+	Skipped []format.Skipped `json:"skipped,omitempty"`
+	// Steps holds each step's report. The store does not look inside.
+	Steps json.RawMessage `json:"steps,omitempty"`
+}
+
+// Column is a stored column, with what it takes to read its cells as they read before they were stored.
+type Column struct {
+	table.Field
+	// Habits has one entry if all doubtful cells read alike. If it has more, the index says which holds in each row.
+	Habits []Habit `json:"habits,omitempty"`
+}
+
+// Recipe is all that decides an extract's data, besides its file and its inputs.
+type Recipe struct {
+	Scripts  []Script          `json:"scripts,omitempty"`
+	Params   map[string]string `json:"params,omitempty"`
+	Read     format.Settings   `json:"read,omitzero"`
+	Timezone string            `json:"timezone"`
+	// Tags are those that the fetch was given.
+	Tags tags.Set `json:"tags,omitempty"`
+}
+
+// Script is a script's name and text.
+type Script struct {
+	Name   string `json:"name"`
+	Source string `json:"source"`
+}
+
+// Role says what an input was read for.
+type Role string
+
+// The roles of inputs.
+const (
+	// FromRole is the extract that a computed one starts from.
+	FromRole Role = "from"
+	// ChosenRole is for the answer to [Catalog.Choose].
+	ChosenRole Role = "chosen"
+	// EarlierRole is for the answer to [Catalog.Earlier].
+	EarlierRole Role = "earlier"
+)
+
+// Input is a question that a run asked of the store, and its answer.
+type Input struct {
+	Role     Role   `json:"role"`
+	Stream   string `json:"stream"`
+	Choice   Choice `json:"choice,omitzero"`
+	Extracts []Used `json:"extracts"`
+}
+
+func (in Input) sameQuestion(other Input) bool {
+	a, b := in.Choice, other.Choice
+	return in.Role == other.Role && in.Stream == other.Stream &&
+		a.All == b.All && a.IgnoreDate == b.IgnoreDate && a.MaxAge == b.MaxAge &&
+		slices.Equal(a.IncludeTags, b.IncludeTags) && slices.Equal(a.ExcludeTags, b.ExcludeTags)
+}
+
+// Header returns the columns' names and types.
+func (m *Manifest) Header() table.Header {
+	header := make(table.Header, len(m.Columns))
+	for i, column := range m.Columns {
+		header[i] = column.Field
+	}
+	return header
+}

@@ -1,0 +1,100 @@
+package extracts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+)
+
+// Verification is the outcome of checking a store.
+type Verification struct {
+	Extracts  int   `json:"extracts"`
+	Revisions int   `json:"revisions"`
+	Bytes     int64 `json:"bytes"`
+	// Problems is empty if all is well.
+	Problems []string `json:"problems"`
+}
+
+// Verify checks every file of every revision against its checksum. It takes no lock, and passes over what is deleted
+// while it runs.
+func (s *Store) Verify(ctx context.Context) (*Verification, error) {
+	streams, err := s.Streams()
+	if err != nil {
+		return nil, err
+	}
+	result := &Verification{Problems: []string{}}
+	for _, stream := range streams {
+		result.note(s.verifyStream(ctx, stream, result))
+	}
+	return result, context.Cause(ctx)
+}
+
+func (v *Verification) note(err error) {
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		v.Problems = append(v.Problems, err.Error())
+	}
+}
+
+func (s *Store) verifyStream(ctx context.Context, stream string, result *Verification) error {
+	// In this order, a folder that a commit moves meanwhile is either still in staging or already in the journal.
+	folders, err := s.folders(stream)
+	if err != nil {
+		return err
+	}
+	drafts, err := s.folders(path.Join(stream, stagingDir))
+	if err != nil {
+		return err
+	}
+	view, err := s.View(stream)
+	if err != nil {
+		return err
+	}
+	revisions, deleted := map[int]int{}, map[int]bool{}
+	err = view.walk(func(r *record) { revisions[r.Number], deleted[r.Number] = r.Revision, r.Deleted }, nil)
+	if err != nil {
+		return err
+	}
+	for _, name := range folders {
+		number, revision, ok := parseFolder(name)
+		if ok && revision > revisions[number] && !deleted[number] && !slices.Contains(drafts, name) &&
+			s.exists(path.Join(stream, name)) {
+			result.note(view.journal.unlisted(name))
+		}
+	}
+	for number := 1; number < view.NextNumber() && ctx.Err() == nil; number++ {
+		if revisions[number] == 0 {
+			result.note(view.journal.damaged(fmt.Sprintf("has lost the lines about %s", Name(stream, number))))
+		} else if !deleted[number] {
+			result.Extracts++
+			for revision := 1; revision <= revisions[number]; revision++ {
+				result.Revisions++
+				result.note(view.verify(number, revision, result))
+			}
+		}
+	}
+	return nil
+}
+
+func (v *View) verify(number, revision int, result *Verification) error {
+	x, err := v.Extract(number, revision)
+	if err != nil {
+		return err
+	}
+	check := func(name string, want Digest) {
+		file, err := x.openChecked(name, want)
+		if result.note(err); err == nil {
+			result.Bytes += want.Bytes
+			result.note(file.Close())
+		}
+	}
+	if kept := path.Join(x.stream, x.Received.Kept); path.Dir(kept) == x.path("") {
+		check(kept, x.Received.Digest)
+	}
+	if x.Status == Completed {
+		check(x.path(dataFile), x.Data)
+		check(x.path(indexFile), x.Index)
+	}
+	return nil
+}

@@ -1,0 +1,184 @@
+package extracts
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// View is a stream as it was at one moment. It is for one goroutine.
+type View struct {
+	journal *journal
+	// name is the stream as its reader calls it, which differs in a mounted store.
+	name string
+}
+
+// View returns a stream as it is now. A stream that was never fetched is empty.
+func (s *Store) View(stream string) (*View, error) {
+	j, err := s.openJournal(stream)
+	if err != nil {
+		return nil, err
+	}
+	return &View{j, stream}, nil
+}
+
+// Commits counts the completed extracts and revisions that the stream has ever had.
+func (v *View) Commits() int { return v.journal.tally().Commits }
+
+// NextNumber returns the number that the next extract gets.
+func (v *View) NextNumber() int { return v.journal.tally().Highest + 1 }
+
+// walk visits the state of each extract, deleted ones too, from the last changed one back. It stops early once
+// settled says that nothing within the tally of the remaining lines can matter.
+func (v *View) walk(visit func(*record), settled func(rest tally) bool) error {
+	seen := map[int]bool{}
+	for back := 0; ; back++ {
+		r, err := v.journal.record(back)
+		if r == nil || settled != nil && settled(r.SoFar) {
+			return err
+		}
+		if !seen[r.Number] {
+			seen[r.Number] = true
+			visit(r)
+		}
+	}
+}
+
+// entries is [View.walk] that collects the extracts that are not deleted, newest first.
+func (v *View) entries(visit func(Entry), settled func(rest tally) bool) ([]Entry, error) {
+	var entries []Entry
+	err := v.walk(func(r *record) {
+		if r.Deleted {
+			return
+		}
+		if entries = append(entries, r.Entry); visit != nil {
+			visit(r.Entry)
+		}
+	}, settled)
+	slices.SortFunc(entries, NewestFirst)
+	return entries, err
+}
+
+// Entries returns all extracts, failed ones too, newest first.
+func (v *View) Entries() ([]Entry, error) { return v.entries(nil, nil) }
+
+// Since returns the extracts that are dated at or after a time, newest first.
+func (v *View) Since(date time.Time) ([]Entry, error) {
+	entries, err := v.entries(nil, func(rest tally) bool { return rest.Newest.Before(date) })
+	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Date.Before(date) }), err
+}
+
+// Slot returns the completed extract of a slot, or nil.
+func (v *View) Slot(date time.Time) (*Entry, error) {
+	var found champion
+	_, err := v.entries(func(e Entry) {
+		if e.Scheduled && e.Status == Completed && e.Date.Equal(date) {
+			found.offer(e)
+		}
+	}, func(rest tally) bool { return rest.NewestSlot.Before(date) || found.beats(date, rest) })
+	return found.Entry, err
+}
+
+// Latest returns the newest completed extract, or nil.
+func (v *View) Latest() (*Entry, error) {
+	return v.newest(func(e Entry) bool { return e.Status == Completed })
+}
+
+// LatestAttempt returns the newest extract, completed or failed, or nil.
+func (v *View) LatestAttempt() (*Entry, error) { return v.newest(func(Entry) bool { return true }) }
+
+func (v *View) newest(fits func(Entry) bool) (*Entry, error) {
+	var best champion
+	_, err := v.entries(func(e Entry) {
+		if fits(e) {
+			best.offer(e)
+		}
+	}, func(rest tally) bool { return best.beats(rest.Newest, rest) })
+	return best.Entry, err
+}
+
+// champion is the newest of the extracts that were offered to it.
+type champion struct{ *Entry }
+
+func (c *champion) offer(e Entry) {
+	if c.Entry == nil || NewestFirst(e, *c.Entry) < 0 {
+		c.Entry = &e
+	}
+}
+
+// beats reports whether no extract in the rest of the journal that is dated up to newest can be newer.
+func (c champion) beats(newest time.Time, rest tally) bool {
+	return c.Entry != nil && NewestFirst(*c.Entry, Entry{Date: newest, Number: rest.Highest}) <= 0
+}
+
+// choose is [Choice.Select] without the extract of this number. Where one extract is wanted, it reads only the end
+// of the journal.
+func (v *View) choose(c Choice, now time.Time, without int) ([]Used, error) {
+	var latest, slot champion
+	entries, err := v.entries(func(e Entry) {
+		if reason, _ := c.objection(e, now); reason == "" && e.Number != without {
+			if latest.offer(e); e.Scheduled && sameDay(e.Date, now) {
+				slot.offer(e)
+			}
+		}
+	}, func(rest tally) bool {
+		noSlotToday := rest.NewestSlot.Before(now) && !sameDay(rest.NewestSlot, now)
+		return c.wantsOne() && latest.beats(rest.Newest, rest) &&
+			(latest.Scheduled || noSlotToday || slot.beats(rest.NewestSlot, rest))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.Select(v.name, slices.DeleteFunc(entries, func(e Entry) bool { return e.Number == without }), now)
+}
+
+// Taken returns, by path, the file that last gave a completed extract, also if that has since been deleted.
+func (v *View) Taken() (map[string]Received, error) {
+	taken, numbers := map[string]Received{}, map[string]int{}
+	err := v.walk(func(r *record) {
+		if path := r.Received.Path; path != "" && r.Status == Completed && r.Number > numbers[path] {
+			taken[path], numbers[path] = r.Received, r.Number
+		}
+	}, nil)
+	return taken, err
+}
+
+// find returns the last line about a revision of an extract, where 0 stands for the newest. It returns nil if there
+// is none or the extract is deleted.
+func (v *View) find(number, revision int) (*record, error) {
+	j := v.journal
+	for {
+		for _, r := range j.byNumber[number] {
+			if r.Deleted {
+				return nil, nil
+			}
+			if revision == 0 || r.Revision == revision {
+				return r, nil
+			}
+		}
+		if r, err := j.record(len(j.records)); r == nil || r.SoFar.Highest < number {
+			return nil, err
+		}
+	}
+}
+
+// mustFind is [View.find] for what should be there.
+func (v *View) mustFind(number, revision int) (*record, error) {
+	r, err := v.find(number, revision)
+	if r != nil || err != nil {
+		return r, err
+	}
+	if revision > 1 {
+		return nil, notFound(fmt.Sprintf("%s, revision %d", Name(v.name, number), revision))
+	}
+	return nil, notFound(Name(v.name, number))
+}
+
+// Extract opens a revision of an extract, where 0 stands for the newest.
+func (v *View) Extract(number, revision int) (*Extract, error) {
+	r, err := v.mustFind(number, revision)
+	if err != nil {
+		return nil, err
+	}
+	return v.open(r)
+}

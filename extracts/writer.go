@@ -1,0 +1,102 @@
+package extracts
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+
+	"github.com/go-git/go-billy/v5/util"
+)
+
+// Writer is the right to make a stream's extracts, which one goroutine of one process has at a time.
+type Writer struct {
+	store  *Store
+	stream string
+	unlock func()
+}
+
+// Lock waits for the right to make a stream's extracts, and clears away what a killed writer left. Close the result.
+func (s *Store) Lock(ctx context.Context, stream string) (*Writer, error) {
+	if err := CheckName(stream); err != nil {
+		return nil, err
+	}
+	unlock, err := s.lock(ctx, stream)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{s, stream, unlock}
+	if err := w.sweep(); err != nil {
+		unlock()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Close gives up the right.
+func (w *Writer) Close() { w.unlock() }
+
+// View returns the stream as it is now.
+func (w *Writer) View() (*View, error) { return w.store.View(w.stream) }
+
+// Begin starts a revision of an extract, or with number 0 the next extract. Close the result.
+func (w *Writer) Begin(number int) (*Draft, error) {
+	view, err := w.View()
+	if err != nil {
+		return nil, err
+	}
+	d := &Draft{writer: w, Manifest: Manifest{FormatVersion: FormatVersion, Stream: w.stream}}
+	d.Number, d.Revision = view.NextNumber(), 1
+	if number != 0 {
+		before, err := view.mustFind(number, 0)
+		if err != nil {
+			return nil, err
+		}
+		d.Number, d.Revision, d.Received = number, before.Revision+1, before.Received
+	}
+	if w.store.exists(d.target()) {
+		return nil, view.journal.unlisted(path.Base(d.target()))
+	}
+	if err := w.store.fs.MkdirAll(d.staged(""), fs.ModePerm); err != nil {
+		return nil, writeError(err)
+	}
+	return d, nil
+}
+
+// sweep removes drafts. A draft is built inside staging/NAME and moved out to NAME just before its line is added to
+// the journal, so what is left in staging also names the folders that may have been moved and never committed.
+func (w *Writer) sweep() error {
+	staging := path.Join(w.stream, stagingDir)
+	drafts, err := w.store.folders(staging)
+	if err != nil || len(drafts) == 0 {
+		return writeError(err)
+	}
+	view, err := w.View()
+	if err != nil {
+		return err
+	}
+	for _, name := range drafts {
+		if number, revision, ok := parseFolder(name); ok {
+			committed, err := view.find(number, revision)
+			if err != nil {
+				return err
+			}
+			if committed == nil {
+				if err := w.store.removeAll(folder(w.stream, number, revision)); err != nil {
+					return err
+				}
+			}
+		}
+		if err := w.store.removeAll(path.Join(staging, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) removeAll(name string) error {
+	if err := util.RemoveAll(s.fs, name); !errors.Is(err, fs.ErrNotExist) {
+		return writeError(err)
+	}
+	return nil
+}
