@@ -1,6 +1,7 @@
 package extracts
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -38,7 +39,7 @@ func (d *Draft) create(name string) (*durableFile, error) {
 
 // Receive keeps what fill writes as the extract's file, which about names.
 func (d *Draft) Receive(about Received, fill func(io.Writer) error) error {
-	name := receivedStem + extensions(about.Name)
+	name := receivedStem + Extensions(about.Name)
 	file, err := d.create(name)
 	if err != nil {
 		return err
@@ -52,8 +53,8 @@ func (d *Draft) Receive(about Received, fill func(io.Writer) error) error {
 	return nil
 }
 
-// extensions returns the ending that tells a file's format, such as .csv.gz, if it is harmless in a path.
-func extensions(name string) string {
+// Extensions returns the ending that tells a file's format, such as .csv.gz, if it is harmless in a path.
+func Extensions(name string) string {
 	ending := path.Ext(name)
 	if ending == ".gz" || ending == ".zst" {
 		ending = path.Ext(strings.TrimSuffix(name, ending)) + ending
@@ -85,11 +86,11 @@ func (d *Draft) Write(run *table.Run, rows table.Stream) error {
 		d.Columns[i].Field = field
 	}
 	index := indexBuilder{columns: make([]columnIndex, len(d.Columns))}
-	ranger, turn := table.NewRanger(rows.Header), new(table.Turn)
+	turn := new(table.Turn)
 	err = rows.Each(run, func(b *table.Batch) error {
 		csv := b.CSV()
 		k := block{size: len(csv), rows: b.Len, lines: countLines(csv), sum: blockSum(csv)}
-		ranges, runs := ranger.Measure(b), habitRuns(b, csv)
+		ranges, runs := b.KeyRanges(), habitRuns(b, csv)
 		return turn.Do(b, func() error {
 			d.Rows += int64(b.Len)
 			index.add(k, ranges, runs, d.Columns)
@@ -100,7 +101,7 @@ func (d *Draft) Write(run *table.Run, rows table.Stream) error {
 	if err != nil {
 		return err
 	}
-	d.Data = file.Digest()
+	d.Data, d.Blocks = file.Digest(), index.count
 	d.Index, err = d.writeFile(indexFile, index.bytes(d.Columns))
 	return err
 }
@@ -124,7 +125,7 @@ func (d *Draft) Commit(ctx context.Context) error {
 // Fail commits the draft as a failed extract, which keeps the received file and the cause but no data.
 func (d *Draft) Fail(ctx context.Context, cause error) error {
 	d.Status, d.Error = Failed, cause.Error()
-	d.Rows, d.Columns, d.Data, d.Index, d.ExportDue = 0, nil, Digest{}, Digest{}, false
+	d.Rows, d.Blocks, d.Columns, d.Data, d.Index, d.ExportDue = 0, 0, nil, Digest{}, Digest{}, false
 	if err := d.settle(); err != nil {
 		return err
 	}
@@ -176,9 +177,9 @@ func (d *Draft) announce(view *View, manifest Digest) error {
 		return err
 	}
 	if d.Revision > 1 {
-		before, err := view.mustFind(d.Number, 0)
-		if err != nil {
-			return err
+		before, err := view.find(d.Number, 0)
+		if before == nil {
+			return cmp.Or(err, deletedMeanwhile(Name(d.Stream, d.Number)))
 		}
 		if err := d.keepHandTags(view, before); err != nil {
 			return err

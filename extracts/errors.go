@@ -9,8 +9,14 @@ import (
 // FormatVersion is the version of the store's files that this release writes, and the newest that it reads.
 const FormatVersion = 1
 
-// ErrNotFound is wrapped by the error for an extract or revision that the store does not hold.
-var ErrNotFound = errors.New("no such extract")
+var (
+	// ErrNotFound is wrapped by the error for an extract or revision that the store does not hold.
+	ErrNotFound = errors.New("no such extract")
+	// ErrDeleted is wrapped by the error for an extract that was there when a run began, and is no longer.
+	ErrDeleted = errors.New("was deleted while it was in use")
+)
+
+func deletedMeanwhile(name string) error { return fmt.Errorf("%s %w; try again", name, ErrDeleted) }
 
 func notFound(name string) error {
 	stream, _, _ := strings.Cut(name, "@")

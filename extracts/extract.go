@@ -69,10 +69,6 @@ func (x *Extract) openFile(name string) (billy.File, error) {
 	return nil, x.damaged(name, "is missing")
 }
 
-func deletedMeanwhile(name string) error {
-	return fmt.Errorf("%w: %s was deleted while it was in use; try again", ErrNotFound, name)
-}
-
 func (x *Extract) readFile(name string) ([]byte, error) {
 	file, err := x.openFile(name)
 	if err != nil {

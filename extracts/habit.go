@@ -21,7 +21,16 @@ type Habit struct {
 type Answer struct {
 	Is    string `json:"is,omitempty"`
 	Error string `json:"error,omitempty"`
+	// Mixed says that the error is a [table.ErrMixedOrder].
+	Mixed bool `json:"mixed,omitempty"`
 }
+
+// answerError is the error of an answer, as it was before it was written down.
+type answerError struct{ answer Answer }
+
+func (e answerError) Error() string { return e.answer.Error }
+
+func (e answerError) Is(target error) bool { return e.answer.Mixed && target == table.ErrMixedOrder }
 
 var (
 	markNames  = []string{table.UnknownMark: "unknown", table.Point: "point", table.Comma: "comma"}
@@ -31,7 +40,7 @@ var (
 func writeAnswer[T ~byte](ask func() (T, error), names []string) Answer {
 	value, err := ask()
 	if err != nil {
-		return Answer{Error: err.Error()}
+		return Answer{Error: err.Error(), Mixed: errors.Is(err, table.ErrMixedOrder)}
 	}
 	return Answer{Is: names[value]}
 }
@@ -39,7 +48,7 @@ func writeAnswer[T ~byte](ask func() (T, error), names []string) Answer {
 func readAnswer[T ~byte](a Answer, names []string, unasked func() (T, error)) func() (T, error) {
 	switch {
 	case a.Error != "":
-		return func() (T, error) { return 0, errors.New(a.Error) }
+		return func() (T, error) { return 0, answerError{a} }
 	case a.Is == "":
 		return unasked
 	}

@@ -23,6 +23,7 @@ type Manifest struct {
 	Columns []Column `json:"columns,omitempty"`
 	Data    Digest   `json:"data,omitzero"`
 	Index   Digest   `json:"index,omitzero"`
+	Blocks  int      `json:"blocks,omitempty"`
 
 	Recipe Recipe `json:"recipe"`
 	// ScriptTags are the tags as the scripts left them, before any change by hand.

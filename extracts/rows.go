@@ -17,7 +17,7 @@ import (
 func (x *Extract) Table() table.Stream {
 	r := newReader(x)
 	all := r.stream(nil, x.Data.Bytes)
-	all.Blocks = &table.Blocks{Rows: x.Rows, Ranges: r.ranges, Only: r.only}
+	all.Blocks = &table.Blocks{Count: x.Blocks, Rows: x.Rows, Ranges: r.ranges, Only: r.only}
 	return all
 }
 

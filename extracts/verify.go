@@ -32,7 +32,7 @@ func (s *Store) Verify(ctx context.Context) (*Verification, error) {
 }
 
 func (v *Verification) note(err error) {
-	if err != nil && !errors.Is(err, ErrNotFound) {
+	if err != nil && !errors.Is(err, ErrDeleted) {
 		v.Problems = append(v.Problems, err.Error())
 	}
 }

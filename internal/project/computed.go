@@ -1,0 +1,186 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/tags"
+)
+
+// urge says when a computed stream gets a new extract.
+type urge int
+
+const (
+	// ifStale is when an input has changed since the last attempt, or that failed and the scripts have changed.
+	ifStale urge = iota
+	ifStaleOrFailed
+	always
+)
+
+// Refresh gives a new extract to each computed stream that is behind its inputs, as after a change in a mounted
+// project or a kill. It does not try again what has failed, until an input or a script changes.
+func (p *Project) Refresh(ctx context.Context, o Options) ([]*Outcome, error) {
+	return p.runCycle(ctx, o, func(c *cycle) error {
+		c.refresh(c.computed.Order, ifStale)
+		return nil
+	})
+}
+
+// follow makes a change to a stream, and then refreshes the computed streams that read it, directly or not.
+func (c *cycle) follow(stream *Stream, when urge, change func() error) error {
+	if err := change(); err != nil {
+		return err
+	}
+	reached := []string{stream.Name}
+	for _, name := range c.computed.Order {
+		if overlap(c.computed.Reads[name], reached) {
+			reached = append(reached, name)
+		}
+	}
+	c.refresh(reached[1:], min(when, ifStaleOrFailed))
+	return nil
+}
+
+// refresh goes through computed streams in order. It passes over one whose input has just failed, which would
+// otherwise mix new data with old.
+func (c *cycle) refresh(names []string, when urge) {
+	var failed []string
+	for _, name := range names {
+		if overlap(c.computed.Reads[name], failed) {
+			failed = append(failed, name)
+			continue
+		}
+		stream := c.Streams[name]
+		err := c.locked(stream, func(writer *extracts.Writer) error { return c.compute(stream, writer, when, nil) })
+		if err != nil {
+			c.mishaps = append(c.mishaps, &RefreshError{name, err})
+		}
+		if err != nil || c.lastFailed(name) {
+			failed = append(failed, name)
+		}
+	}
+}
+
+func (c *cycle) lastFailed(name string) bool {
+	last, err := c.Attempt(name)
+	return err == nil && last.Status == extracts.Failed
+}
+
+func overlap(a, b []string) bool {
+	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
+}
+
+// inputState is what a computed stream's inputs hold at one moment.
+type inputState struct {
+	seen     map[string]int
+	from     extracts.Ref
+	newest   time.Time
+	waitsFor []string
+}
+
+func (c *cycle) inspect(stream *Stream, snapshot *extracts.Snapshot, inputs []string) (inputState, error) {
+	state := inputState{seen: map[string]int{}}
+	for _, name := range inputs {
+		view, err := snapshot.View(name)
+		if has[*extracts.UnknownStreamError](err) && name != stream.From {
+			continue // the script's check reports it, with its place
+		}
+		if err != nil {
+			return state, err
+		}
+		latest, err := view.Latest()
+		if err != nil {
+			return state, err
+		}
+		if latest == nil {
+			state.waitsFor = append(state.waitsFor, name)
+			continue
+		}
+		if state.seen[name] = view.Commits(); latest.Date.After(state.newest) {
+			state.newest = latest.Date
+		}
+		if name == stream.From {
+			state.from = extracts.Ref{Stream: name, Number: latest.Number}
+		}
+	}
+	return state, nil
+}
+
+// compute gives a computed stream a new extract, if its inputs are ready and the urge is met.
+func (c *cycle) compute(stream *Stream, writer *extracts.Writer, when urge, givenTags []string) error {
+	scripts, unreadable := c.Scripts(stream)
+	inputs := c.computed.Reads[stream.Name]
+	snapshot := c.Library.Snapshot(inputs)
+	state, err := c.inspect(stream, snapshot, inputs)
+	if err != nil {
+		return err
+	}
+	if len(state.waitsFor) > 0 {
+		c.note(extracts.Manifest{Stream: stream.Name}).WaitsFor = state.waitsFor
+		return nil
+	}
+	last, err := lastAttempt(writer)
+	if err != nil {
+		return err
+	}
+	if last != nil && !when.met(stream, scripts, last, state) {
+		c.finishExport(stream, last)
+		return nil
+	}
+	m, err := c.begin(stream, writer, 0)
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	m.scripts, m.Recipe.Scripts, m.snapshot = scripts, texts(scripts), snapshot
+	m.Date, m.Seen, m.Recipe.Tags = state.newest.In(c.Zone), state.seen, tags.NewSet(givenTags...)
+	if last != nil && last.Date.After(m.Date) {
+		m.Date = last.Date // its newest input has been deleted, and the new extract must still be the latest
+	}
+	if err := errors.Join(unreadable, c.guardColumns(m, writer)); err != nil {
+		return c.conclude(m, err)
+	}
+	return c.conclude(m, c.runFrom(m, state.from))
+}
+
+func (u urge) met(stream *Stream, scripts []*dsl.Script, last *extracts.Extract, state inputState) bool {
+	if u == always || !maps.Equal(last.Seen, state.seen) {
+		return true
+	}
+	edited := !slices.Equal(last.Recipe.Scripts, texts(scripts)) || !maps.Equal(last.Recipe.Params, stream.Params)
+	return last.Status == extracts.Failed && (u == ifStaleOrFailed || edited)
+}
+
+// lastAttempt returns a stream's newest extract, completed or failed, or nil.
+func lastAttempt(writer *extracts.Writer) (*extracts.Extract, error) {
+	return newest(writer, (*extracts.View).LatestAttempt)
+}
+
+func newest(writer *extracts.Writer, find func(*extracts.View) (*extracts.Entry, error)) (*extracts.Extract, error) {
+	view, err := writer.View()
+	if err != nil {
+		return nil, err
+	}
+	entry, err := find(view)
+	if entry == nil {
+		return nil, err
+	}
+	return view.Extract(entry.Number, 0)
+}
+
+// guardColumns asks that the result have all the columns of the stream's latest extract, if it is to take its place.
+func (c *cycle) guardColumns(m *making, writer *extracts.Writer) error {
+	if c.AllowDroppedColumns {
+		return nil
+	}
+	latest, err := newest(writer, (*extracts.View).Latest)
+	if latest != nil && extracts.NewestFirst(m.Entry, latest.Entry) <= 0 {
+		m.keep = latest.Header()
+	}
+	return err
+}

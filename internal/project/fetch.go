@@ -1,0 +1,177 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/tags"
+)
+
+// Fetch says what to fetch.
+type Fetch struct {
+	Options
+	Stream string
+	// File is the file to take, or with Input the name of what that gives. If it is empty, the stream's source is asked.
+	File  string
+	Input io.Reader
+	// At is the extract's date. The default is now.
+	At time.Time
+	// Scheduled makes that date a slot, which is committed once.
+	Scheduled bool
+	// Replace lets other bytes for a committed slot become a new revision of its extract.
+	Replace bool
+	// Once leaves a committed slot alone without asking a command or URL for it again.
+	Once bool
+	Tags []string
+}
+
+// Fetch takes a file into a stream, or each new file of its source, and then refreshes the computed streams that read
+// it. For a computed stream it makes a new extract. The outcomes are in the order of their commits, and come also with
+// an error. Unless that is only [*ExportError] and [*RefreshError], the stream's own fetch has failed.
+func (p *Project) Fetch(ctx context.Context, f Fetch) ([]*Outcome, error) {
+	stream, err := p.Stream(f.Stream)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.check(stream); err != nil {
+		return nil, &WrongError{err}
+	}
+	return p.runCycle(ctx, f.Options, func(c *cycle) error {
+		return c.locked(stream, func(writer *extracts.Writer) error {
+			return (&fetching{c, f, stream, writer}).fetch()
+		})
+	})
+}
+
+func (f Fetch) check(stream *Stream) error {
+	switch {
+	case stream.Computed() && (f.File != "" || f.Scheduled || !f.At.IsZero()):
+		return fmt.Errorf("%q is computed from %q, and so takes no file, date or slot; fetch that stream instead",
+			stream.Name, stream.From)
+	case f.File == "" && !stream.Computed() && !stream.HasSource():
+		return fmt.Errorf("stream %q has no source; name a file, as in `weft fetch %[1]s report.csv`, "+
+			"or give it a source, command or url in %s", stream.Name, FileName)
+	case f.Replace && (!f.Scheduled || f.At.IsZero()):
+		return errors.New("--replace is for a slot; name one with --at TIME --scheduled")
+	}
+	return tags.Check(f.Tags...)
+}
+
+// fetching is a fetch that holds its stream's lock.
+type fetching struct {
+	*cycle
+	request Fetch
+	stream  *Stream
+	writer  *extracts.Writer
+}
+
+// delivery is a file that is about to be received.
+type delivery struct {
+	about extracts.Received
+	copy  func(context.Context, io.Writer) error
+}
+
+func (f *fetching) fetch() error {
+	if f.stream.Computed() {
+		return f.follow(f.stream, always, func() error { return f.compute(f.stream, f.writer, always, f.request.Tags) })
+	}
+	if f.request.File == "" && f.stream.Source != "" {
+		return f.takeNewFiles()
+	}
+	date := f.date()
+	slot, err := f.committedSlot(date)
+	if err != nil {
+		return err
+	}
+	if slot != nil && f.request.Once {
+		return f.follow(f.stream, ifStale, func() error { return f.unchanged(slot) })
+	}
+	d, err := f.delivery(date)
+	if err != nil {
+		return err
+	}
+	return f.follow(f.stream, ifStaleOrFailed, func() error { return f.take(d, date, slot) })
+}
+
+// date is asked under the lock, so that the dates of fetches by hand rise with their numbers.
+func (f *fetching) date() time.Time {
+	if f.request.At.IsZero() {
+		return f.Now().Truncate(time.Second).In(f.Zone)
+	}
+	return f.request.At.In(f.Zone)
+}
+
+func (f *fetching) committedSlot(date time.Time) (*extracts.Entry, error) {
+	if !f.request.Scheduled {
+		return nil, nil
+	}
+	return f.Slot(f.stream.Name, date)
+}
+
+func (f *fetching) delivery(date time.Time) (delivery, error) {
+	switch {
+	case f.request.Input != nil:
+		return readerDelivery(f.request.File, f.request.Input), nil
+	case f.request.File != "":
+		return f.fileDelivery(f.request.File)
+	case f.stream.URL != "":
+		return f.limited(urlDelivery(f.stream)), nil
+	}
+	return f.limited(f.commandDelivery(date)), nil
+}
+
+// take makes an extract of a delivery. Slot is the extract that its slot has already, if any.
+func (f *fetching) take(d delivery, date time.Time, slot *extracts.Entry) error {
+	number := 0
+	if slot != nil {
+		number = slot.Number
+	}
+	m, err := f.begin(f.stream, f.writer, number)
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	if err := m.Receive(d.about, func(w io.Writer) error { return d.copy(f.ctx, w) }); err != nil {
+		return err
+	}
+	switch {
+	case slot != nil && slot.Received.Digest == m.Received.Digest:
+		return f.unchanged(slot)
+	case slot != nil && !f.request.Replace:
+		return fmt.Errorf("the slot %s is already committed as %s, from other bytes; to replace it, fetch again with --replace",
+			date.Format(time.RFC3339), extracts.Name(m.Stream, slot.Number))
+	}
+	m.Date, m.Scheduled, m.Recipe.Tags = date, f.request.Scheduled, tags.NewSet(f.request.Tags...)
+	m.Tags, m.ScriptTags = m.Recipe.Tags, m.Recipe.Tags
+	return f.conclude(m, f.runReceived(m))
+}
+
+func (f *fetching) runReceived(m *making) error {
+	scripts, err := f.Scripts(f.stream)
+	if err != nil {
+		return err
+	}
+	f.use(m, scripts)
+	kept, err := m.OpenReceived()
+	if err != nil {
+		return err
+	}
+	defer kept.Close()
+	return f.runFile(m, kept)
+}
+
+// unchanged reports a slot's extract, and writes its export if an earlier fetch did not get that far.
+func (f *fetching) unchanged(slot *extracts.Entry) error {
+	x, err := f.Extract(extracts.Name(f.stream.Name, slot.Number))
+	if err != nil {
+		return err
+	}
+	outcome := f.note(x.Manifest)
+	outcome.Unchanged = true
+	f.export(f.stream, outcome)
+	return nil
+}

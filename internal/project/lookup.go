@@ -1,0 +1,147 @@
+package project
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/spec"
+)
+
+// Address is what a user writes for an extract: STREAM, STREAM@latest, STREAM@N, or STREAM@N.R for a revision.
+type Address struct {
+	// Ref has the number 0 for the latest.
+	extracts.Ref
+	// Revision is 0 for the newest.
+	Revision int
+}
+
+// ParseAddress reads an address.
+func ParseAddress(text string) (Address, error) {
+	stream, version, hasVersion := strings.Cut(text, "@")
+	a := Address{Ref: extracts.Ref{Stream: stream}}
+	if !hasVersion || version == "latest" {
+		return a, nil
+	}
+	number, revision, hasRevision := strings.Cut(version, ".")
+	a.Number, _ = strconv.Atoi(number)
+	a.Revision, _ = strconv.Atoi(revision)
+	if a.Number < 1 || hasRevision && a.Revision < 1 {
+		return a, Wrongf("%s does not name an extract; write STREAM@N with a number from 1, or STREAM@latest",
+			table.Quote(text))
+	}
+	return a, nil
+}
+
+// Extract opens the extract at an address, also in a mounted project. The latest is the newest completed one.
+func (p *Project) Extract(address string) (*extracts.Extract, error) {
+	return p.extract(address, (*extracts.View).Latest)
+}
+
+// Attempt is [Project.Extract], except that the latest may be a failed one.
+func (p *Project) Attempt(address string) (*extracts.Extract, error) {
+	return p.extract(address, (*extracts.View).LatestAttempt)
+}
+
+func (p *Project) extract(address string, latest func(*extracts.View) (*extracts.Entry, error)) (*extracts.Extract, error) {
+	a, err := ParseAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	view, err := p.Library.View(a.Stream)
+	if err != nil {
+		return nil, err
+	}
+	if a.Number == 0 {
+		entry, err := latest(view)
+		if err != nil {
+			return nil, err
+		}
+		if entry == nil {
+			return nil, fmt.Errorf("stream %q has no completed extract yet; run `weft fetch %[1]s`", a.Stream)
+		}
+		a.Number = entry.Number
+	}
+	return view.Extract(a.Number, a.Revision)
+}
+
+// Own returns the extract at an address if it is the project's own, and so may be changed.
+func (p *Project) Own(address string) (extracts.Ref, error) {
+	a, err := ParseAddress(address)
+	if err == nil {
+		_, err = p.Stream(a.Stream)
+	}
+	switch {
+	case err != nil:
+		return a.Ref, err
+	case !strings.Contains(address, "@") || a.Revision != 0:
+		return a.Ref, Wrongf("name a whole extract, as in %s@1; `weft list %[1]s` shows them", a.Stream)
+	case a.Number == 0:
+		latest, err := p.Extract(address)
+		if err != nil {
+			return a.Ref, err
+		}
+		a.Number = latest.Number
+	}
+	return a.Ref, nil
+}
+
+// Slot returns the completed extract of a stream's slot, or nil.
+func (p *Project) Slot(stream string, slot time.Time) (*extracts.Entry, error) {
+	view, err := p.Library.View(stream)
+	if err != nil {
+		return nil, err
+	}
+	return view.Slot(slot)
+}
+
+// Steps returns the report of each step that made an extract.
+func Steps(m *extracts.Manifest) ([]*spec.Report, error) {
+	var steps []*spec.Report
+	if len(m.Steps) == 0 {
+		return nil, nil
+	}
+	return steps, json.Unmarshal(m.Steps, &steps)
+}
+
+// Meta returns what the scripts that make an extract see of it.
+func Meta(m *extracts.Manifest, zone *time.Location) expression.Meta {
+	meta := expression.Meta{
+		Stream: m.Stream, Extract: m.Number, Date: m.Date.In(zone), Scheduled: m.Scheduled,
+		Tags: m.Recipe.Tags, Source: m.Received.Name,
+	}
+	if from, ok := startOf(m); ok {
+		meta.Source = from.String()
+	}
+	return meta
+}
+
+// startOf returns the extract that a computed one was made from.
+func startOf(m *extracts.Manifest) (extracts.Ref, bool) {
+	for _, input := range m.Inputs {
+		if input.Role == extracts.FromRole {
+			return extracts.Ref{Stream: input.Stream, Number: input.Extracts[0].Number}, true
+		}
+	}
+	return extracts.Ref{}, false
+}
+
+// Prune applies each stream's keep_days, and returns the extracts that it removed or, in a dry run, would remove.
+func (p *Project) Prune(ctx context.Context, dryRun bool) ([]extracts.Ref, error) {
+	cutoffs := map[string]time.Time{}
+	for name, stream := range p.Streams {
+		if stream.KeepDays != nil {
+			cutoffs[name] = p.Now().In(p.Zone).AddDate(0, 0, -*stream.KeepDays)
+		}
+	}
+	if dryRun {
+		return p.Library.Store.Prunable(cutoffs)
+	}
+	return p.Library.Store.Prune(ctx, cutoffs)
+}

@@ -1,0 +1,111 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts"
+)
+
+// Rerun adds a revision to the extract at an address, by default the newest even if it failed, and refreshes the
+// computed streams that read it. It starts from the kept file, with today's scripts and settings and today's choice of
+// extracts for that date. With asRecorded it takes all of these from the manifest, and must give the same bytes.
+// A rerun that fails changes nothing.
+func (p *Project) Rerun(ctx context.Context, address string, asRecorded bool, o Options) ([]*Outcome, error) {
+	a, err := ParseAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := p.Stream(a.Stream)
+	if err != nil {
+		return nil, err
+	}
+	return p.runCycle(ctx, o, func(c *cycle) error {
+		return c.locked(stream, func(writer *extracts.Writer) error {
+			old, err := p.Attempt(address)
+			if err != nil {
+				return err
+			}
+			return c.follow(stream, ifStaleOrFailed, func() error { return c.rerun(stream, writer, old, asRecorded) })
+		})
+	})
+}
+
+func (c *cycle) rerun(stream *Stream, writer *extracts.Writer, old *extracts.Extract, asRecorded bool) error {
+	if err := c.checkSlotFree(old); err != nil {
+		return err
+	}
+	m, err := c.begin(stream, writer, old.Number)
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	m.Date, m.Scheduled, m.Received, m.Seen, m.Recipe.Tags = old.Date, old.Scheduled, old.Received, old.Seen, old.Recipe.Tags
+	if asRecorded {
+		err = c.useRecorded(m, old)
+	} else {
+		err = c.useToday(m)
+	}
+	if err != nil {
+		return err
+	}
+	if err := c.runAgain(m, writer, old); err != nil {
+		return err
+	}
+	if asRecorded && m.Data != old.Data {
+		return fmt.Errorf("%s did not come out as recorded (checksum %s instead of %s), so nothing was stored; "+
+			"use the release of weft that made it, or rerun without --as-recorded", old.Name, m.Data.XXH128, old.Data.XXH128)
+	}
+	return c.conclude(m, nil)
+}
+
+// checkSlotFree keeps a failed fetch from becoming a second extract of a slot that has been fetched since. A source
+// folder is exempt, because each of its files is an extract.
+func (c *cycle) checkSlotFree(old *extracts.Extract) error {
+	if old.Status == extracts.Completed || !old.Scheduled || c.Streams[old.Stream].Source != "" {
+		return nil
+	}
+	slot, err := c.Slot(old.Stream, old.Date)
+	if slot == nil || slot.Number == old.Number {
+		return err
+	}
+	return fmt.Errorf("the slot %s of %s has since been committed as %s; rerun that one",
+		old.Date.Format(time.RFC3339), old.Name, extracts.Name(old.Stream, slot.Number))
+}
+
+func (c *cycle) useToday(m *making) error {
+	scripts, err := c.Scripts(m.stream)
+	c.use(m, scripts)
+	return err
+}
+
+func (c *cycle) useRecorded(m *making, old *extracts.Extract) error {
+	if old.Status != extracts.Completed {
+		return Wrongf("%s failed, so there is no result to make again; rerun it without --as-recorded", old.Name)
+	}
+	m.Recipe = old.Recipe
+	var scripts []*dsl.Script
+	for _, script := range old.Recipe.Scripts {
+		scripts = append(scripts, dsl.Parse(script.Name, script.Source))
+	}
+	c.use(m, scripts)
+	m.snapshot.Replay(old.Inputs)
+	return nil
+}
+
+func (c *cycle) runAgain(m *making, writer *extracts.Writer, old *extracts.Extract) error {
+	if from, computed := startOf(&old.Manifest); computed {
+		if err := c.guardColumns(m, writer); err != nil {
+			return err
+		}
+		return c.runFrom(m, from)
+	}
+	kept, err := old.OpenReceived()
+	if err != nil {
+		return err
+	}
+	defer kept.Close()
+	return c.runFile(m, kept)
+}

@@ -1,0 +1,87 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/extracts"
+)
+
+const (
+	// keptStderr is how much of a command's standard error is kept, and shownLines how much of that is shown.
+	keptStderr = 64 << 10
+	shownLines = 10
+	// strayDelay is how long a command's children may hold its output open after it has ended.
+	strayDelay = 5 * time.Second
+	// minSecret is the length from which any value is taken for a secret, whatever its name.
+	minSecret = 8
+)
+
+// commandDelivery takes what the stream's command writes to standard output.
+func (f *fetching) commandDelivery(date time.Time) delivery {
+	return delivery{extracts.Received{Name: f.stream.Name}, func(ctx context.Context, w io.Writer) error {
+		cmd := exec.CommandContext(ctx, f.stream.Command[0], f.stream.Command[1:]...)
+		var stderr tail
+		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = f.Dir, w, &stderr, strayDelay
+		cmd.Env = append(cmd.Environ(), "WEFT_STREAM="+f.stream.Name,
+			"WEFT_SLOT="+date.Format(time.RFC3339), "WEFT_DATE="+date.Format(time.DateOnly))
+		stopWithChildren(cmd)
+		err := cmd.Run()
+		if err == nil {
+			return nil
+		}
+		said := lastLines(redact(string(stderr), f.commandSecrets()))
+		if said != "" {
+			said = ", and said:\n" + said
+		}
+		return fmt.Errorf("%s: %w%s", f.stream.Command[0], err, said)
+	}}
+}
+
+// commandSecrets returns what a command may repeat and must not be shown. Nothing says which values are secret, so it
+// is all arguments and environment variables that could be.
+func (f *fetching) commandSecrets() []string {
+	var secrets []string
+	for _, argument := range f.stream.Command[1:] {
+		if _, err := os.Stat(f.Path(argument)); err != nil && len(argument) >= minSecret {
+			secrets = append(secrets, argument)
+		}
+	}
+	harmless := []string{"PATH", "PWD", "OLDPWD", "HOME", "TMPDIR", "SHELL", "LANG", "TERM", "USER", "LOGNAME", "_"}
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		telling := func(word string) bool { return strings.Contains(strings.ToUpper(name), word) }
+		if len(value) >= minSecret && !slices.Contains(harmless, name) ||
+			len(value) >= minSecret/2 && slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASS", "AUTH"}, telling) {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
+
+// tail keeps the end of what is written to it, from the start of a line, so that no secret is cut in two.
+type tail []byte
+
+func (t *tail) Write(data []byte) (int, error) {
+	if *t = append(*t, data...); len(*t) > 2*keptStderr {
+		_, rest, _ := strings.Cut(string((*t)[len(*t)-keptStderr:]), "\n")
+		*t = tail(rest)
+	}
+	return len(data), nil
+}
+
+func lastLines(text string) string {
+	const maxRunes = 300
+	lines := slices.Collect(strings.Lines(strings.TrimSpace(text)))
+	lines = lines[max(len(lines)-shownLines, 0):]
+	for i, line := range lines {
+		lines[i] = fmt.Sprintf("  %.*s", maxRunes, strings.TrimRight(line, "\r\n"))
+	}
+	return strings.Join(lines, "\n")
+}

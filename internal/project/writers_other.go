@@ -1,0 +1,7 @@
+//go:build !linux
+
+package project
+
+import "os"
+
+func openForWriting(*os.File) bool { return false }
