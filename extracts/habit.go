@@ -82,17 +82,17 @@ type habitRun struct {
 // habitRuns returns the runs of each column of a batch. A column with no doubtful cell has none.
 func habitRuns(b *table.Batch, csv []byte) [][]habitRun {
 	runs := table.Make[[]habitRun](b.Arena, len(b.Columns))
-	numbers, dates := format.Doubts(b, csv)
-	for c, column := range b.Columns {
-		if !numbers[c] && !dates[c] {
+	for c, doubt := range format.Doubts(b, csv) {
+		if !doubt.Decimal && !doubt.Order {
 			continue
 		}
+		column := b.Columns[c]
 		add := func(rows int, live *table.Habit) {
 			run := habitRun{rows: rows}
-			if numbers[c] {
+			if doubt.Decimal {
 				run.habit.Decimal = writeAnswer(live.Decimal, markNames)
 			}
-			if dates[c] {
+			if doubt.Order {
 				run.habit.DateOrder = writeAnswer(live.Order, orderNames)
 			}
 			runs[c] = append(runs[c], run)
