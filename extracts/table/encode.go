@@ -47,6 +47,20 @@ func (b *Batch) Encoded(columns ...int) []string {
 	return keys
 }
 
+// RowBytes estimates the size of a row from a few of them. It is at least 1.
+func (b *Batch) RowBytes() int {
+	const samples = 4
+	if b.Len == 0 {
+		return 1
+	}
+	rows := MakeDirty[int32](b.Arena, samples)
+	for i := range rows {
+		rows[i] = int32(i * b.Len / samples)
+	}
+	sample := b.Take(rows)
+	return runsSize(sample.runs(sample.Columns), samples)/samples + 1
+}
+
 // EncodedSizes returns the length of each string of [Batch.Encoded], plus one if there are any columns.
 func (b *Batch) EncodedSizes(columns []int) []int {
 	sizes := Make[int](b.Arena, b.Len)

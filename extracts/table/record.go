@@ -14,9 +14,8 @@ type Record struct {
 const (
 	recordHeader = int(unsafe.Sizeof(Record{}))
 	wordsBits    = 3
-	cacheLine    = 64
-	// pagePadding keeps Touch, and a pointer to an empty last part, inside the page.
-	pagePadding = cacheLine
+	// pagePadding keeps Prefetch, and a pointer to an empty last part, inside the page.
+	pagePadding = 128
 )
 
 func recordAt(data []byte, offset int) *Record { return (*Record)(unsafe.Pointer(&data[offset])) }
@@ -40,12 +39,6 @@ func (r *Record) Key() string { return unsafe.String(r.at(recordHeader+8*r.words
 // Line returns the row's cells in the form of [Batch.Encoded].
 func (r *Record) Line() string {
 	return unsafe.String(r.at(recordHeader+8*r.words()+int(r.keySize)), r.lineSize)
-}
-
-// Touch brings the record's first two cache lines in, and returns a number of no meaning. Go has no prefetch, but a
-// loop of such loads overlaps their misses.
-func (r *Record) Touch() uint64 {
-	return uint64(r.line) + uint64(*r.at(cacheLine))
 }
 
 func (r *Record) mark() mark { return mark{r.sourceAndWords >> wordsBits, r.line} }

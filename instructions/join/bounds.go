@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"strings"
 	"sync"
 	"time"
@@ -29,8 +30,14 @@ var (
 	openEnd   = bound{math.MaxInt64, 0}
 )
 
-func (a bound) before(b bound) bool {
-	return a.whole < b.whole || a.whole == b.whole && a.part < b.part
+func (a bound) before(b bound) bool { return a.borrow(b) == 1 }
+
+// borrow is before as 1 or 0, worked out without a branch.
+func (a bound) borrow(b bound) uint64 {
+	const sign = 1 << 63
+	_, borrow := bits.Sub64(uint64(a.part), uint64(b.part), 0)
+	_, borrow = bits.Sub64(uint64(a.whole)^sign, uint64(b.whole)^sign, borrow)
+	return borrow
 }
 
 func (a bound) compare(b bound) int {
@@ -177,9 +184,12 @@ func (r *boundReader) parse(row int, text string) (bound, boundKind, error) {
 			return bound{}, emptyBound, err
 		}
 	}
+	if err == nil && isISODay(text) {
+		return bound{whole: isoDayNumber(text)}, dayBound, nil
+	}
 	if err == nil {
 		value, kind := dateBound(date, r.x.zone)
-		if kind == dayBound && len(text) != len(time.DateOnly) && allDigits(strings.TrimSpace(text)) {
+		if kind == dayBound && allDigits(strings.TrimSpace(text)) {
 			kind = eightDigitBound
 		}
 		return value, kind, nil
@@ -214,6 +224,12 @@ func dateBound(d table.Date, zone *time.Location) (bound, boundKind) {
 
 func dayNumber(year int, month time.Month, day int) int64 {
 	return int64(year*10000 + int(month)*100 + day)
+}
+
+// isoDayNumber spares the commonest spelling the way through the calendar.
+func isoDayNumber(text string) int64 {
+	pair := func(at int) int { return int(text[at]-'0')*10 + int(text[at+1]-'0') }
+	return dayNumber(pair(0)*100+pair(2), time.Month(pair(5)), pair(8))
 }
 
 func numericBound(n table.Number) (bound, bool) {

@@ -13,7 +13,9 @@ import (
 	"github.com/weft/weft/instructions/spec"
 )
 
-const relationAdvice = "add a key, remove the repeats, or change the relation"
+func (x *execution) brokenRelation(finding string) error {
+	return fmt.Errorf("relation = %q, but %s; add a key, remove the repeats, or change the relation", x.Relation, finding)
+}
 
 // checkUnique stops the run at the first key that a side repeats.
 func (x *execution) checkUnique(s *rightSide, name string) error {
@@ -23,9 +25,8 @@ func (x *execution) checkUnique(s *rightSide, name string) error {
 	return s.pile.Each(func(b *table.Batch, records []*table.Record) error {
 		for row, r := range records {
 			if e := (*entry)(r); e.count() > 1 {
-				return b.RowError(row, fmt.Errorf("relation = %q, but %s has the key %s %d times, next at %s; %s",
-					x.Relation, name, spec.ShowKey(x.keyParts(e.form())), e.count(),
-					s.placeOf(b.Arena, s.index.next(e)), relationAdvice))
+				return b.RowError(row, x.brokenRelation(fmt.Sprintf("%s has the key %s %d times, next at %s",
+					name, spec.ShowKey(x.keyParts(e.form())), e.count(), s.placeOf(b.Arena, s.index.next(e)))))
 			}
 		}
 		return nil

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/weft/weft/extracts/table"
 )
@@ -92,7 +93,7 @@ func (x *index) candidates(a *table.Arena, hashes []uint64) []*entry {
 			found[i] = x.entry(slot)
 		}
 	}
-	prefetch(found)
+	x.prefetch(found)
 	return found
 }
 
@@ -185,14 +186,7 @@ func (b *builder) insert(e *entry, hash uint64, ref table.Ref) {
 	b.longest = max(b.longest, e.count())
 }
 
-// prefetch loads the start of each entry. The loads do not depend on each other, so their cache misses overlap.
-//
-//go:noinline
-func prefetch(entries []*entry) (sum uint64) {
-	for _, e := range entries {
-		if e != nil {
-			sum += e.record().Touch()
-		}
-	}
-	return sum
+// prefetch brings entries into the cache.
+func (x *index) prefetch(entries []*entry) {
+	x.pile.Prefetch(unsafe.Slice((**table.Record)(unsafe.Pointer(unsafe.SliceData(entries))), len(entries)))
 }

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -45,7 +46,7 @@ func newIntervals(run *table.Run, index *index, untilNext bool) (*intervals, err
 				heads, refs = append(heads, index.entry(slot)), append(refs, slot&linkMask)
 			}
 		}
-		prefetch(heads)
+		index.prefetch(heads)
 		total := 0
 		for _, head := range heads {
 			total += head.count()
@@ -98,19 +99,23 @@ func (v *intervals) prefetch(heads []*entry) (sum int64) {
 	for _, head := range heads {
 		if head != nil {
 			items := v.of(head)
-			sum += items[0].start.whole + items[len(items)/2].end.part + int64(items[len(items)-1].ref)
+			n := len(items)
+			sum += items[0].start.whole + items[n/3].end.whole + items[2*n/3].start.part + int64(items[n-1].ref)
 		}
 	}
 	return sum
 }
 
-// overlapping appends the rows of a key that overlap s, in their order, or only the first of them.
+// overlapping returns the rows of a key that overlap s, in their order, or only the first of them. It uses the
+// memory of found, which must be empty.
 func (v *intervals) overlapping(found []table.Ref, head *entry, s span, onlyFirst bool) []table.Ref {
 	if items := v.of(head); len(items) <= maxScanned {
-		for i := range items {
-			if items[i].overlaps(s) {
-				found = append(found, items[i].ref)
-			}
+		var hits uint64
+		for i := len(items) - 1; i >= 0; i-- {
+			hits = hits<<1 | items[i].start.borrow(s.end)&s.start.borrow(items[i].end)
+		}
+		for ; hits != 0; hits &= hits - 1 {
+			found = append(found, items[bits.TrailingZeros64(hits)].ref)
 		}
 	} else {
 		found = v.trees[head].search(found, 0, len(items), s, onlyFirst)

@@ -19,7 +19,7 @@ func (x *execution) probeAll(left table.Stream, right *rightSide, visit table.Vi
 		if err == nil && uniqueness != nil {
 			err = uniqueness.add(m)
 		}
-		return m.piece, err
+		return m.pieces().next, err
 	})
 	if err := probed.Each(x.run, visit); err != nil {
 		return err
@@ -45,17 +45,13 @@ type matches struct {
 	near  []int32
 	// dropped counts the rows that null_keys removed.
 	dropped int
-
-	// row is the next to go into a piece, and pending are the partners that the row before it has left.
-	row      int
-	pending  []*entry
-	partners []*entry
-	refs     []table.Ref
+	// leftBytes is the size of an average left row.
+	leftBytes int
 }
 
 // match looks the rows of a left batch up. It changes nothing on the right side and counts nothing.
 func (x *execution) match(b *table.Batch, right *rightSide) (m *matches, err error) {
-	m = &matches{x: x, right: right, b: b}
+	m = &matches{x: x, right: right, b: b, leftBytes: b.RowBytes()}
 	if m.keys, err = x.readKeys(b, &x.left); err != nil {
 		return m, err
 	}
@@ -85,129 +81,4 @@ func (m *matches) checkAndCount() error {
 		}
 	}
 	return nil
-}
-
-// pairs are the rows of a piece of the result: a left row each, and its partner or nil.
-type pairs struct {
-	left  []int32
-	right []*entry
-}
-
-// piece returns the next rows of the result.
-func (m *matches) piece() (*table.Batch, bool, error) {
-	p, oneEach, err := m.nextPairs()
-	if err != nil {
-		return nil, false, err
-	}
-	x, out := m.x, m.b
-	x.tally.of(m.b).RowsOut += int64(len(p.left))
-	if !oneEach {
-		out = m.b.Take(p.left)
-	}
-	var brought []table.Column
-	if len(x.brought) > 0 {
-		brought = m.right.broughtColumns(out.Arena, p.right, len(x.brought))
-	}
-	x.assemble(out, brought, p.right, bothSides)
-	if x.leftSplit.isSet() && !oneEach {
-		err = x.leftSplit.apply(out, x.header, repeats(p.left, func(a, b int32) bool { return a == b }))
-	}
-	return out, m.row < len(m.heads) || len(m.pending) > 0, err
-}
-
-// nextPairs goes on through the batch until a piece is full. OneEach says that the piece is the batch's rows as
-// they are.
-func (m *matches) nextPairs() (p pairs, oneEach bool, err error) {
-	x, a, first := m.x, m.b.Arena, m.row
-	counts := x.tally.of(m.b)
-	room := 2*m.b.Len + x.run.BatchRows()
-	p = pairs{table.MakeDirty[int32](a, room)[:0], table.MakeDirty[*entry](a, room)[:0]}
-	keepUnmatched, keepMatched := x.How.keepsUnmatchedLeft(), x.How != antiJoin
-	if m.right.index.longest > 1 && m.spans == nil && first == 0 {
-		m.prefetchSeconds()
-	}
-	bytes, repeated := 4*x.run.BatchBytes, len(m.pending) > 0
-	for {
-		// A row whose metrics are split keeps all its partners in one piece.
-		for len(m.pending) > 0 && (len(p.left) < room && bytes > 0 || x.leftSplit.isSet()) {
-			partner := m.pending[0]
-			p.left, p.right, m.pending = append(p.left, int32(m.row-1)), append(p.right, partner), m.pending[1:]
-			bytes -= len(partner.record().Line())
-		}
-		if m.row == len(m.heads) || len(p.left) >= room || bytes <= 0 {
-			break
-		}
-		row, head := m.row, m.heads[m.row]
-		m.row++
-		switch {
-		case head == nil && m.spans == nil:
-		case m.spans != nil:
-			if m.pending, err = m.overlapping(row, counts); err != nil {
-				return p, false, err
-			}
-			head = nil
-		default:
-			if head.set(matched) {
-				counts.Right.Matched += int64(m.right.markFollowers(head))
-			}
-			if head.count() > 1 && !x.How.onlyFilters() {
-				m.pending, head = m.chain(head), nil
-			}
-		}
-		if len(m.pending) > 1 {
-			counts.LeftRepeated++
-			repeated = true
-		}
-		switch {
-		case len(m.pending) > 0:
-			counts.Left.Matched++
-		case head != nil:
-			counts.Left.Matched++
-			if keepMatched {
-				p.left, p.right = append(p.left, int32(row)), append(p.right, head)
-				bytes -= len(head.record().Line())
-			}
-		default:
-			if len(counts.leftSamples) < maxSamples && !m.keys.isEmpty(row) {
-				counts.leftSamples = addSample(counts.leftSamples, m.b, m.keys.forms[row])
-			}
-			if keepUnmatched {
-				p.left, p.right = append(p.left, int32(row)), append(p.right, nil)
-			}
-		}
-	}
-	return p, !repeated && first == 0 && len(p.left) == m.b.Len, nil
-}
-
-func (m *matches) chain(head *entry) []*entry {
-	m.partners = m.partners[:0]
-	for e := head; e != nil; e = m.right.index.next(e) {
-		m.partners = append(m.partners, e)
-	}
-	return m.partners
-}
-
-// prefetchSeconds brings the next rows of repeated keys into the cache.
-func (m *matches) prefetchSeconds() {
-	level := table.MakeDirty[*entry](m.b.Arena, len(m.heads))
-	copy(level, m.heads)
-	for range 2 {
-		n := 0
-		for _, e := range level {
-			if e != nil && e.count() > 1 {
-				level[n] = m.right.index.next(e)
-				n++
-			}
-		}
-		level = level[:n]
-		prefetch(level)
-	}
-}
-
-// markFollowers marks the other rows of a key whose first row has matched, and returns how many rows it has.
-func (r *rightSide) markFollowers(head *entry) int {
-	for e := r.index.next(head); e != nil; e = r.index.next(e) {
-		e.set(matched)
-	}
-	return head.count()
 }

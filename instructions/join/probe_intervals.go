@@ -6,31 +6,24 @@ import (
 	"github.com/weft/weft/extracts/table"
 )
 
-// overlapping returns the partners of a left row in an interval join, and marks them.
-func (m *matches) overlapping(row int, counts *counts) ([]*entry, error) {
-	x, head, v := m.x, m.heads[row], m.right.intervals
-	m.refs, m.partners = m.refs[:0], m.partners[:0]
-	if head != nil {
-		m.refs = v.overlapping(m.refs, head, m.spans[row], x.DistinctJoin)
+// addOverlapping pairs a left row with its partners in an interval join.
+func (p *pieces) addOverlapping(found *pairs, row int) error {
+	x, refs := p.x, p.refs[:0]
+	if head := p.heads[row]; head != nil {
+		refs = p.right.intervals.overlapping(refs, head, p.spans[row], x.DistinctJoin)
 	}
-	for _, ref := range m.refs {
-		e := v.index.entry(uint64(ref))
-		m.partners = append(m.partners, e)
-		if e.set(matched) {
-			counts.Right.Matched++
-		} else if x.Relation.leftIsUnique() {
-			return nil, fmt.Errorf("relation = %q, but several left rows match %s; %s",
-				x.Relation, m.right.placeOf(m.b.Arena, e), relationAdvice)
-		}
+	for _, ref := range refs {
+		found.add(row, p.right.index.entry(uint64(ref)))
 	}
-	if len(m.partners) > 1 && x.Relation.rightIsUnique() {
-		return nil, m.b.RowError(row, fmt.Errorf("relation = %q, but the row matches both %s and %s; %s", x.Relation,
-			m.right.placeOf(m.b.Arena, m.partners[0]), m.right.placeOf(m.b.Arena, m.partners[1]), relationAdvice))
+	switch p.refs = refs; {
+	case len(refs) == 0:
+		return p.checkUnmatchedSpan(row)
+	case len(refs) > 1 && x.Relation.rightIsUnique():
+		partners := found.right[len(found.right)-len(refs):]
+		return p.b.RowError(row, x.brokenRelation(fmt.Sprintf("the row matches both %s and %s",
+			p.right.placeOf(p.b.Arena, partners[0]), p.right.placeOf(p.b.Arena, partners[1]))))
 	}
-	if len(m.partners) == 0 {
-		return nil, m.checkUnmatchedSpan(row)
-	}
-	return m.partners, nil
+	return nil
 }
 
 // checkUnmatchedSpan stops the run if a left row may lack a partner only because the script left a question open.
