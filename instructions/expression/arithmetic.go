@@ -32,7 +32,7 @@ func (b *binder) arithmetic(n *parse.Node, x, y value) value {
 		return b.errorf(n.At, "text cannot be multiplied; write repeat(text, times), or num(text) to read it as a number")
 	case n.Text != "+":
 	case low == kindList && x.eval == nil && y.eval == nil:
-		return listOf(slices.Concat(x.items, y.items))
+		return b.listOf(n.At, slices.Concat(x.items, y.items))
 	case high == kindText:
 		return b.concatenate(x, y)
 	case high == kindCell:

@@ -68,8 +68,8 @@ func (b *binder) bind(n *parse.Node) value {
 	v, ok := b.bound[n]
 	if !ok {
 		v = b.bindNode(n)
-		v.at = n.At
 		v = b.fold(v)
+		v.at = n.At
 		b.bound[n] = v
 	}
 	return v
@@ -101,7 +101,7 @@ func (b *binder) bindNode(n *parse.Node) value {
 	case parse.Field:
 		return b.field(n)
 	case parse.List:
-		return listOf(b.bindAll(n.Args))
+		return b.listOf(n.At, b.bindAll(n.Args))
 	case parse.Operator:
 		return b.operator(n)
 	case parse.Choice:
@@ -109,7 +109,7 @@ func (b *binder) bindNode(n *parse.Node) value {
 	case parse.Index:
 		return b.index(n)
 	case parse.Slice:
-		return b.slice(b.bindAll(n.Args))
+		return b.slice(n)
 	case parse.Let:
 		return b.let(n)
 	case parse.Method:
@@ -198,7 +198,7 @@ func (b *binder) derive(k kind, e evaluator, args ...value) value {
 // fold works a value out now, if it reads no column.
 func (b *binder) fold(v value) value {
 	if v.folded || v.column != 0 || v.eval == nil {
-		return v
+		return b.foldItems(v)
 	}
 	defer b.scratch.Reset()
 	f := newFrame(table.NewBatch(&b.scratch, 1), nil, b.scope.Zone)
@@ -216,4 +216,17 @@ func (b *binder) fold(v value) value {
 		return textList(slices.Collect(list(c.(string)).all))
 	}
 	return value{kind: v.kind, eval: v.eval.constant(c), folded: true, constant: c, at: v.at, name: v.name}
+}
+
+// foldItems folds the items that were forgiven, once their list turns out to be needed.
+func (b *binder) foldItems(v value) value {
+	if b.forgiving || v.items == nil || v.size == 0 {
+		return v
+	}
+	items := make([]value, len(v.items))
+	for i, item := range v.items {
+		items[i] = b.fold(item)
+	}
+	v.items = items
+	return v
 }

@@ -2,6 +2,7 @@ package expression
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/weft/weft/extracts/table"
@@ -161,6 +162,7 @@ func (w *work) boolText(text string) string {
 // they are to fill the rows of one result.
 func (b *binder) unify(values ...value) (kind, []value) {
 	k, allBools := kindNil, true
+	values = b.adaptLiterals(values)
 	for _, v := range values {
 		common, ok := commonKind(k, v.kind)
 		if !ok {
@@ -181,4 +183,21 @@ func (b *binder) unify(values ...value) (kind, []value) {
 		}
 	}
 	return k, read
+}
+
+func highestKind(values []value) kind {
+	return slices.MaxFunc(values, func(x, y value) int { return int(x.kind - y.kind) }).kind
+}
+
+// adaptLiterals lets "" stand for an empty value of any kind, and "2026-01-31" for a date among dates.
+func (b *binder) adaptLiterals(values []value) []value {
+	k, adapted := highestKind(values), slices.Clone(values)
+	for i, v := range values {
+		if k > kindText && isEmptyLiteral(v) {
+			adapted[i].kind = kindNil
+		} else if k == kindDate && isDateLiteral(v) {
+			adapted[i] = b.asDate(v)
+		}
+	}
+	return adapted
 }

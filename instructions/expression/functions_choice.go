@@ -31,48 +31,51 @@ func choiceFunctions() []function {
 	}}
 }
 
-// variadic combines two or more arguments by halves.
+// variadic combines two or more arguments by halves. Every argument has a say in how the cells among them are read.
 func variadic(combine func(b *binder, x, y value) value) form {
-	var bind func(b *binder, args []value) value
-	bind = func(b *binder, args []value) value {
+	var halves func(b *binder, args []value) value
+	halves = func(b *binder, args []value) value {
 		if len(args) == 1 {
 			return args[0]
 		}
-		return combine(b, bind(b, args[:len(args)/2]), bind(b, args[len(args)/2:]))
+		return combine(b, halves(b, args[:len(args)/2]), halves(b, args[len(args)/2:]))
 	}
 	return form{2, math.MaxInt, func(b *binder, args []value) value {
-		// Every argument has a say in how the cells among them are read.
-		k := slices.MaxFunc(args, func(x, y value) int { return int(x.kind - y.kind) }).kind
-		for i, arg := range args {
-			if arg.kind == kindCell && k != kindList {
-				if args[i] = b.as(k, arg); args[i].kind == kindCell {
-					args[i].kind = k
-				}
-			}
+		k, args := b.unify(args...)
+		if k == kindUnknown {
+			return value{}
 		}
-		return bind(b, args)
+		for i := range args {
+			args[i].kind = k
+		}
+		return halves(b, args)
 	}}
 }
 
 func extreme(better outcomes) form {
-	return variadic(func(b *binder, x, y value) value {
-		k, ok := comparedAs(x, y)
-		switch {
-		case ok && k == kindNumber:
-			return keepBetter(b, k, x, y, better, table.Number.Cmp)
-		case ok && k == kindDate:
-			return keepBetter(b, k, x, y, better, b.compareDates())
-		case k == kindCell:
+	pairwise := variadic(func(b *binder, x, y value) value {
+		switch x.kind {
+		case kindNumber:
+			return keepBetter(b, x, y, better, table.Number.Cmp)
+		case kindDate:
+			return keepBetter(b, x, y, better, b.compareDates())
+		case kindCell:
 			return b.choose(b.or(plain(isBlank).bind(b, []value{x}), b.order(y.at, better, y, x)), y, x)
 		}
 		return b.choose(b.or(b.isEmpty(x), b.order(y.at, better, y, x)), y, x)
 	})
+	return form{2, math.MaxInt, func(b *binder, args []value) value {
+		// As in a comparison, a literal such as "2026-01-31" makes dates of cells.
+		if i := slices.IndexFunc(args, isDateLiteral); i >= 0 {
+			args[i] = b.asDate(args[i])
+		}
+		return pairwise.bind(b, args)
+	}}
 }
 
-func keepBetter[T comparable](b *binder, k kind, x, y value, better outcomes, compare func(x, y T) int) value {
-	x, y = b.as(k, x), b.as(k, y)
+func keepBetter[T comparable](b *binder, x, y value, better outcomes, compare func(x, y T) int) value {
 	left, right := evalOf[T](x), evalOf[T](y)
-	return b.derive(k, eval[T](func(f *frame) []T {
+	return b.derive(x.kind, eval[T](func(f *frame) []T {
 		var empty T
 		xs, ys := left(f), right(f)
 		best, mx, my := table.MakeDirty[T](f.batch.Arena, f.len), mask(xs), mask(ys)

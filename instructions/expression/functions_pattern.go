@@ -1,10 +1,8 @@
 package expression
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
-	"regexp/syntax"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,7 +15,7 @@ func patternFunctions() []function {
 		usage:   "matches(text, pattern)",
 		summary: "Whether the pattern occurs anywhere in the text, like `text matches pattern`.",
 		example: "\"Brand_2026\" matches `(?i)^brand_\\d+$`", result: "true",
-		form: fn2(func(_ *work, text string, p *pattern) bool { return p.MatchString(text) }),
+		form: fn2(func(_ *work, text string, p *pattern) bool { return p.matches(text) }),
 	}, {
 		usage: "regex_extract(text, pattern, group?)",
 		summary: "A group of the first match, by number or name; empty if there is no match. " +
@@ -32,27 +30,6 @@ func patternFunctions() []function {
 	}}
 }
 
-// CompilePattern is [regexp.Compile] with an error that says what to do.
-func CompilePattern(text string) (*regexp.Regexp, error) {
-	compiled, err := regexp.Compile(text)
-	var fault *syntax.Error
-	if !errors.As(err, &fault) {
-		return compiled, err
-	}
-	fix := "correct it, or put a backslash before a character that stands for itself"
-	if fault.Code == syntax.ErrInvalidPerlOp || fault.Code == syntax.ErrInvalidEscape || fault.Code == syntax.ErrInvalidNamedCapture {
-		fix = "use RE2's syntax, which has no lookahead, lookbehind or back-references"
-	}
-	return nil, fmt.Errorf("the pattern has a fault at %s: %s; %s", table.Quote(fault.Expr), fault.Code, fix)
-}
-
-type pattern struct{ *regexp.Regexp }
-
-func (*pattern) prepare(text string) (setting, error) {
-	compiled, err := CompilePattern(text)
-	return &pattern{compiled}, err
-}
-
 // template is what to make of a match.
 type template []templatePiece
 
@@ -64,7 +41,7 @@ type templatePiece struct {
 
 // withTemplate prepares the third argument, which refers to the groups of the second.
 func withTemplate(f form, parse func(*pattern, string) (template, error)) form {
-	prepare := fn2(func(w *work, p *pattern, text string) *template {
+	prepare := fn2(func(w *work, text string, p *pattern) *template {
 		t, err := parse(p, text)
 		if err != nil {
 			w.failWith(err)
@@ -73,7 +50,7 @@ func withTemplate(f form, parse func(*pattern, string) (template, error)) form {
 		return &t
 	})
 	return form{3, 3, func(b *binder, args []value) value {
-		return f.bind(b, []value{args[0], args[1], prepare.bind(b, []value{args[1], args[2]})})
+		return f.bind(b, []value{args[0], args[1], prepare.bind(b, []value{args[2], args[1]})})
 	}}
 }
 
@@ -126,33 +103,26 @@ func replacementTemplate(p *pattern, text string) (template, error) {
 	}
 }
 
-// groupText returns the text of a group, given the offsets of a match.
-func groupText(text string, match []int, group int) string {
-	if match == nil || group < 0 || match[2*group] < 0 {
-		return ""
-	}
-	return text[match[2*group]:match[2*group+1]]
-}
-
 func regexExtract(_ *work, text string, p *pattern, t *template) string {
-	return groupText(text, p.FindStringSubmatchIndex(text), (*t)[0].group)
+	return p.first(text).group((*t)[0].group)
 }
 
 func regexReplace(w *work, text string, p *pattern, t *template) string {
-	if text == "" {
-		return ""
-	}
-	copied := 0
-	for _, match := range p.FindAllStringSubmatchIndex(text, -1) {
-		w.add(text[copied:match[0]])
+	rest, fits := text, true
+	p.all(text, func(m match) bool {
+		w.add(rest[:len(rest)-len(m.from())])
 		for _, piece := range *t {
 			w.add(piece.text)
-			if w.add(groupText(text, match, piece.group)); !w.mayGrow(text, int64(len(w.Bytes))) {
-				return ""
+			w.add(m.group(piece.group))
+			if fits = w.mayGrow(text, int64(len(w.Bytes))); !fits {
+				break
 			}
 		}
-		copied = match[1]
+		rest = m.after()
+		return fits
+	})
+	if w.add(rest); !fits || text == "" {
+		w.Bytes = w.Bytes[:0]
 	}
-	w.add(text[copied:])
 	return w.Done()
 }

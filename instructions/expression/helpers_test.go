@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/expression"
 )
@@ -66,7 +68,7 @@ func evaluate(p *expression.Program, rows [][]string, size int, habits ...*table
 }
 
 // outcome returns the results joined by ";", or the error. It must be the same for every batch size.
-func outcome(t *testing.T, source string, header table.Header, rows [][]string, habits ...*table.Habit) string {
+func outcome(t rapid.TB, source string, header table.Header, rows [][]string, habits ...*table.Habit) string {
 	t.Helper()
 	p, err := bind(source, header)
 	if err != nil {

@@ -61,14 +61,20 @@ func (l list) item(position int) (string, bool) {
 
 func (w *work) addItem(item string) { w.Bytes = append(append(w.Bytes, item...), itemEnd...) }
 
+// maxItems is more than a script can write out.
+const maxItems = 1_000_000
+
 // listOf returns a list that is written out.
-func listOf(items []value) value {
+func (b *binder) listOf(at int, items []value) value {
 	v := value{kind: kindList, items: items}
 	for _, item := range items {
 		if item.kind == kindUnknown {
 			return value{}
 		}
-		v.column, v.size = cmp.Or(v.column, item.column), v.size+item.size
+		v.column, v.size, v.count = cmp.Or(v.column, item.column), v.size+item.size, v.count+item.count+1
+	}
+	if v.count > maxItems || v.size > maxOperations {
+		return b.errorf(at, "the list has too many items; put them in a stream, and join it")
 	}
 	return v
 }
@@ -78,7 +84,7 @@ func textList(texts []string) value {
 	for i, text := range texts {
 		items[i] = constant(kindText, text)
 	}
-	return listOf(items)
+	return value{kind: kindList, items: items, count: len(items)}
 }
 
 // asList gives a list in its packed form.
@@ -157,11 +163,30 @@ func offsetOf(text string, position int) int {
 	return len(text)
 }
 
-func (b *binder) slice(args []value) value {
-	if args[0].kind == kindList {
-		return fn3(sliceList).or(0, math.MaxInt32).bind(b, args)
+func (b *binder) slice(n *parse.Node) value {
+	args := b.bindAll(n.Args)
+	if args[0].kind != kindList {
+		return fn3(sliceText).or(0, math.MaxInt32).bind(b, args)
 	}
-	return fn3(sliceText).or(0, math.MaxInt32).bind(b, args)
+	return form{3, 3, func(b *binder, args []value) value {
+		from, to := b.ints(args[1]).constant, b.ints(args[2]).constant
+		if items := args[0].items; items != nil && from != nil && to != nil {
+			start, end := sliceBounds(from.(int), to.(int), len(items))
+			return b.listOf(n.At, items[start:end])
+		}
+		return fn3(sliceList).bind(b, args)
+	}}.or(0, math.MaxInt32).bind(b, args)
+}
+
+// sliceBounds returns where a slice lies in so many items.
+func sliceBounds(from, to, length int) (start, end int) {
+	place := func(position int) int {
+		if position < 0 {
+			return max(position+length, 0)
+		}
+		return min(position, length)
+	}
+	return min(place(from), place(to)), place(to)
 }
 
 func sliceText(_ *work, text string, from, to int) string {
@@ -173,12 +198,7 @@ func sliceText(_ *work, text string, from, to int) string {
 }
 
 func sliceList(_ *work, l list, from, to int) list {
-	offset := func(position int) int {
-		if position < 0 {
-			position += l.len()
-		}
-		return len(l) - len(l.skip(position))
-	}
-	start, end := offset(from), offset(to)
-	return l[min(start, end):end]
+	start, end := sliceBounds(from, to, l.len())
+	l = l.skip(start)
+	return l[:len(l)-len(l.skip(end-start))]
 }

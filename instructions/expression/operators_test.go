@@ -113,6 +113,8 @@ func TestUnneededSidesCannotFail(t *testing.T) {
 		{`params.market == "DE" or params.market > 1`, "", "true"},
 		{`0 if params.market == "DE" else params.market * 2`, "", "0"},
 		{`try(num(params.market), {a})`, "4", "4"},
+		{`{a} * 2 if {b} else ""`, "1|1;x|0", "2;"},
+		{`date({a}) ?? "2026-01-31"`, "20260101;", "2026-01-01;2026-01-31"},
 		{`params.unset ?? 5`, "", "5"},
 		{`({a} > 1 if {b} else None) ?? True`, "0|1;0|0", "false;true"},
 	})

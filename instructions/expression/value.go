@@ -50,6 +50,7 @@ type value struct {
 	// as their text; a list comes packed, unless it is written out and so has items instead.
 	eval  evaluator
 	items []value
+	count int     // of the items, with those of the lists among them
 	parts []value // what a concatenation joins, so that a + b + c is one pass
 
 	// source gives the column that each row's text comes from, and with it the habit that reads 1.234 and

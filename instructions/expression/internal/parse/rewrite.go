@@ -38,6 +38,7 @@ type group struct {
 	comparison token // the last one since the last and, or or comma
 	questions  int   // how many ? wait for their colon
 	sliced     bool
+	divides    bool // its last operator is a division
 }
 
 type rewriter struct {
@@ -147,6 +148,7 @@ func (r *rewriter) operator(t token) error {
 		return r.close(t)
 	}
 	r.afterOperand = false
+	r.checkFallback(t)
 	switch {
 	case t.is("+", "-", "*", "/", "%", "**", "??", "..", "."):
 		r.emit(t, t.text)
@@ -169,6 +171,16 @@ func (r *rewriter) operator(t token) error {
 		return unexpected(t)
 	}
 	return nil
+}
+
+// checkFallback refuses a / b ?? 0. It reads as a fallback for the quotient, but would replace only the divisor.
+func (r *rewriter) checkFallback(t token) {
+	if t.is("??") && r.top().divides && r.tokens[0].kind == Number && r.tokens[0].text == "0" {
+		r.slips = append(r.slips, errorAt(t.at, "?? applies to the divisor alone; write (a / b) ?? 0"))
+	}
+	if !t.is(".") {
+		r.top().divides = t.is("/", "//")
+	}
 }
 
 // compare refuses the chains that expr and Python read differently.

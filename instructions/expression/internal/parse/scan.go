@@ -78,6 +78,7 @@ func startsNumber(text string) bool {
 }
 
 func (s *scanner) next() (kind Kind, text string, err *Error) {
+	start := s.at
 	first, size := utf8.DecodeRuneInString(s.rest())
 	switch {
 	case first == '{':
@@ -93,7 +94,7 @@ func (s *scanner) next() (kind Kind, text string, err *Error) {
 		text, err = s.number()
 		return Number, text, err
 	case isWordRune(first):
-		start, word := s.at, s.takeWhile(isWordRune)
+		word := s.takeWhile(isWordRune)
 		if hint, ok := prefixHints[strings.ToLower(word)]; ok && s.startsWithAny(`"'`) {
 			return Name, word, errorAt(start, "%s", hint)
 		}
@@ -132,7 +133,8 @@ func (s *scanner) rawText() (string, *Error) {
 }
 
 func (s *scanner) quotedText() (string, *Error) {
-	start, quote := s.at, s.take(1)
+	start := s.at
+	quote := s.take(1)
 	if strings.HasPrefix(s.rest(), quote+quote) {
 		return "", errorAt(start, "there are no triple quotes; put text of several lines in `backticks`")
 	}

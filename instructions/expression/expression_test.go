@@ -1,0 +1,181 @@
+package expression_test
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+)
+
+func Example() {
+	header := table.NewHeader("Spend", "Clicks")
+	e, _ := expression.Parse(`round({Spend} / {Clicks}, 2) if {Clicks} > 0 else 0`)
+	program, _ := e.Bind(header, nil)
+
+	batch := table.RowsBatch(new(table.Arena), len(header), [][]string{{"10.00", "3"}, {"5", "0"}})
+	fmt.Println(program.Texts(batch))
+	// Output: [3.33 0] <nil>
+}
+
+func mustParse(t *testing.T, source string) *expression.Expression {
+	t.Helper()
+	e, err := expression.Parse(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
+}
+
+func TestConstant(t *testing.T) {
+	for source, want := range map[string]any{
+		`None`:                       nil,
+		`1 / 0`:                      nil,
+		`""`:                         "",
+		`-1`:                         table.NewNumber(-1, 0),
+		`params.vat`:                 expression.Cell("1.19"),
+		`params["market"].lower()`:   "de",
+		`meta.stream + "_" + "2026"`: "ads_2026",
+		`not meta.scheduled`:         true,
+		`params.unset ?? False`:      false,
+		`params.unset ?? ["a"]`:      []any{"a"},
+		`meta.tags + [True, []]`:     []any{"daily", "eu", true, []any{}},
+		`"a, b".split(", ")`:         []any{"a", "b"},
+		`meta.tags[1:]`:              []any{"eu"},
+		`[1, 2][:1]`:                 []any{table.NewNumber(1, 0)},
+		`[1] if 1 > 2 else ["b"]`:    []any{"b"},
+	} {
+		if got, err := mustParse(t, source).Constant(testScope()); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %#v, %v; want %#v", source, got, err, want)
+		}
+	}
+	for source, want := range map[string]string{
+		`[{a}]`:                     `write "a"`,
+		`try(num("x"), num("y"))`:   `"y" is not a number`,
+		`[num("x")] if True else 1`: `"x" is not a number`,
+	} {
+		if _, err := mustParse(t, source).Constant(nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", source, err, want)
+		}
+	}
+}
+
+func TestCheckNeedsNoHeader(t *testing.T) {
+	if err := mustParse(t, `sum({x}) + {y}`).Check(nil); err != nil {
+		t.Error(err)
+	}
+	if err := mustParse(t, `lowr({x})`).Check(nil); err == nil {
+		t.Error("an unknown function passed")
+	}
+}
+
+func TestColumnName(t *testing.T) {
+	for source, want := range map[string]string{`{ a"#b }`: ` a"#b `, `col("a}b")`: "a}b", `"a"`: "", `{a} + 1`: ""} {
+		if got, ok := mustParse(t, source).ColumnName(); got != want || ok != (want != "") {
+			t.Errorf("%s: got %q, %v", source, got, ok)
+		}
+	}
+}
+
+var typed = table.Header{{Name: "a", Type: table.NumberType}, {Name: "b", Type: table.BoolType}, {Name: "c", Type: table.DateType}}
+
+func TestTypedColumns(t *testing.T) {
+	for _, e := range []example{
+		{`{a}`, "1.50", "1.50"},
+		{`{a} + {a}`, "1.234;", "2.468;"},
+		{`{b} ?? True`, "|false;", "false;true"},
+		{`{b} == False`, "|false;", "true;false"},
+		{`not {b}`, "|true;", "false;true"},
+		{`{c} > "5 Jan 2026" and {c}[:4] == "2026"`, "||2026-01-06", "true"},
+	} {
+		if got := outcome(t, e.source, typed, cells(e.rows), habits(table.Comma, table.DayFirst, 3)...); got != e.want {
+			t.Errorf("%s on %q:\n got %s\nwant %s", e.source, e.rows, got, e.want)
+		}
+	}
+}
+
+func TestResultTypes(t *testing.T) {
+	for source, want := range map[string]table.Type{
+		`{a}`: table.Untyped, `{a} ?? {b}`: table.Untyped, `None`: table.Untyped, `json({a}, "v")`: table.Untyped,
+		`str({a})`: table.TextType, `{a} ?? ""`: table.TextType, `{a} ?? 0`: table.NumberType,
+		`date({a})`: table.DateType, `{a} ? True : None`: table.BoolType,
+	} {
+		if p, err := bind(source, abc); err != nil || p.Type() != want {
+			t.Errorf("%s: got %q, %v; want %q", source, p.Type(), err, want)
+		}
+	}
+}
+
+// Column a is from a German file, and b and c from an American one.
+var mixedHabits = append(habits(table.Comma, table.DayFirst, 1), habits(table.Point, table.MonthFirst, 2)...)
+
+func TestTextKeepsTheHabitOfItsCell(t *testing.T) {
+	checkAll(t, []example{
+		{`num(replace({a}, "EUR", ""))`, "1.234EUR", "1234"},
+		{`num("-" + {a}.split(" ")[0].strip())`, "1.234 Stück", "-1234"},
+		{`num({a} ?? {b} ?? "1.234")`, "1.234|;|1.234;|", "1234;1.234;1.234"},
+		{`{c} and ({b} if {a} is None else {a}) > 2`, "1.234||1;|1.234|1;1.234||0", "true;false;false"},
+		{`num(try({a}[9], {b}))`, "|;x|1,234", ";1234"},
+		{`{a} > {b}`, "1.234|1.235", "true"},
+		{`date({a} + " 10:00")`, "01/05/2026", "2026-05-01T10:00:00"},
+		{`date({b}[:10])`, "|01/05/2026 to", "2026-01-05"},
+		// Here the script has put the mark in itself.
+		{`float({a}.replace(".", "").replace(",", "."))`, "1,234;1.234,5", "1.234;1234.5"},
+		{`num({a} + "." + {b})`, "1|234", "1.234"},
+		{`json({a}, "v") * 1`, `{"v": 1.234}`, "1.234"},
+	}, mixedHabits...)
+}
+
+func TestResultsCarryTheirHabits(t *testing.T) {
+	for source, want := range map[string]string{`{a} ?? {b}`: "[1234 1.234]", `strip({a})`: "[1234 ]"} {
+		b := table.RowsBatch(new(table.Arena), 3, cells("1.234|;|1.234"))
+		b.From(&table.Source{Habits: mixedHabits}, 2)
+		p, _ := bind(source, abc)
+		column, _ := p.Column(b)
+		b.Add(column)
+		if got, err := b.Numbers(3, "d"); fmt.Sprint(got) != want {
+			t.Errorf("%s: got %v, %v; want %s", source, got, err, want)
+		}
+	}
+}
+
+func TestBindGrouped(t *testing.T) {
+	var calls []expression.Aggregate
+	keys := abc[2:]
+	if _, err := mustParse(t, `list({a}, "; ")`).BindGrouped(abc, keys, &calls, nil); err != nil {
+		t.Fatal(err)
+	}
+	p, err := mustParse(t, `{C} + str(sum({a} * {b}) / count() - max({b}))`).BindGrouped(abc, keys, &calls, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var described []string
+	for _, call := range calls {
+		described = append(described, call.Function+call.Separator+":"+string(call.Type()))
+	}
+	if want := []string{"list; :text", "sum:number", "count:number", "max:"}; !slices.Equal(described, want) {
+		t.Errorf("got the calls %q, want %q", described, want)
+	}
+	if got := calls[1].Argument.Columns(); !slices.Equal(got, []int{0, 1}) {
+		t.Errorf("sum reads the columns %v", got)
+	}
+	if got, err := evaluate(p, [][]string{{"key", "x; y", "10", "4", "1.0"}}, 1); err != nil || got[0] != "key1.5" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	for source, want := range map[string]string{
+		`{a}`:                 "group by it",
+		`sum(max({a}))`:       "inside sum",
+		`max({a}, {b})`:       "greatest",
+		`sum({a} > 1)`:        "int(",
+		`count({a} > 1)`:      "sum(int(",
+		`list({a}, {b})`:      "the same for every row",
+		`min({a}) + max({a})`: "num(min({a})) + max({a})",
+	} {
+		if _, err := mustParse(t, source).BindGrouped(abc, keys, &calls, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", source, err, want)
+		}
+	}
+}
