@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/instructions/join"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/instructions/sql"
 )
 
 // All returns every instruction, in alphabetical order.
@@ -38,6 +39,7 @@ func All() []*spec.Spec {
 		&skipuntilSpec,
 		&splitdownSpec,
 		&splitfieldSpec,
+		&sql.Spec,
 	}
 }
 

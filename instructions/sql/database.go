@@ -1,0 +1,129 @@
+//go:build cgo
+
+package sql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	duckdb "github.com/duckdb/duckdb-go-bindings"
+)
+
+// Available says whether this build can run a query.
+const Available = true
+
+// database is a private DuckDB in memory, with one connection.
+type database struct {
+	handle duckdb.Database
+	conn   duckdb.Connection
+}
+
+type setting struct{ name, value string }
+
+// openDatabase returns a database that is cut off from files, the network and extensions.
+func openDatabase(settings ...setting) (*database, error) {
+	var config duckdb.Config
+	defer duckdb.DestroyConfig(&config)
+	duckdb.CreateConfig(&config)
+	for _, s := range append(settings,
+		// With more threads, the order of groups and the last digits of a floating-point sum vary from run to run.
+		setting{"threads", "1"},
+		setting{"autoinstall_known_extensions", "false"},
+		setting{"autoload_known_extensions", "false"},
+		setting{"enable_external_access", "false"},
+	) {
+		if duckdb.SetConfig(config, s.name, s.value) != duckdb.StateSuccess {
+			return nil, fmt.Errorf("DuckDB refuses the setting %s = %s", s.name, s.value)
+		}
+	}
+	db, message := &database{}, ""
+	if duckdb.OpenExt(":memory:", &db.handle, config, &message) != duckdb.StateSuccess {
+		return nil, fmt.Errorf("DuckDB cannot start: %s", message)
+	}
+	if duckdb.Connect(db.handle, &db.conn) != duckdb.StateSuccess {
+		db.close()
+		return nil, errors.New("DuckDB cannot start a connection")
+	}
+	return db, nil
+}
+
+func (db *database) close() {
+	duckdb.Disconnect(&db.conn)
+	duckdb.Close(&db.handle)
+}
+
+// exec runs statements of weft's own.
+func (db *database) exec(statements string) error {
+	var result duckdb.Result
+	defer duckdb.DestroyResult(&result)
+	duckdb.Query(db.conn, statements, &result)
+	return explain(duckdb.ResultError(&result))
+}
+
+// start runs one statement as far as its first rows. Destroy the result.
+func (db *database) start(query string, params map[string]string) (*duckdb.Result, error) {
+	var statement duckdb.PreparedStatement
+	defer duckdb.DestroyPrepare(&statement)
+	if duckdb.Prepare(db.conn, query, &statement) != duckdb.StateSuccess {
+		return nil, explain(duckdb.PrepareError(statement))
+	}
+	bindParams(statement, params)
+	result := new(duckdb.Result)
+	if duckdb.ExecutePreparedStreaming(statement, result) != duckdb.StateSuccess {
+		defer duckdb.DestroyResult(result)
+		return nil, explain(duckdb.ResultError(result))
+	}
+	return result, nil
+}
+
+// interruptOn stops whatever the database does once ctx ends. Call stop before closing it.
+func (db *database) interruptOn(ctx context.Context) (stop func()) {
+	stopped := make(chan struct{})
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		ended := ctx.Done()
+		var again <-chan time.Time
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-ended:
+			case <-again:
+			}
+			// DuckDB forgets an interrupt that comes between two statements.
+			duckdb.Interrupt(db.conn)
+			ended, again = nil, time.After(10*time.Millisecond)
+		}
+	})
+	return func() {
+		close(stopped)
+		watcher.Wait()
+	}
+}
+
+// explain turns a message of DuckDB into an error, or nil if there is none. Its advice about settings and extensions
+// is of no use here, and gives way to weft's.
+func explain(message string) error {
+	first, _, _ := strings.Cut(message, "\n")
+	switch {
+	case message == "":
+		return nil
+	case strings.HasPrefix(message, "Out of Memory"):
+		return fmt.Errorf("%s; raise --memory, or aggregate before the query", first)
+	case strings.HasPrefix(message, "Permission Error"), strings.Contains(message, "INSTALL "):
+		return fmt.Errorf("%s; %s", first, sandboxAdvice)
+	case strings.Contains(first, "Table with name"):
+		return fmt.Errorf("%s The input is main; list other tables in streams or subtables", first)
+	case strings.Contains(first, "VARCHAR") && strings.HasPrefix(message, "Binder Error"):
+		return fmt.Errorf("%s\nA column is text unless every cell is a plain number or date; "+
+			"use convertnumbers or convertdates before the query", first)
+	}
+	return errors.New(strings.TrimSpace(message))
+}
+
+func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+func quoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

@@ -1,0 +1,182 @@
+//go:build cgo
+
+package sql
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	duckdb "github.com/duckdb/duckdb-go-bindings"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/spec"
+)
+
+// leastMemory is what DuckDB needs to sort or group at all, spilling or not.
+const leastMemory = 128 << 20
+
+// execute runs a query that has been vetted, and returns its result.
+func execute(run *table.Run, query string, from []spec.Input, scope *expression.Scope) (table.Stream, error) {
+	var inputs []*input
+	spare := run.Memory
+	for _, source := range from {
+		in, err := readInput(run, source)
+		if err != nil {
+			return table.Stream{}, err
+		}
+		defer in.rows.Free()
+		if inputs = append(inputs, in); !in.rows.Spilled() {
+			spare -= in.rows.Bytes()
+		}
+	}
+	agreeOnTypes(inputs)
+
+	spillDir, err := os.MkdirTemp(run.SpillDir, "weft-sql-")
+	if err != nil {
+		return table.Stream{}, err
+	}
+	defer os.RemoveAll(spillDir)
+	db, err := openDatabase(
+		setting{"temp_directory", spillDir},
+		setting{"memory_limit", fmt.Sprint(max(spare, run.Memory/2, leastMemory), "B")})
+	if err != nil {
+		return table.Stream{}, err
+	}
+	defer db.close()
+	defer db.interruptOn(run.Context())()
+
+	rows, err := (&job{db, run, inputs, scope}).answer(query)
+	if err != nil {
+		return table.Stream{}, cmp.Or(context.Cause(run.Context()), err)
+	}
+	return rows.Stream().Then(func() error {
+		rows.Free()
+		return nil
+	}), nil
+}
+
+type job struct {
+	db     *database
+	run    *table.Run
+	inputs []*input
+	scope  *expression.Scope
+}
+
+func (j *job) answer(query string) (*table.Pile, error) {
+	for i, in := range j.inputs {
+		if err := j.db.addTable(in, fmt.Sprint("weft_input_", i)); err != nil {
+			return nil, err
+		}
+	}
+	// The zone and the calendar would otherwise be the machine's.
+	settings := "SET TimeZone = " + quoteText(j.scope.Zone.String()) + "; SET Calendar = 'gregorian'; "
+	if err := j.db.exec(settings + "SET lock_configuration = true"); err != nil {
+		return nil, err
+	}
+	result, err := j.db.start(query, j.scope.Params)
+	if err != nil {
+		return nil, err
+	}
+	names := columnNames(result)
+	readers, casts := readersOf(result, j.scope.Zone)
+	if casts != "" {
+		duckdb.DestroyResult(result)
+		if result, err = j.db.start("SELECT "+casts+" FROM (\n"+withoutSemicolon(query)+"\n)", j.scope.Params); err != nil {
+			return nil, err
+		}
+		readers, _ = readersOf(result, j.scope.Zone)
+	}
+	defer duckdb.DestroyResult(result)
+	return j.run.PileUp(j.stream(result, names, readers))
+}
+
+func withoutSemicolon(query string) string { return strings.TrimRight(query, "; \t\r\n") }
+
+// columnNames numbers a name that comes twice, as the readers of files do.
+func columnNames(result *duckdb.Result) []string {
+	names, taken := make([]string, duckdb.ColumnCount(result)), map[string]bool{}
+	for i := range names {
+		names[i] = duckdb.ColumnName(result, duckdb.IdxT(i))
+		taken[names[i]] = true
+	}
+	times := map[string]int{}
+	for i, name := range names {
+		if times[name]++; times[name] == 1 {
+			continue
+		}
+		for n := times[name]; taken[names[i]]; n++ {
+			names[i] = fmt.Sprintf("%s_%d", name, n)
+		}
+		taken[names[i]] = true
+	}
+	return names
+}
+
+// readersOf returns a reader for each column. If some have none, it also returns a select list that casts those.
+func readersOf(result *duckdb.Result, zone *time.Location) (readers []reader, casts string) {
+	var list []string
+	complete := true
+	for i := range duckdb.ColumnCount(result) {
+		logical := duckdb.ColumnLogicalType(result, i)
+		r, ok := readerFor(logical, zone)
+		column := fmt.Sprint("#", i+1)
+		if !ok {
+			column += "::" + readableType(duckdb.GetTypeId(logical))
+		}
+		duckdb.DestroyLogicalType(&logical)
+		readers, list, complete = append(readers, r), append(list, column), complete && ok
+	}
+	if complete {
+		return readers, ""
+	}
+	return readers, strings.Join(list, ", ")
+}
+
+func readableType(id duckdb.Type) string {
+	if id == duckdb.TypeTimestampS || id == duckdb.TypeTimestampMS {
+		return "TIMESTAMP"
+	}
+	return "VARCHAR"
+}
+
+// stream returns the rows of a result. One core at a time drives the query, while the others print its chunks.
+func (j *job) stream(result *duckdb.Result, names []string, readers []reader) table.Stream {
+	header, source := table.NewHeader(names...), &table.Source{}
+	for i, r := range readers {
+		habit := table.PlainHabit
+		if header[i].Type = r.typ; r.typ == table.TextType {
+			habit = resultHabit(j.inputs, names[i])
+		}
+		source.Habits = append(source.Habits, habit)
+	}
+	return table.Stream{Header: header, Each: func(run *table.Run, visit table.Visit) error {
+		return run.Produce(visit, func(a *table.Arena) (table.Task, error) {
+			chunk := duckdb.FetchChunk(*result)
+			if chunk.Ptr == nil {
+				return nil, explain(duckdb.ResultError(result))
+			}
+			return func() (*table.Batch, error) {
+				defer duckdb.DestroyDataChunk(&chunk)
+				return readChunk(a, chunk, readers, source)
+			}, nil
+		})
+	}}
+}
+
+func readChunk(a *table.Arena, chunk duckdb.DataChunk, readers []reader, source *table.Source) (*table.Batch, error) {
+	b := table.NewBatch(a, int(duckdb.DataChunkGetSize(chunk)))
+	for i, r := range readers {
+		column, err := r.read(b, duckdb.DataChunkGetVector(chunk, duckdb.IdxT(i)))
+		if err != nil {
+			return nil, err
+		}
+		b.Add(column)
+	}
+	b.From(source, 0) // The rows are on no line of any file.
+	return b, nil
+}

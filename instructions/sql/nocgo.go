@@ -1,0 +1,23 @@
+//go:build !cgo
+
+package sql
+
+import (
+	"errors"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/spec"
+)
+
+// Available says whether this build can run a query.
+const Available = false
+
+var errNoCgo = errors.New("this weft was built without cgo, so it lacks sql; " +
+	"build it with CGO_ENABLED=1 and a C compiler")
+
+func vet(string, map[string]string) error { return errNoCgo }
+
+func execute(*table.Run, string, []spec.Input, *expression.Scope) (table.Stream, error) {
+	return table.Stream{}, errNoCgo
+}

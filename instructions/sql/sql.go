@@ -1,0 +1,62 @@
+// Package sql is the sql instruction: one read-only query on embedded DuckDB.
+//
+// Each input is piled up once, and while that happens its cells decide the SQL type of each column. DuckDB then reads
+// the piles through a table function, so only the columns that the query uses are ever converted. The result goes
+// into another pile, and the database is gone before the next step starts.
+//
+// This is the only package that uses cgo. Without cgo it holds just the declaration and an error.
+package sql
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/subtable"
+)
+
+// Spec declares the instruction.
+var Spec = spec.Spec{
+	Name:    "sql",
+	Summary: "Runs one read-only SQL query.",
+	Details: "The input is the table `main`, each stream and subtable is a table of its own name, and `$name` is a " +
+		"parameter. The dialect is DuckDB's. The query reaches no file, network, extension or setting. " +
+		"[SQL](sql.md) says how columns get their types.",
+	Leading: 3,
+	Example: spec.Example{
+		Script: "sql(`SELECT Campaign, Spend, Budget - sum(Spend) OVER (PARTITION BY Campaign ORDER BY Date) AS Remaining\n" +
+			"     FROM main JOIN budgets USING (Campaign) ORDER BY Date`, streams = [\"budgets\"])",
+		Input:   "Date,Campaign,Spend\n2026-01-05,Brand,10.10\n2026-01-06,Brand,20.20\n",
+		Streams: map[string]string{"budgets": "Campaign,Budget\nBrand,100\n"},
+		Want:    "Campaign,Spend,Remaining\nBrand,10.1,89.9\nBrand,20.2,69.7\n",
+	},
+	New: func() spec.Options { return &options{} },
+}
+
+type options struct {
+	Query     string   `option:"query,required" help:"One SELECT statement."`
+	Streams   []string `option:"streams,stream" help:"The streams that the query reads."`
+	Subtables []string `option:"subtables" help:"The subtables that the query reads."`
+	All       bool     `option:"all" help:"Use every extract, not only the latest."`
+	spec.Extracts
+}
+
+func (o *options) Bind(c *spec.Context, in table.Stream) table.Stream {
+	if err := vet(o.Query, c.Scope.Params); err != nil {
+		c.Errorf(c.At(&o.Query), "%v", err)
+	}
+	others, known := c.Inputs(o.Streams, o.Subtables, o.Choice(o.All))
+	inputs := []spec.Input{{Name: subtable.Main, Rows: in}}
+	for _, input := range others {
+		if slices.ContainsFunc(inputs, func(taken spec.Input) bool { return strings.EqualFold(taken.Name, input.Name) }) {
+			c.Errorf(c.At(nil), "the query would have two tables named %s; list it once, or load one into a subtable of "+
+				"another name", table.Quote(input.Name))
+		}
+		inputs = append(inputs, input)
+	}
+	if !known || c.Failed() {
+		return table.Stream{}
+	}
+	return c.Later(func(run *table.Run) (table.Stream, error) { return execute(run, o.Query, inputs, c.Scope) })
+}

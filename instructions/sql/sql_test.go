@@ -1,0 +1,168 @@
+//go:build cgo
+
+package sql_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+func TestCellsDecideTheType(t *testing.T) {
+	for cells, want := range map[string]string{
+		"1|-20|":                            "BIGINT",
+		"1|0.50":                            `"DECIMAL(38,2)"`,
+		"12345678901234567890":              `"DECIMAL(38,0)"`,
+		"2026-01-05|":                       "DATE",
+		"2026-01-05T10:30:00.5":             "TIMESTAMP",
+		"2026-01-05 10:30:00":               "TIMESTAMP",
+		"1|007":                             "VARCHAR",
+		"+43":                               "VARCHAR",
+		"1e3":                               "VARCHAR",
+		".5":                                "VARCHAR",
+		"1|--":                              "VARCHAR",
+		"1|2026-01-05":                      "VARCHAR",
+		"2026-02-30":                        "VARCHAR",
+		"2026-01-05T10:30:00+01:00":         "VARCHAR",
+		"2026-01-05T10:30:00.123456789":     "VARCHAR",
+		"0.123|1" + strings.Repeat("0", 35): "VARCHAR",
+	} {
+		input := "k,x\na," + strings.ReplaceAll(cells, "|", "\na,") + "\n"
+		trial{script: query("SELECT DISTINCT typeof(x) AS t FROM main"), input: input}.gives(t, "t\n"+want+"\n")
+	}
+}
+
+func TestComputedColumnsKeepTheirType(t *testing.T) {
+	trial{
+		script: "addfield({s} = str({a}), {b} = {a} > 0)\n" + query("SELECT typeof(s) AS s, b AND true AS b FROM main"),
+	}.gives(t, "s,b\nVARCHAR,true\n")
+	trial{
+		script: query("SELECT a, a::VARCHAR AS s, DATE '2026-01-05' AS d FROM main") +
+			`fieldmap({n} = {a} + {a}, {t} = {s} + {s}, {late} = {d} > "2026-01-01")`,
+	}.gives(t, "n,t,late\n2,11,true\n")
+}
+
+func TestColumnsOfOneNameShareAType(t *testing.T) {
+	trial{
+		script:  "sql(`SELECT * FROM main LEFT JOIN agents USING (id) ORDER BY id`, [\"agents\"])",
+		input:   "ID,n\n7,1\n8,2\n",
+		streams: map[string]string{"agents": "id,name\n007,James\n8,Bill\n"},
+	}.gives(t, "ID,n,name\n7,1,\n8,2,Bill\n")
+}
+
+func TestColumnWithoutCellsSuitsAnyUse(t *testing.T) {
+	script := query("SELECT sum(x) AS s, max(upper(x)) AS u, count(*) FILTER (x > DATE '2026-01-01' OR x = 'a') AS n FROM main")
+	trial{script: script, input: "k,x\n"}.gives(t, "s,u,n\n,,0\n")
+	trial{script: script, input: "k,x\na,\n"}.gives(t, "s,u,n\n,,0\n")
+	trial{script: query("FROM main"), input: "k,x\na,\n"}.gives(t, "k,x\na,\n")
+}
+
+func TestGermanThousandsAreNoDecimals(t *testing.T) {
+	const input = "Name;Cost;CPC\na;2.206;0,5\nb;31;1,25\n"
+	trial{script: query("SELECT sum(Cost) FROM main"), input: input}.fails(t, "convertnumbers")
+	trial{script: query("SELECT Cost, Cost AS c FROM main") + `convertnumbers(["Cost", "c"])`, input: input}.
+		gives(t, "Cost,c\n2206,2206\n31,31\n")
+}
+
+func TestValuesComeBackUnchanged(t *testing.T) {
+	var input strings.Builder
+	input.WriteString("id,money,wide,text,day,time\n")
+	for i := range 5000 {
+		if i%7 == 0 {
+			fmt.Fprintf(&input, "%d,,,,,\n", i)
+			continue
+		}
+		fmt.Fprintf(&input, "%d,-%d.%d1,%d1234567890123456789012.5,\"é,\"\"%s\n\",%04d-02-28,1969-12-31T23:59:%02d.25\n",
+			i, i, i%100, i-2507, strings.Repeat("x", i%20), i, i%60)
+	}
+	want := strings.ReplaceAll(input.String(), ",01234567890", ",1234567890")
+	for _, limits := range []table.Limits{{}, {BatchBytes: 300, Memory: 1, Workers: 3}} {
+		trial{script: query("FROM main"), input: want, limits: limits}.gives(t, want)
+		trial{script: query("SELECT b.* FROM main a JOIN main b USING (id) ORDER BY id"), input: want, limits: limits}.
+			gives(t, want)
+	}
+}
+
+func TestResultTypes(t *testing.T) {
+	vienna, err := time.LoadLocation("Europe/Vienna")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for value, want := range map[string]string{
+		"1 / 3": "0.3333333333333333", "1e21": "1000000000000000000000", "0.1::FLOAT": "0.1", "'inf'::DOUBLE": "",
+		"1.50": "1.5", "-1::TINYINT": "-1", "255::UTINYINT": "255", "18446744073709551615::UBIGINT": "18446744073709551615",
+		"NULL": "", "[1, 2]": `"[1, 2]"`, "INTERVAL 2 DAY": "2 days", "TIME '10:30'": "10:30:00",
+		"'2026-01-05 10:30'::TIMESTAMP_S": "2026-01-05T10:30:00",
+		"'2026-07-05 10:30'::TIMESTAMPTZ": "2026-07-05T10:30:00+02:00",
+	} {
+		trial{script: query("SELECT a, " + value + " AS a FROM main; "), zone: vienna}.gives(t, "a,a_2\n1,"+want+"\n")
+	}
+	trial{script: query("SELECT 'infinity'::DATE")}.fails(t, "years 1 to 9999")
+}
+
+func TestParamsAreBound(t *testing.T) {
+	params := map[string]string{"least": "10.5", "zip": "1001", "name": "x' OR '1'='1", "day": "2026-01-05"}
+	const input = "Zip,Clicks,Date\n01001,11,2026-01-05\n1001,10,2026-01-04\n"
+	for where, want := range map[string]string{
+		"Clicks > $least": "01001\n", "Zip = $zip": "1001\n", "Zip = $name": "", "Date > $day - 1": "01001\n",
+		"Zip IN ($zip, $name) AND Clicks < $least * 2": "1001\n",
+	} {
+		trial{script: query("SELECT Zip FROM main WHERE " + where), input: input, params: params}.gives(t, "Zip\n"+want)
+	}
+	trial{script: query("SELECT $lest"), params: params}.fails(t, "write $least")
+}
+
+func TestMistakes(t *testing.T) {
+	trial{script: query("SELEC 1") + "heed(1)"}.fails(t, "the query has a fault")
+	trial{script: query("SELECT b FROM main")}.fails(t, `"b" not found`)
+	trial{script: query("FROM orders")}.fails(t, "list other tables in streams")
+	trial{script: query("FROM main"), input: "a,A\n1,2\n"}.fails(t, "rename one")
+	trial{script: query("FROM main") + `cut(["b"])`}.fails(t, `there is no column "b"`)
+	trial{script: query("SELECT CASE WHEN range < 3000000 THEN 1 ELSE error('late') END FROM range(3000001)")}.fails(t, "late")
+}
+
+func TestSandbox(t *testing.T) {
+	secret := writeFile(t, "secret.csv", "word\nswordfish\n")
+	dir := filepath.Dir(secret)
+	for _, text := range []string{
+		"FROM read_csv('FILE')", "FROM 'FILE'", "FROM read_text('FILE')", "FROM glob('DIR/*')", "SUMMARIZE 'FILE'",
+		"SELECT (FROM system.main.READ_BLOB('FILE') SELECT content)", "FROM query('FROM ''FILE''')", "FROM histogram('FILE', word)",
+		"COPY main TO 'DIR/copy.csv'", "SELECT 1; COPY main TO 'DIR/copy.csv'", "ATTACH 'DIR/new.db'", "EXPORT DATABASE 'DIR/out'",
+		"WITH c AS (COPY main TO 'DIR/copy.csv') FROM c", "IMPORT DATABASE 'DIR'", "LOAD 'FILE'", "INSTALL 'FILE'",
+		"SET enable_external_access = true", "PRAGMA threads = 8", "CREATE TABLE t AS FROM main", "DROP VIEW main",
+		"FROM enable_logging(storage = 'file', storage_path = 'DIR/log')", "FROM duckdb_settings()", "FROM pg_settings",
+		"SELECT current_setting('temp_directory')", "SELECT 1; SELECT 2", "",
+	} {
+		text = strings.NewReplacer("FILE", secret, "DIR", dir).Replace(text)
+		got, err := trial{script: query(text)}.run(t.Context(), t)
+		if err == nil || strings.Contains(got+err.Error(), "swordfish") {
+			t.Errorf("%s\ngot %.100s, %v", text, got, err)
+		}
+	}
+	if left, _ := os.ReadDir(dir); len(left) != 1 {
+		t.Errorf("the queries left %v", left)
+	}
+	trial{script: query("SELECT * FROM range(1) r(i), unnest([5]) u(j)")}.gives(t, "i,j\n0,5\n")
+}
+
+func TestCancellingStopsTheQueryAndCleansUp(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
+	defer cancel()
+	limits := table.Limits{SpillDir: t.TempDir()}
+	_, err := trial{script: query("SELECT sum(hash(range)) FROM range(1000000000000)"), limits: limits}.run(ctx, t)
+	if left, _ := os.ReadDir(limits.SpillDir); !errors.Is(err, context.DeadlineExceeded) || len(left) > 0 {
+		t.Errorf("got %v, and the files %v", err, left)
+	}
+}
+
+func TestMemoryIsLimited(t *testing.T) {
+	limits := table.Limits{Memory: 1 << 20}
+	trial{script: query("SELECT len(list(range)) FROM range(100000000)"), limits: limits}.fails(t, "--memory")
+}

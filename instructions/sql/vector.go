@@ -1,0 +1,163 @@
+//go:build cgo
+
+package sql
+
+import (
+	"math/big"
+	"slices"
+	"unsafe"
+
+	duckdb "github.com/duckdb/duckdb-go-bindings"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// Vectors are read and written in place, in the layout that DuckDB's C API documents: a call per cell would cost more
+// than the query.
+
+func valuesOf[T any](vector duckdb.Vector, rows int) []T {
+	return unsafe.Slice((*T)(duckdb.VectorGetData(vector)), rows)
+}
+
+// validity has a bit per row that is clear for NULL. It is nil if there is no NULL.
+type validity []uint64
+
+func validityOf(vector duckdb.Vector, rows int) validity {
+	if words := duckdb.VectorGetValidity(vector); words != nil {
+		return unsafe.Slice((*uint64)(words), (rows+63)/64)
+	}
+	return nil
+}
+
+func (v validity) isNull(row int) bool { return v != nil && v[row/64]>>(row%64)&1 == 0 }
+
+// duckString is a duckdb_string_t. A text of up to 12 bytes is held in place, and a longer one as its first four
+// bytes and its address.
+type duckString struct {
+	length uint32
+	bytes  [12]byte
+}
+
+func (s *duckString) address() *uintptr { return (*uintptr)(unsafe.Pointer(&s.bytes[4])) }
+
+func (s *duckString) text() string {
+	if int(s.length) <= len(s.bytes) {
+		return table.View(s.bytes[:s.length])
+	}
+	return unsafe.String(*(**byte)(unsafe.Pointer(s.address())), s.length)
+}
+
+// huge is a duckdb_hugeint.
+type huge struct {
+	low  uint64
+	high int64
+}
+
+// hugeUnits returns n × 10^scale, which must be whole and fit.
+func hugeUnits(n table.Number, scale int) huge {
+	if n.Scale() < scale {
+		// Adding a zero gives the sum its scale, and cannot fail.
+		n, _ = n.Add(table.NewNumber(0, scale))
+	}
+	if units, ok := n.Units(); ok {
+		return huge{uint64(units), units >> 63}
+	}
+	units := n.BigUnits()
+	high := new(big.Int).Rsh(units, 64)
+	low := units.Sub(units, new(big.Int).Lsh(high, 64))
+	return huge{low.Uint64(), high.Int64()}
+}
+
+func (h huge) number(scale int) table.Number {
+	if int64(h.low)>>63 == h.high {
+		return table.NewNumber(int64(h.low), scale)
+	}
+	units := big.NewInt(h.high)
+	return table.NewBigNumber(units.Add(units.Lsh(units, 64), new(big.Int).SetUint64(h.low)), scale)
+}
+
+func microseconds(d table.Date) int64 {
+	seconds, nanos := d.Instant(nil)
+	return seconds*1e6 + int64(nanos)/1e3
+}
+
+// fillVector writes cells that are known to be of a type. Empty ones are NULL.
+func fillVector(vector duckdb.Vector, t columnType, texts []string, a *table.Arena) {
+	number := func(text string) table.Number {
+		n, _, _ := table.ParseNumber(text, table.Point)
+		return n
+	}
+	date := func(text string) table.Date {
+		d, _, _ := table.ParseDate(text, table.UnknownOrder)
+		return d
+	}
+	switch t.duckType() {
+	case duckdb.TypeBigInt:
+		fillValues(vector, texts, func(text string) int64 {
+			units, _ := number(text).Units()
+			return units
+		})
+	case duckdb.TypeDecimal:
+		fillValues(vector, texts, func(text string) huge { return hugeUnits(number(text), t.scale) })
+	case duckdb.TypeDate:
+		fillValues(vector, texts, func(text string) int32 { return int32(date(text).Days()) })
+	case duckdb.TypeTimestamp:
+		fillValues(vector, texts, func(text string) int64 { return microseconds(date(text)) })
+	case duckdb.TypeBoolean:
+		fillValues(vector, texts, func(text string) bool { return text == "true" })
+	default:
+		fillStrings(vector, texts, a)
+	}
+	if slices.Contains(texts, "") {
+		duckdb.VectorEnsureValidityWritable(vector)
+		valid := validityOf(vector, len(texts))
+		for row, text := range texts {
+			if text == "" {
+				valid[row/64] &^= 1 << (row % 64)
+			}
+		}
+	}
+}
+
+func fillValues[T any](vector duckdb.Vector, texts []string, convert func(string) T) {
+	values := valuesOf[T](vector, len(texts))
+	for row, text := range texts {
+		if text != "" {
+			values[row] = convert(text)
+		}
+	}
+}
+
+// fillStrings hands the long texts over as one, so that the vector owns their memory, and then points into that.
+func fillStrings(vector duckdb.Vector, texts []string, a *table.Arena) {
+	values := valuesOf[duckString](vector, len(texts))
+	const inPlace = len(values[0].bytes)
+	for first := 0; first < len(texts); {
+		end, size := first, 0
+		for ; end < len(texts) && size < mostHandedOver; end++ {
+			size += len(texts[end])
+		}
+		long := a.Bytes(size)[:0]
+		for _, text := range texts[first:end] {
+			if len(text) > inPlace {
+				long = append(long, text...)
+			}
+		}
+		var address uintptr
+		if len(long) > 0 {
+			duckdb.UnsafeVectorAssignStringElementLen(vector, duckdb.IdxT(first), long)
+			address = *values[first].address()
+		}
+		for ; first < end; first++ {
+			text, s := texts[first], &values[first]
+			*s = duckString{length: uint32(len(text))}
+			if copy(s.bytes[:], text); len(text) > inPlace {
+				*s.address() = address
+				address += uintptr(len(text))
+			}
+		}
+	}
+}
+
+// mostHandedOver keeps texts that are handed over as one far below DuckDB's limit of 4 GiB for a string.
+const mostHandedOver = 16 << 20

@@ -1,0 +1,95 @@
+//go:build cgo
+
+package sql
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	duckdb "github.com/duckdb/duckdb-go-bindings"
+	"github.com/tidwall/gjson"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+const sandboxAdvice = "a query reaches no file, network, extension or setting, so give other data as streams"
+
+// pureTableFunctions make rows from their arguments alone. The others read files or the database's own state, or
+// change it, as enable_logging does.
+var pureTableFunctions = []string{"generate_series", "json_each", "json_tree", "range", "repeat", "repeat_row", "unnest"}
+
+// vet finds what is wrong with a query before any row is read. It has DuckDB parse the query, which runs none of it.
+func vet(query string, params map[string]string) error {
+	if strings.ContainsRune(query, 0) {
+		return errors.New("the query holds a NUL character; write chr(0) instead")
+	}
+	tree, err := parse(query)
+	switch {
+	case err != nil:
+		return err
+	case tree.Get("error_type").Str == "parser":
+		return fmt.Errorf("the query has a fault: %s; correct it", tree.Get("error_message").Str)
+	case tree.Get("error").Bool() || tree.Get("statements.#").Int() != 1:
+		return errors.New("sql takes exactly one SELECT statement, and a PIVOT in it must list its values with IN; " +
+			"use WITH for steps in between")
+	}
+	return vetNode(tree, params)
+}
+
+func parse(query string) (gjson.Result, error) {
+	db, err := openDatabase()
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	defer db.close()
+	result, err := db.start("SELECT json_serialize_sql("+quoteText(query)+")", nil)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	defer duckdb.DestroyResult(result)
+	chunk := duckdb.FetchChunk(*result)
+	if chunk.Ptr == nil {
+		return gjson.Result{}, explain(duckdb.ResultError(result))
+	}
+	defer duckdb.DestroyDataChunk(&chunk)
+	return gjson.Parse(strings.Clone(valuesOf[duckString](duckdb.DataChunkGetVector(chunk, 0), 1)[0].text())), nil
+}
+
+func vetNode(node gjson.Result, params map[string]string) (err error) {
+	if node.IsObject() {
+		switch node.Get("type").Str {
+		case "TABLE_FUNCTION":
+			if name := strings.ToLower(node.Get("function.function_name").Str); !slices.Contains(pureTableFunctions, name) {
+				return fmt.Errorf("the table function %s is not available; %s", table.Quote(name), sandboxAdvice)
+			}
+		case "FUNCTION", "BASE_TABLE":
+			name := strings.ToLower(node.Get("function_name").Str + node.Get("table_name").Str)
+			if name == "current_setting" || name == "pg_settings" {
+				return fmt.Errorf("%s is not available; %s", name, sandboxAdvice)
+			}
+		case "VALUE_PARAMETER":
+			name := node.Get("identifier").Str
+			if _, given := params[name]; !given {
+				return fmt.Errorf("there is no parameter %s; give it with --param, or %s",
+					table.Quote(name), suggestParam(name, slices.Sorted(maps.Keys(params))))
+			}
+		}
+	}
+	node.ForEach(func(_, child gjson.Result) bool {
+		if child.Type == gjson.JSON {
+			err = vetNode(child, params)
+		}
+		return err == nil
+	})
+	return err
+}
+
+func suggestParam(name string, known []string) string {
+	if near, ok := table.Nearest(name, known); ok {
+		return "write $" + near
+	}
+	return "in the stream's settings"
+}
