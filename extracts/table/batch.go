@@ -109,7 +109,7 @@ func (b *Batch) ConstantColumn(text string) Column {
 
 // EmptyColumns returns n columns of empty cells.
 func (b *Batch) EmptyColumns(n int) []Column {
-	columns := b.Decoded([]string{blankLine(n)}, n)
+	columns := b.Decoded([]string{BlankLine(n)}, n)
 	rows := Make[int32](b.Arena, b.Len)
 	for i := range columns {
 		columns[i].rows = rows
@@ -117,7 +117,8 @@ func (b *Batch) EmptyColumns(n int) []Column {
 	return columns
 }
 
-func blankLine(width int) string { return strings.Repeat(",", max(width-1, 0)) }
+// BlankLine returns width empty cells in the form of [Batch.Encoded].
+func BlankLine(width int) string { return strings.Repeat(",", max(width-1, 0)) }
 
 // Add appends columns.
 func (b *Batch) Add(columns ...Column) { b.Columns = append(b.Columns, columns...) }
@@ -161,12 +162,15 @@ func (b *Batch) Filter(flags []bool, want bool) {
 }
 
 // Slice returns a batch of the rows from lo up to hi.
-func (b *Batch) Slice(lo, hi int) *Batch {
-	rows := MakeDirty[int32](b.Arena, hi-lo)
+func (b *Batch) Slice(lo, hi int) *Batch { return b.Take(Sequence(b.Arena, lo, hi)) }
+
+// Sequence returns the rows from lo up to hi.
+func Sequence(a *Arena, lo, hi int) []int32 {
+	rows := MakeDirty[int32](a, hi-lo)
 	for i := range rows {
 		rows[i] = int32(lo + i)
 	}
-	return b.Take(rows)
+	return rows
 }
 
 // Where returns the positions of the flags that equal want.

@@ -7,8 +7,6 @@ type block struct {
 
 	// lines[r] is row r: its cells, joined by commas.
 	lines []string
-	// records[r] holds that line, if the rows come from a pile.
-	records []*Record
 
 	// Cell c of row r is data[starts[k]:starts[k+1]-1], where k is r*stride+c.
 	data   string

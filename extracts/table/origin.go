@@ -52,7 +52,9 @@ func (e *DataError) Unwrap() error { return e.Err }
 // origin says where a block's rows came from. The zero value means nowhere.
 type origin struct {
 	sources []*Source
-	marks   []mark // per row; if nil, the rows are consecutive lines of sources[0]
+	// Each row has a mark, or a record that has one, or else the rows are the lines of sources[0] from first on.
+	marks   []mark
+	records []*Record
 	first   int64
 }
 
@@ -64,6 +66,8 @@ func (o *origin) mark(row int) mark {
 	switch {
 	case o.marks != nil:
 		return o.marks[row]
+	case o.records != nil && o.records[row] != nil:
+		return o.records[row].mark()
 	case o.first > 0:
 		return mark{line: lineMark(o.first + int64(row))}
 	}

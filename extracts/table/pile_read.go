@@ -62,23 +62,28 @@ func (p *Pile) Prefetch(records []*Record) (sum byte) {
 
 // Batch returns records of the sealed pile as rows. A nil record gives a row of empty cells.
 func (p *Pile) Batch(a *Arena, records []*Record) *Batch {
-	lines, marks := MakeDirty[string](a, len(records)), MakeDirty[mark](a, len(records))
-	blank := blankLine(len(p.Header))
+	lines, blank := MakeDirty[string](a, len(records)), BlankLine(len(p.Header))
 	for i, r := range records {
-		if r == nil {
-			lines[i], marks[i] = blank, mark{}
-		} else {
-			lines[i], marks[i] = r.Line(), r.mark()
+		if lines[i] = blank; r != nil {
+			lines[i] = r.Line()
 		}
 	}
-	k := &block{width: len(p.Header), lines: lines, records: records}
-	k.origin = origin{sources: p.sources.sources, marks: marks}
-	return k.batch(a, len(records))
+	return p.block(records, lines, len(p.Header)).batch(a, len(records))
+}
+
+// Leading is [Pile.Batch] for the first width columns alone, which then need no indexing. The caller gives each
+// record's line, cut after those columns.
+func (p *Pile) Leading(a *Arena, records []*Record, lines []string, width int) []Column {
+	return p.block(records, lines, width).columns(a)
+}
+
+func (p *Pile) block(records []*Record, lines []string, width int) *block {
+	return &block{width: width, lines: lines, origin: origin{sources: p.sources.sources, records: records}}
 }
 
 // Each is [Stream.Each] for the sealed pile, with the record of each row.
 func (p *Pile) Each(visit func(*Batch, []*Record) error) error {
-	withRecords := func(b *Batch) error { return visit(b, b.anchor.block.records) }
+	withRecords := func(b *Batch) error { return visit(b, b.anchor.block.origin.records) }
 	return p.run.ProduceN(withRecords, p.Pages(), func(a *Arena, index int) (*Batch, error) {
 		records, err := p.Page(a, index)
 		return p.Batch(a, records), err

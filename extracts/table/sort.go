@@ -83,7 +83,7 @@ func (s *Sorter) emit(p *Pile, visit func(*Batch, []*Record) error) error {
 		return err
 	}
 	step := max(int(int64(p.run.BatchBytes)*int64(p.Len())/p.bytes), 1)
-	withRecords := func(b *Batch) error { return visit(b, b.anchor.block.records) }
+	withRecords := func(b *Batch) error { return visit(b, b.anchor.block.origin.records) }
 	return p.run.ProduceN(withRecords, (len(entries)+step-1)/step, func(a *Arena, piece int) (*Batch, error) {
 		return p.Batch(a, p.fetch(a, entries[piece*step:min((piece+1)*step, len(entries))])), nil
 	})

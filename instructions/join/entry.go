@@ -2,6 +2,7 @@ package join
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/weft/weft/extracts/table"
 )
@@ -33,6 +34,10 @@ const (
 	countShift = 36
 	maxCount   = 1<<(64-countShift) - 1
 )
+
+func asRecords(entries []*entry) []*table.Record {
+	return unsafe.Slice((**table.Record)(unsafe.Pointer(unsafe.SliceData(entries))), len(entries))
+}
 
 func (e *entry) record() *table.Record { return (*table.Record)(e) }
 func (e *entry) word(i int) uint64     { return atomic.LoadUint64(e.record().Word(i)) }

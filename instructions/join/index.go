@@ -2,9 +2,7 @@ package join
 
 import (
 	"math/bits"
-	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/weft/weft/extracts/table"
 )
@@ -12,8 +10,6 @@ import (
 const (
 	slotsPerRow   = 2
 	indexOverhead = 8 * slotsPerRow
-	// rowsPerBuilder keeps a small index to one core.
-	rowsPerBuilder = 20_000
 )
 
 // index is an open-addressing hash table over a pile, with one slot per distinct key. A slot holds the Ref of the
@@ -25,28 +21,9 @@ type index struct {
 	slots []uint64
 	// longest is the greatest number of rows under one key.
 	longest int
+	// widest is the size of the largest row.
+	widest  int
 	removed int64
-}
-
-func newIndex(run *table.Run, pile *table.Pile, keepFirst bool) (*index, error) {
-	x := &index{pile: pile, slots: table.MakeLarge[uint64](pile.Len()*slotsPerRow + 1)}
-	shards := min(run.Workers, pile.Len()/rowsPerBuilder+1)
-	var mu sync.Mutex
-	err := run.Parallel(shards, func(a *table.Arena, shard int) error {
-		b := builder{index: x, keepFirst: keepFirst, shard: uint64(shard), shards: uint64(shards)}
-		// Rows go in last to first, so that putting each at the head of its chain leaves them in order.
-		for page := pile.Pages() - 1; page >= 0; page-- {
-			a.Reset()
-			if err := b.insertPage(a, page); err != nil {
-				return err
-			}
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		x.longest, x.removed = max(x.longest, b.longest), x.removed+b.removed
-		return nil
-	})
-	return x, err
 }
 
 func (x *index) home(hash uint64) int {
@@ -77,40 +54,76 @@ func (x *index) seek(at int, hash uint64) (int, uint64) {
 	}
 }
 
-// candidates returns, for each hash, the first row that might have it, and brings those rows into the cache.
-func (x *index) candidates(a *table.Arena, hashes []uint64) []*entry {
-	slots := table.MakeDirty[uint64](a, len(hashes))
+// candidates returns the keys whose hash some row might have, and the first such row of each, already in the cache.
+// Whether a probe hits cannot be predicted, so the loops compute where others would branch.
+func (x *index) candidates(a *table.Arena, hashes []uint64) (hits []int32, found []*entry) {
+	slots, pending := table.MakeDirty[uint64](a, len(hashes)), table.MakeDirty[int32](a, len(hashes))
 	for i, hash := range hashes {
 		slots[i] = atomic.LoadUint64(&x.slots[x.home(hash)])
 	}
-	found := table.MakeDirty[*entry](a, len(hashes))
+	n := 0
 	for i, hash := range hashes {
-		slot := slots[i]
-		if slot != 0 && (slot^hash)&^linkMask != 0 {
-			_, slot = x.seek(x.home(hash)+1, hash)
+		pending[n] = int32(i)
+		n += collides(slots[i], hash)
+	}
+	for step := 1; n > 0; step++ {
+		again := pending[:n]
+		n = 0
+		for _, i := range again {
+			at := x.home(hashes[i]) + step
+			if at >= len(x.slots) {
+				at -= len(x.slots)
+			}
+			slots[i], pending[n] = atomic.LoadUint64(&x.slots[at]), i
+			n += collides(slots[i], hashes[i])
 		}
-		if found[i] = nil; slot != 0 {
-			found[i] = x.entry(slot)
-		}
+	}
+	hits = pending
+	for i, slot := range slots {
+		hits[n], slots[n] = int32(i), slot
+		n += isSet(slot)
+	}
+	found = table.MakeDirty[*entry](a, n)
+	for i := range found {
+		found[i] = x.entry(slots[i])
 	}
 	x.prefetch(found)
-	return found
+	return hits[:n], found
 }
 
-// find returns the first row of each key, or nil. Near lists the keys that met a different one with their hash.
-func (x *index) find(a *table.Arena, k *keys) (heads []*entry, near []int32) {
-	heads = x.candidates(a, k.hashes)
-	for i, head := range heads {
-		if head != nil && head.form() != k.forms[i] {
-			heads[i] = nil
-			if _, slot := x.locate(k.hashes[i], k.forms[i]); slot != 0 {
-				heads[i] = x.entry(slot)
-			} else {
-				near = append(near, int32(i))
+// collides is 1 if a slot is taken by another hash, and else 0.
+func collides(slot, hash uint64) int { return isSet(slot) & isSet((slot^hash)&^linkMask) }
+
+func isSet(word uint64) int { return int((word | -word) >> 63) }
+
+// lookup is what the index has for the keys of a batch.
+type lookup struct {
+	// heads has the first row of each key, or nil.
+	heads []*entry
+	// hits are the heads that are not nil.
+	hits pairs
+	// near lists the keys that were not found but met another with their hash.
+	near []int32
+}
+
+func (x *index) find(a *table.Arena, k *keys) lookup {
+	rows, found := x.candidates(a, k.hashes)
+	l, n := lookup{heads: table.Make[*entry](a, len(k.hashes))}, 0
+	for i, head := range found {
+		row := rows[i]
+		if head.form() != k.forms[row] {
+			_, slot := x.locate(k.hashes[row], k.forms[row])
+			if slot == 0 {
+				l.near = append(l.near, row)
+				continue
 			}
+			head = x.entry(slot)
 		}
+		l.heads[row], rows[n], found[n] = head, row, head
+		n++
 	}
-	return heads, near
+	l.hits = pairs{rows[:n], found[:n]}
+	return l
 }
 
 // locate returns the slot of a key, or the free one where it would go.
@@ -132,61 +145,5 @@ func (x *index) others(hash uint64, form string) (heads []*entry) {
 	return heads
 }
 
-// builder inserts the rows of one shard. All rows of a key are in one shard, so builders meet only at free slots.
-type builder struct {
-	*index
-	keepFirst     bool
-	shard, shards uint64
-	longest       int
-	removed       int64
-}
-
-func (b *builder) insertPage(a *table.Arena, page int) error {
-	records, err := b.pile.Page(a, page)
-	if err != nil {
-		return err
-	}
-	hashes, n := table.MakeDirty[uint64](a, len(records)), 0
-	for _, r := range records {
-		e := (*entry)(r)
-		hash := e.word(hashWord)
-		// The shard comes from bits that no link overwrites.
-		shard, _ := bits.Mul64(hash&^linkMask, b.shards)
-		records[n], hashes[n] = r, hash
-		if shard == b.shard && !e.is(emptyKey) {
-			n++
-		}
-	}
-	b.candidates(a, hashes[:n])
-	for i := n - 1; i >= 0; i-- {
-		b.insert((*entry)(records[i]), hashes[i], b.pile.Ref(page, records[i]))
-	}
-	return nil
-}
-
-func (b *builder) insert(e *entry, hash uint64, ref table.Ref) {
-	own, form := hash&^linkMask|uint64(ref), e.form()
-	at, slot := b.locate(hash, form)
-	for slot == 0 && !atomic.CompareAndSwapUint64(&b.slots[at], 0, own) {
-		at, slot = b.locate(hash, form)
-	}
-	if slot == 0 {
-		b.longest = max(b.longest, 1)
-		return
-	}
-	atomic.StoreUint64(&b.slots[at], own)
-	later := b.entry(slot)
-	if b.keepFirst {
-		later.set(removed)
-		b.removed++
-		return
-	}
-	e.setLink(slot & linkMask)
-	atomic.AddUint64(e.record().Word(stateWord), uint64(min(later.count(), maxCount-1))<<countShift)
-	b.longest = max(b.longest, e.count())
-}
-
 // prefetch brings entries into the cache.
-func (x *index) prefetch(entries []*entry) {
-	x.pile.Prefetch(unsafe.Slice((**table.Record)(unsafe.Pointer(unsafe.SliceData(entries))), len(entries)))
-}
+func (x *index) prefetch(entries []*entry) { x.pile.Prefetch(asRecords(entries)) }

@@ -32,14 +32,16 @@ type pieces struct {
 	refs    []table.Ref // scratch
 }
 
-func (m *matches) pieces() *pieces {
+// pieces finds the first pairs now, because what a piece takes from the arena does not last until the next.
+func (m *matches) pieces() (*pieces, error) {
 	room, a := pieceGrowth*m.b.Len, m.b.Arena
 	found := pairs{table.MakeDirty[int32](a, room)[:0], table.MakeDirty[*entry](a, room)[:0]}
-	return &pieces{matches: m, counts: m.x.tally.of(m.b), found: found}
+	p := &pieces{matches: m, counts: m.x.tally.of(m.b), found: found}
+	return p, p.findPairs()
 }
 
 func (p *pieces) next() (out *table.Batch, more bool, err error) {
-	if p.sent == len(p.found.left) {
+	if p.sent == len(p.found.left) && p.row < len(p.heads) {
 		if err := p.findPairs(); err != nil {
 			return nil, false, err
 		}
@@ -64,8 +66,11 @@ func (p *pieces) next() (out *table.Batch, more bool, err error) {
 // pieceEnd returns the pair at which the next piece is full. A row whose metrics are split stays in one piece.
 func (p *pieces) pieceEnd() int {
 	left, right := p.found.left, p.found.right
-	end := p.sent
-	for room := pieceGrowth * p.x.run.BatchBytes; end < len(right) && room > 0; end++ {
+	end, room := p.sent, pieceGrowth*p.x.run.BatchBytes
+	if (len(right)-end)*(p.leftBytes+p.right.index.widest) <= room {
+		return len(right)
+	}
+	for ; end < len(right) && room > 0; end++ {
 		if right[end] != nil {
 			room -= len(right[end].record().Line())
 		}
@@ -77,47 +82,72 @@ func (p *pieces) pieceEnd() int {
 	return end
 }
 
-// findPairs goes on through the batch until it has about two batches' worth of pairs.
-func (p *pieces) findPairs() (err error) {
-	x, first := p.x, p.row
-	found, repeated := p.found.slice(0, 0), p.counts.LeftRepeated
-	keepUnmatched := x.How.keepsUnmatchedLeft()
-	if first == 0 && p.spans == nil && !x.How.onlyFilters() {
+func (p *pieces) findPairs() error {
+	first, repeated, unmatched := p.row, p.counts.LeftRepeated, 0
+	if p.spans == nil && p.right.index.longest <= 1 {
+		unmatched = p.pairWithHeads()
+	} else {
+		var err error
+		if unmatched, err = p.pairWithAll(); err != nil {
+			return err
+		}
+	}
+	p.counts.Left.Matched += int64(p.row - first - unmatched)
+	err := p.markPartners(p.found.right)
+	if p.x.How == antiJoin {
+		p.found = withoutPartners(p.found)
+	}
+	p.sent, p.oneEach = 0, first == 0 && repeated == p.counts.LeftRepeated && len(p.found.left) == p.b.Len
+	return err
+}
+
+// pairWithHeads pairs the whole batch where no key has a second right row.
+func (p *pieces) pairWithHeads() (unmatched int) {
+	p.found, p.row = p.hits, len(p.heads)
+	if p.x.How.keepsUnmatchedLeft() {
+		p.found = pairs{table.Sequence(p.b.Arena, 0, len(p.heads)), p.heads}
+	}
+	for row := 0; row < len(p.heads) && len(p.counts.leftSamples) < maxSamples; row++ {
+		if p.heads[row] == nil {
+			p.sampleUnmatched(row)
+		}
+	}
+	return len(p.heads) - len(p.hits.left)
+}
+
+// pairWithAll goes on through the batch until it has about two batches' worth of pairs.
+func (p *pieces) pairWithAll() (unmatched int, err error) {
+	if p.row == 0 && p.spans == nil && !p.x.How.onlyFilters() {
 		p.prefetchChains()
 	}
-	row, unmatched := first, 0
-	for ; row < len(p.heads) && len(found.left) < 2*len(p.heads); row++ {
-		head, before := p.heads[row], len(found.left)
+	p.found = p.found.slice(0, 0)
+	found, keepUnmatched := &p.found, p.x.How.keepsUnmatchedLeft()
+	for ; p.row < len(p.heads) && len(found.left) < 2*len(p.heads); p.row++ {
+		row, head, before := p.row, p.heads[p.row], len(found.left)
 		switch {
-		case head != nil && p.spans == nil && head.count() == 1:
-			found.add(row, head)
-			continue
 		case p.spans != nil:
-			err = p.addOverlapping(&found, row)
-		case head != nil:
-			p.addChain(&found, row)
-		}
-		switch partners := len(found.left) - before; {
-		case err != nil:
-			return err
-		case partners > 1:
-			p.counts.LeftRepeated++
-		case partners == 0:
-			if unmatched++; len(p.counts.leftSamples) < maxSamples && !p.keys.isEmpty(row) {
-				p.counts.leftSamples = addSample(p.counts.leftSamples, p.b, p.keys.forms[row])
+			if err := p.addOverlapping(found, row); err != nil {
+				return 0, err
 			}
-			if keepUnmatched {
+		case head != nil:
+			p.addChain(found, row)
+		}
+		if partners := len(found.left) - before; partners > 1 {
+			p.counts.LeftRepeated++
+		} else if partners == 0 {
+			unmatched++
+			if p.sampleUnmatched(row); keepUnmatched {
 				found.add(row, nil)
 			}
 		}
 	}
-	p.counts.Left.Matched += int64(row - first - unmatched)
-	if err = p.markPartners(found.right); x.How == antiJoin {
-		found = withoutPartners(found)
+	return unmatched, nil
+}
+
+func (p *pieces) sampleUnmatched(row int) {
+	if len(p.counts.leftSamples) < maxSamples && !p.keys.isEmpty(row) {
+		p.counts.leftSamples = addSample(p.counts.leftSamples, p.b, p.keys.forms[row])
 	}
-	p.found, p.row, p.sent = found, row, 0
-	p.oneEach = first == 0 && repeated == p.counts.LeftRepeated && len(found.left) == p.b.Len
-	return err
 }
 
 func (p *pieces) addChain(found *pairs, row int) {
@@ -137,15 +167,12 @@ func (p *pieces) addChain(found *pairs, row int) {
 
 // prefetchChains brings the second and third rows of repeated keys into the cache.
 func (p *pieces) prefetchChains() {
-	if p.right.index.longest == 1 {
-		return
-	}
-	level := table.MakeDirty[*entry](p.b.Arena, len(p.heads))
-	copy(level, p.heads)
+	level := table.MakeDirty[*entry](p.b.Arena, len(p.hits.right))
+	copy(level, p.hits.right)
 	for range 2 {
 		n := 0
 		for _, e := range level {
-			if e != nil && e.count() > 1 {
+			if e.count() > 1 {
 				level[n] = p.right.index.next(e)
 				n++
 			}

@@ -19,7 +19,11 @@ func (x *execution) probeAll(left table.Stream, right *rightSide, visit table.Vi
 		if err == nil && uniqueness != nil {
 			err = uniqueness.add(m)
 		}
-		return m.pieces().next, err
+		if err != nil {
+			return nil, err
+		}
+		pieces, err := m.pieces()
+		return pieces.next, err
 	})
 	if err := probed.Each(x.run, visit); err != nil {
 		return err
@@ -40,9 +44,7 @@ type matches struct {
 	keys  keys
 	spans []span // nil unless it is an interval join
 
-	// heads has the first right row with each left row's key, or nil. Near lists those that might be near misses.
-	heads []*entry
-	near  []int32
+	lookup
 	// dropped counts the rows that null_keys removed.
 	dropped int
 	// leftBytes is the size of an average left row.
@@ -61,10 +63,10 @@ func (x *execution) match(b *table.Batch, right *rightSide) (m *matches, err err
 		m.dropped -= b.Len
 	}
 	// Unless empty keys match, the index holds none, so they need no case of their own.
-	m.heads, m.near = right.index.find(b.Arena, &m.keys)
+	m.lookup = right.index.find(b.Arena, &m.keys)
 	if right.intervals != nil {
 		m.spans, err = x.readSpans(b, &x.left)
-		right.intervals.prefetch(m.heads)
+		right.intervals.prefetch(m.hits.right)
 	}
 	return m, err
 }

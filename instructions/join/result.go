@@ -95,12 +95,8 @@ func (x *execution) finishRight(right *rightSide, ordered bool, visit table.Visi
 
 // rightOnlyRows returns rows of the result whose left columns are empty, except for the keys.
 func (x *execution) rightOnlyRows(page *table.Batch, right *rightSide, rows []int32, entries []*entry) *table.Batch {
-	records := table.MakeDirty[*table.Record](page.Arena, len(rows))
-	for i, e := range entries {
-		records[i] = e.record()
-	}
 	// Taken from the page, the result keeps its place in the stream; from the records, only it is indexed.
-	out, held := page.Take(rows), right.pile.Batch(page.Arena, records).Columns
+	out, held := page.Take(rows), right.pile.Batch(page.Arena, asRecords(entries)).Columns
 	out.Columns = out.EmptyColumns(len(x.left.header))
 	for part, key := range x.left.keys {
 		out.Columns[key] = held[len(x.brought)+part]

@@ -138,11 +138,11 @@ func (r *rightSide) placeOf(a *table.Arena, e *entry) string {
 
 // broughtColumns returns the brought cells of entries; nil stands for a row of empty cells.
 func (r *rightSide) broughtColumns(a *table.Arena, entries []*entry, width int) []table.Column {
-	records, lines := table.MakeDirty[*table.Record](a, len(entries)), table.MakeDirty[string](a, len(entries))
+	lines, blank := table.MakeDirty[string](a, len(entries)), table.BlankLine(width)
 	for i, e := range entries {
-		if records[i] = e.record(); e != nil {
+		if lines[i] = blank; e != nil {
 			lines[i] = e.brought()
 		}
 	}
-	return r.pile.Leading(a, records, lines, width)
+	return r.pile.Leading(a, asRecords(entries), lines, width)
 }

@@ -1,0 +1,88 @@
+package join
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// rowsPerBuilder keeps a small index to one core.
+const rowsPerBuilder = 20_000
+
+func newIndex(run *table.Run, pile *table.Pile, keepFirst bool) (*index, error) {
+	x := &index{pile: pile, slots: table.MakeLarge[uint64](pile.Len()*slotsPerRow + 1)}
+	shards := min(run.Workers, pile.Len()/rowsPerBuilder+1)
+	var mu sync.Mutex
+	err := run.Parallel(shards, func(a *table.Arena, shard int) error {
+		b := builder{index: x, keepFirst: keepFirst, shard: uint64(shard), shards: uint64(shards)}
+		// Rows go in last to first, so that putting each at the head of its chain leaves them in order.
+		for page := pile.Pages() - 1; page >= 0; page-- {
+			a.Reset()
+			if err := b.insertPage(a, page); err != nil {
+				return err
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		x.longest, x.widest, x.removed = max(x.longest, b.longest), max(x.widest, b.widest), x.removed+b.removed
+		return nil
+	})
+	return x, err
+}
+
+// builder inserts the rows of one shard. All rows of a key are in one shard, so builders meet only at free slots.
+type builder struct {
+	*index
+	keepFirst       bool
+	shard, shards   uint64
+	longest, widest int
+	removed         int64
+}
+
+func (b *builder) insertPage(a *table.Arena, page int) error {
+	records, err := b.pile.Page(a, page)
+	if err != nil {
+		return err
+	}
+	hashes, n := table.MakeDirty[uint64](a, len(records)), 0
+	for _, r := range records {
+		e := (*entry)(r)
+		hash := e.word(hashWord)
+		// The shard comes from bits that no link overwrites.
+		shard, _ := bits.Mul64(hash&^linkMask, b.shards)
+		records[n], hashes[n] = r, hash
+		if shard == b.shard && !e.is(emptyKey) {
+			n++
+		}
+	}
+	b.candidates(a, hashes[:n])
+	for i := n - 1; i >= 0; i-- {
+		b.insert((*entry)(records[i]), hashes[i], b.pile.Ref(page, records[i]))
+	}
+	return nil
+}
+
+func (b *builder) insert(e *entry, hash uint64, ref table.Ref) {
+	own, form := hash&^linkMask|uint64(ref), e.form()
+	b.widest = max(b.widest, len(e.record().Line()))
+	at, slot := b.locate(hash, form)
+	for slot == 0 && !atomic.CompareAndSwapUint64(&b.slots[at], 0, own) {
+		at, slot = b.locate(hash, form)
+	}
+	if slot == 0 {
+		b.longest = max(b.longest, 1)
+		return
+	}
+	atomic.StoreUint64(&b.slots[at], own)
+	later := b.entry(slot)
+	if b.keepFirst {
+		later.set(removed)
+		b.removed++
+		return
+	}
+	e.setLink(slot & linkMask)
+	atomic.AddUint64(e.record().Word(stateWord), uint64(min(later.count(), maxCount-1))<<countShift)
+	b.longest = max(b.longest, e.count())
+}
