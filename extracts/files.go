@@ -11,8 +11,10 @@ import (
 
 // FileCatalog is a [Catalog] in which a file stands for whatever extracts of a stream would be chosen.
 type FileCatalog struct {
+	// Open opens the file of a stream. It may be replaced before the first use.
+	Open func(stream, path string) (*format.File, error)
+
 	paths    map[string]string
-	settings format.Settings
 	fallback Catalog
 
 	mu     sync.Mutex
@@ -22,7 +24,8 @@ type FileCatalog struct {
 // Files returns the catalog of these files, by stream name. Other streams come from fallback, which may be nil.
 // A file is opened only if it is asked for. Close the result.
 func Files(paths map[string]string, settings format.Settings, fallback Catalog) *FileCatalog {
-	return &FileCatalog{paths: paths, settings: settings, fallback: fallback, opened: map[string]*format.File{}}
+	open := func(_, path string) (*format.File, error) { return format.Open(path, settings) }
+	return &FileCatalog{Open: open, paths: paths, fallback: fallback, opened: map[string]*format.File{}}
 }
 
 // Choose implements [Catalog].
@@ -34,7 +37,7 @@ func (f *FileCatalog) Choose(stream string, c Choice) ([]Chosen, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.opened[stream] == nil {
-		file, err := format.Open(path, f.settings)
+		file, err := f.Open(stream, path)
 		if err != nil {
 			return nil, err
 		}

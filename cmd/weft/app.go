@@ -1,0 +1,159 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/project"
+	"github.com/weft/weft/internal/terminal"
+)
+
+// The exit statuses.
+const (
+	statusDone   = 0
+	statusFailed = 1
+	statusWrong  = 2
+	// statusSignal is added to the number of the signal that ended the command, as shells do.
+	statusSignal = 128
+)
+
+// app is what all commands share.
+type app struct {
+	stdout, stderr *terminal.Output
+
+	dir    string
+	memory byteSize
+	json   bool
+	quiet  bool
+
+	// started says that the command line has been understood, so that an error is no longer one of usage.
+	started bool
+}
+
+func execute(args []string) int {
+	a := &app{stdout: terminal.New(os.Stdout), stderr: terminal.New(os.Stderr)}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	ctx := watchSignals()
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil || errors.Is(err, syscall.EPIPE) {
+		return statusDone // a reader that has closed the pipe, such as head, has all it wants
+	}
+	if stopped, ok := errors.AsType[interruption](context.Cause(ctx)); ok {
+		a.printError(stopped)
+		return stopped.status()
+	}
+	a.printError(err)
+	switch {
+	case project.IsWrong(err):
+		return statusWrong
+	case !a.started:
+		a.stderr.Printf("Run `%s --help` for its usage.", cmd.CommandPath())
+		return statusWrong
+	}
+	return statusFailed
+}
+
+func (a *app) printError(err error) {
+	a.stderr.Labelf(terminal.Red, "weft: ", "%s", strings.ReplaceAll(strings.TrimSpace(err.Error()), "\t", "  "))
+}
+
+// project opens the project of the call.
+func (a *app) project() (*project.Project, error) {
+	open := project.Find
+	if a.dir != "" {
+		open = project.Open
+	}
+	p, err := open(cmp.Or(a.dir, "."))
+	if err == nil {
+		p.Limits = a.limits()
+	}
+	return p, err
+}
+
+// optionalProject is [app.project] for a command that also works outside one, and then gives nil.
+func (a *app) optionalProject() (*project.Project, error) {
+	p, err := a.project()
+	if errors.Is(err, project.ErrNoProject) && a.dir == "" {
+		return nil, nil
+	}
+	return p, err
+}
+
+// inProject makes a cobra command's RunE of a function that needs the project.
+func (a *app) inProject(do func(context.Context, *project.Project, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		p, err := a.project()
+		if err != nil {
+			return err
+		}
+		return do(cmd.Context(), p, args)
+	}
+}
+
+// limits returns the resources of a run, and tells the garbage collector to stay near them. The headroom is for
+// batches in flight and for garbage: without it, the collector would run all the time once the budget is full.
+func (a *app) limits() table.Limits {
+	const headroom = 64 << 20
+	budget := int64(a.memory)
+	if budget == 0 {
+		budget = table.DefaultMemory()
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(budget + budget/4 + headroom)
+	}
+	return table.Limits{Memory: budget}
+}
+
+// newRun returns a run within the call's limits. Close it.
+func (a *app) newRun(ctx context.Context) *table.Run { return table.NewRun(ctx, a.limits()) }
+
+// reports returns where reports and progress go.
+func (a *app) reports() *terminal.Output {
+	if a.quiet || a.json {
+		return &terminal.Output{Writer: io.Discard}
+	}
+	return a.stderr
+}
+
+func (a *app) printJSON(value any) error { return writeJSON(a.stdout, value) }
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// byteSize is a flag such as 64MiB.
+type byteSize int64
+
+func (s *byteSize) Set(text string) error {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size == 0 || size > math.MaxInt64/2 {
+		return errors.New("write a size such as 64MiB or 2GB")
+	}
+	*s = byteSize(size)
+	return nil
+}
+
+func (s *byteSize) String() string {
+	if *s == 0 {
+		return ""
+	}
+	return humanize.IBytes(uint64(*s))
+}
+
+func (*byteSize) Type() string { return "SIZE" }

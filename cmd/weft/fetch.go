@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/internal/project"
+)
+
+func (a *app) fetchCommand() *cobra.Command {
+	var request project.Fetch
+	var at string
+	cmd := &cobra.Command{
+		Use:   "fetch STREAM [FILE]",
+		Short: "Take a file into a stream, run its scripts and commit the next extract",
+		Long: "Take FILE (- for standard input) or whatever the stream's source gives, run the stream's scripts on it,\n" +
+			"and commit the result as the next extract. Computed streams that read the stream are then refreshed.",
+		Example:           "  weft fetch google_ads report.csv --tag final\n  weft fetch facebook_ads --at 2026-01-05T06:00:00Z --scheduled",
+		Args:              arguments(1, 2),
+		ValidArgsFunction: a.completeStreamAndFile,
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) (err error) {
+			if request.At, err = parseTime(at, p.Zone); err != nil {
+				return err
+			}
+			if request.Stream = args[0]; len(args) > 1 {
+				if request.File, request.Input = args[1], unnamedOrPiped(ctx, args[1]); request.Input != nil {
+					request.File = filepath.Base(displayName(args[1]))
+				}
+			}
+			return a.fetch(ctx, p, request)
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&at, "at", "", "the extract's date, as an RFC 3339 `TIME` (default: now)")
+	flags.BoolVar(&request.Scheduled, "scheduled", false, "make that date a slot, which is committed once")
+	flags.BoolVar(&request.Replace, "replace", false, "let other bytes for a committed slot become a new revision")
+	flags.StringArrayVar(&request.Tags, "tag", nil, "give the extract this `TAG`")
+	addDroppedColumnsFlag(cmd, &request.Options)
+	return cmd
+}
+
+func addDroppedColumnsFlag(cmd *cobra.Command, options *project.Options) {
+	cmd.Flags().BoolVar(&options.AllowDroppedColumns, "allow-dropped-columns", false,
+		"let a computed stream lose columns that its last extract had")
+}
+
+func (a *app) fetch(ctx context.Context, p *project.Project, request project.Fetch) error {
+	outcomes, err := a.making(request.Options, func(options project.Options) ([]*project.Outcome, error) {
+		request.Options = options
+		return p.Fetch(ctx, request)
+	})
+	if err == nil && len(outcomes) == 0 {
+		a.reports().Printf("%s: no new file matches %s", request.Stream, p.Streams[request.Stream].Source)
+	}
+	return err
+}
+
+// parseTime reads RFC 3339, and also a day or a time without an offset, which are in the project's zone.
+func parseTime(text string, zone *time.Location) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly} {
+		if date, err := time.ParseInLocation(layout, text, zone); err == nil && date.Year() > 1 && date.Year() < 9999 {
+			return date, nil
+		}
+	}
+	return time.Time{}, project.Wrongf("--at %q is not a time; write one such as 2026-01-05T06:00:00+01:00", text)
+}
+
+func (a *app) rerunCommand() *cobra.Command {
+	var options project.Options
+	var asRecorded bool
+	cmd := &cobra.Command{
+		Use:   "rerun STREAM[@N]",
+		Short: "Add a revision from the kept file and today's scripts",
+		Long: "Add a revision to an extract, by default the newest, from its kept file and today's scripts.\n" +
+			"A rerun that fails changes nothing.",
+		Args:              arguments(1, 1),
+		ValidArgsFunction: a.completeExtract,
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			_, err := a.making(options, func(options project.Options) ([]*project.Outcome, error) {
+				return p.Rerun(ctx, args[0], asRecorded, options)
+			})
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&asRecorded, "as-recorded", false,
+		"use the scripts, parameters and revisions in the manifest, which gives the same bytes")
+	addDroppedColumnsFlag(cmd, &options)
+	return cmd
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/project"
+)
+
+func (a *app) listCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "list [STREAM]",
+		Short:             "List the streams, or one stream's extracts",
+		Args:              arguments(0, 1),
+		ValidArgsFunction: a.completeStream,
+		RunE: a.inProject(func(_ context.Context, p *project.Project, args []string) error {
+			if len(args) == 0 {
+				return a.listStreams(p)
+			}
+			return a.listExtracts(p, args[0])
+		}),
+	}
+}
+
+// streamSummary is a line of `weft list`.
+type streamSummary struct {
+	Stream   string          `json:"stream"`
+	FedBy    string          `json:"fed_by"`
+	Schedule string          `json:"schedule,omitempty"`
+	Extracts int             `json:"extracts"`
+	Failed   int             `json:"failed"`
+	Latest   *extracts.Entry `json:"latest"`
+}
+
+func (a *app) listStreams(p *project.Project) error {
+	summaries, rows := []streamSummary{}, [][]string{}
+	for _, name := range p.Library.Names() {
+		entries, err := entriesOf(p, name)
+		if err != nil {
+			return err
+		}
+		s := summarise(name, p.Streams[name], entries)
+		row := []string{name, s.FedBy, s.Schedule, strconv.Itoa(s.Extracts), strconv.Itoa(s.Failed), "", "", ""}
+		if e := s.Latest; e != nil {
+			copy(row[5:], []string{extracts.Name("", e.Number), showDate(e.Date, p.Zone), humanize.Comma(e.Rows)})
+		}
+		summaries, rows = append(summaries, s), append(rows, row)
+	}
+	if a.json {
+		return a.printJSON(summaries)
+	}
+	a.stdout.Table([]string{"Stream", "Fed by", "Schedule", "Extracts", "Failed", "Latest", "Date", "Rows"}, rows)
+	return nil
+}
+
+func entriesOf(p *project.Project, stream string) ([]extracts.Entry, error) {
+	view, err := p.Library.View(stream)
+	if err != nil {
+		return nil, err
+	}
+	return view.Entries()
+}
+
+// summarise gets a nil stream for a mounted one.
+func summarise(name string, stream *project.Stream, entries []extracts.Entry) streamSummary {
+	s := streamSummary{Stream: name, FedBy: "mount"}
+	if stream != nil {
+		s.FedBy, s.Schedule = fedBy(stream), stream.Schedule
+	}
+	for _, e := range entries {
+		if e.Status == extracts.Failed {
+			s.Failed++
+		} else {
+			s.Extracts, s.Latest = s.Extracts+1, cmp.Or(s.Latest, &e)
+		}
+	}
+	return s
+}
+
+// fedBy shows no command or URL, which may hold a secret.
+func fedBy(stream *project.Stream) string {
+	switch {
+	case stream.URL != "":
+		return "url"
+	case len(stream.Command) > 0:
+		return "command"
+	}
+	return cmp.Or(stream.From, stream.Source, "hand")
+}
+
+func (a *app) listExtracts(p *project.Project, stream string) error {
+	entries, err := entriesOf(p, stream)
+	if err != nil {
+		return err
+	}
+	slices.Reverse(entries)
+	if a.json {
+		return a.printJSON(append([]extracts.Entry{}, entries...))
+	}
+	var rows [][]string
+	for _, e := range entries {
+		status, size := string(e.Status), ""
+		if e.Status == extracts.Completed {
+			size = humanize.Comma(e.Rows)
+		}
+		if e.ExportDue {
+			status += ", export due"
+		}
+		rows = append(rows, []string{
+			extracts.Name(stream, e.Number), strconv.Itoa(e.Revision), showDate(e.Date, p.Zone), kindOf(e), status, size, e.Tags.String(),
+		})
+	}
+	a.stdout.Table([]string{"Extract", "Revision", "Date", "Kind", "Status", "Rows", "Tags"}, rows)
+	return nil
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/extracts/format"
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/project"
+	"github.com/weft/weft/internal/terminal"
+)
+
+// outputFlags say where a command's rows go.
+type outputFlags struct{ path, format string }
+
+func (f *outputFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&f.path, "output", "o", "", "write to this `FILE`, on success only (default: standard output)")
+	cmd.Flags().StringVar(&f.format, "to", "",
+		"the output's `FORMAT`: "+strings.Join(format.Names(), ", ")+" (default: by its extension, or csv)")
+}
+
+func (f *outputFlags) check() error {
+	if err := (format.Settings{Format: f.format}).Validate(); err != nil {
+		return project.Wrongf("the output's %w", err)
+	}
+	return nil
+}
+
+func (f *outputFlags) toStdout() bool { return f.path == "" || f.path == "-" }
+
+// progress starts to show progress, unless the rows go to the terminal too.
+func (a *app) progress(f *outputFlags) *terminal.Progress {
+	if f.toStdout() && a.stdout.Width > 0 {
+		return new(terminal.Output).Progress()
+	}
+	return a.reports().Progress()
+}
+
+func (f *outputFlags) write(run *table.Run, rows table.Stream) error {
+	if f.toStdout() || canBlock(os.Stat(f.path)) {
+		defer exitIfStuck(run.Context())()
+	}
+	if f.toStdout() {
+		return format.Write(run, os.Stdout, f.format, rows)
+	}
+	return format.WriteFile(run, f.path, f.format, rows)
+}

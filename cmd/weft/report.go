@@ -1,0 +1,111 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/format"
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/project"
+	"github.com/weft/weft/internal/terminal"
+)
+
+func printSkipped(out *terminal.Output, name string, skipped []format.Skipped) {
+	for _, some := range skipped {
+		out.Printf("%s: skipped %s", name, some)
+	}
+}
+
+// noteworthy returns the steps that have more to say than their row counts.
+func noteworthy(steps []*spec.Report) []*spec.Report {
+	return slices.DeleteFunc(slices.Clone(steps), func(step *spec.Report) bool { return len(step.Lines()) == 0 })
+}
+
+func printSteps(out *terminal.Output, steps []*spec.Report) {
+	for _, step := range steps {
+		out.Styledf(terminal.Bold, "%s", step.Title())
+		for _, line := range step.Lines() {
+			out.Printf("  %s", line)
+		}
+	}
+}
+
+// making calls do with options that show progress, and reports its outcomes, also if it fails.
+func (a *app) making(options project.Options, do func(project.Options) ([]*project.Outcome, error)) ([]*project.Outcome, error) {
+	progress := a.reports().Progress()
+	options.Watch = progress.Watch
+	outcomes, err := do(options)
+	progress.Stop()
+	if a.json {
+		return outcomes, errors.Join(err, a.printJSON(append([]*project.Outcome{}, outcomes...)))
+	}
+	for _, outcome := range outcomes {
+		err = errors.Join(err, printOutcome(a.reports(), outcome))
+	}
+	return outcomes, err
+}
+
+func printOutcome(out *terminal.Output, o *project.Outcome) error {
+	name := revisionName(o.Stream, o.Number, o.Revision)
+	switch {
+	case len(o.WaitsFor) > 0:
+		out.Labelf(terminal.Yellow, o.Stream, " waits for %s", strings.Join(o.WaitsFor, ", "))
+	case o.Unchanged:
+		out.Labelf(terminal.Green, name, " is already committed")
+	case o.Status == extracts.Failed:
+		out.Labelf(terminal.Red, name, " failed, and is kept with its error")
+	default:
+		steps, err := project.Steps(&o.Manifest)
+		if err != nil {
+			return err
+		}
+		printSkipped(out, o.Received.Name, o.Skipped)
+		printSteps(out, noteworthy(steps))
+		out.Labelf(terminal.Green, name, ": %s", summary(&o.Manifest))
+	}
+	if o.Exported != "" {
+		out.Printf("  exported to %s", o.Exported)
+	}
+	return nil
+}
+
+func revisionName(stream string, number, revision int) string {
+	if revision > 1 {
+		return fmt.Sprintf("%s revision %d", extracts.Name(stream, number), revision)
+	}
+	return extracts.Name(stream, number)
+}
+
+func summary(m *extracts.Manifest) string {
+	text := count(m.Rows, "row") + ", " + count(len(m.Columns), "column")
+	if len(m.Tags) > 0 {
+		text += ", tagged " + m.Tags.String()
+	}
+	return text
+}
+
+// count returns a phrase such as "1 row" or "1,200 rows".
+func count[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + noun
+}
+
+func showDate(date time.Time, zone *time.Location) string { return date.In(zone).Format(time.RFC3339) }
+
+func kindOf(e extracts.Entry) string {
+	switch {
+	case e.Scheduled:
+		return "scheduled"
+	case e.Received.Kept == "":
+		return "computed"
+	}
+	return "manual"
+}

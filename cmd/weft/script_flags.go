@@ -1,0 +1,181 @@
+package main
+
+import (
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/format"
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/project"
+)
+
+// scriptFlags are the flags of a command that runs a script on an input.
+type scriptFlags struct {
+	read                            format.Settings
+	streams, streamSettings, params []string
+	timezone                        string
+}
+
+func (f *scriptFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.streams, "stream", nil, "let a file stand for a stream: `NAME=FILE`")
+	flags.StringArrayVar(&f.streamSettings, "stream-setting", nil, "a read setting for such a file: `NAME.SETTING=VALUE`")
+	flags.StringArrayVar(&f.params, "param", nil, "a value for params.NAME: `NAME=VALUE`")
+	flags.StringVar(&f.timezone, "timezone", "", "the `ZONE` of times that give none (default: the project's, or UTC)")
+	addReadFlags(flags, &f.read)
+}
+
+// job is a script with its input and all that it can see. Close it.
+type job struct {
+	script *dsl.Script
+	in     *input
+	env    dsl.Env
+	files  *extracts.FileCatalog
+}
+
+// openJob opens the SCRIPT and INPUT of a command.
+func (a *app) openJob(ctx context.Context, f *scriptFlags, scriptPath, inputArgument string) (*job, error) {
+	p, err := a.optionalProject()
+	if err != nil {
+		return nil, err
+	}
+	j := new(job)
+	if j.script, err = dsl.ReadFile(scriptPath); err != nil {
+		return nil, project.Wrongf("cannot read the script: %w; check the path", err)
+	}
+	if j.in, err = openInput(ctx, p, inputArgument, f.read); err != nil {
+		return nil, err
+	}
+	if j.env, j.files, err = f.env(ctx, p, j.script, j.in); err != nil {
+		j.in.close()
+		return nil, err
+	}
+	return j, nil
+}
+
+func (j *job) close() {
+	j.in.close()
+	_ = j.files.Close()
+}
+
+// skipped returns, by name, what was left out of the job's files.
+func (j *job) skipped() map[string][]format.Skipped {
+	all := j.files.Skipped()
+	if some := j.in.skipped(); len(some) > 0 {
+		all[j.in.name] = some
+	}
+	return all
+}
+
+// env returns what a script can see, and the catalog in it, which must be closed. The project may be nil. A stored
+// input stands in for the extract being made: the script gets its date, its meta and its stream's parameters.
+func (f *scriptFlags) env(ctx context.Context, p *project.Project, script *dsl.Script, in *input) (dsl.Env, *extracts.FileCatalog, error) {
+	var env dsl.Env
+	var err error
+	if env.Params, err = pairs("--param", "NAME=VALUE", f.params); err != nil {
+		return env, nil, err
+	}
+	if env.Zone, err = f.zone(p); err != nil {
+		return env, nil, err
+	}
+	env.Meta.Source = in.name
+	var stored extracts.Catalog
+	if p != nil {
+		stored = storedCatalog(p, script, in.extract, &env)
+	}
+	files, err := f.files(ctx, stored)
+	env.Catalog = files
+	return env, files, err
+}
+
+func storedCatalog(p *project.Project, script *dsl.Script, current *extracts.Extract, env *dsl.Env) extracts.Catalog {
+	if current == nil {
+		return p.Snapshot(script.Streams(env.Params))
+	}
+	name, _, _ := strings.Cut(current.Name, "@")
+	if stream := p.Streams[name]; stream != nil {
+		given := maps.Clone(env.Params)
+		maps.Copy(env.Params, stream.Params)
+		maps.Copy(env.Params, given)
+	}
+	env.Meta = project.Meta(&current.Manifest, env.Zone)
+	snapshot := p.Snapshot(script.Streams(env.Params))
+	snapshot.Stream, snapshot.Number, snapshot.Date = name, current.Number, current.Date.In(env.Zone)
+	return snapshot
+}
+
+func (f *scriptFlags) zone(p *project.Project) (*time.Location, error) {
+	if f.timezone == "" && p != nil {
+		return p.Zone, nil
+	}
+	zone, err := time.LoadLocation(f.timezone)
+	if err != nil {
+		return nil, project.Wrongf("there is no time zone %q; write a name such as Europe/Vienna", f.timezone)
+	}
+	return zone, nil
+}
+
+func (f *scriptFlags) files(ctx context.Context, fallback extracts.Catalog) (*extracts.FileCatalog, error) {
+	paths, err := pairs("--stream", "NAME=FILE", f.streams)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := f.settingsByStream(paths)
+	if err != nil {
+		return nil, err
+	}
+	files := extracts.Files(paths, format.Settings{}, fallback)
+	files.Open = func(stream, path string) (*format.File, error) { return openFile(ctx, path, *settings[stream]) }
+	return files, nil
+}
+
+// settingsByStream gives each file of --stream its own settings. Those of the input could quietly misread a file
+// from elsewhere. The date order is the exception, because a file that contradicts it is an error.
+func (f *scriptFlags) settingsByStream(paths map[string]string) (map[string]*format.Settings, error) {
+	settings := map[string]*format.Settings{}
+	for stream := range paths {
+		settings[stream] = &format.Settings{DateOrder: f.read.DateOrder}
+	}
+	given, err := pairs("--stream-setting", "NAME.SETTING=VALUE", f.streamSettings)
+	for key, value := range given {
+		dot := strings.LastIndexByte(key, '.')
+		own := settings[key[:max(dot, 0)]]
+		if own == nil {
+			return nil, project.Wrongf("--stream-setting %s is not about a --stream; %s", table.Quote(key),
+				table.Suggest(key[:max(dot, 0)], slices.Sorted(maps.Keys(paths))))
+		}
+		flags, before := pflag.NewFlagSet(key, pflag.ContinueOnError), *own
+		flags.SetOutput(io.Discard)
+		addReadFlags(flags, own)
+		*own = before
+		if err := flags.Set(key[dot+1:], value); err != nil {
+			return nil, project.Wrongf("--stream-setting %s: %w; `weft run --help` lists the read settings", key, err)
+		}
+	}
+	return settings, err
+}
+
+// pairs reads the values of a flag that takes NAME=VALUE.
+func pairs(flag, shape string, values []string) (map[string]string, error) {
+	all := map[string]string{}
+	for _, pair := range values {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok || name == "" {
+			return nil, project.Wrongf("%s %s has no name; write %[1]s %[3]s", flag, table.Quote(pair), shape)
+		}
+		if _, twice := all[name]; twice {
+			return nil, project.Wrongf("%s gives %s twice; keep one", flag, table.Quote(name))
+		}
+		all[name] = value
+	}
+	return all, nil
+}

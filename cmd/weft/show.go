@@ -1,0 +1,147 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/project"
+	"github.com/weft/weft/internal/terminal"
+)
+
+const defaultShownRows = 10
+
+func (a *app) showCommand() *cobra.Command {
+	var rows int
+	cmd := &cobra.Command{
+		Use:               "show STREAM[@N]",
+		Short:             "Show an extract's first rows, reports and lineage",
+		Long:              "Show an extract, by default the newest even if it failed. STREAM@N.R is revision R.",
+		Args:              arguments(1, 1),
+		ValidArgsFunction: a.completeExtract,
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			return a.show(ctx, p, args[0], rows)
+		}),
+	}
+	cmd.Flags().IntVar(&rows, "rows", defaultShownRows, "show this `NUMBER` of rows")
+	return cmd
+}
+
+// shownExtract is what `weft show --json` writes.
+type shownExtract struct {
+	extracts.Manifest
+	Folder    string     `json:"folder"`
+	WentInto  []string   `json:"went_into,omitempty"`
+	FirstRows [][]string `json:"first_rows,omitempty"`
+}
+
+func (a *app) show(ctx context.Context, p *project.Project, address string, rows int) error {
+	x, err := p.Attempt(address)
+	if err != nil {
+		return err
+	}
+	shown := shownExtract{Manifest: x.Manifest, Folder: x.Folder()}
+	if x.Status == extracts.Completed {
+		if shown.FirstRows, err = x.Page(ctx, 0, rows); err != nil {
+			return err
+		}
+	}
+	if own := (extracts.Ref{Stream: x.Stream, Number: x.Number}); own.String() == x.Name {
+		dependants, err := p.Library.Store.Dependants(own)
+		if err != nil {
+			return err
+		}
+		shown.WentInto = names(dependants)
+	}
+	if a.json {
+		return a.printJSON(shown)
+	}
+	a.stdout.Styledf(terminal.Bold, "%s", x.Name)
+	shown.printFacts(a.stdout, p.Zone)
+	if x.Status != extracts.Completed {
+		a.stdout.Printf("\n%s", x.Error)
+		return nil
+	}
+	return shown.printBody(a.stdout)
+}
+
+func (s *shownExtract) printFacts(out *terminal.Output, zone *time.Location) {
+	fact := func(label string, values ...string) {
+		if text := strings.Join(values, ", "); text != "" {
+			out.Labelf(terminal.Dim, fmt.Sprintf("  %-12s", label), "%s", terminal.Escape(text))
+		}
+	}
+	fact("status", string(s.Status))
+	fact("date", showDate(s.Date, zone), kindOf(s.Entry))
+	fact("revision", fmt.Sprint(s.Revision), "made "+showDate(s.Made, zone))
+	fact("tags", s.Tags...)
+	if file := s.Received; file.Kept != "" {
+		fact("file", file.Name, humanize.Bytes(uint64(file.Bytes)))
+	}
+	if s.Status == extracts.Completed {
+		fact("data", count(s.Rows, "row"), count(len(s.Columns), "column"), humanize.Bytes(uint64(s.Data.Bytes)))
+	}
+	var scripts, params []string
+	for _, script := range s.Recipe.Scripts {
+		scripts = append(scripts, script.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Recipe.Params)) {
+		params = append(params, name+"="+s.Recipe.Params[name])
+	}
+	fact("scripts", scripts...)
+	fact("params", params...)
+	fact("built from", s.inputs()...)
+	fact("went into", s.WentInto...)
+	fact("folder", s.Folder)
+}
+
+func (s *shownExtract) inputs() []string {
+	var all []string
+	seen := map[string]bool{}
+	for _, input := range s.Inputs {
+		for _, used := range input.Extracts {
+			if !seen[used.Name] {
+				all, seen[used.Name] = append(all, fmt.Sprintf("%s (revision %d)", used.Name, used.Revision)), true
+			}
+		}
+	}
+	return all
+}
+
+func (s *shownExtract) printBody(out *terminal.Output) error {
+	steps, err := project.Steps(&s.Manifest)
+	if err != nil {
+		return err
+	}
+	if len(steps)+len(s.Skipped) > 0 {
+		out.Printf("")
+	}
+	printSkipped(out, s.Received.Name, s.Skipped)
+	printSteps(out, steps)
+	printRows(out, &s.Manifest, s.FirstRows)
+	return nil
+}
+
+// printRows prints an extract's first rows after a blank line.
+func printRows(out *terminal.Output, m *extracts.Manifest, rows [][]string) {
+	out.Printf("")
+	out.Table(m.Header().Names(), rows)
+	if rest := m.Rows - int64(len(rows)); rest > 0 {
+		out.Styledf(terminal.Dim, "and %s", count(rest, "more row"))
+	}
+}
+
+func names(refs []extracts.Ref) []string {
+	all := make([]string, len(refs))
+	for i, ref := range refs {
+		all[i] = ref.String()
+	}
+	return all
+}

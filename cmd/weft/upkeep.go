@@ -1,0 +1,136 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/project"
+	"github.com/weft/weft/tags"
+)
+
+func (a *app) tagCommand() *cobra.Command {
+	var remove bool
+	cmd := &cobra.Command{
+		Use:               "tag STREAM@N TAG...",
+		Short:             "Add tags to an extract, or remove them",
+		Args:              arguments(2, -1),
+		ValidArgsFunction: a.completeExtract,
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			return a.tag(ctx, p, args[0], args[1:], remove)
+		}),
+	}
+	cmd.Flags().BoolVar(&remove, "remove", false, "remove the tags")
+	return cmd
+}
+
+func (a *app) tag(ctx context.Context, p *project.Project, address string, names []string, remove bool) error {
+	ref, err := p.Own(address)
+	if err != nil {
+		return err
+	}
+	if err := tags.Check(names...); err != nil {
+		return &project.WrongError{Err: err}
+	}
+	added, removed := names, []string(nil)
+	if remove {
+		added, removed = nil, names
+	}
+	now, err := p.Library.Store.Tag(ctx, ref, added, removed)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return a.printJSON(map[string]any{"extract": ref.String(), "tags": append(tags.Set{}, now...)})
+	}
+	a.reports().Printf("%s: %s", ref, cmp.Or(now.String(), "no tags"))
+	return nil
+}
+
+func (a *app) deleteCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "delete STREAM@N...",
+		Short:             "Delete extracts with all their revisions",
+		Long:              "Delete extracts for good. Nothing is deleted if an extract that would stay was built from one of them.",
+		Args:              arguments(1, -1),
+		ValidArgsFunction: a.completeExtracts,
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) (err error) {
+			refs := make([]extracts.Ref, len(args))
+			for i, address := range args {
+				if refs[i], err = p.Own(address); err != nil {
+					return err
+				}
+			}
+			if err := p.Library.Store.Delete(ctx, refs...); err != nil {
+				return err
+			}
+			return a.printRemoved("deleted", refs)
+		}),
+	}
+}
+
+func (a *app) pruneCommand() *cobra.Command {
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "prune",
+		Short: "Delete extracts that are older than keep_days",
+		Long: "Delete the extracts that are older than their stream's keep_days, but never a stream's latest,\n" +
+			"nor one that a kept extract was built from.",
+		Args: arguments(0, 0),
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+			refs, err := p.Prune(ctx, dryRun)
+			if err != nil {
+				return err
+			}
+			if len(refs) == 0 {
+				a.reports().Printf("nothing to prune")
+			}
+			if dryRun {
+				return a.printRemoved("would delete", refs)
+			}
+			return a.printRemoved("deleted", refs)
+		}),
+	}
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "list them and delete nothing")
+	return cmd
+}
+
+func (a *app) printRemoved(verb string, refs []extracts.Ref) error {
+	if a.json {
+		return a.printJSON(map[string][]string{strings.ReplaceAll(verb, " ", "_"): names(refs)})
+	}
+	for _, ref := range refs {
+		a.stdout.Printf("%s %s", verb, ref)
+	}
+	return nil
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "verify",
+		Short: "Check every stored file against its checksum",
+		Args:  arguments(0, 0),
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+			result, err := p.Library.Store.Verify(ctx)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				err = a.printJSON(result)
+			}
+			if len(result.Problems) > 0 {
+				return errors.New(fmt.Sprintf("the store has %s:\n", count(len(result.Problems), "problem")) +
+					strings.Join(result.Problems, "\n"))
+			}
+			a.reports().Printf("all is well: %s, %s, %s", count(result.Extracts, "extract"),
+				count(result.Revisions, "revision"), humanize.Bytes(uint64(result.Bytes)))
+			return err
+		}),
+	}
+}
