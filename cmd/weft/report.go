@@ -1,7 +1,7 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,10 +43,10 @@ func (a *app) making(options project.Options, do func(project.Options) ([]*proje
 	outcomes, err := do(options)
 	progress.Stop()
 	if a.json {
-		return outcomes, errors.Join(err, a.printJSON(append([]*project.Outcome{}, outcomes...)))
+		return outcomes, cmp.Or(err, a.printJSON(append([]*project.Outcome{}, outcomes...)))
 	}
 	for _, outcome := range outcomes {
-		err = errors.Join(err, printOutcome(a.reports(), outcome))
+		err = cmp.Or(err, printOutcome(a.reports(), outcome))
 	}
 	return outcomes, err
 }
