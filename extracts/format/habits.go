@@ -15,7 +15,7 @@ func (f *File) habits(c choices) []*table.Habit {
 	numbers := sync.OnceValues(func() ([]witness, error) { return f.gather(markShown) })
 	dates := sync.OnceValues(func() ([]witness, error) { return f.gather(orderShown) })
 	habits := make([]*table.Habit, len(f.header))
-	for i, field := range f.header {
+	for i := range f.header {
 		habits[i] = table.NewHabit(func() (table.DecimalMark, error) {
 			if f.holdsPlainNumbers(i) {
 				return table.Point, nil
@@ -29,7 +29,7 @@ func (f *File) habits(c choices) []*table.Habit {
 			}
 			return f.decimalMark(columns, i)
 		}, func() (table.DateOrder, error) {
-			if c.order != table.UnknownOrder || field.Type == table.DateType {
+			if c.order != table.UnknownOrder {
 				return c.order, nil
 			}
 			columns, err := dates()
@@ -45,7 +45,7 @@ func (f *File) habits(c choices) []*table.Habit {
 // holdsPlainNumbers reports whether a column's numbers are stored as such, and so were never spelled by a person.
 func (f *File) holdsPlainNumbers(column int) bool {
 	typed, ok := f.reader.(interface{ HoldsNumbers(column int) bool })
-	return f.header[column].Type == table.NumberType || ok && typed.HoldsNumbers(column)
+	return f.header[column].Native == table.NumberType || ok && typed.HoldsNumbers(column)
 }
 
 // reading is what one cell shows.
@@ -145,7 +145,7 @@ func (f *File) gather(read func(cell string) reading) ([]witness, error) {
 			return nil
 		})
 	})
-	if text, ok := f.reader.(textTable); ok {
+	if text, ok := f.reader.(laidOut); ok {
 		for _, row := range text.TotalRows() {
 			for c := range row {
 				if cell := row[c : c+1]; read(cell[0]) < eitherWay {
@@ -170,7 +170,7 @@ func (f *File) decimalMark(columns []witness, column int) (table.DecimalMark, er
 			}
 		}
 	}
-	text, ok := f.reader.(textTable)
+	text, ok := f.reader.(laidOut)
 	switch {
 	case w.shows(firstWay) && w.shows(secondWay):
 		return table.UnknownMark, fmt.Errorf("the %s has both a decimal point (%s) and a decimal comma (%s); %s",

@@ -12,39 +12,6 @@ import (
 	"github.com/weft/weft/extracts/table"
 )
 
-// reader is an open file of any format.
-type reader interface {
-	// Header returns the columns, with their names as written.
-	Header() table.Header
-	// Each makes a pass over the rows, and may be called again, also during a pass.
-	Each(run *table.Run, source *table.Source, visit table.Visit) error
-}
-
-// opening is what a format needs to open a file.
-type opening struct {
-	choices
-	bytes *input.Source
-	// text is the bytes, decompressed and in UTF-8.
-	text  input.Opener
-	ahead *input.Lookahead
-}
-
-// format is one way to store a table. A format that is text has an encoder, and can be compressed.
-// Any other writes its own file.
-type format struct {
-	extensions []string
-	open       func(opening) (reader, error)
-	encode     func(table.Header) output.Text
-	write      func(*table.Run, io.Writer, table.Stream) error
-}
-
-func formats() []format {
-	return []format{
-		{extensions: []string{"csv"}, open: openCSV, encode: encodeCSV},
-		{extensions: []string{"tsv", "tab"}, open: openTSV, encode: encodeTSV},
-	}
-}
-
 // kind is a format and its compression, if any.
 type kind struct {
 	format
@@ -54,7 +21,7 @@ type kind struct {
 // Names returns the formats. Those that are text may be followed by ".gz" or ".zst".
 func Names() []string {
 	var names []string
-	for _, f := range formats() {
+	for _, f := range formats {
 		names = append(names, f.extensions[0])
 	}
 	return names
@@ -65,11 +32,11 @@ func kindNamed(name string) (kind, bool) {
 	var k kind
 	name, k.compression = cutCompression(strings.ToLower(name))
 	name = strings.TrimPrefix(name, ".")
-	i := slices.IndexFunc(formats(), func(f format) bool { return slices.Contains(f.extensions, name) })
+	i := slices.IndexFunc(formats, func(f format) bool { return slices.Contains(f.extensions, name) })
 	if i < 0 {
 		return k, false
 	}
-	k.format = formats()[i]
+	k.format = formats[i]
 	return k, k.compression == nil || k.encode != nil
 }
 

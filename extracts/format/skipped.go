@@ -42,7 +42,7 @@ func plural(n int, one, many string) string {
 
 // Skipped returns what was left out. It is complete once the stream has run.
 func (f *File) Skipped() []Skipped {
-	text, ok := f.reader.(textTable)
+	text, ok := f.reader.(laidOut)
 	if !ok {
 		return nil
 	}

@@ -42,7 +42,7 @@ func (k *chunker) next(a *table.Arena) (*chunk, error) {
 	}
 	c := k.chunk
 	c.index, c.firstLine = indexOf(a), k.at.line
-	want := len(k.carry) + max(k.size, min(len(k.carry), MaxRecordBytes/4))
+	want := len(k.carry) + max(k.size, min(len(k.carry), input.MaxRecordBytes/4))
 	c.data = append(a.Bytes(want + 1)[:0], k.carry...)
 	for {
 		n, end, err := input.Fill(k.r, c.data[len(c.data):want])
@@ -54,7 +54,7 @@ func (k *chunker) next(a *table.Arena) (*chunk, error) {
 		}
 		c.scan()
 		whole := c.wholeRecords()
-		if len(c.data)-whole > MaxRecordBytes+len("\r") {
+		if len(c.data)-whole > input.MaxRecordBytes+len("\r") {
 			return k.failAfter(&c, whole, longRecordError), nil
 		}
 		cut, _, err := k.edge(&c, whole)
@@ -65,7 +65,7 @@ func (k *chunker) next(a *table.Arena) (*chunk, error) {
 			k.carry = append(k.carry[:0], c.data[cut:]...)
 			return k.cut(&c, cut), nil
 		}
-		want = min(2*len(c.data), whole+MaxRecordBytes+len("\r\n"))
+		want = min(2*len(c.data), whole+input.MaxRecordBytes+len("\r\n"))
 		c.data = append(make([]byte, 0, want+1), c.data...)
 	}
 }
@@ -98,7 +98,8 @@ func (k *chunker) last(c *chunk) (*chunk, error) {
 	}
 	left, err := k.notData(layout.Ends{Rows: tail, Exhausted: exhausted})
 	if err != nil {
-		return nil, err
+		k.ended = err
+		return k.cut(c, start), nil
 	}
 	k.ended = io.EOF
 	if len(left) > 0 {
@@ -137,7 +138,7 @@ func (k *chunker) edge(c *chunk, end int) (start int, exhausted bool, err error)
 		text := table.View(c.data[start:end])
 		if k.isBlank(text) {
 			if blankBytes += len(text); blankBytes > maxBlankBytes {
-				return 0, false, errorAt(k.source.Name, k.at.line, "over %d MiB of blank lines follow, "+
+				return 0, false, input.ErrorAt(k.source.Name, k.at.line, "over %d MiB of blank lines follow, "+
 					"which is the limit; remove them", maxBlankBytes>>20)
 			}
 		} else if k.cells = k.split(text, k.cells).cells; !edge.Takes(k.cells, len(text)) {

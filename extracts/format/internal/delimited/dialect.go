@@ -102,7 +102,7 @@ func (d dialect) split(text string, cells []string) record {
 			at++
 		}
 		r.add(d, text[start:at])
-		if at == len(text) || text[at] != d.separator || len(r.cells) > MaxColumns {
+		if at == len(text) || text[at] != d.separator || len(r.cells) > input.MaxColumns {
 			r.size, r.ended = min(at+1, len(text)), at < len(text)
 			if strings.HasPrefix(text[at:], "\r\n") {
 				r.size++

@@ -7,16 +7,6 @@ import (
 	"github.com/weft/weft/extracts/table"
 )
 
-// The limits of what is read.
-const (
-	MaxRecordBytes = 64 << 20
-	MaxColumns     = 100_000
-)
-
-func errorAt(name string, line int64, format string, args ...any) error {
-	return &table.DataError{Place: table.Place{Source: name, Line: line}, Err: fmt.Errorf(format, args...)}
-}
-
 // badByteError reports the first byte of text that is not UTF-8.
 func badByteError(name string, firstLine int64, text string) error {
 	at := 0
@@ -27,23 +17,23 @@ func badByteError(name string, firstLine int64, text string) error {
 		}
 		at += size
 	}
-	return errorAt(name, firstLine+countLines(text[:at]), "byte 0x%02X is not valid UTF-8; "+
+	return input.ErrorAt(name, firstLine+countLines(text[:at]), "byte 0x%02X is not valid UTF-8; "+
 		`set encoding to what the file was saved in, such as encoding = "windows-1252"`, text[at])
 }
 
 func quoteError(name string, line int64, cell string) error {
-	return errorAt(name, line, "the quote that starts %s is not closed where its cell ends; "+
+	return input.ErrorAt(name, line, "the quote that starts %s is not closed where its cell ends; "+
 		"close it, and double each quote inside a quoted cell", table.Quote(cell))
 }
 
 func openQuoteError(name string, line int64) error {
-	return errorAt(name, line, "a quote in this row is never closed; "+
+	return input.ErrorAt(name, line, "a quote in this row is never closed; "+
 		"close it, or download the file again if it was cut off")
 }
 
 func longRecordError(name string, line int64) error {
-	return errorAt(name, line, "no row ends within %d MiB of here, which is the limit; "+
-		"look for a quote that is never closed", MaxRecordBytes>>20)
+	return input.ErrorAt(name, line, "no row ends within %d MiB of here, which is the limit; "+
+		"look for a quote that is never closed", input.MaxRecordBytes>>20)
 }
 
 // widthError is a row that does not fit its header. It may yet turn out to be the start of another table.
@@ -60,7 +50,7 @@ func (e *widthError) plain() error {
 	if e.cells < e.width {
 		advice = "download the file again if it was cut off, or set header_row or delimiter if the header was misread"
 	}
-	return errorAt(e.source.Name, e.line, "the row has %s, but the header has %d; %s",
+	return input.ErrorAt(e.source.Name, e.line, "the row has %s, but the header has %d; %s",
 		cellCount(e.cells), e.width, advice)
 }
 
@@ -68,8 +58,8 @@ func cellCount(n int) string {
 	switch {
 	case n == 1:
 		return "1 cell"
-	case n > MaxColumns:
-		return fmt.Sprintf("over %d cells", MaxColumns)
+	case n > input.MaxColumns:
+		return fmt.Sprintf("over %d cells", input.MaxColumns)
 	}
 	return fmt.Sprintf("%d cells", n)
 }

@@ -27,8 +27,8 @@ type Options struct {
 	// Table is a table's number or title, if the file has several.
 	Table  string
 	Totals layout.Totals
-	// LinesAreRecords says that line breaks in cells do not count as lines, as in a spreadsheet.
-	LinesAreRecords bool
+	// IsSheet says that the text was made from a spreadsheet: its dialect is known, and each record is one line.
+	IsSheet bool
 }
 
 // Table is one table in delimited text.
@@ -54,8 +54,9 @@ type Table struct {
 // Open finds the header in text that is UTF-8 without a byte-order mark.
 func Open(name string, open input.Opener, options Options, ahead *input.Lookahead) (*Table, error) {
 	t := &Table{name: name, open: open, options: options, ahead: ahead, top: position{line: 1}, end: math.MaxInt64}
-	t.linesAreRecords = options.LinesAreRecords
-	if err := t.readRows(t.findDialect); err != nil {
+	if options.IsSheet {
+		t.dialect = dialect{separator: ',', linesAreRecords: true}
+	} else if err := t.readRows(t.findDialect); err != nil {
 		return nil, err
 	}
 	find := t.findHeader
@@ -128,11 +129,11 @@ func checkIsText(name, start string) error {
 		"PK\x03\x04": "xlsx", "PAR1\x15": "parquet", "\x1f\x8b\x08": "csv.gz", "\x28\xb5\x2f\xfd": "csv.zst",
 	} {
 		if strings.HasPrefix(start, magic) {
-			return errorAt(name, 1, "the file is not text; if it is %s, set format = %q", format, format)
+			return input.ErrorAt(name, 1, "the file is not text; if it is %s, set format = %q", format, format)
 		}
 	}
 	if line, _, _ := strings.Cut(start, "\n"); strings.IndexByte(line, 0) >= 0 {
-		return errorAt(name, 1, "the first line holds zero bytes, as UTF-16 without a byte-order mark does; "+
+		return input.ErrorAt(name, 1, "the first line holds zero bytes, as UTF-16 without a byte-order mark does; "+
 			`set encoding to what the file was saved in, such as encoding = "utf-16le"`)
 	}
 	return nil
@@ -160,11 +161,11 @@ func (t *Table) findHeader() error {
 	}
 	switch {
 	case t.found.Above.Count == 0:
-		return errorAt(t.name, 1, "the file is empty; it needs at least a header")
+		return input.ErrorAt(t.name, 1, "the file is empty; it needs at least a header")
 	case t.options.HeaderLine > 0:
-		return errorAt(t.name, 1, "the file ends before line %d; set header_row to the header's line", t.options.HeaderLine)
+		return input.ErrorAt(t.name, 1, "the file ends before line %d; set header_row to the header's line", t.options.HeaderLine)
 	}
-	return errorAt(t.name, 1, "the file holds only comments; if one is the header, set header_row to its line")
+	return input.ErrorAt(t.name, 1, "the file holds only comments; if one is the header, set header_row to its line")
 }
 
 // readHead reads the header and the rows under it that may be totals.
@@ -188,15 +189,19 @@ func (t *Table) readHead(r *rowReader) error {
 
 // checkHeader refuses a first row of numbers under a title, which is how one column of decimal commas would read.
 func (t *Table) checkHeader() error {
-	if t.options.HeaderLine > 0 || t.options.Separator != 0 || t.found.Above.Count == 0 || !t.found.Header.IsNumbers() {
+	if t.options.HeaderLine > 0 || t.options.Separator != 0 || t.options.IsSheet ||
+ t.found.Above.Count == 0 || !t.found.Header.IsNumbers() {
 		return nil
 	}
-	return errorAt(t.name, t.found.Header.Line, "the first line that is no title holds only numbers; set header_row "+
+	return input.ErrorAt(t.name, t.found.Header.Line, "the first line that is no title holds only numbers; set header_row "+
 		`to the header's line, and delimiter = ";" if the file has one column with decimal commas`)
 }
 
 // Header returns the columns, with their names as written.
 func (t *Table) Header() table.Header { return table.NewHeader(t.found.Header.Cells[:t.width]...) }
+
+// HeaderLine returns the line of the header.
+func (t *Table) HeaderLine() int64 { return t.found.Header.Line }
 
 // UsesSemicolons reports a file of the kind that is saved where the decimal mark is often a comma.
 func (t *Table) UsesSemicolons() bool { return t.separator == ';' }

@@ -32,7 +32,7 @@ type rowReader struct {
 
 // grow doubles the window, up to a size that shows a record to be too long.
 func (r *rowReader) grow() {
-	text := make([]byte, min(max(2*len(r.window), firstWindow), MaxRecordBytes+len("\r\n")+1))
+	text := make([]byte, min(max(2*len(r.window), firstWindow), input.MaxRecordBytes+len("\r\n")+1))
 	kept := copy(text, r.window)
 	var n int
 	n, r.end, r.err = input.Fill(r.r, text[kept:])
@@ -52,10 +52,10 @@ func (r *rowReader) peek() (record, string, bool) {
 	for r.err == nil && (r.window != "" || !r.end) {
 		found := r.split(r.window, make([]string, 0, r.width))
 		switch {
-		case len(found.cells) > MaxColumns:
-			r.err = errorAt(r.name, r.at.line, "the row has over %d cells, which is the limit; "+
-				"set delimiter if they were split wrongly", MaxColumns)
-		case found.size > MaxRecordBytes+len("\r\n"):
+		case len(found.cells) > input.MaxColumns:
+			r.err = input.ErrorAt(r.name, r.at.line, "the row has over %d cells, which is the limit; "+
+				"set delimiter if they were split wrongly", input.MaxColumns)
+		case found.size > input.MaxRecordBytes+len("\r\n"):
 			r.err = longRecordError(r.name, r.at.line)
 		case found.size == len(r.window) && !r.end:
 			r.grow()

@@ -94,7 +94,7 @@ func (r *rowReader) elect(votes []vote) error {
 			best = other
 		case compareVotes(other, best) != 0 || best.separator == '\t' || other.splitsOnlyNumbers():
 		default:
-			return errorAt(r.name, r.at.line+countLines(r.window[:best.first]),
+			return input.ErrorAt(r.name, r.at.line+countLines(r.window[:best.first]),
 				"the cells could be set apart by %s or by %s; set delimiter to the right one",
 				showSeparator(best.separator), showSeparator(other.separator))
 		}

@@ -57,7 +57,7 @@ func (t *Table) explain(ragged *widthError) error {
 	if t.options.HeaderLine > 0 {
 		advice = "in place of header_row, " + advice
 	}
-	return errorAt(t.name, tables[1].Header.Line, "the file holds %d tables: %s; %s", len(tables), describe(tables), advice)
+	return input.ErrorAt(t.name, tables[1].Header.Line, "the file holds %d tables: %s; %s", len(tables), describe(tables), advice)
 }
 
 func describe(tables []listed) string {

@@ -66,12 +66,31 @@ func (s *Spool) pull(into []byte) (int, error) {
 	return n, s.ended
 }
 
-// Write adds bytes at the end.
-func (s *Spool) Write(data []byte) (int, error) {
+// Extent is where some bytes lie in a spool.
+type Extent struct {
+	Offset int64
+	Size   int
+}
+
+// Append adds bytes at the end, and returns where they are.
+func (s *Spool) Append(data []byte) (Extent, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.keep(data); s.lost != nil {
-		return 0, s.lost
+	at := Extent{s.size, len(data)}
+	s.keep(data)
+	return at, s.lost
+}
+
+// Load reads what Append added.
+func (s *Spool) Load(at Extent, into []byte) ([]byte, error) {
+	_, err := io.ReadFull(io.NewSectionReader(s, at.Offset, int64(at.Size)), into[:at.Size])
+	return into[:at.Size], err
+}
+
+// Write is Append as an [io.Writer].
+func (s *Spool) Write(data []byte) (int, error) {
+	if _, err := s.Append(data); err != nil {
+		return 0, err
 	}
 	return len(data), nil
 }
@@ -84,7 +103,7 @@ func (s *Spool) keep(data []byte) {
 		return
 	}
 	if err := s.spill(data[n:]); err != nil {
-		s.lost = fmt.Errorf("keeping a copy of the input to look ahead in: %w; "+
+		s.lost = fmt.Errorf("keeping rows in a temporary file: %w; "+
 			"free some space, or point TMPDIR at a larger disk", err)
 		_ = s.discard()
 	}

@@ -1,0 +1,92 @@
+package format
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/weft/weft/extracts/format/internal/delimited"
+	"github.com/weft/weft/extracts/format/internal/input"
+	"github.com/weft/weft/extracts/format/internal/jsonrows"
+	"github.com/weft/weft/extracts/format/internal/output"
+	"github.com/weft/weft/extracts/format/internal/parquetfile"
+	"github.com/weft/weft/extracts/format/internal/xlsx"
+	"github.com/weft/weft/extracts/table"
+)
+
+// format is one way to store a table. A format that is text has an encoder, and can be compressed.
+// Any other writes its own file.
+type format struct {
+	extensions []string
+	open       func(opening) (reader, error)
+	encode     func(table.Header) output.Text
+	write      func(*table.Run, io.Writer, table.Stream) error
+}
+
+var formats = []format{
+	{extensions: []string{"csv"}, open: openCSV, encode: encodeCSV},
+	{extensions: []string{"tsv", "tab"}, open: openTSV, encode: encodeTSV},
+	{extensions: []string{"jsonl", "ndjson"}, open: openJSON, encode: jsonrows.EncodeLines},
+	{extensions: []string{"json"}, open: openJSON, encode: jsonrows.EncodeArray},
+	{extensions: []string{"xlsx", "xlsm"}, open: openSheet, write: xlsx.Write},
+	{extensions: []string{"parquet"}, open: openParquet, write: parquetfile.Write},
+}
+
+// opening is what a format needs to open a file.
+type opening struct {
+	choices
+	bytes *input.Source
+	// text is the bytes, decompressed and in UTF-8.
+	text  input.Opener
+	ahead *input.Lookahead
+}
+
+// reader is an open file of any format. If it is an [io.Closer], it is closed with the file.
+type reader interface {
+	// Header returns the columns, with their names as written.
+	Header() table.Header
+	// Each makes a pass over the rows. It may be called again, also during a pass.
+	Each(run *table.Run, source *table.Source, visit table.Visit) error
+}
+
+// laidOut is a reader of tables as people lay them out, with things around them to skip.
+type laidOut interface {
+	Skipped() delimited.Skipped
+	TotalRows() [][]string
+	UsesSemicolons() bool
+}
+
+func openCSV(o opening) (reader, error) { return delimited.Open(o.bytes.Name, o.text, o.layout, o.ahead) }
+
+func openTSV(o opening) (reader, error) {
+	o.layout.Separator = cmp.Or(o.layout.Separator, '\t')
+	return openCSV(o)
+}
+
+func encodeCSV(header table.Header) output.Text { return delimited.Encode(header, ',') }
+func encodeTSV(header table.Header) output.Text { return delimited.Encode(header, '\t') }
+
+func openJSON(o opening) (reader, error)    { return jsonrows.Open(o.bytes.Name, o.text, o.ahead) }
+func openParquet(o opening) (reader, error) { return parquetfile.Open(o.bytes) }
+
+// sheetTable is a table in a sheet that has been turned into CSV.
+type sheetTable struct {
+	*delimited.Table
+	sheet *xlsx.Sheet
+}
+
+func openSheet(o opening) (reader, error) {
+	sheet, err := xlsx.Open(o.bytes, o.sheet)
+	if err != nil {
+		return nil, err
+	}
+	o.layout.IsSheet = true
+	found, err := delimited.Open(o.bytes.Name, sheet.Open, o.layout, o.ahead)
+	if err != nil {
+		_ = sheet.Close()
+		return nil, err
+	}
+	return sheetTable{found, sheet}, nil
+}
+
+func (t sheetTable) HoldsNumbers(column int) bool { return t.sheet.HoldsNumbers(t.HeaderLine(), column) }
+func (t sheetTable) Close() error                 { return t.sheet.Close() }

@@ -1,0 +1,172 @@
+// Package jsonrows reads and writes tables as JSON Lines, or as one array of objects.
+//
+// The columns are all the names that any object has, so they are known only at the end of the file. It is therefore
+// parsed when it is opened, on every core, into blocks of CSV in a spool, and each pass over the rows reads those.
+package jsonrows
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"sync"
+
+	"github.com/weft/weft/extracts/format/internal/delimited"
+	"github.com/weft/weft/extracts/format/internal/input"
+	"github.com/weft/weft/extracts/table"
+)
+
+// Table is the objects of one file.
+type Table struct {
+	name    string
+	columns []column
+	spool   input.Spool
+
+	mu     sync.Mutex
+	blocks []block
+	known  map[string]int
+}
+
+// block is some rows in the spool: their CSV, and then how many lines each is past the one before.
+type block struct {
+	order   [2]int // the piece, and the block within it
+	at      input.Extent
+	csvSize int
+	columns []int // the table's column for each of its own
+}
+
+// Open reads text that is UTF-8 without a byte-order mark.
+func Open(name string, open input.Opener, ahead *input.Lookahead) (*Table, error) {
+	text, err := open()
+	if err != nil {
+		return nil, err
+	}
+	defer text.Close()
+	t := &Table{name: name, known: map[string]int{}}
+	err = ahead.Do(func(run *table.Run) error {
+		// JSON takes about twice the room of the same rows in CSV.
+		return t.load(run, &splitter{name: name, r: text, size: 2 * run.BatchBytes, line: 1})
+	})
+	if err == nil && len(t.columns) == 0 {
+		err = input.ErrorAt(name, 1, "the file is empty; it needs at least one object with a name")
+	}
+	if err != nil {
+		_ = t.Close()
+		return nil, err
+	}
+	t.putInOrder()
+	return t, nil
+}
+
+func (t *Table) load(run *table.Run, s *splitter) error {
+	pieces := 0
+	return run.Produce(nil, func(a *table.Arena) (table.Task, error) {
+		text, err := s.next(a)
+		if len(text.text) == 0 {
+			return nil, err
+		}
+		pieces++
+		order := [2]int{pieces, 0}
+		return func() (*table.Batch, error) {
+			return nil, parse(a, t.name, text, func(rows parsed) error {
+				order[1]++
+				return t.add(order, rows)
+			})
+		}, nil
+	})
+}
+
+func (t *Table) add(order [2]int, rows parsed) (err error) {
+	if len(rows.lines) == 0 {
+		return nil
+	}
+	k := block{order: order, csvSize: len(rows.csv)}
+	data, previous := rows.csv, int64(0)
+	for _, line := range rows.lines {
+		data, previous = binary.AppendVarint(data, line-previous), line
+	}
+	if k.at, err = t.spool.Append(data); err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, c := range rows.columns {
+		i, ok := t.known[c.name]
+		if !ok {
+			if i = len(t.columns); i == input.MaxColumns {
+				return tooManyNames(t.name, rows.lines[0])
+			}
+			t.known[c.name], t.columns = i, append(t.columns, column{name: c.name})
+		}
+		t.columns[i].kinds |= c.kinds
+		k.columns = append(k.columns, i)
+	}
+	t.blocks = append(t.blocks, k)
+	return nil
+}
+
+// putInOrder undoes the order in which the cores happened to finish: columns go by their first appearance.
+func (t *Table) putInOrder() {
+	slices.SortFunc(t.blocks, func(a, b block) int { return cmp.Or(a.order[0]-b.order[0], a.order[1]-b.order[1]) })
+	var columns []column
+	moved := slices.Repeat([]int{-1}, len(t.columns))
+	for _, k := range t.blocks {
+		for own, i := range k.columns {
+			if moved[i] < 0 {
+				moved[i], columns = len(columns), append(columns, t.columns[i])
+			}
+			k.columns[own] = moved[i]
+		}
+	}
+	t.columns, t.known = columns, nil
+}
+
+// Header returns the columns.
+func (t *Table) Header() table.Header {
+	header := make(table.Header, len(t.columns))
+	for i, c := range t.columns {
+		header[i].Name = c.name
+		switch c.kinds {
+		case numbers:
+			header[i].Native = table.NumberType
+		case booleans:
+			header[i].Native = table.BoolType
+		}
+	}
+	return header
+}
+
+// Each makes a pass over the rows.
+func (t *Table) Each(run *table.Run, source *table.Source, visit table.Visit) error {
+	return run.ProduceN(visit, len(t.blocks), func(a *table.Arena, i int) (*table.Batch, error) {
+		k := t.blocks[i]
+		data, err := t.spool.Load(k.at, a.Bytes(k.at.Size))
+		if err != nil {
+			return nil, err
+		}
+		b, err := delimited.ParseBlock(a, data[:k.csvSize], len(k.columns)+1)
+		if err != nil {
+			return nil, err
+		}
+		own := &table.Source{Name: source.Name, Habits: slices.Repeat([]*table.Habit{table.PlainHabit}, len(k.columns)+1)}
+		columns := slices.Repeat(b.Columns[len(k.columns):], len(t.columns))
+		for from, to := range k.columns {
+			columns[to], own.Habits[from] = b.Columns[from], source.Habits[to]
+		}
+		b.FromLines(own, readLines(a, data[k.csvSize:], b.Len))
+		b.Columns = columns
+		return b, nil
+	})
+}
+
+func readLines(a *table.Arena, steps []byte, rows int) []int64 {
+	lines, line := table.MakeDirty[int64](a, rows), int64(0)
+	for i := range lines {
+		step, size := binary.Varint(steps)
+		line, steps = line+step, steps[size:]
+		lines[i] = line
+	}
+	return lines
+}
+
+// Close removes the spool.
+func (t *Table) Close() error { return t.spool.Close() }

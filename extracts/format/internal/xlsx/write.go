@@ -1,0 +1,157 @@
+package xlsx
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/weft/weft/extracts/format/internal/output"
+	"github.com/weft/weft/extracts/table"
+)
+
+// exactDigits is how many digits of a number a spreadsheet keeps.
+const exactDigits = 15
+
+// Write writes a stream as a workbook of one sheet. A cell becomes a number or a date only if it reads back as the
+// same text. All else is text, and text is never a formula.
+func Write(run *table.Run, w io.Writer, s table.Stream) (err error) {
+	if len(s.Header) > excelize.MaxColumns {
+		return fmt.Errorf("a sheet holds %d columns, and the result has %d; keep fewer, or write CSV or Parquet",
+			excelize.MaxColumns, len(s.Header))
+	}
+	book := excelize.NewFile()
+	defer book.Close()
+	sheet := sheetWriter{book: book, header: s.Header, styles: map[string]int{}, values: make([]any, len(s.Header))}
+	if sheet.rows, err = book.NewStreamWriter(book.GetSheetName(0)); err != nil {
+		return err
+	}
+	for c, field := range s.Header {
+		if sheet.values[c], err = textValue(field.Name); err != nil {
+			return fmt.Errorf("column %s: %w", table.Quote(field.Name), err)
+		}
+	}
+	if err := sheet.endRow(); err != nil {
+		return err
+	}
+	if err := s.Each(run, table.InOrder(sheet.add)); err != nil {
+		return err
+	}
+	if err := sheet.rows.Flush(); err != nil {
+		return err
+	}
+	return book.Write(w)
+}
+
+type sheetWriter struct {
+	book    *excelize.File
+	rows    *excelize.StreamWriter
+	header  table.Header
+	styles  map[string]int // by number format
+	values  []any
+	written int
+}
+
+func (s *sheetWriter) add(b *table.Batch) (err error) {
+	if s.written+b.Len > excelize.TotalRows {
+		return fmt.Errorf("a sheet holds %d rows, and the result has more; keep fewer, or write CSV or Parquet",
+			excelize.TotalRows)
+	}
+	columns := make([][]string, len(s.header))
+	for c := range columns {
+		columns[c] = b.Texts(c)
+	}
+	for row := range b.Len {
+		for c, cells := range columns {
+			if s.values[c], err = s.value(cells[row], output.TypeOf(s.header[c])); err != nil {
+				return b.CellError(row, c, s.header[c].Name, err)
+			}
+		}
+		if err := s.endRow(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sheetWriter) endRow() error {
+	s.written++
+	return s.rows.SetRow("A"+strconv.Itoa(s.written), s.values)
+}
+
+func (s *sheetWriter) value(cell string, t table.Type) (any, error) {
+	switch {
+	case cell == "":
+		return nil, nil
+	case t == table.TextType:
+		return textValue(cell)
+	case t == table.BoolType && (cell == "true" || cell == "false"):
+		return cell == "true", nil
+	}
+	if digits, plain := output.PlainNumber(cell); plain && digits.Whole+digits.Places <= exactDigits {
+		// In a column from a file, 2.206 may stand for 2206.
+		if _, _, err := table.ParseNumber(cell, table.UnknownMark); err == nil || t == table.NumberType {
+			return s.number(cell, digits)
+		}
+	}
+	if date, code, ok := dateValue(cell, t); ok {
+		return s.styled(date, code)
+	}
+	return textValue(cell)
+}
+
+// number gives a format only where the default would hide last zeros or show an exponent.
+func (s *sheetWriter) number(cell string, digits output.Digits) (any, error) {
+	const shownDigits = 11
+	number, err := strconv.ParseFloat(cell, 64)
+	switch {
+	case digits.Places > 0 && (strings.HasSuffix(cell, "0") || digits.Whole+digits.Places >= shownDigits):
+		return s.styled(number, "0."+strings.Repeat("0", digits.Places))
+	case digits.Whole >= shownDigits:
+		return s.styled(number, "0")
+	}
+	return number, err
+}
+
+func dateValue(cell string, t table.Type) (date time.Time, code string, ok bool) {
+	layout, code := time.DateOnly, "yyyy-mm-dd"
+	if t == table.DateType && len(cell) > len(layout) {
+		layout, code = "2006-01-02T15:04:05", "yyyy-mm-dd hh:mm:ss"
+	}
+	if len(cell) != len(layout) || cell[4] != '-' {
+		return date, "", false
+	}
+	// Spreadsheets disagree about the days before March 1900.
+	date, err := time.Parse(layout, cell)
+	return date, code, err == nil && date.Year() > 1900
+}
+
+func (s *sheetWriter) styled(value any, code string) (_ any, err error) {
+	style, ok := s.styles[code]
+	if !ok {
+		style, err = s.book.NewStyle(&excelize.Style{CustomNumFmt: &code})
+		s.styles[code] = style
+	}
+	return excelize.Cell{StyleID: style, Value: value}, err
+}
+
+// textValue refuses what the library would cut or replace without a word.
+func textValue(cell string) (any, error) {
+	size := 0
+	for _, r := range cell {
+		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
+			return nil, fmt.Errorf("%s holds the character %U, which xlsx cannot; replace it, or write CSV or Parquet",
+				table.Quote(cell), r)
+		}
+		size += utf16.RuneLen(r)
+	}
+	if size > excelize.TotalCellChars {
+		return nil, fmt.Errorf("%s is longer than the %d characters that a sheet's cell holds; "+
+			"shorten it, or write CSV or Parquet", table.Quote(cell), excelize.TotalCellChars)
+	}
+	return cell, nil
+}
