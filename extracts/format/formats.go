@@ -55,7 +55,9 @@ type laidOut interface {
 	UsesSemicolons() bool
 }
 
-func openCSV(o opening) (reader, error) { return delimited.Open(o.bytes.Name, o.text, o.layout, o.ahead) }
+func openCSV(o opening) (reader, error) {
+	return delimited.Open(o.bytes.Name, o.text, o.layout, o.ahead)
+}
 
 func openTSV(o opening) (reader, error) {
 	o.layout.Separator = cmp.Or(o.layout.Separator, '\t')
@@ -88,5 +90,7 @@ func openSheet(o opening) (reader, error) {
 	return sheetTable{found, sheet}, nil
 }
 
-func (t sheetTable) HoldsNumbers(column int) bool { return t.sheet.HoldsNumbers(t.HeaderLine(), column) }
-func (t sheetTable) Close() error                 { return t.sheet.Close() }
+func (t sheetTable) HoldsNumbers(column int) bool {
+	return t.sheet.HoldsNumbers(t.HeaderLine(), column)
+}
+func (t sheetTable) Close() error { return t.sheet.Close() }

@@ -84,6 +84,14 @@ func orderShown(cell string) reading {
 	return eitherWay
 }
 
+// maySwap turns away at a glance most cells that do not start like 1/5/2026 or 01-05-2026.
+func maySwap(cell string) bool {
+	if !isDigitAt(cell, 0) {
+		cell = strings.TrimSpace(cell)
+	}
+	return len(cell) >= len("1/5/2026") && (cell[1] == '/' || cell[2] == '/' || cell[1] == '-' || cell[2] == '-')
+}
+
 // witness is what the cells of one column show.
 type witness struct {
 	counts   [unreadable + 1]int

@@ -2,14 +2,9 @@ package format
 
 import (
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/weft/weft/extracts/format/internal/input"
-	"github.com/weft/weft/extracts/format/internal/output"
-	"github.com/weft/weft/extracts/table"
 )
 
 // kind is a format and its compression, if any.

@@ -25,6 +25,9 @@ const (
 type Field struct {
 	Name string `json:"name"`
 	Type Type   `json:"type,omitempty"`
+	// Native is the type that a Parquet or JSON file stored an untyped column in. It means nothing to a script.
+	// A writer of those formats uses it again if the cells still fit.
+	Native Type `json:"native,omitempty"`
 }
 
 // Header lists a table's columns. It is shared, so clone it before a change.

@@ -1,6 +1,10 @@
 package delimited
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/weft/weft/extracts/format/internal/input"
+)
 
 // noSeparator is the separator of a file with one column. Valid UTF-8 never holds it.
 const noSeparator = 0xff

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/weft/weft/extracts/format/internal/input"
 	"github.com/weft/weft/extracts/table"
 )
 

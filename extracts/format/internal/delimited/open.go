@@ -190,7 +190,7 @@ func (t *Table) readHead(r *rowReader) error {
 // checkHeader refuses a first row of numbers under a title, which is how one column of decimal commas would read.
 func (t *Table) checkHeader() error {
 	if t.options.HeaderLine > 0 || t.options.Separator != 0 || t.options.IsSheet ||
- t.found.Above.Count == 0 || !t.found.Header.IsNumbers() {
+		t.found.Above.Count == 0 || !t.found.Header.IsNumbers() {
 		return nil
 	}
 	return input.ErrorAt(t.name, t.found.Header.Line, "the first line that is no title holds only numbers; set header_row "+

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/extracts/format/internal/input"
 )
 
 // maxSample is how far into a file a separator is looked for.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/extracts/format/internal/input"
 	"github.com/weft/weft/extracts/format/internal/layout"
 	"github.com/weft/weft/extracts/table"
 )

@@ -59,7 +59,9 @@ func (s *splitter) next(a *table.Arena) (piece, error) {
 	}
 }
 
-func lineAt(p piece, offset int) int64 { return p.line + int64(bytes.Count(p.text[:offset], []byte("\n"))) }
+func lineAt(p piece, offset int) int64 {
+	return p.line + int64(bytes.Count(p.text[:offset], []byte("\n")))
+}
 
 // lastBoundary returns where the last whole object ends, or 0.
 func (s *splitter) lastBoundary(text []byte, scanned int) (int, error) {

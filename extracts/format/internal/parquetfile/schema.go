@@ -1,8 +1,10 @@
 package parquetfile
 
 import (
+	"math"
 	"math/big"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -49,7 +51,7 @@ func (s *shape) measureNumber(cell string) {
 	if !plain {
 		// A double from another file may be -0, and a number from JSON may have an exponent.
 		n, _, err := table.ParseNumber(cell, table.Point)
-		if digits, plain = output.PlainNumber(n.String()); err != nil || !plain {
+		if digits, plain = output.PlainNumber(n.String()); err != nil || !plain || !isScientific(cell) {
 			s.unfit = true
 			return
 		}
@@ -61,13 +63,15 @@ func (s *shape) measureNumber(cell string) {
 	}
 }
 
+func isScientific(cell string) bool { return cell == "-0" || strings.ContainsAny(cell, "eE") }
+
 func (s *shape) measureDate(cell string) {
 	d, _, err := table.ParseDate(cell, table.UnknownOrder)
-	if s.unfit = err != nil || d.IsEmpty(); s.unfit {
+	if s.unfit = err != nil || d.IsEmpty() || cell[4] != '-'; s.unfit {
 		return
 	}
 	seconds, nanos := d.Instant(time.UTC)
-	const nanoSeconds = 1<<63/int64(time.Second) - 1 // as far as nanoseconds reach in 64 bits
+	const nanoSeconds = math.MaxInt64/int64(time.Second) - 1 // as far as nanoseconds reach in 64 bits
 	s.days, s.zoned, s.local = s.days || d.IsDay(), s.zoned || d.HasOffset(), s.local || !d.IsDay() && !d.HasOffset()
 	s.nanos, s.farYears = s.nanos || nanos%1000 != 0, s.farYears || max(seconds, -seconds) > nanoSeconds
 }

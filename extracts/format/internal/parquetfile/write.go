@@ -1,6 +1,8 @@
 package parquetfile
 
 import (
+	"cmp"
+	"context"
 	"io"
 	"slices"
 	"sync"

@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
