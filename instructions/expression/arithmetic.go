@@ -2,7 +2,6 @@ package expression
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/expression/internal/parse"
@@ -71,62 +70,3 @@ func (b *binder) calculate(do operation, x, y value) value {
 	}), x, y)
 }
 
-func (b *binder) concatenate(x, y value) value {
-	parts := x.parts
-	if parts == nil {
-		parts = []value{x}
-	}
-	parts = append(slices.Clip(parts), y)
-	if len(parts) > maxParts {
-		parts = []value{x, y}
-	}
-	evals := make([]eval[string], len(parts))
-	for i, part := range parts {
-		evals[i] = evalOf[string](part)
-	}
-	v := b.derive(kindText, concatenation(evals), x, y)
-	if v.column == 0 {
-		return v
-	}
-	v.parts = parts
-	if i := slices.IndexFunc(parts, func(part value) bool { return part.source != nil }); i >= 0 {
-		v.source = parts[i].source
-	}
-	if slices.ContainsFunc(parts, setsSeparator) {
-		v.source = nil
-	}
-	return v
-}
-
-// maxParts keeps the binding of a very long concatenation linear.
-const maxParts = 32
-
-// setsSeparator reports whether v is constant text that could become a decimal mark or part a day from a month.
-// Text with such a piece in it is spelled the script's way and not the file's.
-func setsSeparator(v value) bool {
-	text, _ := v.constantText()
-	return strings.ContainsAny(text, ".,/")
-}
-
-func concatenation(parts []eval[string]) eval[string] {
-	return func(f *frame) []string {
-		columns := make([][]string, len(parts))
-		for p, part := range parts {
-			columns[p] = part(f)
-		}
-		joined, w := table.MakeDirty[string](f.batch.Arena, f.len), f.work(&value{})
-		for i := range joined {
-			text := w.Bytes
-			for _, texts := range columns {
-				text = append(text, texts[i&mask(texts)]...)
-			}
-			if len(text) > maxTextBytes {
-				w.row, text = i, nil
-				w.failWith(errTextTooLong)
-			}
-			w.Bytes = text
-			joined[i] = w.Done()
-		}
-		return joined
-	}
-}

@@ -166,6 +166,9 @@ func TestTryDoesNotHideADoubt(t *testing.T) {
 }
 
 func TestHugeExpressions(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds 64 MiB of text")
+	}
 	doubling := func(start, double string) string {
 		return "let x = " + start + "; " + strings.Repeat("let x = "+double+"; ", 90) + "x"
 	}

@@ -1,0 +1,101 @@
+package expression
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+func (b *binder) concatenate(x, y value) value {
+	parts := x.parts
+	if parts == nil {
+		parts = []value{x}
+	}
+	parts = append(slices.Clip(parts), y)
+	if len(parts) > maxParts {
+		parts = []value{x, y}
+	}
+	evals := make([]eval[string], len(parts))
+	for i, part := range parts {
+		evals[i] = evalOf[string](part)
+	}
+	v := b.derive(kindText, concatenation(evals), x, y)
+	if v.column == 0 {
+		return v
+	}
+	v.parts = parts
+	if i := slices.IndexFunc(parts, func(part value) bool { return part.source != nil }); i >= 0 {
+		v.source = parts[i].source
+	}
+	if slices.ContainsFunc(parts, setsSeparator) {
+		v.source = nil
+	}
+	return v
+}
+
+// maxParts keeps the binding of a very long concatenation linear.
+const maxParts = 32
+
+// setsSeparator reports whether v is constant text that could become a decimal mark or part a day from a month.
+// Text with such a piece in it is spelled the script's way and not the file's.
+func setsSeparator(v value) bool {
+	text, _ := v.constantText()
+	return strings.ContainsAny(text, ".,/")
+}
+
+// concatenation lays the rows end to end and copies one part at a time, which is faster than one row at a time.
+func concatenation(parts []eval[string]) eval[string] {
+	return func(f *frame) []string {
+		columns, ends := make([][]string, len(parts)), results[int](f)
+		for p, part := range parts {
+			texts := part(f)
+			for i := range ends {
+				ends[i] += len(texts[i&mask(texts)])
+			}
+			columns[p] = texts
+		}
+		size := 0
+		for i, length := range ends {
+			if length > maxTextBytes {
+				length = 0
+				dropLongRow(f, columns, i)
+			}
+			ends[i], size = size, size+length
+		}
+		data := f.batch.Arena.Bytes(size)
+		for _, texts := range columns {
+			copyPart(data, ends, texts)
+		}
+		joined, start := table.MakeDirty[string](f.batch.Arena, f.len), 0
+		for i, end := range ends {
+			joined[i], start = table.View(data[start:end]), end
+		}
+		return joined
+	}
+}
+
+// copyPart adds a text to each row of data, and moves the row's end.
+func copyPart(data []byte, ends []int, texts []string) {
+	if len(texts) == 1 && len(texts[0]) == 1 { // a separator
+		for i, end := range ends {
+			data[end], ends[i] = texts[0][0], end+1
+		}
+		return
+	}
+	m := mask(texts)
+	for i, end := range ends {
+		ends[i] = end + copy(data[end:], texts[i&m])
+	}
+}
+
+// dropLongRow fails a row, and empties its parts.
+func dropLongRow(f *frame, columns [][]string, row int) {
+	w := f.work(&value{})
+	w.row = row
+	w.failWith(errTextTooLong)
+	for p, texts := range columns {
+		columns[p] = slices.Clone(spread(f, texts))
+		columns[p][row] = ""
+	}
+}
