@@ -21,10 +21,11 @@ const (
 
 // Place is a spot in a script. Line and Column count from 1, the column in characters.
 type Place struct {
-	Script       string
-	Line, Column int
+	Script string `json:"script"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
 	// Text is the whole line.
-	Text string
+	Text string `json:"-"`
 }
 
 func (p Place) String() string { return fmt.Sprintf("%s:%d:%d", p.Script, p.Line, p.Column) }
@@ -32,7 +33,7 @@ func (p Place) String() string { return fmt.Sprintf("%s:%d:%d", p.Script, p.Line
 // Error is one fault of a script.
 type Error struct {
 	Place
-	Message string
+	Message string `json:"message"`
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s: %s\n%s", e.Place, e.Message, e.excerpt()) }

@@ -80,7 +80,7 @@ func (s *Script) compile(call *syntax.Call) statement {
 	name, at := call.Name.Value, spec.Position(call.Name.Pos.Offset)
 	instruction := instructions.Find(name)
 	if instruction == nil {
-		message := fmt.Sprintf("there is no instruction %s; %s", table.Quote(name), instructions.Hint(name))
+		message := fmt.Sprintf("there is no instruction %s; %s", table.Quote(name), instructions.Hint(name, instructions.Names()))
 		s.faults = append(s.faults, spec.Fault{At: at, Message: message})
 		return statement{}
 	}
@@ -129,4 +129,11 @@ func (s *Script) Streams(params map[string]string) []string {
 		}
 	}
 	return names
+}
+
+// Uses reports whether the script calls an instruction.
+func (s *Script) Uses(instruction string) bool {
+	return slices.ContainsFunc(s.statements, func(st statement) bool {
+		return st.call != nil && st.call.Spec.Name == instruction
+	})
 }

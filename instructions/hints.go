@@ -7,12 +7,13 @@ import (
 	"github.com/weft/weft/extracts/table"
 )
 
-// Hint ends the error about a name that is no instruction, with what to write instead.
-func Hint(name string) string {
+// Hint ends the error about a name that is no instruction, with what to write instead. Known is the names that
+// it could be a slip for.
+func Hint(name string, known []string) string {
 	if hint := foreignHint(strings.ToLower(name)); hint != "" {
 		return hint
 	}
-	if near, ok := table.Nearest(name, Names()); ok {
+	if near, ok := table.Nearest(name, known); ok {
 		return fmt.Sprintf("did you mean %q?", near)
 	}
 	return "`weft help instructions` lists those that there are"

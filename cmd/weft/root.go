@@ -32,7 +32,13 @@ func (a *app) rootCommand() *cobra.Command {
 
 	addGroup(root, "scripts", "Scripts:",
 		a.runCommand(),
+		a.previewCommand(),
+		a.profileCommand(),
+		a.checkCommand(),
+		a.fmtCommand(),
+		a.testCommand(),
 	)
+	root.SetHelpCommand(a.helpCommand())
 	addGroup(root, "project", "Projects:",
 		a.initCommand(),
 		a.fetchCommand(),

@@ -17,23 +17,23 @@ import (
 // Settings settle what a file leaves open. The zero value works everything out from the file.
 type Settings struct {
 	// Format is one of [Names], in place of the file's extension.
-	Format string `toml:"format" json:"format,omitempty"`
+	Format string `toml:"format,omitempty" json:"format,omitempty"`
 	// Encoding is a name such as "windows-1252", for text that is not UTF-8 and has no byte-order mark.
-	Encoding string `toml:"encoding" json:"encoding,omitempty"`
+	Encoding string `toml:"encoding,omitempty" json:"encoding,omitempty"`
 	// Delimiter is one ASCII character, or "comma", "semicolon", "tab" or "pipe".
-	Delimiter string `toml:"delimiter" json:"delimiter,omitempty"`
+	Delimiter string `toml:"delimiter,omitempty" json:"delimiter,omitempty"`
 	// HeaderRow is the header's line, counted from 1.
-	HeaderRow int `toml:"header_row" json:"header_row,omitempty"`
+	HeaderRow int `toml:"header_row,omitempty" json:"header_row,omitempty"`
 	// Table is a table's number, counted from 1, or its title.
-	Table string `toml:"table" json:"table,omitempty"`
+	Table string `toml:"table,omitempty" json:"table,omitempty"`
 	// Sheet is a sheet's name, or its number counted from 1.
-	Sheet string `toml:"sheet" json:"sheet,omitempty"`
+	Sheet string `toml:"sheet,omitempty" json:"sheet,omitempty"`
 	// Totals is "keep" to keep all total rows, or "drop" to drop the doubtful ones too.
-	Totals string `toml:"totals" json:"totals,omitempty"`
+	Totals string `toml:"totals,omitempty" json:"totals,omitempty"`
 	// Decimal is the decimal mark: "." or ",".
-	Decimal string `toml:"decimal" json:"decimal,omitempty"`
+	Decimal string `toml:"decimal,omitempty" json:"decimal,omitempty"`
 	// DateOrder says how 01/05/2026 reads: "dmy" or "mdy".
-	DateOrder string `toml:"date_order" json:"date_order,omitempty"`
+	DateOrder string `toml:"date_order,omitempty" json:"date_order,omitempty"`
 }
 
 // Validate reports every setting whose value means nothing.

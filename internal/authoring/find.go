@@ -1,4 +1,4 @@
-// Package authoring is the tools for those who write scripts: formatting files, previews and the reference.
+// Package authoring is the tools for those who write scripts: checks, previews, profiles, formatting and the reference.
 package authoring
 
 import (

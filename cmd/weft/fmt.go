@@ -1,0 +1,59 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/internal/authoring"
+	"github.com/weft/weft/internal/project"
+)
+
+func (a *app) fmtCommand() *cobra.Command {
+	var check bool
+	cmd := &cobra.Command{
+		Use:   "fmt [PATH]...",
+		Short: "Put scripts in the standard layout",
+		Long:  "Rewrite these scripts, or those in these folders and below, and list the ones that changed.",
+		RunE:  func(_ *cobra.Command, args []string) error { return a.format(a.pathsOrHere(args), check) },
+	}
+	cmd.Flags().BoolVar(&check, "check", false, "change nothing, and fail if a script would change")
+	return cmd
+}
+
+// pathsOrHere returns the paths that a command was given, or else the folder that it works in.
+func (a *app) pathsOrHere(args []string) []string {
+	if len(args) == 0 {
+		return []string{cmp.Or(a.dir, ".")}
+	}
+	return args
+}
+
+func notThere(err error) error { return project.Wrongf("%w; check the path", err) }
+
+func (a *app) format(paths []string, check bool) error {
+	scripts, err := authoring.FindScripts(paths)
+	if err != nil {
+		return notThere(err)
+	}
+	changed := []string{}
+	for _, script := range scripts {
+		differs, failure := authoring.FormatFile(script, !check)
+		if err = errors.Join(err, failure); differs && failure == nil {
+			changed = append(changed, script)
+		}
+	}
+	if a.json {
+		err = errors.Join(err, a.printJSON(changed))
+	} else {
+		for _, script := range changed {
+			a.stdout.Printf("%s", script)
+		}
+	}
+	if err == nil && check && len(changed) > 0 {
+		return fmt.Errorf("%s would change; run `weft fmt`", count(len(changed), "script"))
+	}
+	return err
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/authoring"
+	"github.com/weft/weft/internal/terminal"
+)
+
+func (a *app) previewCommand() *cobra.Command {
+	var flags scriptFlags
+	var rows uint16
+	cmd := &cobra.Command{
+		Use:   "preview SCRIPT INPUT",
+		Short: "Show the first rows after each step of a script",
+		Long: "Run a script over all of INPUT, storing nothing, and show for each step its first rows, its row counts,\n" +
+			"the extracts that it chose and why, and what its joins matched.",
+		Example:           "  weft preview enrich.weft facebook.csv --stream google_ads=google.csv",
+		Args:              arguments(2, 2),
+		ValidArgsFunction: a.completeScriptAndInput,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.preview(cmd.Context(), &flags, args[0], args[1], int(rows))
+		},
+	}
+	flags.add(cmd)
+	cmd.Flags().Uint16VarP(&rows, "rows", "n", 5, "show this `NUMBER` of rows for each step")
+	return cmd
+}
+
+func (a *app) preview(ctx context.Context, flags *scriptFlags, script, input string, rows int) error {
+	j, err := a.openJob(ctx, flags, script, input)
+	if err != nil {
+		return err
+	}
+	defer j.close()
+	run := a.newRun(ctx)
+	defer run.Close()
+	progress := a.reports().Progress()
+	steps, err := authoring.Preview(run, j.script, progress.Watch(j.in.name, j.in.rows), j.env, rows)
+	progress.Stop()
+	if a.json {
+		return cmp.Or(err, a.printJSON(steps))
+	}
+	if err == nil {
+		skipped := j.skipped()
+		for _, name := range slices.Sorted(maps.Keys(skipped)) {
+			printSkipped(a.stdout, name, skipped[name])
+		}
+	}
+	for i, step := range steps {
+		if i > 0 {
+			a.stdout.Printf("")
+		}
+		if err == nil {
+			printSteps(a.stdout, []*spec.Report{step.Report})
+		} else {
+			a.stdout.Styledf(terminal.Bold, "%s:%d: %s, until the run stopped", step.Script, step.Line, step.Instruction)
+		}
+		a.stdout.Table(step.Columns.Names(), step.Rows)
+	}
+	return err
+}

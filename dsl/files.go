@@ -1,0 +1,38 @@
+package dsl
+
+import (
+	"context"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/format"
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+)
+
+// Files says what [Script.RunFiles] reads and writes. Each file's extension gives its format.
+type Files struct {
+	Input, Output string
+	// Streams has a file for each stream that the script reads.
+	Streams map[string]string
+	Params  map[string]string
+	// Settings settle what the files that are read leave in doubt.
+	Settings format.Settings
+	Limits   table.Limits
+}
+
+// RunFiles runs the script from file to file. The output is put in place only if the run succeeds.
+func (s *Script) RunFiles(ctx context.Context, files Files) (*Result, error) {
+	input, err := format.Open(files.Input, files.Settings)
+	if err != nil {
+		return &Result{}, err
+	}
+	defer input.Close()
+	catalog := extracts.Files(files.Streams, files.Settings, nil)
+	defer catalog.Close()
+	run := table.NewRun(ctx, files.Limits)
+	defer run.Close()
+	env := Env{Catalog: catalog, Params: files.Params, Meta: expression.Meta{Source: files.Input}}
+	return s.Run(run, input.Stream(), env, func(out table.Stream) error {
+		return format.WriteFile(run, files.Output, "", out)
+	})
+}

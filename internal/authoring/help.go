@@ -1,0 +1,105 @@
+package authoring
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/weft/weft/instructions"
+	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/terminal"
+)
+
+// The topics that list others.
+const (
+	instructionsTopic = "instructions"
+	functionsTopic    = "functions"
+)
+
+const helpWidth = 100
+
+// Topics returns the names that [Help] knows.
+func Topics() []string {
+	topics := append(instructions.Names(), instructionsTopic, functionsTopic)
+	for _, f := range expression.Functions() {
+		topics = append(topics, f.Name)
+	}
+	slices.Sort(topics)
+	return slices.Compact(topics)
+}
+
+// Help describes the instruction and the function of a name, or lists either kind. It reports whether there was any.
+func Help(out *terminal.Output, topic string) bool {
+	switch topic {
+	case instructionsTopic:
+		for _, s := range instructions.All() {
+			out.Labelf(terminal.Bold, s.Name, "%*s%s", 16-len(s.Name), "", s.Summary)
+		}
+		out.Printf("\n`weft help NAME` gives the options and an example.")
+		return true
+	case functionsTopic:
+		for _, family := range families() {
+			out.Styledf(terminal.Bold, "%s", capital(family[0].Family))
+			for _, f := range family {
+				out.Printf("  %s", f.Usage)
+			}
+		}
+		out.Printf("\n`weft help NAME` describes one.")
+		return true
+	}
+	s := instructions.Find(topic)
+	if s != nil {
+		instructionHelp(out, s)
+	}
+	found := s != nil
+	for _, f := range expression.Functions() {
+		if f.Name != topic {
+			continue
+		}
+		if found {
+			out.Printf("")
+		}
+		found = true
+		out.Styledf(terminal.Bold, "%s", f.Usage)
+		out.Printf("\n%s\n\n  %s\n  gives %s", wrap(out, f.Summary, ""), f.Example, cmp.Or(f.Result, "an empty cell"))
+	}
+	return found
+}
+
+func instructionHelp(out *terminal.Output, s *spec.Spec) {
+	out.Styledf(terminal.Bold, "%s", s.Usage())
+	out.Printf("\n%s\n", wrap(out, description(s), ""))
+	out.Styledf(terminal.Bold, "Options:")
+	for _, o := range s.Options() {
+		out.Labelf(terminal.Bold, "  "+optionName(o), ": %s\n%s", takes(o), wrap(out, o.Help, "      "))
+	}
+	out.Styledf(terminal.Bold, "\nExample:")
+	out.Printf("%s", strings.TrimSpace(s.Example.Script))
+	for _, t := range exampleTables(s.Example) {
+		out.Printf("\n%s:", t.title)
+		out.Table(t.rows[0], t.rows[1:])
+	}
+}
+
+// wrap breaks each line of text between words.
+func wrap(out *terminal.Output, text, indent string) string {
+	width := min(cmp.Or(out.Width, helpWidth), helpWidth)
+	var lines []string
+	for paragraph := range strings.SplitSeq(text, "\n") {
+		line := ""
+		for word := range strings.FieldsSeq(paragraph) {
+			if line != "" && utf8.RuneCountInString(line+word) >= width {
+				lines, line = append(lines, line), ""
+			}
+			if line == "" {
+				line = indent + word
+			} else {
+				line += " " + word
+			}
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}
