@@ -89,6 +89,15 @@ func FoldName(name string) string {
 	return norm.NFC.String(cases.Fold().String(strings.TrimSpace(name)))
 }
 
+// Positions returns 0 to n-1: all the columns of a header, in order.
+func Positions(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
 func pick[S ~[]E, E any](all S, positions []int) S {
 	picked := make(S, len(positions))
 	for i, position := range positions {

@@ -67,13 +67,14 @@ func (s Stream) spread(header Header, positions []int) Stream {
 
 // mergeHeader adds the fields that all lacks, and returns where each of the fields is.
 func mergeHeader(all, fields Header) (Header, []int) {
+	if slices.Equal(all, fields) {
+		return all, Positions(len(all))
+	}
 	exact, alike := map[string]int{}, map[string][]int{}
 	for i, field := range all {
 		exact[field.Name] = i
-		// A name that fields also has is kept for that field.
-		if folded := FoldName(field.Name); i >= len(fields) || fields[i].Name != field.Name {
-			alike[folded] = append(alike[folded], i)
-		}
+		folded := FoldName(field.Name)
+		alike[folded] = append(alike[folded], i)
 	}
 	positions, taken := slices.Repeat([]int{-1}, len(fields)), map[int]bool{}
 	for i, field := range fields {

@@ -143,7 +143,7 @@ func (p *plan) bindColumns(c *spec.Context, turn int) {
 	}
 	wanted := c.Columns(p.right.header, p.Columns)
 	if len(wanted) == 0 {
-		wanted = positions(len(p.right.header))
+		wanted = table.Positions(len(p.right.header))
 	}
 	prefix := ""
 	if len(p.RightPrefix) > 0 {
@@ -191,14 +191,6 @@ func (p *plan) bindIndicator(c *spec.Context) {
 	p.header = append(p.header, table.Field{Name: p.Indicator, Type: table.TextType})
 }
 
-func positions(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}
-
 func without(s table.Stream, column int) table.Stream {
-	return s.Pick(slices.Delete(positions(len(s.Header)), column, column+1))
+	return s.Pick(slices.Delete(table.Positions(len(s.Header)), column, column+1))
 }

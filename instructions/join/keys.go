@@ -54,7 +54,7 @@ func (x *execution) readKeys(b *table.Batch, s *side) (keys, error) {
 		}
 		parts.Add(b.Decoded(r.cells, 1)...)
 	}
-	k.forms = parts.Encoded(positions(len(s.keys))...)
+	k.forms = parts.Encoded(table.Positions(len(s.keys))...)
 	return k, nil
 }
 

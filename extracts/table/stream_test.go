@@ -1,0 +1,138 @@
+package table_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+func numberedRows(n int) table.Stream {
+	rows := make([][]string, n)
+	for i := range rows {
+		rows[i] = []string{strconv.Itoa(i)}
+	}
+	return table.FromRows("numbers", table.NewHeader("n"), rows)
+}
+
+func TestStepsKeepRowOrder(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		run, n := drawRun(t, ""), rapid.IntRange(0, 300).Draw(t, "rows")
+		s := numberedRows(n)
+		dropped := func(text string) bool { return strings.HasPrefix(text, "1") }
+		s = s.Map(s.Header, func(b *table.Batch) error {
+			drop := make([]bool, b.Len)
+			for i, text := range b.Texts(0) {
+				drop[i] = dropped(text)
+			}
+			b.Filter(drop, false)
+			return nil
+		})
+		s = s.Expand(s.Header, func(b *table.Batch) (table.Pieces, error) {
+			row := int32(-1)
+			return func() (*table.Batch, bool, error) {
+				row++
+				return b.Take([]int32{row, row}), int(row)+1 < b.Len, nil
+			}, nil
+		})
+		seen := 0
+		s = s.MapInOrder(table.NewHeader("n", "seen"), func(b *table.Batch) error {
+			b.Add(b.ConstantColumn(strconv.Itoa(seen)))
+			seen++
+			return nil
+		})
+		var want [][]string
+		for i := range n {
+			if row := []string{strconv.Itoa(i), strconv.Itoa(len(want) / 2)}; !dropped(row[0]) {
+				want = append(want, row, row)
+			}
+		}
+		wantRows(t, run, s, want)
+	})
+}
+
+func TestEarliestErrorWins(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		bad := rapid.SliceOfN(rapid.IntRange(0, 299), 1, 9).Draw(t, "bad")
+		s := numberedRows(300)
+		_, err := table.Collect(drawRun(t, ""), s.Map(s.Header, func(b *table.Batch) error {
+			for row, text := range b.Texts(0) {
+				if n, _ := strconv.Atoi(text); slices.Contains(bad, n) {
+					return b.CellError(row, 0, "n", errors.New("bad"))
+				}
+			}
+			return nil
+		}))
+		if want := fmt.Sprintf(`numbers:%d: column "n": bad`, slices.Min(bad)+2); fmt.Sprint(err) != want {
+			t.Fatalf("got %v, want %s", err, want)
+		}
+	})
+}
+
+func TestStreamStopsCleanly(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	run := table.NewRun(ctx, table.Limits{BatchBytes: 100})
+	err := numberedRows(1000).Each(run, func(*table.Batch) error { panic("fault") })
+	if !strings.Contains(fmt.Sprint(err), "internal error") {
+		t.Errorf("a panic gave %v", err)
+	}
+	if err = numberedRows(1000).Each(run, func(*table.Batch) error { cancel(); return nil }); !errors.Is(err, context.Canceled) {
+		t.Errorf("cancelling gave %v", err)
+	}
+}
+
+func TestCellsSurviveEncoding(t *testing.T) {
+	cell := rapid.StringOfN(rapid.SampledFrom([]rune("a,\"\r\né ")), 0, 5, -1)
+	rapid.Check(t, func(t *rapid.T) {
+		rows := rapid.SliceOfN(rapid.SliceOfN(cell, 3, 3), 1, 40).Draw(t, "rows")
+		b := table.RowsBatch(new(table.Arena), 3, rows)
+		b.Columns = append(b.Decoded(b.Encoded(0, 2), 2), b.TextColumn(b.Texts(1)))
+		b.Pick([]int{0, 2, 1})
+		if got := b.Rows(); !slices.EqualFunc(got, rows, slices.Equal) {
+			t.Fatalf("got %q", got)
+		}
+		if got := table.DecodeLine(b.Encoded(0, 1, 2)[0]); !slices.Equal(got, rows[0]) {
+			t.Fatalf("got %q", got)
+		}
+	})
+}
+
+func TestStackFindsColumnsByName(t *testing.T) {
+	s := table.Stack(
+		table.FromRows("a", table.Header{{Name: "ID"}, {Name: "n", Type: table.NumberType}}, [][]string{{"1", "2"}}),
+		table.FromRows("b", table.NewHeader("N", "n", "id "), [][]string{{"3", "4", "5"}}),
+	)
+	if want := table.NewHeader("ID", "n", "N"); !slices.Equal(s.Header, want) {
+		t.Errorf("the header is %v, want %v", s.Header, want)
+	}
+	wantRows(t, table.NewRun(t.Context(), table.Limits{}), s, [][]string{{"1", "2", ""}, {"5", "4", "3"}})
+}
+
+func TestKeysThatMatchShareAPlaceInRanges(t *testing.T) {
+	var previous string
+	for _, alike := range [][]string{
+		{"", " ", "--"}, {"-1"}, {"7", "007", " 7.0"}, {"20260105", "2026-01-05", "05.01.2026", "Jan 5, 2026"},
+		{"2026-01-05T10:00:00"}, {"Größe", "GRÖSSE", "gro\u0308ße "},
+	} {
+		first, _ := table.AppendRangeKey(nil, alike[0])
+		for _, text := range alike {
+			if key, ok := table.AppendRangeKey(nil, text); !ok || string(key) != string(first) || string(key) <= previous {
+				t.Errorf("%q has the place %q, and %q has %q", text, key, alike[0], first)
+			}
+		}
+		previous = string(first)
+	}
+	for _, text := range []string{"1.234", "01/05/2026", "2026-01-05T10:00:00Z"} {
+		if _, ok := table.AppendRangeKey(nil, text); ok {
+			t.Errorf("%q has a place, though its meaning is open", text)
+		}
+	}
+}
