@@ -57,18 +57,21 @@ func (b *Batch) Texts(column int) []string {
 	if c.block.unquoted {
 		return cells
 	}
-	first := slices.IndexFunc(cells, isQuoted)
-	if first < 0 {
-		return cells
-	}
-	texts, builder := MakeDirty[string](b.Arena, b.Len), b.Arena.Builder()
-	for i, cell := range cells {
+	for first, cell := range cells {
 		if isQuoted(cell) {
-			cell = builder.Decode(cell)
+			return b.recode(cells, first, (*Builder).Decode)
 		}
-		texts[i] = cell
 	}
-	return texts
+	return cells
+}
+
+// recode returns a copy of cells in which those from first on are changed.
+func (b *Batch) recode(cells []string, first int, change func(*Builder, string) string) []string {
+	changed, builder := MakeDirty[string](b.Arena, len(cells)), b.Arena.Builder()
+	for i := copy(changed, cells[:first]); i < len(cells); i++ {
+		changed[i] = change(&builder, cells[i])
+	}
+	return changed
 }
 
 func isQuoted(cell string) bool { return cell != "" && cell[0] == '"' }
@@ -85,14 +88,12 @@ func (b *Batch) Row(row int) []string {
 
 // TextColumn returns a column of these texts, which must be valid UTF-8 and must not change afterwards.
 func (b *Batch) TextColumn(texts []string) Column {
-	if !slices.ContainsFunc(texts, NeedsQuotes) {
-		return PlainColumn(texts)
+	for first, text := range texts {
+		if NeedsQuotes(text) {
+			return Column{block: &block{width: 1, lines: b.recode(texts, first, (*Builder).Encode)}}
+		}
 	}
-	cells, builder := MakeDirty[string](b.Arena, len(texts)), b.Arena.Builder()
-	for i, text := range texts {
-		cells[i] = builder.Encode(text)
-	}
-	return Column{block: &block{width: 1, lines: cells}}
+	return PlainColumn(texts)
 }
 
 // PlainColumn is [Batch.TextColumn] for texts that are known to hold no comma, quote or line break.

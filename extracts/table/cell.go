@@ -1,13 +1,27 @@
 package table
 
-import "strings"
+import (
+	"encoding/binary"
+	"strings"
+	"unsafe"
+)
 
 var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true}
 
 // NeedsQuotes reports whether text differs from its encoded form.
 func NeedsQuotes(text string) bool {
-	for i := range len(text) {
-		if needsQuotes[text[i]] {
+	// All four bytes come before '-', and a word with no such byte is passed over at once.
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	data := unsafe.Slice(unsafe.StringData(text), len(text))
+	at := 0
+	for ; at < len(data) && len(data) >= 8; at += 8 {
+		at = min(at, len(data)-8)
+		if word := binary.LittleEndian.Uint64(data[at:]); (word-'-'*ones)&^word&highs != 0 {
+			break
+		}
+	}
+	for _, c := range data[at:] {
+		if needsQuotes[c] {
 			return true
 		}
 	}

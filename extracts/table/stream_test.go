@@ -90,7 +90,7 @@ func TestStreamStopsCleanly(t *testing.T) {
 }
 
 func TestCellsSurviveEncoding(t *testing.T) {
-	cell := rapid.StringOfN(rapid.SampledFrom([]rune("a,\"\r\né ")), 0, 5, -1)
+	cell := rapid.StringOfN(rapid.SampledFrom([]rune("aaaaaaaaaaaaaaaaaaaa,\"\r\né ")), 0, 20, -1)
 	rapid.Check(t, func(t *rapid.T) {
 		rows := rapid.SliceOfN(rapid.SliceOfN(cell, 3, 3), 1, 40).Draw(t, "rows")
 		b := table.RowsBatch(new(table.Arena), 3, rows)
