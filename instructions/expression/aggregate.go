@@ -104,6 +104,6 @@ func (b *binder) refuseAggregate(n *parse.Node) value {
 	if !ok {
 		instead = "the arithmetic out"
 	}
-	return b.errorf(n.At, "%s takes one value from each row of a group, and only in aggregate and pivot; within a row, write %s",
-		n.Text, instead)
+	return b.errorf(n.At, "%s takes one value from each row of a group, and only in aggregate and pivot; "+
+		"within a row, write %s", n.Text, instead)
 }

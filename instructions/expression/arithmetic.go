@@ -35,8 +35,8 @@ func (b *binder) arithmetic(n *parse.Node, x, y value) value {
 	case high == kindText:
 		return b.concatenate(x, y)
 	case high == kindCell:
-		return b.errorf(n.At, "+ could add these cells or join them; write num(%s) + %s to add, or str(%[1]s) + %[2]s to join",
-			left, right)
+		return b.errorf(n.At, "+ could add these cells or join them; "+
+			"write num(%s) + %s to add, or str(%[1]s) + %[2]s to join", left, right)
 	case x.kind == kindText && y.kind == kindNumber:
 		return b.errorf(n.At, "+ is between text and a number; write num(%s) + %s to add, or %[1]s + str(%[2]s) to join",
 			left, right)
@@ -69,4 +69,3 @@ func (b *binder) calculate(do operation, x, y value) value {
 		return numbers
 	}), x, y)
 }
-

@@ -190,7 +190,8 @@ func (b *binder) derive(k kind, e evaluator, args ...value) value {
 		v.column, v.size = cmp.Or(v.column, arg.column), v.size+arg.size
 	}
 	if v.size > maxOperations {
-		return b.errorf(v.at, "the expression has more than %d operations; split it, or use the map instruction", maxOperations)
+		return b.errorf(v.at, "the expression has more than %d operations; split it, or use the map instruction",
+			maxOperations)
 	}
 	return b.fold(v)
 }

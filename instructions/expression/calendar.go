@@ -48,8 +48,8 @@ func (*timeZone) prepare(name string) (setting, error) {
 			return &timeZone{location}, nil
 		}
 	}
-	return nil, fmt.Errorf(`there is no time zone %s; write a name such as "Europe/Vienna" or "UTC", or an offset such as "+01:00"`,
-		table.Quote(name))
+	return nil, fmt.Errorf(`there is no time zone %s; write a name such as "Europe/Vienna" or "UTC", `+
+		`or an offset such as "+01:00"`, table.Quote(name))
 }
 
 // clockOf returns a date as its own clock shows it.

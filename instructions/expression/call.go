@@ -19,6 +19,7 @@ type function struct {
 	example string // names no column
 	result  string // the example's, as it prints
 	form    form
+	method  form // set only where Python's method differs from expr's function
 }
 
 func (f *function) name() string { return f.usage[:strings.IndexByte(f.usage, '(')] }
@@ -127,7 +128,11 @@ func (b *binder) method(n *parse.Node) value {
 	if !slices.Contains(methods, n.Text) {
 		return b.errorf(n.At, "there is no method %q; %s", n.Text, memberHint(n.Text, args[0].nameOr("x")))
 	}
-	return b.apply(n, functionNamed(n.Text), args)
+	f := *functionNamed(n.Text)
+	if f.method.bind != nil {
+		f.form = f.method
+	}
+	return b.apply(n, &f, args)
 }
 
 func (b *binder) apply(n *parse.Node, f *function, args []value) value {

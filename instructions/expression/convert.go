@@ -166,7 +166,8 @@ func (b *binder) unify(values ...value) (kind, []value) {
 	for _, v := range values {
 		common, ok := commonKind(k, v.kind)
 		if !ok {
-			b.errorf(v.at, "this is %s, but the other choice is %s; make them alike with str(...), num(...) or date(...)", v.kind, k)
+			b.errorf(v.at, "this is %s, but the other choice is %s; "+
+				"make them alike with str(...), num(...) or date(...)", v.kind, k)
 		}
 		if !ok || common == kindUnknown {
 			return kindUnknown, nil

@@ -17,7 +17,7 @@ const (
 	dayLetters   = "deFDxcv"
 	clockLetters = "HkIlMSfTXRrcs"
 	zoneLetters  = "zZs"
-	otherLetters = "CmBbhAawuVUWjpPtn%"
+	allLetters   = yearLetters + dayLetters + clockLetters + zoneLetters + "CmBbhAawuVUWjpPtn%"
 )
 
 // DateFormat is a strftime format that has been checked.
@@ -35,7 +35,7 @@ func OutputFormat(text string) (*DateFormat, error) {
 		if strings.HasPrefix(rest, "-") || strings.HasPrefix(rest, ":z") {
 			rest = rest[1:]
 		}
-		if rest == "" || !strings.Contains(yearLetters+dayLetters+clockLetters+zoneLetters+otherLetters, rest[:1]) {
+		if rest == "" || strings.IndexByte(allLetters, rest[0]) < 0 {
 			return nil, fmt.Errorf("%%%.1s means nothing in a date format; use %%Y, %%m, %%d, %%H, %%M, %%S and so on, "+
 				"or %%%% for a percent sign", rest)
 		}

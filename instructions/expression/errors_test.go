@@ -48,6 +48,8 @@ func TestScriptErrorsShowThePlaceAndTheFix(t *testing.T) {
 		{`format_date({a}, ‸"YYYY-MM")`, "strftime"},
 		{`format_date({a}, ‸"%Q")`, "%Q means nothing"},
 		{`date({a}, ‸"%d.%m.")`, "no year"},
+		{`date({a}, ‸"%F %Z")`, "assume_zone"},
+		{`date({a}, ‸"%F %I:%M")`, "add %p"},
 		{`date({a}, ‸"%Y-%M-%d")`, "write %m"},
 		{`json({a}, ‸"a[-1]")`, "not a path"},
 		{`utm({a}, ‸"sorce")`, `did you mean "source"?`},
@@ -103,7 +105,8 @@ func TestScriptErrorsShowThePlaceAndTheFix(t *testing.T) {
 			continue
 		}
 		place := fmt.Sprintf("%d: ", strings.Index(test[0], "‸"))
-		if got := located(err); !strings.HasPrefix(got, place) || !strings.Contains(got, test[1]) || strings.Contains(got, "\n") {
+		got := located(err)
+		if !strings.HasPrefix(got, place) || !strings.Contains(got, test[1]) || strings.Contains(got, "\n") {
 			t.Errorf("%s:\n got %s\nwant %s... %s", source, got, place, test[1])
 		}
 	}
@@ -129,7 +132,8 @@ func TestDataErrors(t *testing.T) {
 		{`num({a} ?? {b})`, "1|x;|y", `in.csv:3: column "b": "y"`},
 		{`try(num({a}), {b})`, "1|x;x|y", `in.csv:3: column "b": "y"`},
 		{`not {a}`, "yes;maybe", `in.csv:3: column "a": "maybe" is not true`},
-		{`{a} == {b}`, "1|1.0", `"1" and "1.0" differ only in spelling; write num({a}) == {b} to compare values, or str({a}) == {b}`},
+		{`{a} == {b}`, "1|1.0",
+			`"1" and "1.0" differ only in spelling; write num({a}) == {b} to compare values, or str({a}) == {b}`},
 		{`{a} != {b}`, "2026-01-05|05.01.2026", "write date({a}) == {b}"},
 		{`10 ** {b}`, "|2;|5000", `in.csv:3: column "b": the number has more than 1,000 digits`},
 		{`{a}[3]`, "abc", `"abc" has no character at [3]`},
@@ -147,7 +151,8 @@ func TestDataErrors(t *testing.T) {
 		{`json({a}, "v")`, `{"v": 1`, "is not JSON"},
 		{`fromBase64({a})`, "/w==", "not UTF-8"},
 	} {
-		if got := outcome(t, e.source, abc, cells(e.rows)); !strings.HasPrefix(got, "data error: in.csv:") || !strings.Contains(got, e.want) {
+		got := outcome(t, e.source, abc, cells(e.rows))
+		if !strings.HasPrefix(got, "data error: in.csv:") || !strings.Contains(got, e.want) {
 			t.Errorf("%s on %q:\n got %s\nwant %s", e.source, e.rows, got, e.want)
 		}
 	}
@@ -179,7 +184,6 @@ func TestHugeExpressions(t *testing.T) {
 		{strings.Repeat("0 < int(", 60) + "{a}" + strings.Repeat(") < 2", 60), "1", "more than 10000 operations"},
 		{doubling("num({a})", "x + x"), "7", "more than 10000 operations"},
 		{doubling(`"ab"`, "x + x"), "", "64 MiB"},
-		{doubling(`[1]`, "x + x"), "", "items"},
 		{doubling(`[1]`, "[x, x]"), "", "items"},
 	} {
 		if got := outcome(t, e.source, abc, cells(e.rows)); !strings.Contains(got, e.want) || len(got) > 200 {

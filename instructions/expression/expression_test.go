@@ -80,7 +80,9 @@ func TestColumnName(t *testing.T) {
 	}
 }
 
-var typed = table.Header{{Name: "a", Type: table.NumberType}, {Name: "b", Type: table.BoolType}, {Name: "c", Type: table.DateType}}
+var typed = table.Header{
+	{Name: "a", Type: table.NumberType}, {Name: "b", Type: table.BoolType}, {Name: "c", Type: table.DateType},
+}
 
 func TestTypedColumns(t *testing.T) {
 	for _, e := range []example{
@@ -174,8 +176,29 @@ func TestBindGrouped(t *testing.T) {
 		`list({a}, {b})`:      "the same for every row",
 		`min({a}) + max({a})`: "num(min({a})) + max({a})",
 	} {
-		if _, err := mustParse(t, source).BindGrouped(abc, keys, &calls, nil); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := mustParse(t, source).BindGrouped(abc, keys, &calls, nil)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", source, err, want)
 		}
+	}
+}
+
+func TestConditionsAndNumbers(t *testing.T) {
+	batch := table.RowsBatch(new(table.Arena), 3, cells("yes|1.50;|;0|(2)"))
+	condition, _ := mustParse(t, `{a}`).BindCondition(abc, nil)
+	if got, err := condition.Holds(batch); !slices.Equal(got, []bool{true, false, false}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	for source, want := range map[string]string{`{b}`: "[1.5  -2]", `2`: "[2 2 2]"} {
+		number, _ := mustParse(t, source).BindNumber(abc, nil)
+		if got, err := number.Numbers(batch); fmt.Sprint(got) != want {
+			t.Errorf("%s: got %v, %v", source, got, err)
+		}
+	}
+	if _, err := mustParse(t, `{a} * 2`).BindCondition(abc, nil); err == nil {
+		t.Error("a number passed as a condition")
+	}
+	if _, err := mustParse(t, `lower({a})`).BindNumber(abc, nil); err == nil {
+		t.Error("text passed as a number")
 	}
 }

@@ -44,7 +44,8 @@ func (*jsonPath) prepare(text string) (setting, error) {
 	for rest != "" {
 		step := pathStep().FindStringSubmatch(rest)
 		if step == nil {
-			return nil, fmt.Errorf(`%s is not a path; write keys and positions from 0, as in "actions[0].value"`, table.Quote(text))
+			return nil, fmt.Errorf(`%s is not a path; write keys and positions from 0, as in "actions[0].value"`,
+				table.Quote(text))
 		}
 		keys, rest = append(keys, gjson.Escape(strings.Join(step[1:], ""))), rest[len(step[0]):]
 	}

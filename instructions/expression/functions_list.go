@@ -7,15 +7,19 @@ import (
 
 func listFunctions() []function {
 	return []function{{
-		usage:   "split(text, separator?, splits?)",
-		summary: "The parts between separators, or between runs of spaces. As in Python, `splits` is the most cuts to make.",
-		example: `"DE_Brand_2026".split("_")[1]`, result: "Brand",
-		form: fn3(split).or(omitted, -1),
+		usage: "split(text, separator?, parts?)",
+		summary: "The parts between separators, or between runs of spaces; at most so many, of which the last takes " +
+			"the rest. As in Python, the method `text.split(separator, cuts)` counts the cuts instead.",
+		example: `split("DE_Brand_2026", "_", 2)[1]`, result: "Brand_2026",
+		form:   fn3(split).or(omitted, -1),
+		method: fn3(splitByCuts).or(omitted, -1),
 	}, {
-		usage:   "splitAfter(text, separator)",
+		usage:   "splitAfter(text, separator, parts?)",
 		summary: "Like `split`, but each part keeps the separator that ends it.",
 		example: `splitAfter("a/b/c", "/")[1]`, result: "b/",
-		form: fn2(splitAfter),
+		form: fn3(func(w *work, text, separator string, parts int) list {
+			return cutUp(w, text, separator, len(separator), parts)
+		}).or(-1),
 	}, {
 		usage:   "get(list, position)",
 		summary: "Like `list[position]`, but empty where the list is too short.",
@@ -32,54 +36,52 @@ func listFunctions() []function {
 	}}
 }
 
-func split(w *work, text, separator string, splits int) list {
-	switch {
-	case !w.canSplit(text, separator):
-		return ""
-	case separator == omitted:
-		return splitAtSpaces(w, text, splits)
+func split(w *work, text, separator string, parts int) list {
+	if separator == omitted && parts != 0 {
+		return splitAtSpaces(w, text, parts)
 	}
-	for ; splits != 0; splits-- {
-		item, rest, found := strings.Cut(text, separator)
-		if !found {
+	return cutUp(w, text, separator, 0, parts)
+}
+
+func splitByCuts(w *work, text, separator string, cuts int) list {
+	if cuts < 0 {
+		return split(w, text, separator, -1)
+	}
+	return split(w, text, separator, cuts+1)
+}
+
+// cutUp leaves kept bytes of each separator on the part before it. Negative parts set no limit.
+func cutUp(w *work, text, separator string, kept, parts int) list {
+	if separator == "" {
+		w.failf("the separator is empty; give one, or pick characters with [0] or [0:2]")
+	}
+	if text == "" || separator == "" || parts == 0 {
+		return ""
+	}
+	for ; parts != 1; parts-- {
+		at := strings.Index(text, separator)
+		if at < 0 {
 			break
 		}
-		w.addItem(item)
-		text = rest
+		w.addItem(text[:at+kept])
+		text = text[at+len(separator):]
 	}
 	w.addItem(text)
 	return list(w.Done())
 }
 
-func (w *work) canSplit(text, separator string) bool {
-	if separator == "" {
-		w.failf("the separator is empty; give one, or pick characters with [0] or [0:2]")
-	}
-	return text != "" && separator != ""
-}
-
-func splitAtSpaces(w *work, text string, splits int) list {
-	for ; ; splits-- {
+func splitAtSpaces(w *work, text string, parts int) list {
+	for ; ; parts-- {
 		if text = strings.TrimLeftFunc(text, unicode.IsSpace); text == "" {
 			return list(w.Done())
 		}
 		end := strings.IndexFunc(text, unicode.IsSpace)
-		if end < 0 || splits == 0 {
+		if end < 0 || parts == 1 {
 			end = len(text)
 		}
 		w.addItem(text[:end])
 		text = text[end:]
 	}
-}
-
-func splitAfter(w *work, text, separator string) list {
-	if !w.canSplit(text, separator) {
-		return ""
-	}
-	for item := range strings.SplitAfterSeq(text, separator) {
-		w.addItem(item)
-	}
-	return list(w.Done())
 }
 
 func join(w *work, l list, separator string) string {

@@ -60,7 +60,8 @@ func (p *pattern) group(name string) (int, error) {
 		group = p.SubexpIndex(name)
 	}
 	if group < 0 || group > p.NumSubexp() {
-		return 0, fmt.Errorf("the pattern has no group %s; put (...) or (?P<name>...) around the part you want", table.Quote(name))
+		return 0, fmt.Errorf("the pattern has no group %s; put (...) or (?P<name>...) around the part you want",
+			table.Quote(name))
 	}
 	return group, nil
 }

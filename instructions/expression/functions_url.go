@@ -45,8 +45,9 @@ func urlFunctions() []function {
 			return w.parameter(text, func(key string) bool { return key == name })
 		}).respells(),
 	}, {
-		usage:   "utm(url, tag)",
-		summary: "A UTM parameter such as `source`, `medium`, `campaign`, `term`, `content` or `id`, named in any letter case.",
+		usage: "utm(url, tag)",
+		summary: "A UTM parameter such as `source`, `medium`, `campaign`, `term`, `content` or `id`, " +
+			"named in any letter case.",
 		example: `utm("https://example.com/?UTM_Source=news&utm_medium=email", "source")`, result: "news",
 		form: fn2(func(w *work, text string, tag *utmTag) string {
 			return w.parameter(text, func(key string) bool { return strings.EqualFold(key, tag.name) })

@@ -50,10 +50,11 @@ func FuzzExpression(f *testing.F) {
 // Random bytes seldom parse, so this test builds expressions that do, with no regard for types.
 func TestAnyMixOfTypesIsSound(t *testing.T) {
 	grammar := map[rune][]string{
-		'X': {"V", "V", "V", "(X O X)", "(X if X else X)", "(X ?? X)", "(not X)", "(-X)", "X[X]", "X[X:X]", "[X, X]", "try(X, X)",
-			"F(X)", "F(X, X)", "F(X, X, X)", "(X in X..X)", "(let x = X; X)"},
-		'V': {"{a}", "{b}", "{c}", "1", "(-1)", "None", `""`, `"é"`, `"day"`, `"2026-01-05"`, "True", "[]", `["x"]`, "meta.date",
-			"params.market", "(1 / 0)", `num("x")`, "({a} > 1)", "num({b})", "date({c})", `split({a}, ".")`, "str({a})"},
+		'X': {"V", "V", "V", "(X O X)", "(X if X else X)", "(X ?? X)", "(not X)", "(-X)", "X[X]", "X[X:X]", "[X, X]",
+			"try(X, X)", "F(X)", "F(X, X)", "F(X, X, X)", "(X in X..X)", "(let x = X; X)"},
+		'V': {"{a}", "{b}", "{c}", "1", "(-1)", "None", `""`, `"é"`, `"day"`, `"2026-01-05"`, "True", "[]", `["x"]`,
+			"meta.date", "params.market", "(1 / 0)",
+			`num("x")`, "({a} > 1)", "num({b})", "date({c})", `split({a}, ".")`, "str({a})"},
 		'O': strings.Fields("+ - * / // % ** == != < >= and or in contains matches"),
 		'F': {"sum", "min", "list", "count", "col"},
 	}

@@ -7,13 +7,18 @@ import (
 
 // logic binds `and` and `or`.
 func (b *binder) logic(n *parse.Node) value {
+	isOr := n.Text == "or"
 	x := b.asCondition(b.bind(n.Args[0]))
-	defer b.forgive(x.constant == (n.Text == "or"))()
-	y := b.asCondition(b.bind(n.Args[1]))
-	if n.Text == "or" {
-		return b.or(x, y)
+	defer b.forgive(x.constant == isOr)()
+	y := b.bind(n.Args[1])
+	switch {
+	case !isOr:
+		return b.and(x, b.asCondition(y))
+	case y.kind == kindText || y.kind == kindNumber:
+		return b.errorf(y.at, "`or` joins conditions, and this is %s; "+
+			"for a fallback write x ?? %s, and for several values x in [a, b]", y.kind, y.nameOr("y"))
 	}
-	return b.and(x, y)
+	return b.or(x, b.asCondition(y))
 }
 
 func (b *binder) and(x, y value) value { return b.decide(x, true, y) }

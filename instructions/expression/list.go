@@ -91,7 +91,8 @@ func textList(texts []string) value {
 func (b *binder) asList(v value) value {
 	switch {
 	case v.kind != kindList && v.kind > kindNil:
-		return b.errorf(v.at, `this is %s, where a list is needed; write [a, b], or split(%s, ",")`, v.kind, v.nameOr("text"))
+		return b.errorf(v.at, `this is %s, where a list is needed; write [a, b], or split(%s, ",")`,
+			v.kind, v.nameOr("text"))
 	case v.kind != kindList || v.eval != nil:
 		return v
 	}
@@ -150,8 +151,8 @@ func offsetOf(text string, position int) int {
 	if position < 0 {
 		at := len(text)
 		for ; position < 0 && at > 0; position++ {
-			for at--; !utf8.RuneStart(text[at]); at-- {
-			}
+			_, size := utf8.DecodeLastRuneInString(text[:at])
+			at -= size
 		}
 		return at
 	}

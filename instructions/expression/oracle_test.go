@@ -16,14 +16,19 @@ import (
 // sharedGrammar is the part of the language that means the same in expr: small whole numbers N, ASCII text T and
 // conditions B. The first two of each end the recursion. Few have brackets, so that precedence is tested too.
 var sharedGrammar = map[rune][]string{
-	'N': {"int({a})", "3", "int({b})", "N + N", "N - N", "(N) * 2", "- N", "(abs(N) % 5)", "(B ? N : N)", "len(T)", "indexOf(T, T)"},
+	'N': {
+		"int({a})", "3", "int({b})", "N + N", "N - N", "(N) * 2", "- N", "(abs(N) % 5)", "(B ? N : N)", "len(T)",
+		"indexOf(T, T)",
+	},
 	'T': {
-		"string({c})", `"ab"`, "T + T", "upper(T)", "lower(T)", "trim(T)", `trim(T, "a")`, `replace(T, "a", T)`, "(B ? T : T)",
-		"repeat(T, 2)", `split(T, "b")[0]`, `split(T, " ")[-1]`, "(T)[1:3]", "(T)[-2:]", `trimPrefix(T, "a")`, "toBase64(T)",
+		"string({c})", `"ab"`, "T + T", "upper(T)", "lower(T)", "trim(T)", `trim(T, "a")`, `replace(T, "a", T)`,
+		"(B ? T : T)", "repeat(T, 2)", `split(T, "b")[0]`, `split(T, " ", 2)[-1]`,
+		`join(splitAfter(T, "a"), "-")`, "(T)[1:3]", "(T)[-2:]", `trimPrefix(T, "a")`, "toBase64(T)",
 	},
 	'B': {
-		"{a} > 0", "true", "N < N", "N >= N", "N == N", "N <= N < N", "T != T", "B and B", "B || B", "not (B)", "N in [1, 3, N]",
-		"N not in 0..4", `T in ["a", "ab"]`, "T contains T", "T startsWith T", "T not endsWith T", `T matches "a+b$"`, "(B) == (B)",
+		"{a} > 0", "true", "N < N", "N >= N", "N == N", "N <= N < N", "T != T", "B and B", "B || B", "not (B)",
+		"N in [1, 3, N]", "N not in 0..4", `T in ["a", "ab"]`, "T contains T", "T startsWith T",
+		"T not endsWith T", `T matches "a+b$"`, "(B) == (B)",
 	},
 }
 

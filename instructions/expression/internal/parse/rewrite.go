@@ -187,7 +187,8 @@ func (r *rewriter) checkFallback(t token) {
 func (r *rewriter) compare(t token) {
 	orderings := []string{"<", "<=", ">", ">="}
 	if last := r.top().comparison; last.text != "" && (!last.is(orderings...) || !t.is(orderings...)) && r.slips == nil {
-		r.slips = append(r.slips, errorAt(t.at, "only <, <=, > and >= can be chained; write a %s b and b %s c", last.text, t.text))
+		r.slips = append(r.slips, errorAt(t.at,
+			"only <, <=, > and >= can be chained; write a %s b and b %s c", last.text, t.text))
 	}
 	r.top().comparison = t
 	r.emit(t, t.text)

@@ -167,7 +167,7 @@ func (s *scanner) number() (string, *Error) {
 		s.takeWhile(isWordRune)
 	}
 	written := strings.ToLower(s.source[start:s.at])
-	if len(written) > 2 && written[0] == '0' && strings.Contains("xob", written[1:2]) {
+	if len(written) > 2 && written[0] == '0' && strings.IndexByte("xob", written[1]) >= 0 {
 		if n, ok := new(big.Int).SetString(written, 0); ok {
 			return n.String(), nil
 		}
