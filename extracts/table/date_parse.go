@@ -22,8 +22,8 @@ func ParseDate(text string, order DateOrder) (d Date, shown DateOrder, err error
 	if d, ok := parsePlainDay(text); ok {
 		return d, UnknownOrder, nil
 	}
-	if text = trimSpace(text); len(text) < len("1/5/2026") || !isDigit(text[0]) && !isLetter(text[0]) {
-		if IsBlank(text) || isNullWord(text) {
+	if text = trimSpace(text); !mayBeDate(text) {
+		if text == "" || !isLetter(text[0]) && IsBlank(text) || isNullWord(text) {
 			return Date{}, UnknownOrder, nil
 		}
 		return Date{}, UnknownOrder, ErrNotDate
@@ -54,6 +54,15 @@ func ParseDate(text string, order DateOrder) (d Date, shown DateOrder, err error
 		return Date{}, shown, ErrMixedOrder
 	}
 	return d, shown, nil
+}
+
+// mayBeDate turns away most words at a glance. One that starts a date has a space within a month's length.
+func mayBeDate(text string) bool {
+	const shortest, monthAndSpace = len("1/5/2026"), len("September ")
+	if len(text) < shortest || isDigit(text[0]) {
+		return len(text) >= shortest
+	}
+	return isLetter(text[0]) && len(text) >= len("Jan 5 2026") && strings.IndexByte(text[:monthAndSpace], ' ') >= 0
 }
 
 // parsePlainDay reads 2026-01-05.
@@ -145,7 +154,7 @@ func (s *dateScanner) monthName() int {
 		size++
 	}
 	word := s.rest[:size]
-	if size >= 3 && size < len(s.rest) && s.rest[size] != '_' {
+	if size >= 3 {
 		const initials = "jfmamjjasond"
 		for i := range len(initials) {
 			if initials[i] != word[0]|0x20 {

@@ -3,6 +3,9 @@ package table
 import (
 	"errors"
 	"testing"
+	"time"
+
+	"pgregory.net/rapid"
 )
 
 func TestDateSpellings(t *testing.T) {
@@ -59,4 +62,66 @@ func TestOrderOfDayAndMonth(t *testing.T) {
 			t.Errorf("ParseDate(%q, %d) = %s, %d, %v", c.text, c.order, d, shown, err)
 		}
 	}
+}
+
+var anyTime = rapid.Custom(func(t *rapid.T) time.Time {
+	const year1, year9999 = -62135510400, 253402214400
+	seconds := rapid.OneOf(rapid.Int64Range(year1, year9999), rapid.Int64Range(-3, 3)).Draw(t, "seconds")
+	nanos := rapid.SampledFrom([]int64{0, 0, 1, 5e8}).Draw(t, "nanos")
+	offset := rapid.SampledFrom([]int{0, 0, 3600, -19800}).Draw(t, "offset")
+	return time.Unix(seconds, nanos).In(time.FixedZone("", offset))
+})
+
+func TestDatesAgreeWithPackageTime(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		at := anyTime.Draw(t, "time")
+		for layout, want := range map[string]Date{
+			time.DateOnly: DayOf(at), "20060102": DayOf(at), "2.1.2006": DayOf(at), "02/01/2006": DayOf(at),
+			"January 2, 2006": DayOf(at), "2 Jan 2006 3:04:05.999999999 PM": LocalOf(at), time.RFC3339Nano: ZonedOf(at),
+		} {
+			text := at.Format(layout)
+			wantTime, _ := time.Parse(layout, text)
+			if d, _, err := ParseDate(text, DayFirst); err != nil || d != want || !d.Time(time.UTC).Equal(wantTime) {
+				t.Fatalf("ParseDate(%q) = %s, %v; want %s", text, d, err, want)
+			}
+		}
+		if got, want := DayOf(at).String(), at.Format(time.DateOnly); got != want {
+			t.Fatalf("String = %s, want %s", got, want)
+		}
+	})
+}
+
+func TestTimesWhereClocksChange(t *testing.T) {
+	for _, c := range [][3]string{
+		{"Europe/Vienna", "2026-07-01", "2026-06-30T22:00:00Z"},
+		{"Europe/Vienna", "2026-03-29T02:30", "2026-03-29T01:30:00Z"}, // skipped
+		{"Europe/Vienna", "2026-03-29T03:00", "2026-03-29T01:00:00Z"},
+		{"Europe/Vienna", "2026-10-25T02:30", "2026-10-25T00:30:00Z"}, // shown twice
+		{"Europe/Vienna", "2026-10-25T03:00", "2026-10-25T02:00:00Z"},
+		{"America/Havana", "2026-03-08", "2026-03-08T05:00:00Z"}, // has no midnight
+	} {
+		zone, err := time.LoadLocation(c[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		d, _, _ := ParseDate(c[1], UnknownOrder)
+		if got := d.Time(zone).UTC().Format(time.RFC3339); got != c[2] {
+			t.Errorf("%s in %s is %s, want %s", c[1], c[0], got, c[2])
+		}
+	}
+}
+
+func FuzzParseDate(f *testing.F) {
+	for _, seed := range []string{"2026-01-05", "20260105T103000Z", "Mon, Jan 5, 2026 9:30 PM", "5/1/2026 10:30:00,5 GMT+1"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		d, _, err := ParseDate(text, MonthFirst)
+		if err != nil {
+			return
+		}
+		if again, _, err := ParseDate(d.String(), UnknownOrder); err != nil || again != d {
+			t.Errorf("%q prints as %s, which reads as %s, %v", text, d, again, err)
+		}
+	})
 }

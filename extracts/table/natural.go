@@ -23,6 +23,15 @@ const (
 // AppendNatural appends the key of a cell. Eight digits are a number, and a blank cell is empty. It fails only for
 // a number or date that its file leaves in doubt.
 func (c Column) AppendNatural(dst []byte, row int, text string, zone *time.Location) ([]byte, error) {
+	if n, ok := parsePlainNumber(text, UnknownMark); ok {
+		return AppendNumberKey(dst, n), nil
+	}
+	if d, ok := parsePlainDay(text); ok {
+		return AppendDateKey(dst, d, zone), nil
+	}
+	if isWord(text) {
+		return AppendTextKey(dst, text), nil
+	}
 	n, _, err := ParseNumber(text, UnknownMark)
 	if isError(err, ErrDoubtful) {
 		if n, err = c.Number(row, text); err != nil {
@@ -44,6 +53,9 @@ func (c Column) AppendNatural(dst []byte, row int, text string, zone *time.Locat
 	}
 	return AppendDateKey(dst, d, zone), err
 }
+
+// isWord reports whether text is plainly neither a number nor a date.
+func isWord(text string) bool { return text != "" && isLetter(text[0]) && !mayBeNumber(text) && !mayBeDate(text) }
 
 // isError is errors.Is for the parsers' own errors, which they never wrap.
 func isError(err, target error) bool { return err == target } //nolint:errorlint // errors.Is is slow for every cell.

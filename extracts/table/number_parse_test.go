@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"math/big"
 	"strings"
 	"testing"
 )
@@ -65,4 +66,26 @@ func TestWhatIsNoNumber(t *testing.T) {
 			t.Errorf("ParseNumber(%.20q): %v", text, err)
 		}
 	}
+}
+
+func FuzzParseNumber(f *testing.F) {
+	for _, seed := range []string{"-12.50", "1.234,5 €", "(1,234)", "US$1 234.5e-3", "12%", " --", "1e999"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		n, shown, err := ParseNumber(text, Point)
+		if err != nil {
+			return
+		}
+		// The short cut for plain numbers must never disagree with the full parser.
+		if full, fullShown, err := parseSpelledNumber(text, Point); err != nil || full.Cmp(n) != 0 || fullShown != shown {
+			t.Errorf("%q is %s showing %q, or %s showing %q, %v", text, n, shown, full, fullShown, err)
+		}
+		if again, _, err := ParseNumber(n.String(), Point); err != nil || again.Cmp(n) != 0 {
+			t.Errorf("%q prints as %s, which reads as %s, %v", text, n, again, err)
+		}
+		if want, ok := new(big.Rat).SetString(text); ok && rational(n).Cmp(want) != 0 {
+			t.Errorf("%q = %s, want %s", text, n, want)
+		}
+	})
 }

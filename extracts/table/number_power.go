@@ -18,6 +18,8 @@ func (n Number) Pow(m Number) (Number, error) {
 	switch {
 	case m.scale > 0 && n.units < 0:
 		return Number{}, errNoRealPower
+	case m == small(5, 1) && n.scale <= 2*rootPlaces:
+		return n.squareRoot(), nil
 	case m.scale > 0 || m.units < 0:
 		return n.roundedPower(m)
 	case m.large != nil:
@@ -40,15 +42,26 @@ func (n Number) Pow(m Number) (Number, error) {
 	return result, nil
 }
 
+// rootPlaces is one more than are kept, which is enough to round a root that was cut off.
+const rootPlaces = DivisionPlaces + 1
+
+// squareRoot is the one fractional power in common use, and far faster than the general way.
+func (n Number) squareRoot() Number {
+	units := n.BigUnits()
+	units.Mul(units, bigPowerOfTen(2*rootPlaces-n.Scale()))
+	return NewBigNumber(units.Sqrt(units), rootPlaces).Round(DivisionPlaces)
+}
+
 func (n Number) roundedPower(m Number) (Number, error) {
 	const guardDigits = 10
+	shrinks := n.Abs().Cmp(small(1, 0))*m.Sign() < 0 // The library fails alike for too large and too small.
 	// A first try shows how many digits stand before the point, in case that takes more precision.
 	for precision := DivisionPlaces + 2*guardDigits; ; {
 		var power apd.Decimal
-		condition, err := apd.BaseContext.WithPrecision(uint32(precision)).Pow(&power, n.decimal(), m.decimal())
+		_, err := apd.BaseContext.WithPrecision(uint32(precision)).Pow(&power, n.decimal(), m.decimal())
 		whole := int(power.NumDigits()) + int(power.Exponent)
 		switch needed := whole + DivisionPlaces + guardDigits; {
-		case condition.Underflow() || err == nil && whole < -DivisionPlaces:
+		case err != nil && shrinks || err == nil && whole < -DivisionPlaces:
 			return small(0, 0), nil
 		case err != nil || whole > MaxDigits:
 			return Number{}, ErrTooManyDigits
