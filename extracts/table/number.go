@@ -120,6 +120,9 @@ func (n Number) String() string { return string(n.Append(nil)) }
 
 // Append appends [Number.String].
 func (n Number) Append(dst []byte) []byte {
+	if n.isSmall() && uint64(n.units) < 1e8 && n.scale < 8 {
+		return appendShortNumber(dst, uint64(n.units), n.Scale())
+	}
 	if n.scale > 0 {
 		n = n.Trim()
 	}

@@ -38,6 +38,11 @@ func ParseNumber(text string, mark DecimalMark) (n Number, shown DecimalMark, er
 
 // parsePlainNumber reads -123.45 of up to 18 digits, unless its point could be grouping thousands.
 func parsePlainNumber(text string, mark DecimalMark) (Number, bool) {
+	if text != "" && len(text) <= 8 {
+		if units, scale, ok := parseShortNumber(text); ok {
+			return small(units, scale), mark == Point || !looksGrouped(text, scale)
+		}
+	}
 	first := 0
 	if text != "" && text[0] == '-' {
 		first = 1
