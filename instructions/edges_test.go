@@ -56,7 +56,7 @@ var edgeCases = map[string]edgeCase{
 	"load":           {call: `"other", into = "main"`, header: "Key,Name", always: "a_b,x", anyColumns: true},
 	"map":            {call: `"Key", "mapping", "X"`, header: "Day,Key,N,X", full: fullRow + ",y", empty: ",,,"},
 	"melt":           {call: `"Key"`, header: "Key,variable,value", full: "a_b,Day,2026-01-05 a_b,N,2.50", empty: ",Day, ,N,"},
-	"pivot":          {call: `["Day"], "Key", sum({N})`, none: "Day", full: "Day,a_b 2026-01-05,2.5", empty: "Day,column_2 ,"},
+	"pivot":          {call: `["Day"], "Key", sum({N})`, none: "Day", full: "Day,a_b 2026-01-05,2.5", empty: "Day,(empty) ,"},
 	"rename":         {call: `{K} = {Key}`, header: "Day,K,N", full: fullRow, empty: ",,"},
 	"reorder":        {call: `"Key"`, header: "Key,Day,N", full: "a_b,2026-01-05,2.50", empty: ",,"},
 	"select":         {call: `{Key} > "a"`, header: "Day,Key,N", full: fullRow},

@@ -1,0 +1,57 @@
+package instructions
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/instructions/summary"
+)
+
+var aggregateSpec = spec.Spec{
+	Name:    "aggregate",
+	Summary: "Makes one row per group, with totals and other aggregates.",
+	Details: "Groups are in order of first appearance. Without `by` there is one row, even if the input has none.\n\n" +
+		"The aggregates are `sum`, `count`, `avg`, `min`, `max`, `median`, `first`, `last`, `count_distinct` and " +
+		"`list`, and an expression may combine them with each other and with the `by` columns. They skip empty cells. " +
+		"If none is left the counts give 0 and the others give empty; `count()` counts rows. Sums are exact. `min` " +
+		"and `max` use the order of `sort`, and like `sum` they also skip dashes, `n/a`, `null` and `NaN`. They, " +
+		"`first` and `last` give the cell as it was typed. The text that `list` makes is held in memory whatever " +
+		"the budget.\n\n" + keysAsTyped,
+	Leading: 1,
+	Example: spec.Example{
+		Script: `aggregate(by = "Campaign", {Spend} = sum({Spend}), {CPC} = sum({Spend}) / sum({Clicks}))`,
+		Input:  "Campaign,Spend,Clicks\nBrand,12.50,25\nVideo,30.00,20\nBrand,7.50,55\n",
+		Want:   "Campaign,Spend,CPC\nBrand,20,0.25\nVideo,30,1.5\n",
+	},
+	New: func() spec.Options { return &aggregateOptions{} },
+}
+
+type aggregateOptions struct {
+	By     []spec.Column     `option:"by" help:"The columns to group by."`
+	Fields []spec.Assignment `option:"fields" help:"The new columns and their aggregates."`
+}
+
+func (o *aggregateOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	if len(o.By) == 0 && len(o.Fields) == 0 && !c.Failed() {
+		c.Errorf(c.At(nil), "aggregate has nothing to work out; add a column such as {Spend} = sum({Spend})")
+	}
+	plan := newSummary(c, in.Header, c.DistinctColumns(in.Header, o.By))
+	for _, field := range o.Fields {
+		result := table.Field{Name: field.Name, Type: addResult(c, in.Header, plan, field.Value)}
+		plan.Header = withNewColumn(c, plan.Header, field.At, result)
+	}
+	return plan.Apply(in)
+}
+
+func newSummary(c *spec.Context, in table.Header, keys []int) *summary.Plan {
+	return &summary.Plan{Keys: keys, Header: in.Pick(keys), Zone: c.Scope.Zone}
+}
+
+// addResult adds a formula to the plan, and returns its type.
+func addResult(c *spec.Context, in table.Header, plan *summary.Plan, value spec.Formula) table.Type {
+	result, err := value.Expression.BindGrouped(in, in.Pick(plan.Keys), &plan.Calls, c.Scope)
+	if err != nil {
+		c.Fail(value, err)
+	}
+	plan.Results = append(plan.Results, result)
+	return result.Type()
+}

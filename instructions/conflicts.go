@@ -1,0 +1,60 @@
+package instructions
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var conflictsSpec = spec.Spec{
+	Name:    "conflicts",
+	Summary: "Keeps the rows that share a key and differ elsewhere.",
+	Details: "If any two rows of a key differ, all rows of that key stay, in their order. Rows that are only repeated " +
+		"are no conflict. " + keysAsTyped,
+	Leading: 1,
+	Example: spec.Example{
+		Script: `conflicts("Campaign ID")`,
+		Input:  "Campaign ID,Name\n1,Brand\n2,Video\n1,Brand DE\n2,Video\n",
+		Want:   "Campaign ID,Name\n1,Brand\n1,Brand DE\n",
+	},
+	New: func() spec.Options { return &conflictsOptions{} },
+}
+
+type conflictsOptions struct {
+	Keys []spec.Column `option:"keys,required" help:"The columns that should decide all the others."`
+}
+
+func (o *conflictsOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	keys := c.DistinctColumns(in.Header, o.Keys)
+	others := columnsExcept(in.Header, keys)
+	return in.Group(table.Grouping{Keys: keys, Header: in.Header, GroupBytes: 1, Run: func(g *table.Groups) error {
+		f := &conflictFinder{groups: g, others: others}
+		return g.Twice(f.compare, func(rows *table.Grouped) error {
+			rows.KeepIf(func(row int) bool { return f.differs.Values[rows.Groups[row]] })
+			return nil
+		})
+	}})
+}
+
+// conflictFinder compares each row with the first of its group.
+type conflictFinder struct {
+	groups  *table.Groups
+	others  []int
+	differs table.PerGroup[bool]
+	firsts  table.Strings
+}
+
+func (f *conflictFinder) compare(rows *table.Grouped) error {
+	rests := rows.Encoded(f.others...)
+	return f.differs.Update(rows, func(differs []bool) error {
+		before := f.firsts.Bytes()
+		for row, group := range rows.Groups {
+			if int(group) == f.firsts.Len() {
+				f.firsts.Append(rests[row])
+			} else if !differs[group] {
+				differs[group] = rests[row] != f.firsts.At(int(group))
+			}
+		}
+		f.groups.Charge(f.firsts.Bytes() - before)
+		return nil
+	})
+}

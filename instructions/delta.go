@@ -1,0 +1,156 @@
+package instructions
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var deltaSpec = spec.Spec{
+	Name:    "delta",
+	Summary: "Keeps the rows that are new since the stream's earlier extracts.",
+	Details: "Without `field`, a row stays if no earlier extract has its key. With `field`, it stays if its value is " +
+		"past the highest in the earlier extracts, in the order of `sort`: the highest of its key, or without `keys` " +
+		"of all rows. Where they have no value to compare with, every row stays.\n\n" +
+		"Earlier extracts are read as they were stored, so put `delta` after the steps that rename or rewrite the " +
+		"columns it compares. A column that an earlier extract lacks counts as empty there. " + keysAsTyped,
+	Leading: 2,
+	Example: spec.Example{
+		Script:  `delta("Order ID")`,
+		Earlier: "Order ID,Revenue\n1001,20.00\n1002,35.50\n",
+		Input:   "Order ID,Revenue\n1002,35.50\n1003,12.00\n",
+		Want:    "Order ID,Revenue\n1003,12.00\n",
+	},
+	New: func() spec.Options { return &deltaOptions{} },
+}
+
+type deltaOptions struct {
+	Keys  []spec.Column `option:"keys" help:"The columns that identify a row. By default it is the whole row, or none with field."`
+	Field spec.Column   `option:"field" help:"A column that rises, such as a date or a serial number."`
+}
+
+// Bind puts the earlier rows before the current ones, with a last column that marks them, and groups them all by key.
+func (o *deltaOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	d := &delta{header: in.Header, zone: c.Scope.Zone}
+	grouping := table.Grouping{Header: in.Header, GroupBytes: 1, Run: d.keepNewKeys}
+	var compared []int
+	if o.Field.IsSet() {
+		d.field, grouping.Keys = c.Column(in.Header, o.Field), c.DistinctColumns(in.Header, o.Keys)
+		grouping.Run, grouping.Check, compared = d.keepHigherValues, d.check, []int{d.field}
+	} else {
+		grouping.Keys = keysOrWholeRow(c, in.Header, o.Keys)
+	}
+	compared = append(compared, grouping.Keys...)
+	extracts, ok := c.Earlier()
+	if !ok || len(extracts) == 0 || c.Failed() {
+		return in.Pipe(in.Header, in.Each)
+	}
+	o.checkColumns(c, in.Header.Pick(compared), table.Stack(extracts...).Header)
+	earlier := table.Stack(slices.Concat([]table.Stream{table.Empty(in.Header)}, extracts)...)
+	earlier = earlier.Pick(columnsExcept(in.Header, nil)).BlankExcept(compared)
+	earlier, current := withMark(earlier, "earlier"), withMark(in, "")
+	return table.Concat(current.Header, earlier, current).Group(grouping)
+}
+
+// checkColumns keeps a renamed column from making every row look new without a word.
+func (o *deltaOptions) checkColumns(c *spec.Context, compared, earlier table.Header) {
+	for _, field := range compared {
+		if _, err := earlier.Find(field.Name); err == nil {
+			continue
+		}
+		lack := "no earlier extract has a column " + table.Quote(field.Name)
+		if len(o.Keys) > 0 || o.Field.IsSet() {
+			c.Errorf(c.At(nil), "%s; put delta after any step that renames it, or compare other columns", lack)
+		} else {
+			c.Report.Notes = append(c.Report.Notes, lack+", so every row that fills it counts as new")
+		}
+	}
+}
+
+func withMark(s table.Stream, mark string) table.Stream {
+	return s.Map(s.Header.With(table.Field{}), func(b *table.Batch) error {
+		b.Add(b.ConstantColumn(mark))
+		return nil
+	})
+}
+
+type delta struct {
+	header table.Header
+	field  int
+	zone   *time.Location
+}
+
+// takeMarks removes the last column and returns it.
+func (d *delta) takeMarks(b *table.Batch) []string {
+	marks := b.Texts(len(d.header))
+	b.Columns = b.Columns[:len(d.header)]
+	return marks
+}
+
+func (d *delta) keepNewKeys(g *table.Groups) error {
+	var known table.PerGroup[bool]
+	return g.Map(func(rows *table.Grouped) error {
+		marks, keep := d.takeMarks(rows.Batch), table.MakeDirty[bool](rows.Arena, rows.Len)
+		err := known.Update(rows, func(known []bool) error {
+			for row, group := range rows.Groups {
+				known[group] = known[group] || marks[row] != ""
+				keep[row] = !known[group]
+			}
+			return nil
+		})
+		rows.Filter(keep)
+		return err
+	})
+}
+
+func (d *delta) ranks(b *table.Batch) ([]string, error) {
+	return b.RankKeys(d.zone, b.Columns[d.field], d.header[d.field])
+}
+
+func (d *delta) check(b *table.Batch) error {
+	_, err := d.ranks(b)
+	return err
+}
+
+func (d *delta) keepHigherValues(g *table.Groups) error {
+	var turn table.Turn
+	var highest table.Strings
+	return g.Map(func(rows *table.Grouped) error {
+		ranks, err := d.ranks(rows.Batch)
+		if err != nil {
+			return err
+		}
+		marks, keep := d.takeMarks(rows.Batch), table.MakeDirty[bool](rows.Arena, rows.Len)
+		err = turn.Do(rows.Batch, func() error {
+			before := highest.Bytes()
+			highest.Extend(rows.Count())
+			for row, group := range rows.Groups {
+				rank, top := ranks[row], highest.At(int(group))
+				filled := rank[0] != table.EmptyKey
+				if filled && top != "" && table.KeyType(rank) != table.KeyType(top) {
+					return d.mixError(rows.Batch, row, rank, top)
+				}
+				higher := filled && rank > top
+				if marks[row] != "" && higher {
+					highest.Set(int(group), rank)
+				}
+				keep[row] = marks[row] == "" && (higher || top == "")
+			}
+			g.Charge(highest.Bytes() - before)
+			return nil
+		})
+		rows.Filter(keep)
+		return err
+	})
+}
+
+// mixError stops the run, since one stray text among dates would be the highest value for ever.
+func (d *delta) mixError(b *table.Batch, row int, rank, top string) error {
+	return b.CellError(row, d.field, d.header[d.field].Name, fmt.Errorf(
+		"%s is read as %s and an earlier value as %s, so neither is past the other; make the column all dates or "+
+			"all numbers, with convertdates or convertnumbers",
+		table.Quote(b.Texts(d.field)[row]), table.KeyType(rank), table.KeyType(top)))
+}

@@ -1,0 +1,66 @@
+package instructions
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+)
+
+// keysAsTyped is part of the details of every instruction that groups rows.
+const keysAsTyped = "Keys are equal if they are the same text, and empty equals empty. So `Brand` and `brand` are two " +
+	"keys, and so are `7` and `007`, or two spellings of one date: to make them one, first rewrite the column with " +
+	"`lower`, `convertnumbers` or `convertdates`."
+
+var distinctSpec = spec.Spec{
+	Name:    "distinct",
+	Summary: "Keeps one row per key.",
+	Details: "The rows that stay keep their order. " + keysAsTyped,
+	Leading: 2,
+	Example: spec.Example{
+		Script: `distinct("Campaign", keep = "last")`,
+		Input:  "Campaign,Budget\nBrand,100\nVideo,50\nBrand,120\n",
+		Want:   "Campaign,Budget\nVideo,50\nBrand,120\n",
+	},
+	New: func() spec.Options { return &distinctOptions{Keep: "first"} },
+}
+
+type distinctOptions struct {
+	Keys []spec.Column `option:"keys" help:"The columns that make the key. By default it is the whole row."`
+	Keep string        `option:"keep" choices:"first|last" help:"Which row of a key stays."`
+}
+
+func (o *distinctOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	grouping := table.Grouping{Keys: keysOrWholeRow(c, in.Header, o.Keys), Header: in.Header, Run: keepFirstRows}
+	if o.Keep == "last" {
+		grouping.Run, grouping.GroupBytes = keepLastRows, 8
+	}
+	return in.Group(grouping)
+}
+
+func keysOrWholeRow(c *spec.Context, h table.Header, keys []spec.Column) []int {
+	if len(keys) == 0 {
+		return columnsExcept(h, nil)
+	}
+	return c.DistinctColumns(h, keys)
+}
+
+func keepFirstRows(g *table.Groups) error {
+	return g.Map(func(rows *table.Grouped) error {
+		rows.KeepIf(rows.IsFirst)
+		return nil
+	})
+}
+
+func keepLastRows(g *table.Groups) error {
+	var last table.PerGroup[uint64]
+	return g.Twice(func(rows *table.Grouped) error {
+		return last.Update(rows, func(positions []uint64) error {
+			for row, group := range rows.Groups {
+				positions[group] = rows.Positions[row]
+			}
+			return nil
+		})
+	}, func(rows *table.Grouped) error {
+		rows.KeepIf(func(row int) bool { return last.Values[rows.Groups[row]] == rows.Positions[row] })
+		return nil
+	})
+}

@@ -1,0 +1,43 @@
+package instructions
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+)
+
+var sortSpec = spec.Spec{
+	Name:    "sort",
+	Summary: "Puts the rows in order.",
+	Details: "Numbers come first, by value; then dates, by time; then other text, by code point, so `Z` is before `a`. " +
+		"Empty cells are last, also in reverse. Rows with equal keys keep their order. A column that the script made " +
+		"as text is sorted as text throughout. Eight digits count as a number, so use `convertdates` on a column " +
+		"that mixes `20260105` with other spellings.",
+	Leading: 2,
+	Example: spec.Example{
+		Script: `sort(["Country", "Clicks"], reverse = [false, true])`,
+		Input:  "Country,Clicks\nUS,9\nDE,\nUS,10\nDE,4\n",
+		Want:   "Country,Clicks\nDE,4\nDE,\nUS,10\nUS,9\n",
+	},
+	New: func() spec.Options { return &sortOptions{} },
+}
+
+type sortOptions struct {
+	Keys    []spec.Column `option:"keys,required" help:"The columns to sort by. Later ones break ties."`
+	Reverse []bool        `option:"reverse" help:"Highest first: one flag for all keys, or one per key."`
+}
+
+func (o *sortOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	keys := c.DistinctColumns(in.Header, o.Keys)
+	if len(o.Reverse) > 1 && len(o.Reverse) != len(o.Keys) {
+		c.Errorf(c.At(&o.Reverse), "reverse has %d flags, and keys has %d; give one flag, or one per key",
+			len(o.Reverse), len(o.Keys))
+	}
+	return table.Sort(in, func(b *table.Batch) ([]string, error) {
+		by := table.MakeDirty[table.Ordering](b.Arena, len(keys))
+		for i, key := range keys {
+			reverse := len(o.Reverse) > 0 && o.Reverse[i%len(o.Reverse)]
+			by[i] = table.Ordering{Column: b.Columns[key], Field: in.Header[key], Reverse: reverse}
+		}
+		return b.OrderKeys(c.Scope.Zone, by...)
+	})
+}

@@ -1,0 +1,186 @@
+package summary
+
+import (
+	"encoding/binary"
+	"strconv"
+
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+)
+
+// sorting is an aggregate that needs all of a group's values. It sorts them by group, and then folds each group's
+// into a text.
+type sorting struct {
+	groups *table.Groups
+	fold   fold
+	sorter *table.Sorter
+	counts counts
+	texts  table.Strings
+	// ofNothing is the result for a group without values.
+	ofNothing string
+}
+
+// fold works out an aggregate from the values of one group after another.
+type fold interface {
+	// sortBy returns the values as a column, and what to sort them by within a group. Either may be nil.
+	sortBy(b *table.Batch, v values) (columns []table.Column, keys []string)
+	// next takes the value at a position among a group's count.
+	next(key, text string, position, count int64) error
+	// result appends the aggregate of the values since the last call, of which there may be none.
+	result(dst []byte) []byte
+}
+
+const groupKeySize = 4
+
+func startSorting(g *table.Groups, f fold, columns int) accumulator {
+	sorter := g.Run().NewSorter(make(table.Header, columns))
+	return &sorting{groups: g, fold: f, sorter: sorter, ofNothing: string(f.result(nil))}
+}
+
+func (s *sorting) add(rows *table.Grouped, v values) error {
+	held := *rows.Batch
+	var within []string
+	held.Columns, within = s.fold.sortBy(rows.Batch, v)
+	a := rows.Arena
+	filled, keys, builder := table.MakeDirty[int32](a, rows.Len)[:0], table.MakeDirty[string](a, rows.Len)[:0], a.Builder()
+	for row, group := range rows.Groups {
+		if v.isEmpty(row) {
+			continue
+		}
+		if builder.Bytes = binary.BigEndian.AppendUint32(builder.Bytes, uint32(group)); within != nil {
+			builder.Bytes = append(builder.Bytes, within[row]...)
+		}
+		filled, keys = append(filled, int32(row)), append(keys, builder.Done())
+	}
+	if err := s.sorter.Add(held.Take(filled), keys); err != nil {
+		return err
+	}
+	return s.counts.add(rows, v)
+}
+
+func (s *sorting) finish() error {
+	defer s.sorter.Free()
+	var (
+		turn     table.Turn
+		position int64
+		result   []byte
+	)
+	s.texts.Extend(s.groups.Len())
+	return s.sorter.Each(func(b *table.Batch, records []*table.Record) error {
+		texts := table.Make[string](b.Arena, b.Len)
+		if len(b.Columns) > 0 {
+			texts = b.Texts(0)
+		}
+		return turn.Do(b, func() error {
+			for i, record := range records {
+				key := record.Key()
+				group := int(binary.BigEndian.Uint32([]byte(key[:groupKeySize])))
+				count := s.counts.At(group)
+				if err := s.fold.next(key[groupKeySize:], texts[i], position, count); err != nil {
+					return b.RowError(i, err)
+				}
+				if position++; position == count {
+					result, position = s.fold.result(result[:0]), 0
+					s.texts.Set(group, table.View(result))
+				}
+			}
+			return nil
+		})
+	})
+}
+
+func (s *sorting) results(b *table.Batch, first int) (table.Column, error) {
+	texts := table.MakeDirty[string](b.Arena, b.Len)
+	for i := range texts {
+		if texts[i] = s.texts.At(first + i); s.counts.At(first+i) == 0 {
+			texts[i] = s.ofNothing
+		}
+	}
+	return b.TextColumn(texts), nil
+}
+
+type median struct{ middle table.Number }
+
+func startMedian(g *table.Groups, _ expression.Aggregate) accumulator {
+	return startSorting(g, new(median), 1)
+}
+
+func (*median) sortBy(b *table.Batch, v values) ([]table.Column, []string) {
+	keys, builder := table.MakeDirty[string](b.Arena, b.Len), b.Arena.Builder()
+	for row, n := range v.numbers {
+		builder.Bytes = table.AppendNumberKey(builder.Bytes, n)
+		keys[row] = builder.Done()
+	}
+	return []table.Column{b.NumberColumn(v.numbers)}, keys
+}
+
+func (m *median) next(_, text string, position, count int64) error {
+	lower, upper := (count-1)/2, count/2
+	if position < lower || position > upper {
+		return nil
+	}
+	n, _, err := table.ParseNumber(text, table.Point)
+	if err == nil && position > lower {
+		if n, err = n.Add(m.middle); err == nil {
+			n, err = n.Mul(table.NewNumber(5, 1))
+		}
+	}
+	m.middle = n
+	return err
+}
+
+func (m *median) result(dst []byte) []byte {
+	dst, m.middle = m.middle.Append(dst), table.Number{}
+	return dst
+}
+
+type distinctCount struct {
+	previous []byte
+	count    int64
+}
+
+func startCountDistinct(g *table.Groups, _ expression.Aggregate) accumulator {
+	return startSorting(g, new(distinctCount), 0)
+}
+
+func (*distinctCount) sortBy(_ *table.Batch, v values) ([]table.Column, []string) {
+	return nil, v.texts
+}
+
+func (d *distinctCount) next(key, _ string, position, _ int64) error {
+	if position == 0 || key != string(d.previous) {
+		d.previous, d.count = append(d.previous[:0], key...), d.count+1
+	}
+	return nil
+}
+
+func (d *distinctCount) result(dst []byte) []byte {
+	dst, d.count = strconv.AppendInt(dst, d.count, 10), 0
+	return dst
+}
+
+type list struct {
+	separator string
+	text      []byte
+}
+
+func startList(g *table.Groups, call expression.Aggregate) accumulator {
+	return startSorting(g, &list{separator: call.Separator}, 1)
+}
+
+func (*list) sortBy(_ *table.Batch, v values) ([]table.Column, []string) {
+	return []table.Column{v.column}, nil
+}
+
+func (l *list) next(_, text string, position, _ int64) error {
+	if position > 0 {
+		l.text = append(l.text, l.separator...)
+	}
+	l.text = append(l.text, text...)
+	return nil
+}
+
+func (l *list) result(dst []byte) []byte {
+	dst, l.text = append(dst, l.text...), l.text[:0]
+	return dst
+}

@@ -1,0 +1,74 @@
+package instructions
+
+import (
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/instructions/summary"
+)
+
+var sumupSpec = spec.Spec{
+	Name:    "sumup",
+	Summary: "Adds running totals.",
+	Details: "Each new cell is the exact total of its value over the rows so far, so `sort` first if they are not in " +
+		"the order you want. An empty value leaves the total as it is, and the total is empty until the first " +
+		"number. " + keysAsTyped,
+	Leading: 1,
+	Example: spec.Example{
+		Script: `sumup({Spent} = {Spend}, by = "Campaign")`,
+		Input:  "Campaign,Spend\nBrand,10.50\nVideo,4\nBrand,\nBrand,2.25\n",
+		Want:   "Campaign,Spend,Spent\nBrand,10.50,10.5\nVideo,4,4\nBrand,,10.5\nBrand,2.25,12.75\n",
+	},
+	New: func() spec.Options { return &sumupOptions{} },
+}
+
+type sumupOptions struct {
+	Fields []spec.Assignment `option:"fields,required" help:"The new columns, and the values to add up."`
+	By     []spec.Column     `option:"by" help:"The columns of a key. Each key has a total of its own."`
+}
+
+func (o *sumupOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+	header := in.Header
+	var totals runningTotals
+	for _, field := range o.Fields {
+		totals = append(totals, c.Number(in.Header, field.Value))
+		header = withNewColumn(c, header, field.At, table.Field{Name: field.Name, Type: table.NumberType})
+	}
+	return in.Group(table.Grouping{
+		Keys: c.DistinctColumns(in.Header, o.By), Header: header, GroupBytes: 24 * len(totals),
+		Check: func(b *table.Batch) error {
+			_, err := totals.read(b)
+			return err
+		},
+		Run: totals.run,
+	})
+}
+
+// runningTotals is the values to add up.
+type runningTotals []*expression.Program
+
+func (t runningTotals) read(b *table.Batch) (numbers [][]table.Number, err error) {
+	numbers = make([][]table.Number, len(t))
+	for i := 0; i < len(t) && err == nil; i++ {
+		numbers[i], err = t[i].Numbers(b)
+	}
+	return numbers, err
+}
+
+func (t runningTotals) run(g *table.Groups) error {
+	sums := make([]summary.Sums, len(t))
+	return g.Map(func(rows *table.Grouped) error {
+		numbers, err := t.read(rows.Batch)
+		if err != nil {
+			return err
+		}
+		for i := range sums {
+			running := table.MakeDirty[table.Number](rows.Arena, rows.Len)
+			if err := sums[i].Add(rows, numbers[i], running); err != nil {
+				return err
+			}
+			rows.Add(rows.NumberColumn(running))
+		}
+		return nil
+	})
+}
