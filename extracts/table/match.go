@@ -1,9 +1,9 @@
 package table
 
 import (
+	"encoding/binary"
 	"strings"
-	"sync"
-	"unicode"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
@@ -15,47 +15,71 @@ import (
 
 // NFC returns text in Unicode's composed form.
 func NFC(text string) string {
-	const firstCombining = 0xCC // the first byte of U+0300; all that comes before it is composed already
-	for i := range len(text) {
-		if text[i] >= firstCombining {
+	for _, r := range text {
+		if r >= utf8.RuneSelf && factsOf(r)&composed == 0 {
 			return norm.NFC.String(text)
 		}
 	}
 	return text
 }
 
-// commonFolds covers the Latin, Greek and Cyrillic letters, for which the library's transformer is slow.
-var commonFolds = sync.OnceValue(func() (folds *[0x530]string) {
-	folds = new([0x530]string)
-	folder := cases.Fold()
-	for r := range folds {
-		folds[r] = folder.String(string(rune(r)))
+// AppendFolded appends text in composed form and without its letter case, and reports whether it was composed.
+func AppendFolded(dst []byte, text string) (folded []byte, wasComposed bool) {
+	folded, wasComposed = appendFoldedRunes(dst, text)
+	if !wasComposed {
+		normal := norm.NFC.String(text)
+		folded, _ = appendFoldedRunes(dst, normal)
+		wasComposed = normal == text
 	}
-	return folds
-})
+	return folded, wasComposed
+}
 
-// AppendFolded appends text without its letter case.
-func AppendFolded(dst []byte, text string) []byte {
+func appendFoldedRunes(dst []byte, text string) (folded []byte, surelyComposed bool) {
+	all := uint64(composed)
 	for _, r := range text {
-		switch {
-		case 'A' <= r && r <= 'Z':
-			dst = append(dst, byte(r)+'a'-'A')
-		case r < utf8.RuneSelf:
-			dst = append(dst, byte(r))
-		case int(r) < len(commonFolds()):
-			dst = append(dst, commonFolds()[r]...)
-		case '\u3000' <= r && r < '\ua640', unicode.SimpleFold(r) == r && !unicode.IsLower(r):
-			dst = utf8.AppendRune(dst, r)
-		default:
-			dst = append(dst, cases.Fold().String(string(r))...)
+		facts := factsOf(r)
+		all &= facts
+		dst = binary.LittleEndian.AppendUint64(dst, facts)[:len(dst)+int(facts>>foldedSizeShift)]
+	}
+	return dst, all != 0
+}
+
+// The facts of a rune are the UTF-8 of its folded form, in the low six bytes, and these.
+const (
+	composed        = 1 << 48 // it stays as it is in composed text, whatever such rune comes before it
+	foldedSizeShift = 56
+)
+
+// knownFacts remembers what the libraries say about a rune, because asking them takes far longer. It reaches past
+// the emoji, and costs memory only where it is used.
+var knownFacts [0x20000]atomic.Uint64
+
+func factsOf(r rune) uint64 {
+	if uint32(r) < uint32(len(knownFacts)) {
+		if facts := knownFacts[r].Load(); facts != 0 {
+			return facts
 		}
 	}
-	return dst
+	return learnFacts(r)
+}
+
+func learnFacts(r rune) uint64 {
+	var folded [8]byte
+	text := string(r)
+	size := copy(folded[:], cases.Fold().String(text))
+	facts := binary.LittleEndian.Uint64(folded[:]) | uint64(size)<<foldedSizeShift
+	if norm.NFC.IsNormalString(text) && norm.NFC.PropertiesString(text).BoundaryBefore() {
+		facts |= composed
+	}
+	if int(r) < len(knownFacts) {
+		knownFacts[r].Store(facts)
+	}
+	return facts
 }
 
 // IsNumeral reports whether a key is spelled as a bare number. As keys, $7 and €7 are text.
 func IsNumeral(text string) bool {
-	return text != "" && strings.Trim(text, "0123456789+-.,' eE\u00a0\u202f") == ""
+	return text != "" && text[0] <= '9' && strings.TrimLeft(text, "0123456789+-.,' eE\u00a0\u202f") == ""
 }
 
 // EightDigitDay returns the day that a whole number such as 20260105 spells, or the empty Date.

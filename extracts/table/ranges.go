@@ -44,7 +44,7 @@ func AppendRangeKey(dst []byte, text string) ([]byte, bool) {
 		return dst, true
 	}
 	limit := len(dst) + maxRangeText
-	dst = AppendFolded(append(dst, textual), NFC(text))
+	dst, _ = AppendFolded(append(dst, textual), text)
 	return dst[:min(len(dst), limit)], true
 }
 

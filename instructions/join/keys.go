@@ -3,6 +3,7 @@ package join
 import (
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/weft/weft/extracts/table"
 )
@@ -131,7 +132,25 @@ func (r *keyReader) formOf(row int, text string) (form, hashed string, err error
 	if table.IsBlank(text) {
 		return "", "", nil
 	}
-	text = table.NFC(strings.TrimSpace(text))
+	text = strings.TrimSpace(text)
+	if text[0] < utf8.RuneSelf {
+		if form, hashed, err = r.valueForm(row, text); form != "" || err != nil {
+			return form, hashed, err
+		}
+	}
+	var composed bool
+	r.builder.Bytes, composed = table.AppendFolded(r.builder.Bytes, text)
+	switch hashed = r.builder.Done(); {
+	case r.x.Match == matchLoose:
+		return hashed, hashed, nil
+	case composed:
+		return text, hashed, nil
+	}
+	return table.NFC(text), hashed, nil
+}
+
+// valueForm is formOf for a date or a number. For other text it returns no form.
+func (r *keyReader) valueForm(row int, text string) (form, hashed string, err error) {
 	date, err := r.dates.read(r.b, r.column, row, text)
 	if err != nil {
 		return "", "", err
@@ -141,19 +160,13 @@ func (r *keyReader) formOf(row int, text string) (form, hashed string, err error
 		return form, form, nil
 	}
 	n, doubtful := numeral(text, table.Point)
-	if n.IsEmpty() {
-		r.builder.Bytes = table.AppendFolded(r.builder.Bytes, text)
-		form = r.builder.Done()
-		hashed = form
-	} else {
-		if doubtful && r.x.Match == matchLoose {
-			if n, err = r.b.Columns[r.column].Number(row, text); err != nil {
-				return "", "", err
-			}
-		}
-		form, hashed = r.numberForm(n)
+	if doubtful && r.x.Match == matchLoose {
+		n, err = r.b.Columns[r.column].Number(row, text)
 	}
-	if r.x.Match == matchAuto {
+	if n.IsEmpty() || err != nil {
+		return "", "", err
+	}
+	if form, hashed = r.numberForm(n); r.x.Match == matchAuto {
 		form = text
 	}
 	return form, hashed, nil

@@ -29,7 +29,8 @@ func (m *matches) checkNearMiss(row int) error {
 
 // looselyEqual compares two forms. A number such as 1.234 counts in either of its readings.
 func looselyEqual(a, b string) bool {
-	if bytes.Equal(table.AppendFolded(nil, a), table.AppendFolded(nil, b)) {
+	foldedA, _ := table.AppendFolded(nil, a)
+	if foldedB, _ := table.AppendFolded(nil, b); bytes.Equal(foldedA, foldedB) {
 		return true
 	}
 	readings := func(form string) (forms []string) {

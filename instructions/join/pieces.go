@@ -29,14 +29,18 @@ type pieces struct {
 	row, sent int
 	// oneEach says that the pairs are the batch's rows as they are.
 	oneEach bool
-	refs    []table.Ref // scratch
+
+	// Scratch memory.
+	open pairs
+	refs []table.Ref
 }
 
 // pieces finds the first pairs now, because what a piece takes from the arena does not last until the next.
 func (m *matches) pieces() (*pieces, error) {
-	room, a := pieceGrowth*m.b.Len, m.b.Arena
-	found := pairs{table.MakeDirty[int32](a, room)[:0], table.MakeDirty[*entry](a, room)[:0]}
-	p := &pieces{matches: m, counts: m.x.tally.of(m.b), found: found}
+	empty := func(room int) pairs {
+		return pairs{table.MakeDirty[int32](m.b.Arena, room)[:0], table.MakeDirty[*entry](m.b.Arena, room)[:0]}
+	}
+	p := &pieces{matches: m, counts: m.x.tally.of(m.b), found: empty(pieceGrowth * m.b.Len), open: empty(m.b.Len)}
 	return p, p.findPairs()
 }
 
@@ -84,13 +88,16 @@ func (p *pieces) pieceEnd() int {
 
 func (p *pieces) findPairs() error {
 	first, repeated, unmatched := p.row, p.counts.LeftRepeated, 0
-	if p.spans == nil && p.right.index.longest <= 1 {
-		unmatched = p.pairWithHeads()
-	} else {
+	switch {
+	case p.spans != nil:
 		var err error
-		if unmatched, err = p.pairWithAll(); err != nil {
+		if unmatched, err = p.pairByInterval(); err != nil {
 			return err
 		}
+	case p.right.index.longest <= 1 || p.x.How.onlyFilters():
+		unmatched = p.pairWithHeads()
+	default:
+		unmatched = p.pairWithChains()
 	}
 	p.counts.Left.Matched += int64(p.row - first - unmatched)
 	err := p.markPartners(p.found.right)
@@ -101,7 +108,7 @@ func (p *pieces) findPairs() error {
 	return err
 }
 
-// pairWithHeads pairs the whole batch where no key has a second right row.
+// pairWithHeads pairs the whole batch where a key's first right row is all that the result needs.
 func (p *pieces) pairWithHeads() (unmatched int) {
 	p.found, p.row = p.hits, len(p.heads)
 	if p.x.How.keepsUnmatchedLeft() {
@@ -115,70 +122,59 @@ func (p *pieces) pairWithHeads() (unmatched int) {
 	return len(p.heads) - len(p.hits.left)
 }
 
-// pairWithAll goes on through the batch until it has about two batches' worth of pairs.
-func (p *pieces) pairWithAll() (unmatched int, err error) {
-	if p.row == 0 && p.spans == nil && !p.x.How.onlyFilters() {
-		p.prefetchChains()
+// hasRoom reports whether to pair another row before the pairs so far are sent.
+func (p *pieces) hasRoom() bool {
+	return p.row < len(p.heads) && len(p.found.left) < 2*max(len(p.heads), p.x.run.BatchRows())
+}
+
+// settle counts the partners of the current row, pairs it with nil if it has none and stays, and moves on.
+func (p *pieces) settle(partners int) (unmatched int) {
+	if partners > 1 {
+		p.counts.LeftRepeated++
+	} else if partners == 0 {
+		unmatched = 1
+		if p.sampleUnmatched(p.row); p.x.How.keepsUnmatchedLeft() {
+			p.found.add(p.row, nil)
+		}
 	}
+	p.row++
+	return unmatched
+}
+
+// pairWithChains leaves room for each row's partners, and then follows all their chains a step at a time, so that
+// the cache misses of a step overlap.
+func (p *pieces) pairWithChains() (unmatched int) {
 	p.found = p.found.slice(0, 0)
-	found, keepUnmatched := &p.found, p.x.How.keepsUnmatchedLeft()
-	for ; p.row < len(p.heads) && len(found.left) < 2*len(p.heads); p.row++ {
-		row, head, before := p.row, p.heads[p.row], len(found.left)
-		switch {
-		case p.spans != nil:
-			if err := p.addOverlapping(found, row); err != nil {
-				return 0, err
+	open := p.open.slice(0, 0) // a place in found, and the entry that is there
+	for p.hasRoom() {
+		partners := 0
+		if head := p.heads[p.row]; head != nil {
+			if partners = head.count(); partners > 1 {
+				open.add(len(p.found.left), head)
 			}
-		case head != nil:
-			p.addChain(found, row)
-		}
-		if partners := len(found.left) - before; partners > 1 {
-			p.counts.LeftRepeated++
-		} else if partners == 0 {
-			unmatched++
-			if p.sampleUnmatched(row); keepUnmatched {
-				found.add(row, nil)
+			for range partners {
+				p.found.add(p.row, head)
 			}
 		}
+		unmatched += p.settle(partners)
 	}
-	return unmatched, nil
+	for index := p.right.index; len(open.left) > 0; {
+		step := open
+		open = open.slice(0, 0)
+		for i, e := range step.right {
+			if e = index.next(e); e != nil {
+				p.found.right[step.left[i]+1] = e
+				open.add(int(step.left[i])+1, e)
+			}
+		}
+		index.prefetch(open.right)
+	}
+	return unmatched
 }
 
 func (p *pieces) sampleUnmatched(row int) {
 	if len(p.counts.leftSamples) < maxSamples && !p.keys.isEmpty(row) {
 		p.counts.leftSamples = addSample(p.counts.leftSamples, p.b, p.keys.forms[row])
-	}
-}
-
-func (p *pieces) addChain(found *pairs, row int) {
-	head, index := p.heads[row], p.right.index
-	if !p.x.How.onlyFilters() {
-		for e := head; e != nil; e = index.next(e) {
-			found.add(row, e)
-		}
-		return
-	}
-	// The first row stands for all, and the others are marked just once.
-	found.add(row, head)
-	for e := index.next(head); e != nil && e.set(matched); e = index.next(e) {
-		p.counts.Right.Matched++
-	}
-}
-
-// prefetchChains brings the second and third rows of repeated keys into the cache.
-func (p *pieces) prefetchChains() {
-	level := table.MakeDirty[*entry](p.b.Arena, len(p.hits.right))
-	copy(level, p.hits.right)
-	for range 2 {
-		n := 0
-		for _, e := range level {
-			if e.count() > 1 {
-				level[n] = p.right.index.next(e)
-				n++
-			}
-		}
-		level = level[:n]
-		p.right.index.prefetch(level)
 	}
 }
 
@@ -192,11 +188,22 @@ func (p *pieces) markPartners(partners []*entry) error {
 		case e == nil:
 		case e.set(matched):
 			p.counts.Right.Matched++
+			if p.x.How.onlyFilters() {
+				p.markFollowers(e)
+			}
 		case onlyOnce:
 			return p.x.brokenRelation("several left rows match " + p.right.placeOf(p.b.Arena, e))
 		}
 	}
 	return nil
+}
+
+// markFollowers marks the rows that a key's first row has stood for.
+func (p *pieces) markFollowers(head *entry) {
+	for e := p.right.index.next(head); e != nil; e = p.right.index.next(e) {
+		e.set(matched)
+		p.counts.Right.Matched++
+	}
 }
 
 func withoutPartners(all pairs) pairs {

@@ -6,9 +6,17 @@ import (
 	"github.com/weft/weft/extracts/table"
 )
 
-// addOverlapping pairs a left row with its partners in an interval join.
-func (p *pieces) addOverlapping(found *pairs, row int) error {
-	x, refs := p.x, p.refs[:0]
+func (p *pieces) pairByInterval() (unmatched int, err error) {
+	for p.found = p.found.slice(0, 0); p.hasRoom() && err == nil; {
+		err = p.addOverlapping(p.row)
+		unmatched += p.settle(len(p.refs))
+	}
+	return unmatched, err
+}
+
+// addOverlapping pairs a left row with its partners, and leaves those in p.refs.
+func (p *pieces) addOverlapping(row int) error {
+	x, found, refs := p.x, &p.found, p.refs[:0]
 	if head := p.heads[row]; head != nil {
 		refs = p.right.intervals.overlapping(refs, head, p.spans[row], x.DistinctJoin)
 	}

@@ -8,6 +8,7 @@ computes with it, so each peer runs at its best and its output keeps every digit
 
 import sys
 import time
+from pathlib import Path
 
 BY_CAMPAIGN = """SELECT l.*, r."Date", r."Ad ID", r."Spend" FROM input l JOIN {} r USING ("Campaign ID")"""
 SQL = {
@@ -48,8 +49,9 @@ def run_duckdb(job, source, data, out):
     def read(path):
         if path.endswith(".parquet"):
             return f"read_parquet('{path}')"
-        encoding = ", encoding = 'utf-16'" if "utf16" in path else ""
-        return f"read_csv('{path}', all_varchar = true, header = true{encoding})"
+        # DuckDB's parallel reader loses its place among the line breaks of texts.csv.
+        options = {"ads-utf16.csv": ", encoding = 'utf-16'", "texts.csv": ", parallel = false"}.get(Path(path).name, "")
+        return f"read_csv('{path}', all_varchar = true, header = true{options})"
 
     paths = {t: f"{data}/{t}.csv" for t in ("ads", "campaigns", "analytics", "flights", "terms")}
     paths |= {"input": source, "days": f"{data}/days/*.csv"}
