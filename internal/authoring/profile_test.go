@@ -52,8 +52,8 @@ func TestDistinctCounterIsExactAndThenClose(t *testing.T) {
 	for _, n := range []int{0, keep, keep + 1, 100 * keep} {
 		counter := newDistinctCounter(keep)
 		for i := range 2 * n {
-			counter.add(strconv.Itoa(i % n))
-			if len(counter.hashes) > 2*keep {
+			counter.add([]string{strconv.Itoa(i % n)})
+			if len(counter.slots) > 6*keep {
 				t.Fatal("it grows without bound")
 			}
 		}
