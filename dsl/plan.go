@@ -28,10 +28,16 @@ func (s *Script) bind(run *table.Run, in table.Stream, env Env) *plan {
 		Tables:  subtable.NewSet(new(step).guard(in)),
 		Faults:  slices.Clone(s.faults),
 	}
+	lost := 0
 	for _, st := range s.statements {
 		if st.call == nil {
+			lost++
 			p.lose()
-		} else if p.add(st); p.stopped != nil {
+		} else {
+			p.add(st)
+		}
+		// Errors past the limit would not be shown, and each takes a search for a suggestion.
+		if p.stopped != nil || lost+len(p.Faults)-len(s.faults) >= maxErrors {
 			break
 		}
 	}

@@ -8,7 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions"
 )
 
 var tiny = table.Limits{BatchBytes: 200, Memory: 1 << 10, Workers: 4}
@@ -170,10 +174,61 @@ func TestLimits(t *testing.T) {
 func FuzzCheck(f *testing.F) {
 	f.Add("select({a} > 1, subtable = 'x')\naddfield({c} = {a} * 2, index = -1)\nrename({b} = {a}, {a} = {b})")
 	f.Add("cut([0, {b}, 'c'], into = None)\nset_tags(['a'], true)\nconvert(col('a') = [1,)")
+	for _, instruction := range instructions.All() {
+		f.Add(instruction.Example.Script)
+	}
+	header := table.NewHeader("a", "b", "Campaign", "Clicks", "Spend", "Date")
 	f.Fuzz(func(t *testing.T, source string) {
-		_, err := Parse("s", source).Check(table.NewHeader("a", "b"), Env{})
+		_, err := Parse("s", source).Check(header, Env{Catalog: sameColumns(header)})
 		if _, ok := errors.AsType[Errors](err); err != nil && (!ok || !strings.HasPrefix(err.Error(), "s:")) {
 			t.Errorf("an error without a place: %v", err)
 		}
 	})
+}
+
+// sameColumns is a catalog in which every stream exists, with these columns and no rows.
+type sameColumns table.Header
+
+func (c sameColumns) Choose(string, extracts.Choice) ([]extracts.Chosen, error) { return c.Earlier() }
+
+func (c sameColumns) Earlier() ([]extracts.Chosen, error) {
+	return []extracts.Chosen{{Rows: table.Empty(table.Header(c))}}, nil
+}
+
+// TestAnyOptionsBind gives each instruction a random choice of its options, with values that fit them or not.
+func TestAnyOptionsBind(t *testing.T) {
+	header := table.NewHeader("a", "b", "Match", "Value", "Date", "Currency", "Rate")
+	values := []string{
+		`"a"`, `"b"`, `""`, `"nope"`, `["a", "b"]`, `["a", "a"]`, `[]`, `0`, `-1`, `99`, `true`, `[true, false]`, `None`,
+		`{a}`, `{nope}`, `{a} >`, `sum({a})`, `"(.)"`, `"main"`,
+	}
+	for _, instruction := range instructions.All() {
+		t.Run(instruction.Name, rapid.MakeCheck(func(t *rapid.T) {
+			var arguments []string
+			for _, o := range instruction.Options() {
+				if !o.Required && rapid.IntRange(0, len(instruction.Options())/3).Draw(t, "skip") != 1 {
+					continue
+				}
+				name, fitting := o.Name, values
+				if o.IsAssignments() {
+					name = rapid.SampledFrom([]string{"{a}", "{new}"}).Draw(t, "column")
+				}
+				if len(o.Choices) > 0 {
+					fitting = strings.Split(`"`+strings.Join(o.Choices, `"|"`)+`"`, "|")
+				}
+				arguments = append(arguments, name+" = "+rapid.SampledFrom(fitting).Draw(t, name))
+			}
+			script := Parse("s", instruction.Name+"("+strings.Join(arguments, ", ")+")")
+			run := table.NewRun(t.Context(), tiny)
+			defer run.Close()
+			in := table.FromRows("in", header, [][]string{{"1", "x", "", "", "", "", ""}})
+			_, err := script.Run(run, in, Env{Catalog: sameColumns(header)}, func(out table.Stream) error {
+				_, err := table.Collect(run, out)
+				return err
+			})
+			if err != nil && (!strings.HasPrefix(err.Error(), "s:1:") || strings.Contains(err.Error(), "internal error")) {
+				t.Fatalf("%s: %v", script.Source, err)
+			}
+		}))
+	}
 }

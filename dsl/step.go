@@ -40,12 +40,14 @@ func (s *step) guard(out table.Stream) table.Stream {
 }
 
 func (s *step) blame(run *table.Run, err error) error {
-	marked, isForeign := errors.AsType[*foreign](err)
-	_, isPlaced := errors.AsType[*RunError](err)
-	switch {
-	case isForeign && marked.step == s:
-		return marked.error
-	case err == nil, isForeign, isPlaced, run.Context().Err() != nil:
+	if marked, ok := errors.AsType[*foreign](err); ok {
+		if marked.step == s {
+			return marked.error
+		}
+		return err
+	}
+	switch _, placed := errors.AsType[*RunError](err); {
+	case err == nil, placed, run.Context().Err() != nil:
 		return err
 	case s.script == nil:
 		return &foreign{error: err}

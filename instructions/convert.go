@@ -1,8 +1,6 @@
 package instructions
 
 import (
-	"slices"
-
 	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/expression"
 	"github.com/weft/weft/instructions/spec"
@@ -34,8 +32,7 @@ func (o *convertOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 			c.Errorf(field.At, "%v (addfield makes a new column)", err)
 			continue
 		}
-		header = slices.Clone(header)
-		targets[i], header[target].Type = target, values[i].Type()
+		targets[i], header = target, withType(header, []int{target}, values[i].Type())
 	}
 	return in.Map(header, func(b *table.Batch) error {
 		for i, value := range values {

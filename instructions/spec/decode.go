@@ -59,21 +59,23 @@ type item struct {
 }
 
 func (c *Context) decode(o Option, a *argument, field reflect.Value) bool {
+	// As in Python, None leaves an option out. As a condition it would quietly hold for no row.
+	none := a.Value.Source == "None" || a.Value.Source == "nil"
+	if none && !o.Required {
+		return true
+	}
 	c.places[field.Addr().Interface()] = a.Value.At
-	if o.kind == formulaType {
+	if o.kind == formulaType && !none {
 		field.Set(reflect.ValueOf(a.formula()))
 		return true
 	}
 	items, ok := c.items(o, a)
-	none := len(items) == 1 && items[0].value == nil && a.Items == nil
 	switch {
 	case !ok:
 		return false
 	case o.Required && (none || len(items) == 0):
 		c.Errorf(a.Value.At, "%s cannot be empty; %s", o.Name, o.advice())
 		return false
-	case none:
-		return true
 	case o.kind.Kind() == reflect.Slice:
 		field.Set(reflect.MakeSlice(o.kind, len(items), len(items)))
 		for i, item := range items {
@@ -141,6 +143,10 @@ func (c *Context) set(o Option, field reflect.Value, from item) bool {
 	value, ok := convert(from, field.Type())
 	if !ok {
 		c.Errorf(from.at, "%s cannot be %s; %s", o.Name, describe(from.value), o.advice())
+		return false
+	}
+	if o.routing && value == "" {
+		c.Errorf(from.at, "%s cannot be empty; give a subtable's name", o.Name)
 		return false
 	}
 	if text, _ := value.(string); len(o.Choices) > 0 && !slices.Contains(o.Choices, text) {
