@@ -36,6 +36,8 @@ func ExampleScript_RunFiles() {
 	fmt.Print(string(joined))
 	// Output:
 	// Product ID,Name,Total clicks,Clicks
+	// B100,Banana,12,
+	// C100,Cherry,30,60
 }
 
 func ExampleScript_Run() {

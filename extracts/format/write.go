@@ -42,3 +42,6 @@ func (k kind) writeTo(run *table.Run, w io.Writer, s table.Stream) error {
 	}
 	return k.encode(s.Header).Write(run, w, s, k.compression.pack)
 }
+
+// ReplaceFile is [WriteFile] for bytes of any kind.
+func ReplaceFile(path string, write func(io.Writer) error) error { return output.ToFile(path, write) }

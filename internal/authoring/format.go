@@ -1,10 +1,11 @@
 package authoring
 
 import (
-	"os"
+	"io"
 	"strings"
 
 	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts/format"
 )
 
 // FindScripts returns the paths that are files, and the scripts in those that are folders and below.
@@ -23,7 +24,10 @@ func FormatFile(path string, write bool) (changed bool, err error) {
 		return false, err
 	}
 	if write {
-		err = os.WriteFile(path, []byte(formatted), 0o666)
+		err = format.ReplaceFile(path, func(w io.Writer) error {
+			_, err := io.WriteString(w, formatted)
+			return err
+		})
 	}
 	return true, err
 }
