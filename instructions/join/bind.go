@@ -88,14 +88,7 @@ func (o *options) validate(c *spec.Context) bool {
 func (o *options) rightSides(c *spec.Context) (sides []spec.Input, known bool) {
 	choice := o.Choice(o.JoinAll)
 	choice.MaxAge = o.MaxAge
-	known = true
-	add := func(side spec.Input, ok bool) { sides, known = append(sides, side), known && ok }
-	for _, name := range o.Streams {
-		add(c.Stream(c.At(&o.Streams), name, choice))
-	}
-	for _, name := range o.Subtables {
-		add(c.Subtable(c.At(&o.Subtables), name))
-	}
+	sides, known = c.Inputs(o.Streams, o.Subtables, choice)
 	if !known || !o.Concatenate || len(sides) < 2 {
 		return sides, known
 	}
