@@ -6,6 +6,7 @@
 package format
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -77,26 +78,26 @@ func OpenReader(name string, r io.Reader, s Settings) (*File, error) {
 	return f, nil
 }
 
-// withUsableNames trims names, and makes up those that are missing or taken.
+// withUsableNames trims names, and makes up those that are missing or repeated.
 func withUsableNames(header table.Header) table.Header {
-	written := map[string]bool{}
+	taken := map[string]bool{}
 	for i := range header {
 		header[i].Name = strings.Clone(strings.TrimSpace(header[i].Name))
-		written[header[i].Name] = true
+		taken[header[i].Name] = true
 	}
-	uses := map[string]int{}
+	seen, lastNumber := map[string]bool{}, map[string]int{}
 	for i, field := range header {
-		base := field.Name
-		if base == "" {
-			base = "column_" + strconv.Itoa(i+1)
+		if field.Name != "" && !seen[field.Name] {
+			seen[field.Name] = true
+			continue
 		}
+		base := cmp.Or(field.Name, "column_"+strconv.Itoa(i+1))
 		name := base
-		for uses[base]++; uses[base] > 1 || name != field.Name && written[name]; uses[base]++ {
-			if name = base + "_" + strconv.Itoa(max(uses[base], 2)); !written[name] {
-				break
-			}
+		for taken[name] {
+			lastNumber[base] = max(lastNumber[base], 1) + 1
+			name = base + "_" + strconv.Itoa(lastNumber[base])
 		}
-		header[i].Name, written[name] = name, true
+		header[i].Name, taken[name] = name, true
 	}
 	return header
 }

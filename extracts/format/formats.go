@@ -27,7 +27,7 @@ var formats = []format{
 	{extensions: []string{"tsv", "tab"}, open: openTSV, encode: encodeTSV},
 	{extensions: []string{"jsonl", "ndjson"}, open: openJSON, encode: jsonrows.EncodeLines},
 	{extensions: []string{"json"}, open: openJSON, encode: jsonrows.EncodeArray},
-	{extensions: []string{"xlsx", "xlsm"}, open: openSheet, write: xlsx.Write},
+	{extensions: []string{"xlsx"}, open: openSheet, write: xlsx.Write},
 	{extensions: []string{"parquet"}, open: openParquet, write: parquetfile.Write},
 }
 

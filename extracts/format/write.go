@@ -2,7 +2,11 @@ package format
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/weft/weft/extracts/format/internal/output"
 	"github.com/weft/weft/extracts/table"
@@ -25,10 +29,22 @@ func Write(run *table.Run, w io.Writer, nameOrFormat string, s table.Stream) err
 // only on success, so it may be the one that is being read. Devices and pipes are written to directly.
 func WriteFile(run *table.Run, path, format string, s table.Stream) error {
 	k, err := kindOf(path, format)
+	if err == nil && format == "" {
+		err = checkExtension(path)
+	}
 	if err != nil {
 		return err
 	}
 	return output.ToFile(path, func(w io.Writer) error { return k.writeTo(run, w, s) })
+}
+
+// checkExtension refuses to put CSV in a file whose name promises something else.
+func checkExtension(path string) error {
+	foreign := []string{".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".bz2", ".xz", ".avro", ".orc", ".arrow", ".xml"}
+	if extension := strings.ToLower(filepath.Ext(path)); slices.Contains(foreign, extension) {
+		return fmt.Errorf("%s: weft does not write %s; end the name in %s", path, extension, table.QuoteAll(Names(), "or"))
+	}
+	return nil
 }
 
 func (k kind) writeTo(run *table.Run, w io.Writer, s table.Stream) error {

@@ -7,6 +7,7 @@ package scan
 import (
 	"math/bits"
 	"slices"
+	"unicode/utf8"
 )
 
 const wordSize = 64
@@ -14,6 +15,7 @@ const wordSize = 64
 // masks has one bit per byte of a word. The assembly kernel depends on its layout.
 type masks struct {
 	quote, separator, lf, cr uint64
+	high                     uint64 // bytes that are not ASCII
 }
 
 // Index is the structure of one stretch of text. Scan reuses its memory.
@@ -54,49 +56,61 @@ func (x *Index) classify(data []byte, separator byte) {
 
 // blankQuoted fills x.ends. The variables named "was…" carry the last bit of a word into the next.
 func (x *Index) blankQuoted(data []byte, separator byte) {
-	var wasInside, wasClose, wasBare, carry, anyQuote, odd uint64
+	var wasInside, wasClose, wasBare, carry, anyQuote, odd, recent uint64
 	wasEnd := uint64(1)
-	ends := x.ends[:len(x.words)]
-	for i := range x.words {
-		w := &x.words[i]
+	words := x.words
+	ends := x.ends[:len(words)]
+	for i := range words {
+		w := &words[i]
 		delimiters := w.separator | w.lf | w.cr
-		if w.quote|wasInside|wasClose == 0 {
+		// Among frequent quotes, the short cut would cost more in mispredicted branches than it saves.
+		recent = recent>>4 | (w.quote|-w.quote)>>63<<31
+		if recent|wasInside == 0 {
 			ends[i], wasEnd = delimiters, delimiters>>63
 			continue
 		}
 		anyQuote = 1
-		var inside, opens, closes, afterEnd, afterClose, afterSpace uint64
-		for quotes := w.quote; ; {
+		inside := prefixXOR(w.quote) ^ wasInside
+		quotes, afterEnd := w.quote, (delimiters&^inside)<<1|wasEnd
+		if quotes&inside&^(afterEnd|(quotes&^inside)<<1|wasClose) != 0 {
+			quotes, odd = x.withoutStrays(data, separator, i, wasInside, wasEnd|wasClose), 1
 			inside = prefixXOR(quotes) ^ wasInside
-			opens, closes = quotes&inside, quotes&^inside
-			afterEnd, afterClose = (delimiters&^inside)<<1|wasEnd, closes<<1|wasClose
-			stray := opens &^ (afterEnd | afterClose | afterSpace)
-			if stray == 0 {
-				break
-			}
-			at := i*wordSize + bits.TrailingZeros64(stray)
-			if x.Spaced && at >= 2 && data[at-1] == ' ' && data[at-2] == separator {
-				afterSpace |= stray & -stray
-			} else {
-				quotes &^= stray & -stray
-			}
-			odd = 1
+			afterEnd = (delimiters&^inside)<<1 | wasEnd
 		}
+		opens, closes := quotes&inside, quotes&^inside
 		// Adding an opening quote's bit to its stretch carries up to the closing quote, unless a delimiter in the
 		// stretch absorbs it. So the carry reaches exactly the quotes that protect nothing.
 		var sum uint64
 		sum, carry = bits.Add64(inside&^delimiters, opens&afterEnd, carry)
 		bare := sum & closes
-		trailing := afterClose &^ (delimiters | opens)
+		trailing := (closes<<1 | wasClose) &^ (delimiters | opens)
 		if rest := len(data) - i*wordSize; rest < wordSize {
 			trailing &= 1<<rest - 1
 		}
 		odd |= (bare<<1|wasBare)&delimiters | trailing
 
-		ends[i] = delimiters &^ inside
-		wasInside, wasEnd, wasClose, wasBare = -(inside >> 63), ends[i]>>63, closes>>63, bare>>63
+		end := delimiters &^ inside
+		ends[i], wasInside, wasEnd, wasClose, wasBare = end, -(inside >> 63), end>>63, closes>>63, bare>>63
 	}
 	x.Quoted, x.Minimal, x.Open = anyQuote != 0, odd == 0, wasInside != 0
+}
+
+// withoutStrays returns the quotes of word i without those that stand inside an unquoted cell.
+func (x *Index) withoutStrays(data []byte, separator byte, i int, wasInside, mayOpen uint64) uint64 {
+	w := &x.words[i]
+	for quotes := w.quote; ; {
+		inside := prefixXOR(quotes) ^ wasInside
+		strays := quotes & inside &^ (((w.separator|w.lf|w.cr|quotes)&^inside)<<1 | mayOpen)
+		if strays == 0 {
+			return quotes
+		}
+		at := i*wordSize + bits.TrailingZeros64(strays)
+		if x.Spaced && at >= 2 && data[at-1] == ' ' && data[at-2] == separator {
+			mayOpen |= strays & -strays
+		} else {
+			quotes &^= strays & -strays
+		}
+	}
 }
 
 func prefixXOR(x uint64) uint64 {
@@ -106,6 +120,29 @@ func prefixXOR(x uint64) uint64 {
 	x ^= x << 8
 	x ^= x << 16
 	return x ^ x<<32
+}
+
+// ValidUTF8 reports whether the scanned text, or a start of it that was [Index.Cut], is valid. It looks only at the
+// stretches that are not ASCII.
+func (x *Index) ValidUTF8(data []byte) bool {
+	if x.ASCII {
+		return true
+	}
+	words := x.words
+	for i := 0; i < len(words); i++ {
+		if words[i].high == 0 {
+			continue
+		}
+		from := i*wordSize + bits.TrailingZeros64(words[i].high)
+		for words[i].high>>63 != 0 && i+1 < len(words) && words[i+1].high != 0 {
+			i++
+		}
+		to := i*wordSize + bits.Len64(words[i].high)
+		if !utf8.Valid(data[min(from, len(data)):min(to, len(data))]) {
+			return false
+		}
+	}
+	return true
 }
 
 // Room returns the length of the slice that Starts needs.

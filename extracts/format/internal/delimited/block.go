@@ -2,7 +2,6 @@ package delimited
 
 import (
 	"errors"
-	"unicode/utf8"
 
 	"github.com/weft/weft/extracts/table"
 )
@@ -16,7 +15,7 @@ func ParseBlock(a *table.Arena, data []byte, width int) (*table.Batch, error) {
 	}
 	c := chunk{dialect: dialect{separator: ','}, width: width, data: data, index: indexOf(a)}
 	c.scan()
-	if width < 1 || c.index.Open || data[len(data)-1] != '\n' || !c.index.ASCII && !utf8.Valid(data) {
+	if width < 1 || c.index.Open || data[len(data)-1] != '\n' || !c.index.ValidUTF8(data) {
 		return nil, errNotBlock
 	}
 	_, c.breaks = c.index.Count(len(data))

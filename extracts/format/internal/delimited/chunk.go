@@ -2,7 +2,6 @@ package delimited
 
 import (
 	"bytes"
-	"unicode/utf8"
 
 	"github.com/weft/weft/extracts/format/internal/layout"
 	"github.com/weft/weft/extracts/internal/scan"
@@ -36,7 +35,7 @@ func (c *chunk) starts(a *table.Arena) []uint32 {
 // batch returns the chunk's rows, and notes the blank lines that it leaves out. Text that is already in the
 // engine's form is not copied.
 func (c *chunk) batch(a *table.Arena, blanks *layout.Tally) (*table.Batch, error) {
-	if !c.index.ASCII && !utf8.Valid(c.data) {
+	if !c.index.ValidUTF8(c.data) {
 		return nil, badByteError(c.source.Name, c.firstLine, table.View(c.data))
 	}
 	if err := c.checkCellCount(); err != nil {

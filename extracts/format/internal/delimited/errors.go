@@ -18,8 +18,12 @@ func badByteError(name string, firstLine int64, text string) error {
 		}
 		at += size
 	}
-	return input.ErrorAt(name, firstLine+countLines(text[:at]), "byte 0x%02X is not valid UTF-8; "+
-		`set encoding to what the file was saved in, such as encoding = "windows-1252"`, text[at])
+	cause := fmt.Sprintf("byte 0x%02X is not valid UTF-8", text[at])
+	if text[at] == input.Undecodable {
+		cause = "some bytes are not valid in the file's encoding"
+	}
+	return input.ErrorAt(name, firstLine+countLines(text[:at]), "%s; "+
+		`set encoding to what the file was saved in, such as encoding = "windows-1252"`, cause)
 }
 
 func quoteError(name string, line int64, cell string) error {

@@ -48,7 +48,7 @@ type Table struct {
 	width   int // without unnamed, empty last columns
 
 	mu   sync.Mutex
-	left leftOut // by the latest pass
+	left leftOut
 }
 
 // Open finds the header in text that is UTF-8 without a byte-order mark.
@@ -131,6 +131,9 @@ func checkIsText(name, start string) error {
 		if strings.HasPrefix(start, magic) {
 			return input.ErrorAt(name, 1, "the file is not text; if it is %s, set format = %q", format, format)
 		}
+	}
+	if strings.HasPrefix(start, "\xd0\xcf\x11\xe0") {
+		return input.ErrorAt(name, 1, "the file is an old or a protected workbook; save it as .xlsx or .csv")
 	}
 	if line, _, _ := strings.Cut(start, "\n"); strings.IndexByte(line, 0) >= 0 {
 		return input.ErrorAt(name, 1, "the first line holds zero bytes, as UTF-16 without a byte-order mark does; "+

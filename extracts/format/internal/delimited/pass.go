@@ -15,6 +15,7 @@ import (
 type leftOut struct {
 	totals, footer []layout.Row
 	blanks         layout.Tally
+	complete       bool // the pass reached the end
 }
 
 // Each reads the data rows.
@@ -35,9 +36,9 @@ func (t *Table) Each(run *table.Run, source *table.Source, visit table.Visit) er
 		left.totals, left.footer = append(left.totals, totals...), footer
 		return slices.Concat(totals, footer), err
 	})
-	if err == nil || errors.Is(err, table.ErrEnough) {
-		t.mu.Lock()
-		defer t.mu.Unlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if left.complete = err == nil; !t.left.complete {
 		t.left = left
 	}
 	return err
@@ -96,44 +97,28 @@ func (t *Table) pass(run *table.Run, source *table.Source, start position, visit
 
 // dropEmptyColumns leaves out last columns that have neither a name nor a cell that is filled.
 func (t *Table) dropEmptyColumns() error {
-	header := t.found.Header.Cells
-	needed := len(header)
-	for needed > 1 && strings.TrimSpace(header[needed-1]) == "" {
-		needed--
-	}
-	if needed == len(header) {
+	width, needed := t.width, max(t.found.Header.Extent(), 1)
+	if needed == width {
 		return nil
 	}
-	var mu sync.Mutex
-	need := func(column int, cell string) {
-		if cell != "" && strings.TrimSpace(cell) != "" {
-			mu.Lock()
-			defer mu.Unlock()
-			needed = max(needed, column+1)
-		}
-	}
-	first := needed
-	tail, err := t.survey(func(b *table.Batch) error {
-		for column := first; column < len(header); column++ {
-			for _, cell := range b.Texts(column) {
-				if need(column, cell); cell != "" && strings.TrimSpace(cell) != "" {
-					break
-				}
+	isFilled := func(cell string) bool { return strings.TrimSpace(cell) != "" }
+	tail, err := t.survey(table.InOrder(func(b *table.Batch) error {
+		for column := needed; column < width; column++ {
+			if slices.ContainsFunc(b.Texts(column), isFilled) {
+				needed = column + 1
 			}
 		}
-		mu.Lock()
-		defer mu.Unlock()
-		if needed == len(header) {
+		if needed == width {
 			return table.ErrEnough
 		}
 		return nil
-	})
+	}))
 	if err != nil && !errors.Is(err, table.ErrEnough) {
 		return err
 	}
 	for _, row := range slices.Concat(t.trimmer.Head.Rows, tail.Rows) {
-		for column := first; column < len(row.Cells) && len(row.Cells) == len(header); column++ {
-			need(column, row.Cells[column])
+		if len(row.Cells) == width {
+			needed = max(needed, row.Extent())
 		}
 	}
 	t.width = needed
@@ -146,18 +131,18 @@ type Skipped struct {
 	Columns                                    int
 }
 
-// Skipped returns what the latest pass left out.
+// Skipped returns what has been left out.
 func (t *Table) Skipped() Skipped {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return Skipped{
-		Above: t.found.Above, OtherTables: t.others, Blanks: t.left.blanks,
-		Totals: layout.TallyOf(t.left.totals), Footer: layout.TallyOf(t.left.footer),
-		Columns: len(t.found.Header.Cells) - t.width,
-	}
+	s := Skipped{Above: t.found.Above, OtherTables: t.others, Columns: len(t.found.Header.Cells) - t.width}
+	s.Blanks.Merge(t.left.blanks)
+	s.Totals.AddRows(t.left.totals, &s.Blanks)
+	s.Footer.AddRows(t.left.footer, &s.Blanks)
+	return s
 }
 
-// TotalRows returns the cells of the totals that the latest pass dropped. They too show how numbers are written.
+// TotalRows returns the cells of the totals that have been dropped. They too show how numbers are written.
 func (t *Table) TotalRows() [][]string {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -85,14 +85,14 @@ func (r *rowReader) next() (layout.Row, bool) {
 	row := layout.Row{Line: r.at.line, Offset: r.at.offset}
 	for {
 		found, text, ok := r.peek()
-		sawBlank := r.at.offset > row.Offset
-		if !ok || sawBlank && !r.isBlank(text) {
-			return row, sawBlank
+		if !ok || row.Blanks > 0 && !r.isBlank(text) {
+			return row, row.Blanks > 0
 		}
 		if r.advance(found.size); !r.isBlank(text) {
 			row.Cells = found.cells
 			return row, true
 		}
+		row.Blanks++
 	}
 }
 

@@ -29,13 +29,19 @@ func (r *rowReader) sniff(separators string, given bool) error {
 	const enoughLines = 4
 	for r.err == nil {
 		var votes []vote
+		reach := maxSample
 		for _, separator := range []byte(separators) {
-			if v := r.vote(separator); v.lines >= 2 || v.cells >= 3 || v.cells == 2 && (given || r.isOneLine()) {
+			v, whole := r.vote(separator)
+			if whole < len(r.window)/2 {
+				// Most of the window is the start of one record.
+				reach = input.MaxRecordBytes
+			}
+			if v.lines >= 2 || v.cells >= 3 || v.cells == 2 && (given || r.isOneLine()) {
 				votes = append(votes, v)
 			}
 		}
 		settled := given || slices.ContainsFunc(votes, func(v vote) bool { return v.lines >= enoughLines })
-		if !settled && !r.end && len(r.window) < maxSample {
+		if !settled && !r.end && len(r.window) < reach {
 			r.grow()
 			continue
 		}
@@ -54,19 +60,29 @@ func (r *rowReader) isOneLine() bool {
 	return !strings.ContainsAny(strings.TrimSpace(r.window), "\r\n")
 }
 
-func (r *rowReader) vote(separator byte) vote {
+// vote also returns how much of the window is whole records.
+func (r *rowReader) vote(separator byte) (best vote, whole int) {
 	if strings.IndexByte(r.window, separator) < 0 {
-		return vote{}
+		return vote{}, len(r.window)
 	}
 	d := dialect{separator: separator, spaced: separator != ' '}
 	votes := map[int]*vote{}
 	var found record
-	var best vote
+	commentCells := 0
 	for at := 0; at < len(r.window); at += found.size {
 		found = d.split(r.window[at:], found.cells)
 		text, cells := r.window[at:at+found.size], len(found.cells)
 		cutShort := !found.ended && !r.end && at > 0
-		if cells == 1 || cutShort || found.bad != "" || strings.HasPrefix(text, "# ") || d.isBlank(text) {
+		if found.ended || cells > input.MaxColumns {
+			whole = at + found.size
+		}
+		// A comment has a say only as a possible header: over a record of its own width.
+		underComment := commentCells == cells
+		if commentCells = 0; strings.HasPrefix(text, "# ") {
+			commentCells = cells
+			continue
+		}
+		if cells == 1 || cutShort || found.bad != "" || d.isBlank(text) {
 			continue
 		}
 		v := votes[cells]
@@ -76,12 +92,15 @@ func (r *rowReader) vote(separator byte) vote {
 		}
 		// The lines inside a quoted cell count too, or another separator could win by splitting them.
 		v.lines += 1 + int(countLines(strings.TrimRight(text, "\r\n")))
+		if underComment {
+			v.lines++
+		}
 		v.spaced, v.last, v.example = v.spaced && !found.tight, at, text
 		if compareVotes(*v, best) >= 0 || v.cells == best.cells {
 			best = *v
 		}
 	}
-	return best
+	return best, whole
 }
 
 func compareVotes(a, b vote) int { return cmp.Or(a.lines-b.lines, a.cells-b.cells) }

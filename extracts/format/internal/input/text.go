@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Through returns the bytes as a decoder gives them. The decoder's errors go through explain.
@@ -71,7 +70,7 @@ func Text(open Opener, given encoding.Encoding) Opener {
 		start, from := cutMark(start[:n], given)
 		text := io.MultiReader(bytes.NewReader(start), raw)
 		if from != nil {
-			text = transform.NewReader(bufio.NewReaderSize(text, 64<<10), from.NewDecoder())
+			text = decoded(bufio.NewReaderSize(text, 64<<10), from)
 		}
 		return &layer{text, []io.Closer{raw}}, nil
 	}

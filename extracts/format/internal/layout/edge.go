@@ -11,7 +11,7 @@ const (
 	edgeBudget    = 20_000
 	costOfLikely  = 1    // a label and a blank cell, or another width
 	costOfPerhaps = 20   // a label alone, or the look of a padded footer
-	costOfGap     = 4000 // a blank cell alone
+	costOfGap     = 6000 // a blank cell alone
 	bytesPerCost  = 1024
 )
 

@@ -6,8 +6,11 @@ import (
 	"strings"
 )
 
-// maxDetails is the most lines of export details above a header. More than that are a table of their own.
-const maxDetails = 1000
+// Narrow lines that go on past either limit are a table of their own, and not export details.
+const (
+	maxDetails     = 1000
+	maxDetailBytes = 1 << 20
+)
 
 // Table is where one table of a file begins.
 type Table struct {
@@ -148,6 +151,8 @@ func (f *Finder) details() int {
 				return 0
 			}
 			blockStart, blockHasDetails = i+1, false
+		case row.Offset > f.ahead[0].Offset+maxDetailBytes:
+			return 0
 		case f.isTitleAt(i):
 		case row.isDetail():
 			blockHasDetails = true

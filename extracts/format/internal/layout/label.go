@@ -17,6 +17,9 @@ var totalWords = []string{
 
 // isLabel reports whether a cell reads "Total", "Total: X" or "X total", with or without a last colon.
 func isLabel(cell string) bool {
+	if len(cell) < len("total") || !mayHoldTotalWord(cell) {
+		return false
+	}
 	before, _, _ := strings.Cut(cell, ":")
 	if isTotalWord(strings.TrimSpace(before)) {
 		return true
@@ -24,6 +27,17 @@ func isLabel(cell string) bool {
 	cell = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(cell), ":"))
 	space := strings.LastIndexFunc(cell, unicode.IsSpace)
 	return space >= 0 && isTotalWord(strings.TrimSpace(cell[space:]))
+}
+
+// mayHoldTotalWord turns away most cells at a glance: each of the words has "ot", "mt" or "mm" in it.
+func mayHoldTotalWord(cell string) bool {
+	const lower = 0x20
+	for i := 1; i < len(cell); i++ {
+		if a, b := cell[i-1]|lower, cell[i]|lower; b == 't' && (a == 'o' || a == 'm') || a == 'm' && b == 'm' {
+			return true
+		}
+	}
+	return false
 }
 
 func isTotalWord(text string) bool {

@@ -14,6 +14,8 @@ type Row struct {
 	// Cells is nil for blank lines.
 	Cells []string
 	Line  int64
+	// Blanks is the number of blank lines.
+	Blanks int
 	// Offset is where the row starts in the file's text.
 	Offset int64
 }
@@ -28,8 +30,8 @@ func (r Row) IsNumbers() bool {
 
 func isEmpty(cell string) bool { return strings.TrimSpace(cell) == "" }
 
-// extent counts the cells up to the last one that is filled, because spreadsheets pad all lines to one width.
-func (r Row) extent() int {
+// Extent counts the cells up to the last one that is filled, because spreadsheets pad all lines to one width.
+func (r Row) Extent() int {
 	n := len(r.Cells)
 	for n > 0 && isEmpty(r.Cells[n-1]) {
 		n--
@@ -39,7 +41,7 @@ func (r Row) extent() int {
 
 func (r Row) first() string { return strings.TrimSpace(r.Cells[0]) }
 
-func (r Row) isTitle() bool { return r.extent() <= 1 }
+func (r Row) isTitle() bool { return r.Extent() <= 1 }
 
 func (r Row) startsWithHash() bool { return strings.HasPrefix(r.first(), "#") }
 
@@ -49,7 +51,7 @@ func (r Row) isCaptioned() bool {
 		(r.isTitle() || !strings.HasSuffix(strings.TrimSpace(r.Cells[1]), ":"))
 }
 
-func (r Row) isDetail() bool { return r.extent() <= 2 || r.isCaptioned() }
+func (r Row) isDetail() bool { return r.Extent() <= 2 || r.isCaptioned() }
 
 func (r Row) hasBlankCell() bool { return slices.ContainsFunc(r.Cells, table.IsBlank) }
 

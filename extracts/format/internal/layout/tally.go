@@ -30,13 +30,13 @@ func (t *Tally) Merge(other Tally) {
 	t.Count += other.Count - len(other.Lines)
 }
 
-// TallyOf counts the rows that are not blank.
-func TallyOf(rows []Row) Tally {
-	var t Tally
+// AddRows counts blank lines in blanks, and other rows in t.
+func (t *Tally) AddRows(rows []Row, blanks *Tally) {
 	for _, row := range rows {
-		if !row.IsBlank() {
+		if row.IsBlank() {
+			blanks.Add(row.Line, row.Blanks)
+		} else {
 			t.Add(row.Line, 1)
 		}
 	}
-	return t
 }

@@ -58,7 +58,7 @@ func (e *evidence) takeRun(end int, inward []Row) []Row {
 	for i, row := range inward {
 		switch {
 		case e.isSureTotal(row):
-		case len(e.unsure[end]) < maxUnsure && (row.hasLabel() || e.hasGap(row, nil)):
+		case len(e.unsure[end]) < maxUnsure && (row.hasLabel() || row.hasBlankCell()):
 			e.unsure[end] = append(e.unsure[end], row)
 		default:
 			return inward[i:]
@@ -85,33 +85,36 @@ func (e *evidence) isSureTotal(row Row) bool {
 	return row.hasLabel() && cells > 0 && 2*blanks >= cells
 }
 
-// hasGap reports whether the row is blank in a text column; given data, in one that all of it fills.
-func (e *evidence) hasGap(row Row, data *facts) bool {
+// gaps reports whether the row is blank in a column that all the data fills: one of text, and any.
+func (e *evidence) gaps(row Row, data *facts) (inText, inAny bool) {
 	for c, text := range e.isText {
-		if text && isBlankCell(row, c) && (data == nil || !data.columns[c].blank) {
-			return true
+		if isBlankCell(row, c) && !data.columns[c].blank {
+			inText, inAny = inText || text, true
 		}
 	}
-	return false
+	return inText, inAny
 }
 
 // judge decides on a row at one end. The rows that gone accepts have been found to be totals.
-func (e *evidence) judge(row Row, end int, gone func(Row) bool) verdict {
+func (e *evidence) judge(row Row, gone func(Row) bool) verdict {
 	if e.isSureTotal(row) {
 		return isTotal
 	}
-	if !slices.ContainsFunc(slices.Concat(e.unsure[:]...), func(r Row) bool { return r.Line == row.Line }) {
+	others := slices.Concat(e.unsure[:]...)
+	if !slices.ContainsFunc(others, func(r Row) bool { return r.Line == row.Line }) {
 		return isData
 	}
-	left := func(rows []Row) []Row {
-		return slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return r.Line == row.Line || gone(r) })
-	}
-	unlabelled := func(rows []Row) []Row { return slices.DeleteFunc(left(rows), Row.hasLabel) }
-	both := slices.Concat(e.unsure[:]...)
-	found := max(e.judgeAgainst(row, left(both)), e.judgeAgainst(row, unlabelled(both)))
-	// The same total may stand at both ends. That reading is too far-fetched to raise a doubt.
-	if e.judgeAgainst(row, unlabelled(e.unsure[end])) == isTotal {
-		return isTotal
+	others = slices.DeleteFunc(others, func(r Row) bool { return r.Line == row.Line || gone(r) })
+	found := e.judgeAgainst(row, others)
+	others = slices.DeleteFunc(others, Row.hasLabel)
+	found = max(found, e.judgeAgainst(row, others))
+	// The same total may stand at both ends.
+	if first, last := e.unsure[atStart], e.unsure[atEnd]; len(first) > 0 && len(last) > 0 &&
+		slices.Equal(first[0].Cells, row.Cells) && slices.Equal(last[0].Cells, row.Cells) {
+		others = slices.DeleteFunc(others, func(r Row) bool { return r.Line == first[0].Line || r.Line == last[0].Line })
+		if e.data.rows+len(others) >= 2 {
+			found = max(found, e.judgeAgainst(row, others))
+		}
 	}
 	return found
 }
@@ -124,12 +127,20 @@ func (e *evidence) judgeAgainst(row Row, supposed []Row) verdict {
 			sums++
 		}
 	}
-	labelled, gap := row.hasLabel(), e.hasGap(row, data)
-	texts, _ := e.otherTexts(row)
-	switch {
-	case labelled && sums > 0, gap && sums >= 2:
+	if row.hasLabel() {
+		switch texts, _ := e.otherTexts(row); {
+		case sums > 0:
+			return isTotal
+		case texts == 0 || e.onlyLabelled && row.hasBlankCell():
+			return isDoubtful
+		}
+		return isData
+	}
+	// A table whose keys are IDs, or days such as 20260105, has no text column for a total to leave blank.
+	switch inText, inAny := e.gaps(row, data); {
+	case sums >= 2 && (inText || inAny && data.rows >= 2 && !slices.Contains(e.isText, true)):
 		return isTotal
-	case labelled && (texts == 0 || e.onlyLabelled && row.hasBlankCell()), !labelled && gap && sums == 1 && data.rows >= 2:
+	case sums == 1 && inText && data.rows >= 2:
 		return isDoubtful
 	}
 	return isData

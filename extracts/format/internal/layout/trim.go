@@ -121,7 +121,7 @@ func (t *Trimmer) judge(row Row, end int) (verdict, error) {
 			return isData, err
 		}
 	}
-	return t.evidence.judge(row, end, func(other Row) bool {
+	return t.evidence.judge(row, func(other Row) bool {
 		if end == atStart {
 			return other.Line < row.Line
 		}

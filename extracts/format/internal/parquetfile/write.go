@@ -30,7 +30,10 @@ const (
 // A decimal's scale goes into the schema, so if a column is typed, the rows wait in a spool until all are measured.
 func Write(run *table.Run, w io.Writer, s table.Stream) error {
 	f := &file{out: w, header: s.Header, shapes: make([]shape, len(s.Header))}
-	f.encoding.SetLimit(run.Workers)
+	f.encoding, f.ctx = errgroup.WithContext(run.Context())
+	f.spare = make(chan *group, run.Workers+1)
+	// A group takes about four times its size while it is encoded.
+	f.encoding.SetLimit(max(min(run.Workers, int(run.Memory/(4*groupBytes))), 1))
 	for i, field := range s.Header {
 		if t := output.TypeOf(field); t != table.TextType {
 			f.shapes[i].Type = t
@@ -63,9 +66,10 @@ type file struct {
 	writer   *parquet.Writer // made when the first group shows which columns repeat their values
 	storages []storage
 	filling  *group
-	spare    sync.Pool
-	encoding errgroup.Group
-	previous chan error // gives the result of the group before
+	spare    chan *group
+	encoding *errgroup.Group
+	ctx      context.Context // ends with the run, or when a group fails
+	previous chan error      // gives the result of the group before
 }
 
 type group struct {
@@ -100,20 +104,28 @@ func (f *file) measureAndAdd(run *table.Run, s table.Stream) error {
 	var csv []byte
 	for i := 0; i < len(blocks) && err == nil; i++ {
 		if csv, err = spool.Load(blocks[i], slices.Grow(csv[:0], blocks[i].Size)); err == nil {
-			err = cmp.Or(context.Cause(run.Context()), f.add(csv))
+			err = f.add(csv)
 		}
 	}
 	return err
 }
 
 func (f *file) add(csv []byte) error {
+	if err := context.Cause(f.ctx); err != nil {
+		return err
+	}
 	if f.filling == nil {
-		var ok bool
-		if f.filling, ok = f.spare.Get().(*group); !ok {
+		select {
+		case f.filling = <-f.spare:
+		default:
 			f.filling = new(group)
 		}
 	}
 	g := f.filling
+	if len(g.ends) == 1 {
+		// There is more than one block, so the group is likely to fill up.
+		g.csv = slices.Grow(g.csv, groupBytes+len(csv)-len(g.csv))
+	}
 	g.csv = append(g.csv, csv...)
 	if g.ends = append(g.ends, len(g.csv)); len(g.csv) < groupBytes {
 		return nil
@@ -146,7 +158,7 @@ func (f *file) flush() error {
 		}
 		done <- err
 		g.csv, g.ends = g.csv[:0], g.ends[:0]
-		f.spare.Put(g)
+		f.spare <- g
 		return err
 	})
 	return nil
@@ -171,17 +183,16 @@ func (f *file) start(first *group) (err error) {
 	root := orderedGroup{Group: parquet.Group{}}
 	for c, column := range f.header {
 		s := f.shapes[c].storage()
-		switch {
-		case s.node.Type().Kind() != parquet.Boolean && repeats(sample.Texts(c)):
+		if s.node.Type().Kind() != parquet.Boolean && repeats(sample.Texts(c)) {
 			s.node = parquet.Encoded(s.node, &parquet.RLEDictionary)
-		default:
+		} else {
 			s.node = parquet.Encoded(s.node, &parquet.Plain)
 		}
 		f.storages = append(f.storages, s)
 		root.Group[column.Name] = parquet.Optional(s.node)
 		root.fields = append(root.fields, field{root.Group[column.Name], column.Name})
 	}
-	f.writer = parquet.NewWriter(f.out, parquet.NewSchema("rows", root), parquet.Compression(&parquet.Snappy),
+	f.writer = parquet.NewWriter(f.out, parquet.NewSchema("rows", root), parquet.Compression(new(quickSnappy)),
 		parquet.DataPageVersion(1), parquet.DictionaryMaxBytes(maxDictionary), parquet.CreatedBy(creator, "1", ""))
 	return nil
 }
@@ -216,14 +227,20 @@ func (f *file) encode(g *group) error {
 }
 
 func (s storage) fill(values []parquet.Value, b *table.Batch, column int) {
-	for row, cell := range b.Texts(column) {
-		switch {
-		case cell == "":
+	cells := b.Texts(column)
+	for row, cell := range cells {
+		if s.value == nil {
+			values[row] = parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(cell), len(cell)))
+		} else if cell != "" {
+			values[row] = s.value(b.Arena, cell)
+		}
+	}
+	// In the same loop, this would wait for each value to be stored.
+	for row, cell := range cells {
+		if cell == "" {
 			values[row] = parquet.NullValue().Level(0, 0, column)
-		case s.value == nil:
-			values[row] = parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(cell), len(cell))).Level(0, 1, column)
-		default:
-			values[row] = s.value(b.Arena, cell).Level(0, 1, column)
+		} else {
+			values[row] = values[row].Level(0, 1, column)
 		}
 	}
 }

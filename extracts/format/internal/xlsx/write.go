@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"archive/zip"
 	"fmt"
 	"io"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/weft/weft/extracts/format/internal/output"
@@ -26,6 +28,7 @@ func Write(run *table.Run, w io.Writer, s table.Stream) (err error) {
 	}
 	book := excelize.NewFile()
 	defer book.Close()
+	book.SetZipWriter(quickZip)
 	sheet := sheetWriter{book: book, header: s.Header, styles: map[string]int{}, values: make([]any, len(s.Header))}
 	if sheet.rows, err = book.NewStreamWriter(book.GetSheetName(0)); err != nil {
 		return err
@@ -45,6 +48,13 @@ func Write(run *table.Run, w io.Writer, s table.Stream) (err error) {
 		return err
 	}
 	return book.Write(w)
+}
+
+func quickZip(w io.Writer) excelize.ZipWriter {
+	const level = 3
+	archive := zip.NewWriter(w)
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, level) })
+	return archive
 }
 
 type sheetWriter struct {
