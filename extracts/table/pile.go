@@ -79,6 +79,23 @@ func (p *Pile) Add(b *Batch, keys []string, words ...[]uint64) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.addPage(added)
+	if p.file != nil && (p.reserved > 0 || added.data != nil) {
+		return p.evict()
+	}
+	return nil
+}
+
+// evict moves the pages that are in memory to disk. Once a pile has spilled, they would only keep others from theirs.
+func (p *Pile) evict() (err error) {
+	for i := range p.pages {
+		if held := &p.pages[i]; held.data != nil {
+			if held.fileOffset, err = p.file.append(held.data[:held.size]); err != nil {
+				return err
+			}
+			held.data = nil
+		}
+	}
+	p.releaseMemory()
 	return nil
 }
 
@@ -117,18 +134,7 @@ func (p *Pile) Seal() error {
 	slices.SortStableFunc(p.pages, func(a, b page) int { return cmp.Compare(a.ticket, b.ticket) })
 	if p.file == nil {
 		p.address()
-		return nil
 	}
-	for i := range p.pages {
-		if held := &p.pages[i]; held.data != nil {
-			var err error
-			if held.fileOffset, err = p.file.append(held.data[:held.size]); err != nil {
-				return err
-			}
-			held.data = nil
-		}
-	}
-	p.releaseMemory()
 	return nil
 }
 

@@ -4,7 +4,9 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,5 +53,24 @@ func TestImportOrder(t *testing.T) {
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestArchitecturePageQuotesRealCode(t *testing.T) {
+	words := func(path string) string {
+		text, err := os.ReadFile(filepath.Join("../..", path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.Join(strings.Fields(string(text)), " ")
+	}
+	quotes := regexp.MustCompile("```go from=(\\S+) (.*?) ```").FindAllStringSubmatch(words("docs/architecture.md"), -1)
+	if len(quotes) == 0 {
+		t.Error("the page quotes no code")
+	}
+	for _, quote := range quotes {
+		if !strings.Contains(words(quote[1]), quote[2]) {
+			t.Errorf("the page's quote of %s is out of date", quote[1])
+		}
 	}
 }
