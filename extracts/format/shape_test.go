@@ -38,6 +38,7 @@ func TestSeparatorsAndQuotes(t *testing.T) {
 		{name: "commas in quoted lines", in: "a;b\n1;\"p,q\nr,s\nt,u\nv,w\"\n", want: "a,b\n1,\"p,q\nr,s\nt,u\nv,w\"\n"},
 		{name: "pipes in every name", in: "a,b\nx|y|z,1\nu|v|w,2\n", want: "a,b\nx|y|z,1\nu|v|w,2\n"},
 		{name: "decimal commas tie", in: "Cost, net;b\n1,5;x\n", want: "\"Cost, net\",b\n\"1,5\",x\n"},
+		{name: "commas in titles and numbers", in: "Jan 1, 26\nJan 2, 26\na;b\nx;1,5\ny;2,5\n", want: "a,b\nx,\"1,5\"\ny,\"2,5\"\n"},
 		{name: "true tie", in: "a,b;c\nd,e;f\n", err: "set delimiter"},
 		{name: "one column", in: "Name\nSmith, Jo\n\"\"\n\nLee\n", want: "Name\n\"Smith, Jo\"\n\nLee\n"},
 		{name: "one column of decimal commas", in: "Cost\n1,5\n2,5\n", err: "in.csv:2: the first line that is no title"},

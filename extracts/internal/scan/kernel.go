@@ -21,7 +21,6 @@ func classifyPortable(data []byte, separator byte, words []masks) bool {
 			m.quote |= equalBytes(eight, '"') << at
 			m.separator |= equalBytes(eight, separator) << at
 			m.lf |= equalBytes(eight, '\n') << at
-			m.high |= gatherBits(eight&highBits) << at
 			m.cr |= equalBytes(eight, '\r') << at
 		}
 		words[i] = m
@@ -32,11 +31,9 @@ func classifyPortable(data []byte, separator byte, words []masks) bool {
 // equalBytes returns one bit for each of the eight bytes that equals c.
 func equalBytes(eight uint64, c byte) uint64 {
 	x := eight ^ lowBits*uint64(c)
-	return gatherBits(^((x&^highBits + ^uint64(highBits)) | x) & highBits)
+	zero := ^((x&^highBits + ^uint64(highBits)) | x) & highBits
+	return (zero >> 7) * 0x0102040810204080 >> 56
 }
-
-// gatherBits packs the high bits of eight bytes, whose other bits are 0.
-func gatherBits(high uint64) uint64 { return (high >> 7) * 0x0102040810204080 >> 56 }
 
 // flattenPortable writes the offset after each set bit and returns how many there are.
 func flattenPortable(ends []uint64, offsets []uint32) int {

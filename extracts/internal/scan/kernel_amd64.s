@@ -5,16 +5,13 @@
 	VMOVD        AX, x;     \
 	VPBROADCASTB x, y
 
-#define STORE(low, high, at) \
-	VPMOVMSKB low, AX;    \
-	VPMOVMSKB high, BX;   \
-	MOVL      AX, at(DI); \
-	MOVL      BX, (at+4)(DI)
-
 #define MASK(pattern, at) \
-	VPCMPEQB Y0, pattern, Y2; \
-	VPCMPEQB Y1, pattern, Y3; \
-	STORE(Y2, Y3, at)
+	VPCMPEQB  Y0, pattern, Y2; \
+	VPCMPEQB  Y1, pattern, Y3; \
+	VPMOVMSKB Y2, AX;          \
+	VPMOVMSKB Y3, BX;          \
+	MOVL      AX, at(DI);      \
+	MOVL      BX, (at+4)(DI)
 
 // func classifyAVX2(data []byte, separator byte, words []masks) bool
 TEXT ·classifyAVX2(SB), NOSPLIT, $0-57
@@ -38,9 +35,8 @@ word:
 	MASK(Y5, 8)
 	MASK(Y6, 16)
 	MASK(Y7, 24)
-	STORE(Y0, Y1, 32)
 	ADDQ    $64, SI
-	ADDQ    $40, DI
+	ADDQ    $32, DI
 
 test:
 	DECQ      CX

@@ -7,7 +7,8 @@ package scan
 import (
 	"math/bits"
 	"slices"
-	"unicode/utf8"
+
+	"github.com/segmentio/asm/utf8"
 )
 
 const wordSize = 64
@@ -15,7 +16,6 @@ const wordSize = 64
 // masks has one bit per byte of a word. The assembly kernel depends on its layout.
 type masks struct {
 	quote, separator, lf, cr uint64
-	high                     uint64 // bytes that are not ASCII
 }
 
 // Index is the structure of one stretch of text. Scan reuses its memory.
@@ -122,28 +122,8 @@ func prefixXOR(x uint64) uint64 {
 	return x ^ x<<32
 }
 
-// ValidUTF8 reports whether the scanned text, or a start of it that was [Index.Cut], is valid. It looks only at the
-// stretches that are not ASCII.
-func (x *Index) ValidUTF8(data []byte) bool {
-	if x.ASCII {
-		return true
-	}
-	words := x.words
-	for i := 0; i < len(words); i++ {
-		if words[i].high == 0 {
-			continue
-		}
-		from := i*wordSize + bits.TrailingZeros64(words[i].high)
-		for words[i].high>>63 != 0 && i+1 < len(words) && words[i+1].high != 0 {
-			i++
-		}
-		to := i*wordSize + bits.Len64(words[i].high)
-		if !utf8.Valid(data[min(from, len(data)):min(to, len(data))]) {
-			return false
-		}
-	}
-	return true
-}
+// ValidUTF8 reports whether the scanned text, or a start of it, is valid.
+func (x *Index) ValidUTF8(data []byte) bool { return x.ASCII || utf8.Valid(data) }
 
 // Room returns the length of the slice that Starts needs.
 func (x *Index) Room() int {

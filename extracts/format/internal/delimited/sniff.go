@@ -19,8 +19,7 @@ func IsSeparator(c byte) bool { return c > 0 && c < 0x80 && c != '"' && c != '\r
 type vote struct {
 	dialect
 	cells, lines int
-	first, last  int    // where the first and the last of those records start
-	example      string // the last one
+	first, last  int // where the first and the last of those records start
 }
 
 // sniff sets the reader's dialect, choosing among some separators, or with none if there are no more lines than
@@ -82,7 +81,7 @@ func (r *rowReader) vote(separator byte) (best vote, whole int) {
 			commentCells = cells
 			continue
 		}
-		if cells == 1 || cutShort || found.bad != "" || d.isBlank(text) {
+		if cells == 1 || cutShort || found.bad != "" || d.isBlank(text) || separator == ',' && hasOnlyDecimalCommas(text) {
 			continue
 		}
 		v := votes[cells]
@@ -95,7 +94,7 @@ func (r *rowReader) vote(separator byte) (best vote, whole int) {
 		if underComment {
 			v.lines++
 		}
-		v.spaced, v.last, v.example = v.spaced && !found.tight, at, text
+		v.spaced, v.last = v.spaced && !found.tight, at
 		if compareVotes(*v, best) >= 0 || v.cells == best.cells {
 			best = *v
 		}
@@ -113,7 +112,7 @@ func (r *rowReader) elect(votes []vote) error {
 		// The commas in a long preamble or footer do not outvote the short table beside it.
 		case other.lines >= 2 && other.cells > best.cells && (other.first > best.last || other.last < best.first):
 			best = other
-		case compareVotes(other, best) != 0 || best.separator == '\t' || other.splitsOnlyNumbers():
+		case compareVotes(other, best) != 0 || best.separator == '\t':
 		default:
 			return input.ErrorAt(r.name, r.at.line+countLines(r.window[:best.first]),
 				"the cells could be set apart by %s or by %s; set delimiter to the right one",
@@ -126,13 +125,16 @@ func (r *rowReader) elect(votes []vote) error {
 
 func showSeparator(c byte) string { return fmt.Sprintf("%q", string(c)) }
 
-// splitsOnlyNumbers reports whether the separator is a comma that stands only between digits.
-func (v vote) splitsOnlyNumbers() bool {
-	isDigit := func(i int) bool { return i >= 0 && i < len(v.example) && v.example[i]-'0' <= 9 }
-	for i := range len(v.example) {
-		if v.example[i] == ',' && (!isDigit(i-1) || !isDigit(i+1)) {
+// hasOnlyDecimalCommas reports whether a line has tabs or semicolons, and commas only between digits.
+func hasOnlyDecimalCommas(line string) bool {
+	if strings.IndexByte(line, ';') < 0 && strings.IndexByte(line, '\t') < 0 {
+		return false
+	}
+	isDigit := func(i int) bool { return i >= 0 && i < len(line) && line[i]-'0' <= 9 }
+	for i := range len(line) {
+		if line[i] == ',' && (!isDigit(i-1) || !isDigit(i+1)) {
 			return false
 		}
 	}
-	return v.separator == ','
+	return true
 }

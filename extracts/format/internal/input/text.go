@@ -17,12 +17,12 @@ func Through(open Opener, decode func(io.Reader) (io.ReadCloser, error), explain
 		if err != nil {
 			return nil, err
 		}
-		decoded, err := decode(bufio.NewReaderSize(raw, 64<<10))
+		plain, err := decode(bufio.NewReaderSize(raw, 64<<10))
 		if err != nil {
 			_ = raw.Close()
 			return nil, explain(err)
 		}
-		return &layer{explained{decoded, explain}, []io.Closer{decoded, raw}}, nil
+		return readAhead(&layer{explained{plain, explain}, []io.Closer{plain, raw}}), nil
 	}
 }
 
@@ -69,10 +69,10 @@ func Text(open Opener, given encoding.Encoding) Opener {
 		}
 		start, from := cutMark(start[:n], given)
 		text := io.MultiReader(bytes.NewReader(start), raw)
-		if from != nil {
-			text = decoded(bufio.NewReaderSize(text, 64<<10), from)
+		if from == nil {
+			return &layer{text, []io.Closer{raw}}, nil
 		}
-		return &layer{text, []io.Closer{raw}}, nil
+		return readAhead(&layer{decoded(bufio.NewReaderSize(text, 64<<10), from), []io.Closer{raw}}), nil
 	}
 }
 

@@ -85,6 +85,12 @@ func (e *evidence) isSureTotal(row Row) bool {
 	return row.hasLabel() && cells > 0 && 2*blanks >= cells
 }
 
+// lacksText reports whether a row is blank in a text column that the sure data fills.
+func (e *evidence) lacksText(row Row) bool {
+	inText, _ := e.gaps(row, e.data)
+	return inText
+}
+
 // gaps reports whether the row is blank in a column that all the data fills: one of text, and any.
 func (e *evidence) gaps(row Row, data *facts) (inText, inAny bool) {
 	for c, text := range e.isText {

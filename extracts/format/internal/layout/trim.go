@@ -79,18 +79,26 @@ func (t *Trimmer) End(tail Ends) (totals, footer []Row, err error) {
 }
 
 // countTotals returns how many rows, from the outermost on, are totals or blank.
-func (t *Trimmer) countTotals(inward Ends, end int) (int, error) {
+func (t *Trimmer) countTotals(inward Ends, end int) (count int, err error) {
 	for i, row := range inward.Rows {
 		if row.IsBlank() {
+			if count == i {
+				count++
+			}
 			continue
 		}
 		if t.Totals == KeepTotals || !fits(row, t.Width) {
-			return i, nil
+			break
 		}
 		found, err := t.judge(row, end)
 		switch {
-		case err != nil || found == isData:
-			return i, err
+		case err != nil:
+			return 0, err
+		case found == isData && row.hasLabel() && t.evidence.lacksText(row):
+			// With too few blanks to tell, it is still a total if one stands further in.
+			continue
+		case found == isData || found == isDoubtful && count < i:
+			return count, nil
 		case found == isDoubtful && t.Totals != DropTotals:
 			return 0, t.errorAt(row, "cannot tell whether the row %s is data or a total; "+
 				`set totals = "keep" or "drop"`, table.Quote(strings.Join(row.Cells, ",")))
@@ -98,8 +106,9 @@ func (t *Trimmer) countTotals(inward Ends, end int) (int, error) {
 			return 0, t.errorAt(row, "the rows that look like totals go on too long to find where they end; "+
 				`set totals = "keep" and drop them with select`)
 		}
+		count = i + 1
 	}
-	return len(inward.Rows), nil
+	return count, nil
 }
 
 func (t *Trimmer) errorAt(row Row, format string, args ...any) error {
