@@ -35,7 +35,7 @@ func (o *sumupOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 		header = withNewColumn(c, header, field.At, table.Field{Name: field.Name, Type: table.NumberType})
 	}
 	return in.Group(table.Grouping{
-		Keys: c.DistinctColumns(in.Header, o.By), Header: header, GroupBytes: 24 * len(totals),
+		Keys: c.DistinctColumns(in.Header, o.By), Header: header, GroupBytes: summary.TotalBytes * len(totals),
 		Check: func(b *table.Batch) error {
 			_, err := totals.read(b)
 			return err
@@ -56,7 +56,7 @@ func (t runningTotals) read(b *table.Batch) (numbers [][]table.Number, err error
 }
 
 func (t runningTotals) run(g *table.Groups) error {
-	sums := make([]summary.Sums, len(t))
+	sums := make([]table.PerGroup[summary.Total], len(t))
 	return g.Map(func(rows *table.Grouped) error {
 		numbers, err := t.read(rows.Batch)
 		if err != nil {
@@ -64,7 +64,16 @@ func (t runningTotals) run(g *table.Groups) error {
 		}
 		for i := range sums {
 			running := table.MakeDirty[table.Number](rows.Arena, rows.Len)
-			if err := sums[i].Add(rows, numbers[i], running); err != nil {
+			err := sums[i].Update(rows, func(totals []summary.Total) error {
+				for row, group := range rows.Groups {
+					if err := totals[group].Add(numbers[i][row]); err != nil {
+						return rows.RowError(row, err)
+					}
+					running[row] = totals[group].Sum
+				}
+				return nil
+			})
+			if err != nil {
 				return err
 			}
 			rows.Add(rows.NumberColumn(running))

@@ -164,12 +164,21 @@ func (t *Turn) Do(b *Batch, f func() error) error {
 	if overtaken {
 		return errOvertaken
 	}
-	if err := f(); err != nil || b.more {
+	if err := f(); err != nil {
 		return err
 	}
+	t.Skip(b)
+	return nil
+}
+
+// Skip gives up the batch's turn without waiting for it, in place of [Turn.Do].
+func (t *Turn) Skip(b *Batch) {
+	if b.more {
+		return
+	}
+	w, c := b.worker, b.worker.crew
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	w.passed = append(w.passed, t)
 	c.moved.Broadcast()
-	return nil
 }

@@ -34,9 +34,7 @@ func (s Stream) Group(grouping Grouping) Stream {
 		job := &groupJob{Grouping: grouping, run: run, header: s.Header, visit: visit, late: run.NewSorter(grouping.Header)}
 		defer job.late.Free()
 		job.lateFrom.Store(math.MaxUint64)
-		err := job.pass(func(take takeRows) error {
-			return s.Each(run, func(b *Batch) error { return take(b, nil) })
-		})
+		err := job.pass(func(take takeRows) error { return eachWithPositions(run, s, take) })
 		if err != nil {
 			return err
 		}
@@ -67,8 +65,21 @@ type groupJob struct {
 	late     *Sorter       // the results from there on
 }
 
-// takeRows receives rows with their positions in the input, or with nil if they are the input itself.
+// takeRows receives rows with their positions in the input.
 type takeRows func(b *Batch, positions []uint64) error
+
+// eachWithPositions numbers rows without waiting for those before them: by ticket, and then within the ticket.
+func eachWithPositions(run *Run, s Stream, take takeRows) error {
+	next := make([]uint64, run.Workers)
+	return s.Each(run, func(b *Batch) error {
+		positions, first := MakeDirty[uint64](b.Arena, b.Len), max(next[b.Worker()], b.Ticket()<<32)
+		for i := range positions {
+			positions[i] = first + uint64(i)
+		}
+		next[b.Worker()] = first + uint64(b.Len)
+		return take(b, positions)
+	})
+}
 
 // The words of a held row.
 const (

@@ -7,64 +7,79 @@ import (
 	"slices"
 )
 
-// assign finds the group of each row, and puts off the rows for whose group there is no room. Only the probing of
-// the table is done in turn.
-func (g *Groups) assign(b *Batch, positions []uint64) (*Grouped, error) {
-	rows := &Grouped{Batch: b, Groups: Make[int32](b.Arena, b.Len), Positions: positions}
-	keyColumns := *b
-	keyColumns.Pick(g.job.Keys)
-	var keys []string
-	var hashes []uint64
-	var marks []mark
-	if len(g.job.Keys) > 0 {
-		keys, hashes, marks = b.Encoded(g.job.Keys...), MakeDirty[uint64](b.Arena, b.Len), g.sources.marks(&keyColumns)
-		for i, key := range keys {
-			hashes[i] = maphash.String(g.seed, key)
-		}
-	}
-	var full bool
-	err := g.turn.Do(b, func() (err error) {
-		err = g.admit(rows, keys, hashes, marks)
-		full = g.full
-		return err
-	})
-	if err == nil {
-		err = g.checkHabits(rows, &keyColumns, marks)
-	}
-	if err == nil && full && slices.Contains(rows.Groups, absent) {
-		err = g.putOffAbsent(rows, hashes)
-	}
-	return rows, err
+// rowKeys is the key of each row of a batch. It is zero if there are no key columns.
+type rowKeys struct {
+	columns *Batch
+	texts   []string
+	hashes  []uint64
+	marks   []mark
 }
 
-func (g *Groups) admit(rows *Grouped, keys []string, hashes []uint64, marks []mark) error {
-	if rows.Positions == nil {
-		rows.Positions = MakeDirty[uint64](rows.Arena, rows.Len)
-		for i := range rows.Positions {
-			rows.Positions[i] = g.seen + uint64(i)
-		}
+func (g *Groups) keysOf(b *Batch) rowKeys {
+	if len(g.job.Keys) == 0 {
+		return rowKeys{}
 	}
-	if !g.full && g.seen > 0 && keys != nil && !g.reserve() {
+	columns := *b
+	columns.Pick(g.job.Keys)
+	keys := rowKeys{&columns, b.Encoded(g.job.Keys...), MakeDirty[uint64](b.Arena, b.Len), g.sources.marks(&columns)}
+	for i, text := range keys.texts {
+		keys.hashes[i] = maphash.String(g.seed, text)
+	}
+	return keys
+}
+
+// assign finds the group of each row, and puts off the rows for whose group there is no room. New keys are numbered
+// in turn. Unless inTurn is set, a batch without any does not wait for the batches before it.
+func (g *Groups) assign(rows *Grouped, inTurn bool) error {
+	keys := g.keysOf(rows.Batch)
+	rows.Groups = Make[int32](rows.Arena, rows.Len)
+	if !inTurn && g.recognize(rows, keys) {
+		g.turn.Skip(rows.Batch)
+		return g.checkHabits(rows, keys)
+	}
+	if err := g.turn.Do(rows.Batch, func() error { return g.admit(rows, keys) }); err != nil {
+		return err
+	}
+	if err := g.checkHabits(rows, keys); err != nil || !slices.Contains(rows.Groups, absent) {
+		return err
+	}
+	return g.putOffAbsent(rows, keys.hashes)
+}
+
+// recognize reports whether all the keys have groups already. It does not try while new keys keep coming.
+func (g *Groups) recognize(rows *Grouped, keys rowKeys) bool {
+	if !g.steady.Load() {
+		return false
+	}
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	g.table.number(keys.texts, keys.hashes, rows.Groups, false)
+	rows.before, rows.firsts, rows.sources = len(g.firsts), g.firsts, g.sources.snapshot()
+	return !slices.Contains(rows.Groups, absent)
+}
+
+func (g *Groups) admit(rows *Grouped, keys rowKeys) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !g.full && g.table.slots != nil && !g.reserve() {
 		g.full = true
 		g.job.lateFrom.CompareAndSwap(math.MaxUint64, rows.Positions[0])
 	}
-	g.seen += uint64(rows.Len)
 	if !g.full {
-		if err := g.table.makeRoom(len(keys)); err != nil {
+		if err := g.table.makeRoom(len(keys.texts)); err != nil {
 			return err
 		}
 	}
-	g.table.number(keys, hashes, rows.Groups, !g.full)
+	g.table.number(keys.texts, keys.hashes, rows.Groups, !g.full)
 	rows.before, g.firsts = len(g.firsts), extend(g.firsts, g.table.keys.Len())
 	for i, next := 0, rows.before; next < len(g.firsts); i++ {
 		if int(rows.Groups[i]) == next {
-			g.firsts[next] = firstRow{rows.Positions[i], marks[i]}
+			g.firsts[next] = firstRow{rows.Positions[i], keys.marks[i]}
 			next++
 		}
 	}
-	g.sources.mu.Lock()
-	defer g.sources.mu.Unlock()
-	rows.firsts, rows.sources = g.firsts, g.sources.sources
+	rows.firsts, rows.sources = g.firsts, g.sources.snapshot()
+	g.steady.Store(!g.full && rows.before == len(g.firsts))
 	return nil
 }
 
@@ -100,24 +115,24 @@ func (g *Groups) putOffAbsent(rows *Grouped, hashes []uint64) error {
 
 // checkHabits makes sure that no group joins cells that look alike and mean different things, as 01/05/2026 does in
 // an American and a British file.
-func (g *Groups) checkHabits(rows *Grouped, keys *Batch, marks []mark) error {
+func (g *Groups) checkHabits(rows *Grouped, keys rowKeys) error {
 	if len(rows.sources) < 2 {
 		return nil
 	}
 	strangers := MakeDirty[int32](rows.Arena, rows.Len)[:0]
 	for i, group := range rows.Groups {
-		if group != absent && rows.firsts[group].source != marks[i].source {
+		if group != absent && rows.firsts[group].source != keys.marks[i].source {
 			strangers = append(strangers, int32(i))
 		}
 	}
 	if len(strangers) == 0 {
 		return nil
 	}
-	keys = keys.Take(strangers)
+	columns := keys.columns.Take(strangers)
 	for k, column := range g.job.Keys {
-		for i, text := range keys.Texts(k) {
+		for i, text := range columns.Texts(k) {
 			row := int(strangers[i])
-			here, there := rows.sources[marks[row].source], rows.sources[rows.firsts[rows.Groups[row]].source]
+			here, there := rows.sources[keys.marks[row].source], rows.sources[rows.firsts[rows.Groups[row]].source]
 			if fix := readsDifferently(text, here.habit(k), there.habit(k)); fix != "" {
 				return rows.CellError(row, column, g.job.header[column].Name, fmt.Errorf(
 					"the key %s means one thing here and another in %s, which has its own way of writing it; "+

@@ -2,6 +2,7 @@ package table
 
 import (
 	"hash/maphash"
+	"sync"
 	"sync/atomic"
 )
 
@@ -15,10 +16,12 @@ type Groups struct {
 	sources sourceTable // of the key columns
 	charged atomic.Int64
 
-	turn     Turn // guards what follows
+	turn   Turn        // for admitting keys
+	steady atomic.Bool // the last batch to take its turn brought no new key
+
+	mu       sync.RWMutex // guards what follows
 	table    keyTable
 	firsts   []firstRow
-	seen     uint64 // rows
 	reserved int64
 	full     bool
 }
@@ -92,6 +95,9 @@ func (p *PerGroup[T]) Update(rows *Grouped, change func(values []T) error) error
 	})
 }
 
+// Skip says that a batch makes no update, so that later ones need not wait for it.
+func (p *PerGroup[T]) Skip(rows *Grouped) { p.turn.Skip(rows.Batch) }
+
 // At returns a group's value after the last update. It is zero if the group has no rows.
 func (p *PerGroup[T]) At(group int) (value T) {
 	if group < len(p.Values) {
@@ -107,18 +113,23 @@ func (g *Groups) Run() *Run { return g.job.run }
 func (g *Groups) Charge(bytes int64) { g.charged.Add(bytes) }
 
 // Each calls visit for the rows, on every core.
-func (g *Groups) Each(visit func(*Grouped) error) error {
+func (g *Groups) Each(visit func(*Grouped) error) error { return g.each(visit, false) }
+
+// Map is [Groups.Each], and emits the rows as change leaves them.
+func (g *Groups) Map(change func(*Grouped) error) error {
+	// A batch may be emitted only once it is known that no earlier one has put rows off.
+	return g.each(g.thenEmit(change), true)
+}
+
+func (g *Groups) each(visit func(*Grouped) error, inTurn bool) error {
 	return g.rows(func(b *Batch, positions []uint64) error {
-		rows, err := g.assign(b, positions)
-		if err != nil || rows.Len == 0 {
+		rows := &Grouped{Batch: b, Positions: positions}
+		if err := g.assign(rows, inTurn); err != nil || rows.Len == 0 {
 			return err
 		}
 		return visit(rows)
 	})
 }
-
-// Map is [Groups.Each], and emits the rows as change leaves them.
-func (g *Groups) Map(change func(*Grouped) error) error { return g.Each(g.thenEmit(change)) }
 
 func (g *Groups) thenEmit(change func(*Grouped) error) func(*Grouped) error {
 	return func(rows *Grouped) error {

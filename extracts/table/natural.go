@@ -55,7 +55,9 @@ func (c Column) AppendNatural(dst []byte, row int, text string, zone *time.Locat
 }
 
 // isWord reports whether text is plainly neither a number nor a date.
-func isWord(text string) bool { return text != "" && isLetter(text[0]) && !mayBeNumber(text) && !mayBeDate(text) }
+func isWord(text string) bool {
+	return text != "" && isLetter(text[0]) && !mayBeNumber(text) && !mayBeDate(text)
+}
 
 // isError is errors.Is for the parsers' own errors, which they never wrap.
 func isError(err, target error) bool { return err == target } //nolint:errorlint // errors.Is is slow for every cell.

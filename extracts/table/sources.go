@@ -72,3 +72,10 @@ func (t *sourceTable) number(name string, habits []*Habit) uint32 {
 	}
 	return number
 }
+
+// snapshot returns the sources so far, while others may be added.
+func (t *sourceTable) snapshot() []*Source {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.sources
+}

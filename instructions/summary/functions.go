@@ -22,9 +22,9 @@ type function struct {
 }
 
 var functions = map[string]function{
-	"count":          {asText, 8, startCount},
-	"sum":            {asNumber, 24, startSum},
-	"avg":            {asNumber, 32, startAverage},
+	"count":          {asText, TotalBytes, startTotals(countOf)},
+	"sum":            {asNumber, TotalBytes, startTotals(sumOf)},
+	"avg":            {asNumber, TotalBytes, startTotals(averageOf)},
 	"first":          {asText, cellBytes, startChoice(isFirst)},
 	"last":           {asText, cellBytes, startChoice(isLast)},
 	"min":            {asRank, 2 * cellBytes, startChoice(isLower)},

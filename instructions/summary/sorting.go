@@ -14,7 +14,7 @@ type sorting struct {
 	groups *table.Groups
 	fold   fold
 	sorter *table.Sorter
-	counts counts
+	counts table.PerGroup[int64] // of values
 	texts  table.Strings
 	// ofNothing is the result for a group without values.
 	ofNothing string
@@ -55,7 +55,12 @@ func (s *sorting) add(rows *table.Grouped, v values) error {
 	if err := s.sorter.Add(held.Take(filled), keys); err != nil {
 		return err
 	}
-	return s.counts.add(rows, v)
+	return s.counts.Update(rows, func(counts []int64) error {
+		for _, row := range filled {
+			counts[rows.Groups[row]]++
+		}
+		return nil
+	})
 }
 
 func (s *sorting) finish() error {

@@ -1,0 +1,132 @@
+package table_test
+
+import (
+	"slices"
+	"strconv"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// countRows counts each group's rows. Unless running is nil, it gets the count after each row.
+func countRows(counts *table.PerGroup[int], rows *table.Grouped, running []string) error {
+	return counts.Update(rows, func(counts []int) error {
+		for row, group := range rows.Groups {
+			if counts[group]++; running != nil {
+				running[row] = strconv.Itoa(counts[group])
+			}
+		}
+		return nil
+	})
+}
+
+func addCounts(b *table.Batch, of func(row int) int) {
+	texts := make([]string, b.Len)
+	for row := range texts {
+		texts[row] = strconv.Itoa(of(row))
+	}
+	b.Add(table.PlainColumn(texts))
+}
+
+func runningCount(g *table.Groups) error {
+	var counts table.PerGroup[int]
+	return g.Map(func(rows *table.Grouped) error {
+		running := make([]string, rows.Len)
+		rows.Add(table.PlainColumn(running))
+		return countRows(&counts, rows, running)
+	})
+}
+
+func countOnEachRow(g *table.Groups) error {
+	var counts table.PerGroup[int]
+	return g.Twice(
+		func(rows *table.Grouped) error { return countRows(&counts, rows, nil) },
+		func(rows *table.Grouped) error {
+			addCounts(rows.Batch, func(row int) int { return counts.At(int(rows.Groups[row])) })
+			return nil
+		})
+}
+
+func countPerGroup(g *table.Groups) error {
+	var counts table.PerGroup[int]
+	if err := g.Each(func(rows *table.Grouped) error { return countRows(&counts, rows, nil) }); err != nil {
+		return err
+	}
+	return g.Summarize(func(b *table.Batch, first int) error {
+		addCounts(b, func(row int) int { return counts.At(first + row) })
+		return nil
+	})
+}
+
+func TestGroupingAgreesWithAMap(t *testing.T) {
+	dir := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		run, rows := drawRun(t, dir), drawKeyedRows(t)
+		var running, onEachRow, perGroup [][]string
+		counts := map[string]int{}
+		for _, row := range rows {
+			counts[row[0]]++
+			running = append(running, append(slices.Clone(row), strconv.Itoa(counts[row[0]])))
+		}
+		for _, row := range running {
+			total := strconv.Itoa(counts[row[0]])
+			if onEachRow = append(onEachRow, []string{row[0], row[1], total}); row[2] == "1" {
+				perGroup = append(perGroup, []string{row[0], total})
+			}
+		}
+		group := func(width int, step func(*table.Groups) error) table.Stream {
+			in := table.FromRows("in", keyedHeader, rows)
+			return in.Group(table.Grouping{Keys: []int{0}, Header: make(table.Header, width), GroupBytes: 8, Run: step})
+		}
+		wantRows(t, run, group(3, runningCount), running)
+		wantRows(t, run, group(3, countOnEachRow), onEachRow)
+		wantRows(t, run, group(2, countPerGroup), perGroup)
+		wantBudgetBack(t, run)
+	})
+}
+
+func TestManyGroupsStayWithinTheBudget(t *testing.T) {
+	const keys, memory = 100_000, 4 << 20
+	var rows, want [][]string
+	for i := range 2 * keys {
+		if rows = append(rows, []string{strconv.Itoa(i % keys), ""}); i < keys {
+			want = append(want, []string{strconv.Itoa(i), "2"})
+		}
+	}
+	run := table.NewRun(t.Context(), table.Limits{Memory: memory, SpillDir: t.TempDir()})
+	defer run.Close()
+	most := 0
+	step := func(g *table.Groups) error {
+		defer func() { most = max(most, g.Len()) }()
+		return countPerGroup(g)
+	}
+	grouping := table.Grouping{Keys: []int{0}, Header: keyedHeader, GroupBytes: 8, Run: step}
+	wantRows(t, run, table.FromRows("in", keyedHeader, rows).Group(grouping), want)
+	if most > keys/2 {
+		t.Errorf("one pass held %d groups", most)
+	}
+}
+
+func TestStringsAgreeWithASlice(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var got table.Strings
+		want := make([]string, rapid.IntRange(1, 5).Draw(t, "length"))
+		got.Extend(len(want))
+		for _, text := range rapid.SliceOf(rapid.StringN(0, 400, -1)).Draw(t, "texts") {
+			if i := rapid.IntRange(0, len(want)).Draw(t, "at"); i < len(want) {
+				got.Set(i, text)
+				want[i] = text
+			} else {
+				got.Append(text)
+				want = append(want, text)
+			}
+		}
+		for i := range want {
+			if got.At(i) != want[i] {
+				t.Fatalf("string %d is %q, want %q", i, got.At(i), want[i])
+			}
+		}
+	})
+}
