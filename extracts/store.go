@@ -84,8 +84,8 @@ func (s *Store) folders(dir string) ([]string, error) {
 	for {
 		infos, err := s.fs.ReadDir(dir)
 		if errors.Is(err, fs.ErrNotExist) {
-			if !s.exists(dir) {
-				return nil, nil
+			if there, err := s.exists(dir); !there {
+				return nil, err
 			}
 			continue // an entry vanished while it was listed
 		}
@@ -99,9 +99,12 @@ func (s *Store) folders(dir string) ([]string, error) {
 	}
 }
 
-func (s *Store) exists(name string) bool {
+func (s *Store) exists(name string) (bool, error) {
 	_, err := s.fs.Stat(name)
-	return !errors.Is(err, fs.ErrNotExist)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // folder is where one revision of an extract lies.

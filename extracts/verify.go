@@ -58,8 +58,10 @@ func (s *Store) verifyStream(ctx context.Context, stream string, result *Verific
 	}
 	for _, name := range folders {
 		number, revision, ok := parseFolder(name)
-		if ok && revision > revisions[number] && !deleted[number] && !slices.Contains(drafts, name) &&
-			s.exists(path.Join(stream, name)) {
+		if !ok || revision <= revisions[number] || deleted[number] || slices.Contains(drafts, name) {
+			continue
+		}
+		if still, _ := s.exists(path.Join(stream, name)); still {
 			result.note(view.journal.unlisted(name))
 		}
 	}

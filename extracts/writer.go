@@ -1,6 +1,7 @@
 package extracts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -54,8 +55,8 @@ func (w *Writer) Begin(number int) (*Draft, error) {
 		}
 		d.Number, d.Revision, d.Received = number, before.Revision+1, before.Received
 	}
-	if w.store.exists(d.target()) {
-		return nil, view.journal.unlisted(path.Base(d.target()))
+	if taken, err := w.store.exists(d.target()); taken || err != nil {
+		return nil, cmp.Or(writeError(err), view.journal.unlisted(path.Base(d.target())))
 	}
 	if err := w.store.fs.MkdirAll(d.staged(""), fs.ModePerm); err != nil {
 		return nil, writeError(err)

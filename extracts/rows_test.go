@@ -1,0 +1,150 @@
+package extracts_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
+)
+
+func drawLimits(t *rapid.T) table.Limits {
+	return table.Limits{BatchBytes: rapid.IntRange(1, 800).Draw(t, "batch"), Workers: rapid.IntRange(1, 4).Draw(t, "workers")}
+}
+
+func TestRowsComeBackAsTheyWentInUnderAnyLimits(t *testing.T) {
+	root := t.TempDir()
+	// Among them is all that a received file would have skipped or read otherwise.
+	cells := rapid.SampledFrom([]string{"", " ", "a", "Total", "# x", "a;b", "a,b", `"`, "\n", "\r", "x\r\n\ny", "\uFEFF", "é", "007"})
+	rapid.Check(t, func(t *rapid.T) {
+		dir := must(os.MkdirTemp(root, ""))
+		store, width := unsynced(dir), rapid.IntRange(1, 3).Draw(t, "width")
+		header := table.NewHeader(rapid.SliceOfNDistinct(cells, width, width, rapid.ID).Draw(t, "names")...)
+		rows := rapid.SliceOfN(rapid.SliceOfN(cells, width, width), 0, 30).Draw(t, "rows")
+		one := must(commit{stream: "ads", rows: table.FromRows("rows", header, rows)}.to(store))
+		two := must(commit{stream: "ads", rows: table.FromRows("rows", header, rows), limits: drawLimits(t)}.to(store))
+		if one.Data != two.Data {
+			t.Fatalf("the data depends on the limits: %v and %v", one.Data, two.Data)
+		}
+		x := must(open(store, "ads", 2))
+		stored := string(must(os.ReadFile(filepath.Join(x.Folder(), "data.csv"))))
+		if want := must(read(table.FromRows("rows", header, rows))); stored != want || must(read(x.Table())) != want {
+			t.Fatalf("stored %q, want %q", stored, want)
+		}
+		offset, count := rapid.IntRange(0, len(rows)).Draw(t, "offset"), rapid.IntRange(0, 12).Draw(t, "count")
+		page := must(x.Page(t.Context(), int64(offset), count))
+		if want := rows[offset:min(offset+count, len(rows))]; !slices.EqualFunc(page, want, slices.Equal) {
+			t.Fatalf("got the page %q, want %q", page, want)
+		}
+	})
+}
+
+// readings returns how each cell reads as a number and as a date.
+func readings(rows table.Stream) []string {
+	run := table.NewRun(context.Background(), table.Limits{})
+	defer run.Close()
+	var all []string
+	must(0, rows.Each(run, table.InOrder(func(b *table.Batch) error {
+		for row, cells := range b.Rows() {
+			for c, text := range cells {
+				number, notNumber := b.Columns[c].Number(row, text)
+				date, notDate := b.Columns[c].Date(row, text)
+				all = append(all, fmt.Sprintln(text, number, notNumber, date, notDate))
+			}
+		}
+		return nil
+	})))
+	return all
+}
+
+func TestStoringNeverChangesHowACellReads(t *testing.T) {
+	files := []string{
+		"Cost;Day\n2.206;01/05/2026\n1,5;25/05/2026\n",         // a decimal comma, day first
+		"Cost,Day\n2.206,01/05/2026\n1.5,05/25/2026\n",         // a decimal point, month first
+		"Cost;Day\n2.206;01/05/2026\n3.100;02/05/2026\n",       // neither is settled
+		"Cost;Day\n2.206;25/05/2026\n1,5;05/25/2026\n1.5;\n",   // both conflict
+		"Cost,Day\n7,2026-05-01\n8,2026-05-02\n",               // nothing is doubtful
+		"Day;Cost\n2026-05-01;1,234\n2026-05-02;1.234.567,5\n", // only numbers are
+	}
+	root := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		var parts []table.Stream
+		for i, text := range rapid.SliceOfN(rapid.SampledFrom(files), 1, 4).Draw(t, "files") {
+			parts = append(parts, csvStream(fmt.Sprint("file", i), text))
+		}
+		rows := func() table.Stream { return table.Stack(parts...) }
+		if rapid.Bool().Draw(t, "interleave") {
+			rows = func() table.Stream {
+				return table.Sort(table.Stack(parts...), func(b *table.Batch) ([]string, error) { return b.Encoded(0), nil })
+			}
+		}
+		store, want, stored := unsynced(must(os.MkdirTemp(root, ""))), readings(rows()), rows()
+		for number := 1; number <= 2; number++ {
+			must(commit{stream: "ads", rows: stored, limits: drawLimits(t)}.to(store))
+			stored = must(open(store, "ads", number)).Table()
+			if got := readings(stored); !slices.Equal(got, want) {
+				t.Fatalf("stored %d times, the cells read\n%v\nwant\n%v", number, got, want)
+			}
+		}
+	})
+}
+
+func TestRowsKnowTheirLinesAndTypes(t *testing.T) {
+	store, rows := unsynced(t.TempDir()), csvStream("report.csv", sample)
+	rows.Header = table.Header{{Name: "Two\nlines", Type: table.NumberType}, {Name: "Note"}}
+	must(commit{stream: "ads", rows: rows}.to(store))
+	stored := must(open(store, "ads", 1)).Table()
+	run := table.NewRun(t.Context(), table.Limits{Workers: 1})
+	defer run.Close()
+	var places []string
+	must(0, stored.Each(run, func(b *table.Batch) error {
+		for row := range b.Len {
+			places = append(places, b.Place(row).String())
+		}
+		return nil
+	}))
+	if got := strings.Join(places, " "); got != "ads@1:3 ads@1:4 ads@1:6" || !slices.Equal(stored.Header, rows.Header) {
+		t.Errorf("got %s under %v", got, stored.Header)
+	}
+}
+
+func TestKeyRangesAreThoseOfTheBatches(t *testing.T) {
+	var rows [][]string
+	for _, key := range strings.Fields("c b a d e f i g h j k l o n m") {
+		rows = append(rows, []string{key})
+	}
+	var want []table.KeyRange
+	measure := func(b *table.Batch) error {
+		r := b.KeyRanges()[0]
+		want = append(want, table.KeyRange{Min: slices.Clone(r.Min), Max: slices.Clone(r.Max)})
+		return nil
+	}
+	header, store := table.NewHeader("Key"), unsynced(t.TempDir())
+	measured := table.FromRows("rows", header, rows).MapInOrder(header, measure)
+	must(commit{stream: "ads", rows: measured, limits: table.Limits{BatchBytes: 3 * 96}}.to(store))
+	blocks := must(open(store, "ads", 1)).Table().Blocks
+	if got := must(blocks.Ranges(0)); blocks.Count != 5 || blocks.Rows != 15 || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q in %+v, want %q", got, blocks, want)
+	}
+}
+
+func TestACommitFailsIfItsInputWasDeleted(t *testing.T) {
+	store := unsynced(t.TempDir())
+	must(commit{stream: "ads"}.to(store))
+	s := snapshot(store, noon, "ads")
+	must(s.Choose("ads", extracts.Choice{}))
+	must(0, store.Delete(t.Context(), extracts.Ref{Stream: "ads", Number: 1}))
+	_, err := commit{stream: "joined", inputs: s.Inputs()}.to(store)
+	wantError(t, err, "ads@1 was deleted while it was in use")
+	if got := contents(t, store); got != "" {
+		t.Errorf("left %s", got)
+	}
+}
