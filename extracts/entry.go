@@ -44,6 +44,17 @@ type Received struct {
 	Kept string `json:"kept"`
 }
 
+// Kind says what made the extract: "scheduled", "manual" or "computed".
+func (e Entry) Kind() string {
+	switch {
+	case e.Scheduled:
+		return "scheduled"
+	case e.Received.Kept == "":
+		return "computed"
+	}
+	return "manual"
+}
+
 // Name returns STREAM@N.
 func Name(stream string, number int) string { return fmt.Sprintf("%s@%d", stream, number) }
 

@@ -127,7 +127,7 @@ func (s *Store) lock(ctx context.Context, dir string) (unlock func(), err error)
 	if err != nil {
 		return nil, writeError(err)
 	}
-	unlock = func() {
+	release := func() {
 		_ = file.Unlock()
 		_ = file.Close()
 	}
@@ -136,14 +136,14 @@ func (s *Store) lock(ctx context.Context, dir string) (unlock func(), err error)
 	select {
 	case err := <-locked:
 		if err != nil {
-			unlock()
+			release()
 			return nil, writeError(err)
 		}
-		return unlock, nil
+		return release, nil
 	case <-ctx.Done():
 		go func() {
 			<-locked
-			unlock()
+			release()
 		}()
 		return nil, context.Cause(ctx)
 	}

@@ -99,7 +99,7 @@ func (a *app) checkAlone(ctx context.Context, f *checkFlags, p *project.Project,
 	}
 	in := &input{}
 	if f.input != "" {
-		if in, err = openInput(ctx, p, f.input, f.read); err != nil {
+		if in, err = f.open(ctx, p, f.input); err != nil {
 			return nil, err
 		}
 		defer in.close()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -44,6 +45,7 @@ type input struct {
 	rows    table.Stream
 	file    *format.File
 	extract *extracts.Extract
+	kept    io.Closer // the extract's received file, if that is what is read
 }
 
 // openInput opens a path, - for standard input, or STREAM@N of the project, which may be nil.
@@ -65,6 +67,37 @@ func openInput(ctx context.Context, p *project.Project, argument string, setting
 		return nil, err
 	}
 	return &input{name: displayName(argument), rows: file.Stream(), file: file}, nil
+}
+
+// openReceived opens the file that an extract was made from, also a failed one. Without settings, it is read as its
+// stream would read it today.
+func openReceived(p *project.Project, address string, settings format.Settings) (*input, error) {
+	if p == nil {
+		return nil, project.Wrongf("--received is for STREAM@N, and there is no project here; name one with -C DIR")
+	}
+	x, err := p.Attempt(address)
+	if err != nil {
+		return nil, err
+	}
+	usual := x.Recipe.Read
+	if stream := p.Streams[streamOf(x)]; stream != nil {
+		usual = stream.Settings
+	}
+	kept, err := x.OpenReceived()
+	if err != nil {
+		return nil, err
+	}
+	file, err := format.OpenReader(x.Received.Name, kept, cmp.Or(settings, usual))
+	if err != nil {
+		return nil, errors.Join(err, kept.Close())
+	}
+	return &input{name: x.Received.Name, rows: file.Stream(), file: file, extract: x, kept: kept}, nil
+}
+
+// streamOf returns an extract's stream as this project calls it.
+func streamOf(x *extracts.Extract) string {
+	stream, _, _ := strings.Cut(x.Name, "@")
+	return stream
 }
 
 func isAddress(argument string) bool {
@@ -122,5 +155,8 @@ func (in *input) skipped() []format.Skipped {
 func (in *input) close() {
 	if in.file != nil {
 		_ = in.file.Close()
+	}
+	if in.kept != nil {
+		_ = in.kept.Close()
 	}
 }

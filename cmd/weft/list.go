@@ -71,7 +71,7 @@ func entriesOf(p *project.Project, stream string) ([]extracts.Entry, error) {
 func summarise(name string, stream *project.Stream, entries []extracts.Entry) streamSummary {
 	s := streamSummary{Stream: name, FedBy: "mount"}
 	if stream != nil {
-		s.FedBy, s.Schedule = fedBy(stream), stream.Schedule
+		s.FedBy, s.Schedule = stream.FedBy(), stream.Schedule
 	}
 	for _, e := range entries {
 		if e.Status == extracts.Failed {
@@ -81,17 +81,6 @@ func summarise(name string, stream *project.Stream, entries []extracts.Entry) st
 		}
 	}
 	return s
-}
-
-// fedBy shows no command or URL, which may hold a secret.
-func fedBy(stream *project.Stream) string {
-	switch {
-	case stream.URL != "":
-		return "url"
-	case len(stream.Command) > 0:
-		return "command"
-	}
-	return cmp.Or(stream.From, stream.Source, "hand")
 }
 
 func (a *app) listExtracts(p *project.Project, stream string) error {
@@ -113,7 +102,7 @@ func (a *app) listExtracts(p *project.Project, stream string) error {
 			status += ", export due"
 		}
 		rows = append(rows, []string{
-			extracts.Name(stream, e.Number), strconv.Itoa(e.Revision), showDate(e.Date, p.Zone), kindOf(e), status, size, e.Tags.String(),
+			extracts.Name(stream, e.Number), strconv.Itoa(e.Revision), showDate(e.Date, p.Zone), e.Kind(), status, size, e.Tags.String(),
 		})
 	}
 	a.stdout.Table([]string{"Extract", "Revision", "Date", "Kind", "Status", "Rows", "Tags"}, rows)

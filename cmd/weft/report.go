@@ -99,13 +99,3 @@ func count[N int | int64](n N, noun string) string {
 }
 
 func showDate(date time.Time, zone *time.Location) string { return date.In(zone).Format(time.RFC3339) }
-
-func kindOf(e extracts.Entry) string {
-	switch {
-	case e.Scheduled:
-		return "scheduled"
-	case e.Received.Kept == "":
-		return "computed"
-	}
-	return "manual"
-}

@@ -22,6 +22,7 @@ import (
 type scriptFlags struct {
 	read                            format.Settings
 	streams, streamSettings, params []string
+	received                        bool
 	timezone                        string
 }
 
@@ -31,6 +32,7 @@ func (f *scriptFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.streamSettings, "stream-setting", nil, "a read setting for such a file: `NAME.SETTING=VALUE`")
 	flags.StringArrayVar(&f.params, "param", nil, "a value for params.NAME: `NAME=VALUE`")
 	flags.StringVar(&f.timezone, "timezone", "", "the `ZONE` of times that give none (default: the project's, or UTC)")
+	flags.BoolVar(&f.received, "received", false, "let STREAM@N mean its file as received, before any script")
 	addReadFlags(flags, &f.read)
 }
 
@@ -52,7 +54,7 @@ func (a *app) openJob(ctx context.Context, f *scriptFlags, scriptPath, inputArgu
 	if j.script, err = dsl.ReadFile(scriptPath); err != nil {
 		return nil, project.Wrongf("cannot read the script: %w; check the path", err)
 	}
-	if j.in, err = openInput(ctx, p, inputArgument, f.read); err != nil {
+	if j.in, err = f.open(ctx, p, inputArgument); err != nil {
 		return nil, err
 	}
 	if j.env, j.files, err = f.env(ctx, p, j.script, j.in); err != nil {
@@ -60,6 +62,13 @@ func (a *app) openJob(ctx context.Context, f *scriptFlags, scriptPath, inputArgu
 		return nil, err
 	}
 	return j, nil
+}
+
+func (f *scriptFlags) open(ctx context.Context, p *project.Project, argument string) (*input, error) {
+	if f.received {
+		return openReceived(p, argument, f.read)
+	}
+	return openInput(ctx, p, argument, f.read)
 }
 
 func (j *job) close() {
@@ -101,7 +110,7 @@ func storedCatalog(p *project.Project, script *dsl.Script, current *extracts.Ext
 	if current == nil {
 		return p.Snapshot(script.Streams(env.Params))
 	}
-	name, _, _ := strings.Cut(current.Name, "@")
+	name := streamOf(current)
 	if stream := p.Streams[name]; stream != nil {
 		given := maps.Clone(env.Params)
 		maps.Copy(env.Params, stream.Params)

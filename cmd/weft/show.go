@@ -53,8 +53,8 @@ func (a *app) show(ctx context.Context, p *project.Project, address string, rows
 			return err
 		}
 	}
-	if own := (extracts.Ref{Stream: x.Stream, Number: x.Number}); own.String() == x.Name {
-		dependants, err := p.Library.Store.Dependants(own)
+	if p.Streams[streamOf(x)] != nil {
+		dependants, err := p.Library.Store.Dependants(extracts.Ref{Stream: x.Stream, Number: x.Number})
 		if err != nil {
 			return err
 		}
@@ -79,7 +79,7 @@ func (s *shownExtract) printFacts(out *terminal.Output, zone *time.Location) {
 		}
 	}
 	fact("status", string(s.Status))
-	fact("date", showDate(s.Date, zone), kindOf(s.Entry))
+	fact("date", showDate(s.Date, zone), s.Kind())
 	fact("revision", fmt.Sprint(s.Revision), "made "+showDate(s.Made, zone))
 	fact("tags", s.Tags...)
 	if file := s.Received; file.Kept != "" {

@@ -26,7 +26,9 @@ type Fetch struct {
 	Replace bool
 	// Once leaves a committed slot alone without asking a command or URL for it again.
 	Once bool
-	Tags []string
+	// ArrivedBy, if set, makes a source leave the files that were modified after it for a later fetch.
+	ArrivedBy time.Time
+	Tags      []string
 }
 
 // Fetch takes a file into a stream, or each new file of its source, and then refreshes the computed streams that read

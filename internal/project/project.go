@@ -27,10 +27,11 @@ var ErrNoProject = errors.New("there is no " + FileName)
 // Project is a folder with a weft.toml, as that was when it was opened. Scripts are read anew for each run. Any
 // number of goroutines may use a project at once.
 type Project struct {
-	// Dir is absolute.
-	Dir     string
-	Zone    *time.Location
-	Streams map[string]*Stream
+	// Dir and StoreDir are absolute.
+	Dir      string
+	StoreDir string
+	Zone     *time.Location
+	Streams  map[string]*Stream
 	// Library has the project's store and those of its mounts.
 	Library *extracts.Library
 
@@ -68,7 +69,8 @@ func Open(dir string) (*Project, error) {
 		return nil, &WrongError{err}
 	}
 	p := &Project{Dir: dir, Zone: settings.zone, Streams: settings.Streams, Now: time.Now}
-	store, err := extracts.Open(p.Path(cmp.Or(settings.Store, defaultStore)))
+	p.StoreDir = p.Path(cmp.Or(settings.Store, defaultStore))
+	store, err := extracts.Open(p.StoreDir)
 	if err != nil {
 		return nil, err
 	}

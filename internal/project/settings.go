@@ -152,6 +152,10 @@ func describe(t reflect.Type) string {
 		return "a whole number"
 	case reflect.Slice:
 		return `a list of texts, such as ["a", "b"]`
+	case reflect.Map:
+		if t.Elem().Kind() == reflect.String {
+			return `a table of texts in quotes, such as { name = "1.19" }`
+		}
 	}
 	return "a table: a [section] or { name = value }"
 }

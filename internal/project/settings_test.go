@@ -19,7 +19,7 @@ func TestWrongSettings(t *testing.T) {
 		"scripts = []":                            "put it below [streams.NAME]",
 		"[streams.ads]\nscripts = 'a.weft'":       "streams.ads.scripts must be a list",
 		"[streams.ads]\nkeep_days = '9'":          "keep_days must be a whole number",
-		"[streams.ads]\nparams = { vat = 1.19 }":  "must be text in quotes",
+		"[streams.ads]\nparams = { vat = 1.19 }":  "params must be a table of texts in quotes",
 		"[streams.ads\n":                          "weft.toml:1:",
 		`timezone = "Vienna"`:                     `no timezone "Vienna"`,
 		`timezone = "Local"`:                      `no timezone "Local"`,

@@ -61,7 +61,7 @@ func (f *fetching) newFiles() ([]delivery, error) {
 	settle := f.stream.Settle.Or(defaultSettle)
 	for _, path := range paths {
 		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() {
+		if by := f.request.ArrivedBy; err != nil || !info.Mode().IsRegular() || !by.IsZero() && info.ModTime().After(by) {
 			continue
 		}
 		if d := f.diskFile(path, info, true); !f.sameAs(d, taken[d.about.Path]) {

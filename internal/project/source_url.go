@@ -44,7 +44,9 @@ func urlDelivery(stream *Stream) delivery {
 		if withURL, ok := errors.AsType[*url.Error](err); ok {
 			err = withURL.Err
 		}
-		return errors.New(redact(fmt.Sprintf("%s: %v", request.URL.Host, err), append(env.secrets, request.URL.RawQuery)))
+		// What an error quotes is the server's words, which may repeat the request.
+		cause, _, _ := strings.Cut(err.Error(), ` "`)
+		return errors.New(redact(request.URL.Host+": "+cause, env.secrets))
 	}}
 }
 

@@ -66,6 +66,17 @@ func (s *Stream) Computed() bool { return s.From != "" }
 // HasSource reports whether the stream can be fetched without being handed a file.
 func (s *Stream) HasSource() bool { return s.Source != "" || len(s.Command) > 0 || s.URL != "" }
 
+// FedBy says where the stream's data comes from. It shows no command or URL, which may hold a secret.
+func (s *Stream) FedBy() string {
+	switch {
+	case s.URL != "":
+		return "url"
+	case len(s.Command) > 0:
+		return "command"
+	}
+	return cmp.Or(s.From, s.Source, "hand")
+}
+
 // TimeLimit is how long the source may take to give a file.
 func (s *Stream) TimeLimit() time.Duration { return s.Timeout.Or(defaultTimeout) }
 
