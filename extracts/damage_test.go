@@ -55,6 +55,15 @@ func TestEveryChangedByteIsNoticed(t *testing.T) {
 	wantSound(t, store)
 }
 
+func TestOpeningAnExtractKeepsTheTagsOfTheJournal(t *testing.T) {
+	store := unsynced(t.TempDir())
+	must(commit{stream: "ads", Entry: extracts.Entry{Tags: []string{"old"}}}.to(store))
+	must(store.Tag(t.Context(), extracts.Ref{Stream: "ads", Number: 1}, []string{"new"}, []string{"old"}))
+	if got := must(open(store, "ads", 1)).Tags.String(); got != "new" {
+		t.Errorf("got the tags %s", got)
+	}
+}
+
 func TestAPartialReadChecksItsOwnBlocks(t *testing.T) {
 	dir := t.TempDir()
 	store := unsynced(dir)

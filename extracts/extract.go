@@ -25,7 +25,7 @@ type Extract struct {
 
 func (v *View) open(r *record) (*Extract, error) {
 	x := &Extract{Name: Name(v.name, r.Number), store: v.journal.store, stream: v.journal.stream}
-	x.Entry = r.Entry
+	x.Number, x.Revision = r.Number, r.Revision
 	name := x.path(manifestFile)
 	data, err := x.readFile(name)
 	if err != nil {

@@ -11,10 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-git/go-billy/v5/osfs"
-
 	"github.com/weft/weft/dsl"
-	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/internal/project"
 )
@@ -24,7 +21,7 @@ func BenchmarkFetchJoiningTheLatest(b *testing.B) {
 	for _, count := range []int{10, 10_000} {
 		b.Run(fmt.Sprint(count, " extracts"), func(b *testing.B) {
 			p := newProject(b, joinedStreams, "join.weft", `join(how = "left", streams = ["ads"], keys = ["Key"])`)
-			p.Library.Store = extracts.New(osfs.New(p.Path("data"))) // whose files have no Sync, to fill it quickly
+			p.skipSyncs() // while it is filled
 			slot := at("2020-01-01T00:00:00Z")
 			fetch := func(p testProject, stream string) {
 				slot = slot.Add(time.Minute)

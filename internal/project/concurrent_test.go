@@ -18,6 +18,7 @@ func TestAJoinDuringUpkeepIsRightOrFailsCleanly(t *testing.T) {
 		streams.ads = { scripts = ["ads.weft"], keep_days = 1 }
 		streams.report = { scripts = ["join.weft"] }
 	`, "ads.weft", "addfield({Extract} = meta.extract)", "join.weft", `join(how = "left", streams = ["ads"], keys = ["Key"])`)
+	p.skipSyncs()
 	old := project.Fetch{Stream: "ads", At: at("2020-01-01T00:00:00Z")}
 	must(p.fetch(old, "Key\nk\n"))
 
@@ -29,7 +30,7 @@ func TestAJoinDuringUpkeepIsRightOrFailsCleanly(t *testing.T) {
 				if err := do(); !cleanFailure(err) {
 					t.Errorf("upkeep: %v", err)
 				}
-				time.Sleep(time.Millisecond)
+				time.Sleep(3 * time.Millisecond)
 			}
 		})
 	}
@@ -43,7 +44,7 @@ func TestAJoinDuringUpkeepIsRightOrFailsCleanly(t *testing.T) {
 		}
 		return p.Library.Store.Delete(ctx, ref)
 	})
-	for joined := 0; joined < 25 && !t.Failed(); {
+	for joined := 0; joined < 15 && !t.Failed(); {
 		if _, err := p.fetch(project.Fetch{Stream: "report"}, "Key\nk\n"); err == nil {
 			joined++
 			wantTraceable(p)

@@ -8,6 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-git/go-billy/v5/osfs"
+
+	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/extracts/format"
 	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/internal/project"
@@ -44,6 +47,9 @@ func (p testProject) write(files ...string) {
 		must(0, os.Chtimes(path, earlier, earlier))
 	}
 }
+
+// skipSyncs moves the store to a file system whose files have no Sync, which makes many commits quick.
+func (p testProject) skipSyncs() { p.Library.Store = extracts.New(osfs.New(p.StoreDir)) }
 
 func at(text string) time.Time { return must(time.Parse(time.RFC3339, text)) }
 
