@@ -29,7 +29,7 @@ func (o *conflictsOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	return in.Group(table.Grouping{Keys: keys, Header: in.Header, GroupBytes: 1, Run: func(g *table.Groups) error {
 		f := &conflictFinder{groups: g, others: others}
 		return g.Twice(f.compare, func(rows *table.Grouped) error {
-			rows.KeepIf(func(row int) bool { return f.differs.Values[rows.Groups[row]] })
+			rows.KeepIf(func(row int) bool { return f.differs.At(int(rows.Groups[row])) })
 			return nil
 		})
 	}})
@@ -45,13 +45,13 @@ type conflictFinder struct {
 
 func (f *conflictFinder) compare(rows *table.Grouped) error {
 	rests := rows.Encoded(f.others...)
-	return f.differs.Update(rows, func(differs []bool) error {
+	return f.differs.Update(rows, func(differs []*bool) error {
 		before := f.firsts.Bytes()
 		for row, group := range rows.Groups {
 			if int(group) == f.firsts.Len() {
 				f.firsts.Append(rests[row])
-			} else if !differs[group] {
-				differs[group] = rests[row] != f.firsts.At(int(group))
+			} else if !*differs[row] {
+				*differs[row] = rests[row] != f.firsts.At(int(group))
 			}
 		}
 		f.groups.Charge(f.firsts.Bytes() - before)

@@ -45,8 +45,12 @@ func (o *deltaOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	}
 	compared = append(compared, grouping.Keys...)
 	extracts, ok := c.Earlier()
-	if !ok || len(extracts) == 0 || c.Failed() {
-		return in.Pipe(in.Header, in.Each)
+	if !ok || c.Failed() {
+		return in
+	}
+	if len(extracts) == 0 {
+		c.Report.Notes = append(c.Report.Notes, "there is no earlier extract, so every row is new")
+		return in
 	}
 	o.checkColumns(c, in.Header.Pick(compared), table.Stack(extracts...).Header)
 	earlier := table.Stack(slices.Concat([]table.Stream{table.Empty(in.Header)}, extracts)...)
@@ -94,10 +98,10 @@ func (d *delta) keepNewKeys(g *table.Groups) error {
 	var known table.PerGroup[bool]
 	return g.Map(func(rows *table.Grouped) error {
 		marks, keep := d.takeMarks(rows.Batch), table.MakeDirty[bool](rows.Arena, rows.Len)
-		err := known.Update(rows, func(known []bool) error {
-			for row, group := range rows.Groups {
-				known[group] = known[group] || marks[row] != ""
-				keep[row] = !known[group]
+		err := known.Update(rows, func(known []*bool) error {
+			for row, isKnown := range known {
+				*isKnown = *isKnown || marks[row] != ""
+				keep[row] = !*isKnown
 			}
 			return nil
 		})

@@ -53,14 +53,14 @@ func keepFirstRows(g *table.Groups) error {
 func keepLastRows(g *table.Groups) error {
 	var last table.PerGroup[uint64]
 	return g.Twice(func(rows *table.Grouped) error {
-		return last.Update(rows, func(positions []uint64) error {
-			for row, group := range rows.Groups {
-				positions[group] = rows.Positions[row]
+		return last.Update(rows, func(positions []*uint64) error {
+			for row, position := range positions {
+				*position = rows.Positions[row]
 			}
 			return nil
 		})
 	}, func(rows *table.Grouped) error {
-		rows.KeepIf(func(row int) bool { return last.Values[rows.Groups[row]] == rows.Positions[row] })
+		rows.KeepIf(func(row int) bool { return last.At(int(rows.Groups[row])) == rows.Positions[row] })
 		return nil
 	})
 }

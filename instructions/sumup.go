@@ -64,12 +64,12 @@ func (t runningTotals) run(g *table.Groups) error {
 		}
 		for i := range sums {
 			running := table.MakeDirty[table.Number](rows.Arena, rows.Len)
-			err := sums[i].Update(rows, func(totals []summary.Total) error {
-				for row, group := range rows.Groups {
-					if err := totals[group].Add(numbers[i][row]); err != nil {
+			err := sums[i].Update(rows, func(totals []*summary.Total) error {
+				for row, total := range totals {
+					if err := total.Add(numbers[i][row]); err != nil {
 						return rows.RowError(row, err)
 					}
-					running[row] = totals[group].Sum
+					running[row] = total.Sum
 				}
 				return nil
 			})

@@ -136,13 +136,12 @@ func (j *groupJob) runStep(rows func(takeRows) error, putOff *Pile) error {
 	defer func() { j.run.Release(g.reserved) }()
 	if len(j.Keys) == 0 {
 		g.table.keys.Append("")
-		g.firsts = make([]firstRow, 1)
+		g.firsts.Extend(1)
 	}
 	return j.Run(g)
 }
 
-// bytesPerGroup counts double, for slices that grow by doubling.
-func (j *groupJob) bytesPerGroup() int { return 2 * (j.GroupBytes + int(unsafe.Sizeof(firstRow{}))) }
+func (j *groupJob) bytesPerGroup() int { return j.GroupBytes + int(unsafe.Sizeof(firstRow{})) }
 
 // emit passes on results, which stand for the input rows at these rising positions.
 func (j *groupJob) emit(b *Batch, positions []uint64) error {

@@ -54,7 +54,7 @@ func (g *Groups) recognize(rows *Grouped, keys rowKeys) bool {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
 	g.table.number(keys.texts, keys.hashes, rows.Groups, false)
-	rows.before, rows.firsts, rows.sources = len(g.firsts), g.firsts, g.sources.snapshot()
+	rows.before, rows.firsts, rows.sources = g.Len(), g.firsts, g.sources.snapshot()
 	return !slices.Contains(rows.Groups, absent)
 }
 
@@ -71,20 +71,19 @@ func (g *Groups) admit(rows *Grouped, keys rowKeys) error {
 		}
 	}
 	g.table.number(keys.texts, keys.hashes, rows.Groups, !g.full)
-	rows.before, g.firsts = len(g.firsts), extend(g.firsts, g.table.keys.Len())
-	for i, next := 0, rows.before; next < len(g.firsts); i++ {
-		if int(rows.Groups[i]) == next {
-			g.firsts[next] = firstRow{rows.Positions[i], keys.marks[i]}
-			next++
+	rows.before = g.Len()
+	for i := 0; g.Len() < g.table.keys.Len(); i++ {
+		if int(rows.Groups[i]) == g.Len() {
+			g.firsts.Append(firstRow{rows.Positions[i], keys.marks[i]})
 		}
 	}
 	rows.firsts, rows.sources = g.firsts, g.sources.snapshot()
-	g.steady.Store(!g.full && rows.before == len(g.firsts))
+	g.steady.Store(!g.full && rows.before == g.Len())
 	return nil
 }
 
 func (g *Groups) bytes() int64 {
-	return g.table.bytes() + int64(len(g.firsts)*g.job.bytesPerGroup()) + g.charged.Load()
+	return g.table.bytes() + int64(g.Len()*g.job.bytesPerGroup()) + g.charged.Load()
 }
 
 // reserve reports whether the groups may grow. Whatever else holds the budget, they may be as large as a part.
@@ -121,7 +120,7 @@ func (g *Groups) checkHabits(rows *Grouped, keys rowKeys) error {
 	}
 	strangers := MakeDirty[int32](rows.Arena, rows.Len)[:0]
 	for i, group := range rows.Groups {
-		if group != absent && rows.firsts[group].source != keys.marks[i].source {
+		if group != absent && rows.first(i).source != keys.marks[i].source {
 			strangers = append(strangers, int32(i))
 		}
 	}
@@ -132,7 +131,7 @@ func (g *Groups) checkHabits(rows *Grouped, keys rowKeys) error {
 	for k, column := range g.job.Keys {
 		for i, text := range columns.Texts(k) {
 			row := int(strangers[i])
-			here, there := rows.sources[keys.marks[row].source], rows.sources[rows.firsts[rows.Groups[row]].source]
+			here, there := rows.sources[keys.marks[row].source], rows.sources[rows.first(row).source]
 			if fix := readsDifferently(text, here.habit(k), there.habit(k)); fix != "" {
 				return rows.CellError(row, column, g.job.header[column].Name, fmt.Errorf(
 					"the key %s means one thing here and another in %s, which has its own way of writing it; "+

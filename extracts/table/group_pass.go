@@ -2,8 +2,10 @@ package table
 
 import (
 	"hash/maphash"
+	"runtime"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 )
 
 // Groups is one pass of a [Grouping]: some of the keys, with all their rows.
@@ -21,7 +23,7 @@ type Groups struct {
 
 	mu       sync.RWMutex // guards what follows
 	table    keyTable
-	firsts   []firstRow
+	firsts   List[firstRow]
 	reserved int64
 	full     bool
 }
@@ -42,22 +44,23 @@ type Grouped struct {
 
 	// These are as they were after the batch's turn.
 	before  int // the number of groups before it
-	firsts  []firstRow
+	firsts  List[firstRow]
 	sources []*Source
 }
 
 // Count returns the number of groups up to and including this batch's.
-func (r *Grouped) Count() int { return len(r.firsts) }
+func (r *Grouped) Count() int { return r.firsts.Len() }
 
 // IsFirst reports whether a row is the first of its group.
 func (r *Grouped) IsFirst(row int) bool {
-	group := int(r.Groups[row])
-	return group >= r.before && r.firsts[group].position == r.Positions[row]
+	return int(r.Groups[row]) >= r.before && r.first(row).position == r.Positions[row]
 }
+
+func (r *Grouped) first(row int) *firstRow { return r.firsts.At(int(r.Groups[row])) }
 
 // FirstPlace returns where the first row of a row's group came from.
 func (r *Grouped) FirstPlace(row int) Place {
-	first := r.firsts[r.Groups[row]]
+	first := r.first(row)
 	if first.line == 0 {
 		return Place{}
 	}
@@ -83,15 +86,23 @@ func (r *Grouped) KeepIf(keep func(row int) bool) {
 
 // PerGroup is one value for each group. The zero value is ready to use.
 type PerGroup[T any] struct {
-	Values []T
+	values List[T]
 	turn   Turn
 }
 
-// Update calls change with a value for every group so far, for one batch at a time and in row order.
-func (p *PerGroup[T]) Update(rows *Grouped, change func(values []T) error) error {
+// Update calls change with the value of each row's group, for one batch at a time and in row order.
+func (p *PerGroup[T]) Update(rows *Grouped, change func(values []*T) error) error {
+	values := MakeDirty[*T](rows.Arena, rows.Len)
 	return p.turn.Do(rows.Batch, func() error {
-		p.Values = extend(p.Values, rows.Count())
-		return change(p.Values)
+		p.values.Extend(rows.Count())
+		// Reading them all first lets their cache misses overlap.
+		var seen byte
+		for row, group := range rows.Groups {
+			values[row] = p.values.At(int(group))
+			seen += *(*byte)(unsafe.Pointer(values[row]))
+		}
+		runtime.KeepAlive(seen)
+		return change(values)
 	})
 }
 
@@ -100,8 +111,8 @@ func (p *PerGroup[T]) Skip(rows *Grouped) { p.turn.Skip(rows.Batch) }
 
 // At returns a group's value after the last update. It is zero if the group has no rows.
 func (p *PerGroup[T]) At(group int) (value T) {
-	if group < len(p.Values) {
-		value = p.Values[group]
+	if group < p.values.Len() {
+		value = *p.values.At(group)
 	}
 	return value
 }
@@ -170,7 +181,7 @@ func (g *Groups) Twice(look, change func(*Grouped) error) error {
 }
 
 // Len returns the number of groups. Call it after [Groups.Each].
-func (g *Groups) Len() int { return len(g.firsts) }
+func (g *Groups) Len() int { return g.firsts.Len() }
 
 // Summarize emits one row per group, after [Groups.Each]. On every core, complete gets the keys of the groups from
 // first on, as they were in each group's first row, and turns them into results.
@@ -197,7 +208,8 @@ func (g *Groups) Summarize(complete func(b *Batch, first int) error) error {
 func (g *Groups) setKeys(b *Batch, first int) []uint64 {
 	keys, marks := MakeDirty[string](b.Arena, b.Len), MakeDirty[mark](b.Arena, b.Len)
 	positions := MakeDirty[uint64](b.Arena, b.Len)
-	for i, row := range g.firsts[first : first+b.Len] {
+	for i := range b.Len {
+		row := g.firsts.At(first + i)
 		keys[i], marks[i], positions[i] = g.table.keys.At(first+i), row.mark, row.position
 	}
 	k := &block{width: len(g.job.Keys), lines: keys, origin: origin{sources: g.sources.sources, marks: marks}}

@@ -12,10 +12,10 @@ import (
 
 // countRows counts each group's rows. Unless running is nil, it gets the count after each row.
 func countRows(counts *table.PerGroup[int], rows *table.Grouped, running []string) error {
-	return counts.Update(rows, func(counts []int) error {
-		for row, group := range rows.Groups {
-			if counts[group]++; running != nil {
-				running[row] = strconv.Itoa(counts[group])
+	return counts.Update(rows, func(counts []*int) error {
+		for row, count := range counts {
+			if *count++; running != nil {
+				running[row] = strconv.Itoa(*count)
 			}
 		}
 		return nil
@@ -88,7 +88,7 @@ func TestGroupingAgreesWithAMap(t *testing.T) {
 }
 
 func TestManyGroupsStayWithinTheBudget(t *testing.T) {
-	const keys, memory = 100_000, 4 << 20
+	const keys, memory = 60_000, 1 << 20
 	var rows, want [][]string
 	for i := range 2 * keys {
 		if rows = append(rows, []string{strconv.Itoa(i % keys), ""}); i < keys {

@@ -1,11 +1,11 @@
 package table
 
 import (
+	"encoding/binary"
 	"errors"
 	"math"
 	"math/bits"
 	"runtime"
-	"unsafe"
 )
 
 // keyTable numbers distinct keys from 0, in order of first appearance. It is open addressing without pointers.
@@ -21,7 +21,7 @@ const (
 	absent    = -1
 	upperHalf = math.MaxUint32 << 32
 	// cachedSlots is about how large a table can be and still stay in a core's cache with its keys.
-	cachedSlots = 1 << 15
+	cachedSlots = 1 << 13
 )
 
 var errTooManyKeys = errors.New("there are more than a billion different keys in memory; lower --memory")
@@ -62,7 +62,7 @@ func (t *keyTable) number(keys []string, hashes []uint64, numbers []int32, admit
 	for i, key := range keys {
 		at, tag := hashes[i]>>shift, hashes[i]&upperHalf
 		slot := slots[at]
-		for slot != 0 && (slot&upperHalf != tag || t.keys.At(int(uint32(slot))-1) != key) {
+		for slot != 0 && (slot&upperHalf != tag || !sameKey(t.keys.At(int(uint32(slot))-1), key)) {
 			at = (at + 1) & mask
 			slot = slots[at]
 		}
@@ -95,71 +95,14 @@ func (t *keyTable) touch(hashes []uint64, scratch []int32) {
 	runtime.KeepAlive(seen)
 }
 
-// Strings is a list of copied strings that costs no allocation per string and gives the garbage collector nothing to
-// follow. The zero value is empty.
-type Strings struct {
-	spans  []stringSpan
-	chunks [][]byte
-	free   int // in the last chunk
-	size   int64
-}
-
-type stringSpan struct{ chunk, at, size, room uint32 }
-
-// Len returns the number of strings.
-func (s *Strings) Len() int { return len(s.spans) }
-
-// Bytes returns the memory in use.
-func (s *Strings) Bytes() int64 {
-	return s.size + int64(cap(s.spans))*int64(unsafe.Sizeof(stringSpan{}))
-}
-
-// Extend adds empty strings until there are n.
-func (s *Strings) Extend(n int) { s.spans = extend(s.spans, n) }
-
-// At returns a string. It is valid until that one is set again.
-func (s *Strings) At(i int) string {
-	span := s.spans[i]
-	if span.size == 0 {
-		return ""
+// sameKey is a == b. For most keys it has no branch on the length, which the processor could not predict.
+func sameKey(a, b string) bool {
+	last := len(a) - 8
+	if len(a) != len(b) || last < 0 || last > 24 {
+		return a == b
 	}
-	return unsafe.String(&s.chunks[span.chunk][span.at], span.size)
-}
-
-// Append adds a string.
-func (s *Strings) Append(text string) {
-	s.Extend(len(s.spans) + 1)
-	s.Set(len(s.spans)-1, text)
-}
-
-// Set replaces a string, in place if it fits.
-func (s *Strings) Set(i int, text string) {
-	span := &s.spans[i]
-	if len(text) > int(span.room) {
-		*span = s.allocate(max(len(text), 2*int(span.room)))
+	differ := func(at int) uint64 {
+		return binary.LittleEndian.Uint64([]byte(a[at:at+8])) ^ binary.LittleEndian.Uint64([]byte(b[at:at+8]))
 	}
-	if span.size = uint32(len(text)); text != "" {
-		copy(s.chunks[span.chunk][span.at:], text)
-	}
-}
-
-func (s *Strings) allocate(room int) stringSpan {
-	const minChunk = 256
-	if room > s.free {
-		s.free = max(room, minChunk, int(min(s.size/2, maxSlab)))
-		s.chunks, s.size = append(s.chunks, MakeLarge[byte](s.free)), s.size+int64(s.free)
-	}
-	last := len(s.chunks) - 1
-	at := len(s.chunks[last]) - s.free
-	s.free -= room
-	return stringSpan{chunk: uint32(last), at: uint32(at), room: uint32(room)}
-}
-
-// extend adds zero values until there are n. It doubles, where append would copy a long slice five times over.
-func extend[T any](values []T, n int) []T {
-	if n > cap(values) {
-		grown := MakeLarge[T](max(n, 2*cap(values)))
-		values = grown[:copy(grown, values)]
-	}
-	return values[:max(n, len(values))]
+	return differ(0)|differ(min(8, last))|differ(min(16, last))|differ(last) == 0
 }

@@ -33,16 +33,16 @@ func startChoice(prefers preference) func(*table.Groups, expression.Aggregate) a
 }
 
 func (c *choice) add(rows *table.Grouped, v values) error {
-	return c.habits.Update(rows, func(habits []*table.Habit) error {
+	return c.habits.Update(rows, func(habits []**table.Habit) error {
 		before := c.texts.Bytes() + c.ranks.Bytes()
-		if c.texts.Extend(len(habits)); v.ranks != nil {
-			c.ranks.Extend(len(habits))
+		if c.texts.Extend(rows.Count()); v.ranks != nil {
+			c.ranks.Extend(rows.Count())
 		}
 		for row, group := range rows.Groups {
-			if v.isEmpty(row) || habits[group] != nil && !c.prefers(c, int(group), &v, row) {
+			if v.isEmpty(row) || *habits[row] != nil && !c.prefers(c, int(group), &v, row) {
 				continue
 			}
-			habits[group] = v.column.Habit(row)
+			*habits[row] = v.column.Habit(row)
 			if c.texts.Set(int(group), v.texts[row]); v.ranks != nil {
 				c.ranks.Set(int(group), v.ranks[row])
 			}

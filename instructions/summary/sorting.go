@@ -2,6 +2,7 @@ package summary
 
 import (
 	"encoding/binary"
+	"errors"
 	"strconv"
 
 	"github.com/weft/weft/extracts/table"
@@ -55,9 +56,9 @@ func (s *sorting) add(rows *table.Grouped, v values) error {
 	if err := s.sorter.Add(held.Take(filled), keys); err != nil {
 		return err
 	}
-	return s.counts.Update(rows, func(counts []int64) error {
+	return s.counts.Update(rows, func(counts []*int64) error {
 		for _, row := range filled {
-			counts[rows.Groups[row]]++
+			*counts[row]++
 		}
 		return nil
 	})
@@ -164,6 +165,9 @@ func (d *distinctCount) result(dst []byte) []byte {
 	return dst
 }
 
+// maxListBytes is the longest record that a file may have.
+const maxListBytes = 64 << 20
+
 type list struct {
 	separator string
 	text      []byte
@@ -181,7 +185,9 @@ func (l *list) next(_, text string, position, _ int64) error {
 	if position > 0 {
 		l.text = append(l.text, l.separator...)
 	}
-	l.text = append(l.text, text...)
+	if l.text = append(l.text, text...); len(l.text) > maxListBytes {
+		return errors.New("a list is longer than 64 MiB; group by more columns, or use distinct first")
+	}
 	return nil
 }
 

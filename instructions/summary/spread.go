@@ -1,6 +1,8 @@
 package summary
 
 import (
+	"slices"
+
 	"github.com/weft/weft/extracts/table"
 )
 
@@ -31,7 +33,7 @@ type spread struct {
 	columns map[string]int
 
 	newest table.PerGroup[int] // counted from 1
-	links  []link
+	links  table.List[link]
 	texts  table.Strings
 }
 
@@ -46,14 +48,14 @@ func (s *spread) add(rows *table.Grouped) error {
 	for row, label := range rows.Texts(value - 1) {
 		links[row] = link{column: s.columns[label], habit: rows.Columns[value].Habit(row)}
 	}
-	return s.newest.Update(rows, func(newest []int) error {
+	return s.newest.Update(rows, func(newest []*int) error {
 		size := 0
-		for row, group := range rows.Groups {
+		for row, l := range links {
+			l.previous, *newest[row] = *newest[row], s.links.Len()+1
+			s.links.Append(l)
 			s.texts.Append(texts[row])
-			links[row].previous, newest[group] = newest[group], s.texts.Len()
 			size += len(texts[row])
 		}
-		s.links = append(s.links, links...)
 		s.groups.Charge(int64(size))
 		return nil
 	})
@@ -61,10 +63,17 @@ func (s *spread) add(rows *table.Grouped) error {
 
 func (s *spread) complete(b *table.Batch, first int) error {
 	cells := table.Make[cell](b.Arena, len(s.columns)*b.Len)
-	for row := range b.Len {
-		for at := s.newest.At(first + row); at > 0; at = s.links[at-1].previous {
-			l := s.links[at-1]
-			cells[l.column*b.Len+row] = cell{s.texts.At(at - 1), l.habit}
+	next := table.MakeDirty[int](b.Arena, b.Len)
+	for row := range next {
+		next[row] = s.newest.At(first + row)
+	}
+	// All lists take a step together, so that their cache misses overlap.
+	for slices.Max(next) > 0 {
+		for row, at := range next {
+			if at > 0 {
+				l := s.links.At(at - 1)
+				cells[l.column*b.Len+row], next[row] = cell{s.texts.At(at - 1), l.habit}, l.previous
+			}
 		}
 	}
 	for column := range len(s.columns) {

@@ -36,6 +36,7 @@ const maxOwnGroups = 1 << 16
 // totals is sum, count or avg. While the groups are few, each core adds to subtotals of its own, which needs no waiting
 // and no passing of memory between cores. What does not fit there is added to the shared totals, in turn.
 type totals struct {
+	groups *table.Groups
 	own    [][]subtotal // by worker
 	shared table.PerGroup[Total]
 	result func(Total) (table.Number, error)
@@ -49,7 +50,7 @@ func averageOf(t Total) (table.Number, error) { return t.Sum.Div(table.NewNumber
 
 func startTotals(result func(Total) (table.Number, error)) func(*table.Groups, expression.Aggregate) accumulator {
 	return func(g *table.Groups, _ expression.Aggregate) accumulator {
-		return &totals{own: make([][]subtotal, g.Run().Workers), result: result}
+		return &totals{groups: g, own: make([][]subtotal, g.Run().Workers), result: result}
 	}
 }
 
@@ -60,9 +61,7 @@ func (t *totals) add(rows *table.Grouped, v values) error {
 	}
 	left := table.MakeDirty[int32](rows.Arena, rows.Len)[:0]
 	if rows.Count() <= maxOwnGroups {
-		own := &t.own[rows.Worker()]
-		*own = append(*own, make([]subtotal, max(rows.Count()-len(*own), 0))...)
-		left = addToSubtotals(*own, rows.Groups, numbers, left)
+		left = addToSubtotals(t.subtotals(rows), rows.Groups, numbers, left)
 	} else {
 		for row := range int32(rows.Len) {
 			left = append(left, row)
@@ -72,14 +71,24 @@ func (t *totals) add(rows *table.Grouped, v values) error {
 		t.shared.Skip(rows)
 		return nil
 	}
-	return t.shared.Update(rows, func(shared []Total) error {
+	return t.shared.Update(rows, func(shared []*Total) error {
 		for _, row := range left {
-			if err := shared[rows.Groups[row]].Add(numbers[row]); err != nil {
+			if err := shared[row].Add(numbers[row]); err != nil {
 				return rows.RowError(int(row), err)
 			}
 		}
 		return nil
 	})
+}
+
+// subtotals returns those of the batch's worker, with room for its groups.
+func (t *totals) subtotals(rows *table.Grouped) []subtotal {
+	own := &t.own[rows.Worker()]
+	if more := rows.Count() - len(*own); more > 0 {
+		*own = append(*own, make([]subtotal, more)...)
+		t.groups.Charge(int64(more) * TotalBytes / 2)
+	}
+	return *own
 }
 
 // ones returns a 1 for each value that is not empty, which is what count adds up.
