@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/instructions/spec"
@@ -56,6 +57,15 @@ func (s *site) heading(r *http.Request, tab string) (heading, error) {
 	return h, nil
 }
 
+// local returns inputs by the names that they have in this project. A mounted extract knows them by its own.
+func (h heading) local(inputs []extracts.Used) []extracts.Used {
+	renamed := slices.Clone(inputs)
+	for i := range renamed {
+		renamed[i].Name = strings.TrimSuffix(h.Of, h.Stream) + renamed[i].Name
+	}
+	return renamed
+}
+
 type runView struct {
 	heading
 	Reports []stepView
@@ -79,7 +89,7 @@ func (s *site) run(r *http.Request) (*runView, error) {
 	for _, step := range steps {
 		source := slices.IndexFunc(h.Recipe.Scripts, func(script extracts.Script) bool { return script.Name == step.Script })
 		shown := min(len(step.Extracts), maxExtractsOfStep)
-		v.Reports = append(v.Reports, stepView{step, source, step.Extracts[:shown], len(step.Extracts) - shown})
+		v.Reports = append(v.Reports, stepView{step, source, h.local(step.Extracts[:shown]), len(step.Extracts) - shown})
 	}
 	return v, err
 }
@@ -142,7 +152,7 @@ func (s *site) lineage(r *http.Request) (*lineageView, error) {
 	}
 	var inputs []extracts.Used
 	for _, input := range h.Inputs {
-		inputs = append(inputs, input.Extracts...)
+		inputs = append(inputs, h.local(input.Extracts)...)
 	}
 	v := &lineageView{heading: h, BuiltFrom: paginate(r, "from", "extract", inputs, pageSize), Mounted: h.Of != h.Stream}
 	if v.Mounted {

@@ -25,10 +25,12 @@ type streamView struct {
 	Total, Failed int
 	Extracts      paged[extractRow]
 	Rows, Rates   *chart
-	FirstSlots    []Slot
-	Neighbours    []*drawing
-	Unfolded      bool
-	// Problem is a fault of the schedule or the graph, despite which the extracts can be listed.
+	// Failure is the newest extract, if that failed.
+	Failure    *extracts.Extract
+	FirstSlots []Slot
+	Neighbours []*drawing
+	Unfolded   bool
+	// Problem is a fault despite which the extracts can be listed.
 	Problem error
 }
 
@@ -52,12 +54,16 @@ func (s *site) stream(r *http.Request) (*streamView, error) {
 	}
 	v.Rows, v.Rates = s.rowChart(v.Extracts.Items), s.rateChart(v.Extracts.Items)
 	v.FirstSlots = m.Slots[:min(len(m.Slots), maxSlotsOfStream)]
+	var failureErr error
+	if m.Attempt != nil && m.Attempt.Status == extracts.Failed {
+		v.Failure, failureErr = m.view.Extract(m.Attempt.Number, 0)
+	}
 	graph, graphErr := s.Graph()
 	if graphErr == nil {
 		near := slices.DeleteFunc(linksOf(graph), func(l layout.Edge) bool { return l.From != m.Name && l.To != m.Name })
 		v.Neighbours, v.Unfolded = s.draw(near, graph.Order, slots, m.Name), len(near) <= maxLinksUnfolded
 	}
-	v.Problem = cmp.Or(slotsErr, graphErr)
+	v.Problem = cmp.Or(slotsErr, failureErr, graphErr)
 	return v, nil
 }
 
