@@ -71,19 +71,12 @@ func (m *summary) troubled() bool {
 	return slices.Contains([]string{"unreadable", string(Failed), string(Retrying), string(Waiting)}, m.Status())
 }
 
-// Origin shows no command or URL, which may hold a secret.
+// Origin says what feeds the stream.
 func (m *summary) Origin() string {
-	switch s := m.Settings; {
-	case s == nil:
-		return "mounted"
-	case s.Computed():
-		return "from " + s.From
-	case s.URL != "":
-		return "a URL"
-	case s.Command != nil:
-		return "a command"
+	if m.Settings == nil {
+		return "a mounted project"
 	}
-	return cmp.Or(m.Settings.Source, "by hand")
+	return m.Settings.FedBy()
 }
 
 // recent returns up to count of the newest extracts. It looks ever further back, so a long history costs nothing.

@@ -33,7 +33,6 @@ func (s *site) functions() template.FuncMap {
 		"link":    link,
 		"name":    extracts.Name,
 		"address": address,
-		"kind":    kind,
 		"rate":    rateOf,
 		"lines":   func(text string) []string { return strings.Split(strings.TrimRight(text, "\r\n"), "\n") },
 		"add":     func(a, b int) int { return a + b },
@@ -69,16 +68,6 @@ func link(view, name string) string { return (&url.URL{Path: "/" + view + "/" + 
 
 // address names one revision of an extract.
 func address(name string, revision int) string { return fmt.Sprintf("%s.%d", name, revision) }
-
-func kind(e extracts.Entry) string {
-	if e.Scheduled {
-		return "scheduled"
-	}
-	if e.Received.Kept != "" {
-		return "manual"
-	}
-	return "computed"
-}
 
 // rate is the share of rows that a join matched, in percent.
 type rate float64

@@ -18,7 +18,7 @@ import (
 
 func TestOverview(t *testing.T) {
 	s := newShop(t)
-	s.shows("/", "4 streams", "completed 2026-01-01 07:00 1 week ago 4", "2026-01-03 07:00", "4 75%", "totals from sales", "unused", "empty")
+	s.shows("/", "4 streams", "completed 2026-01-01 07:00 1 week ago 4", "2026-01-03 07:00", "4 75%", "totals fed by sales", "unused", "empty")
 	s.hides("/", "to look at")
 	s.shows("/?q=SAL", "4 streams", "Tags sales")
 	s.hides("/?q=SAL", "unused")
@@ -157,7 +157,7 @@ func TestCycles(t *testing.T) {
 	})
 	s.shows("/graph", "mistyped: unreadable", "b: empty", "a: empty")
 	s = newSample(t, map[string]string{"weft.toml": "streams = { a = { from = 'b' }, b = { from = 'a' } }"})
-	s.shows("/", "form a cycle", "a from b", "b from a")
+	s.shows("/", "form a cycle", "a fed by b", "b fed by a")
 }
 
 var linkPattern = regexp.MustCompile(`(?:href|src)="([^"]*)"`)
