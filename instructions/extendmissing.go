@@ -23,9 +23,13 @@ type extendmissingOptions struct {
 }
 
 func (o *extendmissingOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
-	header := in.Header
+	header, present := in.Header, map[string]bool{}
+	for _, field := range header {
+		present[table.FoldName(field.Name)] = true
+	}
 	for i, name := range o.Columns {
-		if !hasColumn(header, name) {
+		if folded := table.FoldName(name); !present[folded] {
+			present[folded] = true
 			header = withNewColumn(c, header, c.At(&o.Columns[i]), table.Field{Name: name})
 		}
 	}

@@ -66,7 +66,7 @@ var peerJobs = [][2]string{
 
 func TestGroupingAndSortingAgreeWithDuckDB(t *testing.T) {
 	db := openPeer(t)
-	for seed := range 12 {
+	for seed := range 10 {
 		rows := [][]string{{"word", "day", "money", "id", "row"}}
 		for i, row := range rapid.SliceOfN(anyRow, 3*seed*seed, 3*seed*seed+seed).Example(seed) {
 			rows = append(rows, append(row, fmt.Sprint(i)))

@@ -53,7 +53,7 @@ func readerFor(logical duckdb.LogicalType, zone *time.Location) (reader, bool) {
 	case duckdb.TypeDouble:
 		return floatReader[float64](64), true
 	case duckdb.TypeDate:
-		return dateReader(func(days int32) time.Time { return time.Unix(int64(days)*24*60*60, 0) }, time.UTC, table.DayOf), true
+		return dateReader(unixDay, time.UTC, table.DayOf), true
 	case duckdb.TypeTimestamp:
 		return dateReader(time.UnixMicro, time.UTC, table.LocalOf), true
 	case duckdb.TypeTimestampTZ:
@@ -104,6 +104,8 @@ func floatReader[T float32 | float64](bits int) reader {
 		}
 	})
 }
+
+func unixDay(days int32) time.Time { return time.Unix(int64(days)*24*60*60, 0) }
 
 var errOutsideCalendar = errors.New("the query gives a date outside the years 1 to 9999; cast it to VARCHAR")
 

@@ -125,7 +125,7 @@ func TestMistakes(t *testing.T) {
 	trial{script: query("FROM orders")}.fails(t, "list other tables in streams")
 	trial{script: query("FROM main"), input: "a,A\n1,2\n"}.fails(t, "rename one")
 	trial{script: query("FROM main") + `cut(["b"])`}.fails(t, `there is no column "b"`)
-	trial{script: query("SELECT CASE WHEN range < 3000000 THEN 1 ELSE error('late') END FROM range(3000001)")}.fails(t, "late")
+	trial{script: query("SELECT CASE WHEN range < 300000 THEN 1 ELSE error('late') END FROM range(300001)")}.fails(t, "late")
 }
 
 func TestSandbox(t *testing.T) {

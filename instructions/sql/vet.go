@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 	"github.com/tidwall/gjson"
@@ -39,12 +40,19 @@ func vet(query string, params map[string]string) error {
 	return vetNode(tree, params)
 }
 
+// parser is an empty database that stays open, as a script is bound more than once and opening one takes over 10 ms.
+var (
+	parser  = sync.OnceValues(func() (*database, error) { return openDatabase() })
+	parsing sync.Mutex
+)
+
 func parse(query string) (gjson.Result, error) {
-	db, err := openDatabase()
+	db, err := parser()
 	if err != nil {
 		return gjson.Result{}, err
 	}
-	defer db.close()
+	parsing.Lock()
+	defer parsing.Unlock()
 	result, err := db.start("SELECT json_serialize_sql("+quoteText(query)+")", nil)
 	if err != nil {
 		return gjson.Result{}, err
