@@ -66,7 +66,8 @@ func lookupStream(c *spec.Context, option *string, choice spec.Extracts, names .
 	for i, name := range names {
 		var err error
 		if columns[i], err = input.Rows.Header.Find(name); err != nil {
-			c.Errorf(c.At(option), "stream %s needs the columns %s: %v", table.Quote(*option), table.QuoteAll(names, "and"), err)
+			c.Errorf(c.At(option), "stream %s needs the columns %s: %v",
+				table.Quote(*option), table.QuoteAll(names, "and"), err)
 			return table.Stream{}
 		}
 	}
@@ -98,7 +99,8 @@ func (j mapJob) apply(b *table.Batch) error {
 			value, habit = entry.text, entry.habit
 		case text == "":
 		case j.options.Missing == "fail":
-			return b.CellError(row, j.column, j.name, fmt.Errorf(`%s has no entry in %s; add one, or set missing = "keep" or "empty"`,
+			return b.CellError(row, j.column, j.name, fmt.Errorf(
+				`%s has no entry in %s; add one, or set missing = "keep" or "empty"`,
 				table.Quote(text), table.Quote(j.options.Mapping)))
 		default:
 			if missed++; w.firstMiss == "" {

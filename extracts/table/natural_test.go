@@ -25,7 +25,8 @@ func checkKeys[T any](t *testing.T, values *rapid.Generator[T], key func([]byte,
 
 func TestKeysKeepOrderAndNoneStartsAnother(t *testing.T) {
 	checkKeys(t, anyNumber, AppendNumberKey, func(a, b Number) int { return rational(a).Cmp(rational(b)) })
-	checkKeys(t, anyTime, func(dst []byte, at time.Time) []byte { return AppendDateKey(dst, ZonedOf(at), nil) }, time.Time.Compare)
+	timeKey := func(dst []byte, at time.Time) []byte { return AppendDateKey(dst, ZonedOf(at), nil) }
+	checkKeys(t, anyTime, timeKey, time.Time.Compare)
 	checkKeys(t, rapid.StringMatching(`[\x00-\x02aé]{1,3}`), AppendTextKey, strings.Compare)
 }
 

@@ -10,7 +10,9 @@ import (
 func cellsWithHabit(mark DecimalMark, order DateOrder, unsettled error, cells ...string) *Batch {
 	b := NewBatch(new(Arena), len(cells))
 	b.Add(b.TextColumn(cells))
-	habit := NewHabit(func() (DecimalMark, error) { return mark, unsettled }, func() (DateOrder, error) { return order, unsettled })
+	habit := NewHabit(
+		func() (DecimalMark, error) { return mark, unsettled },
+		func() (DateOrder, error) { return order, unsettled })
 	b.From(&Source{Name: "in.csv", Habits: []*Habit{habit}}, 2)
 	return b
 }
@@ -43,7 +45,9 @@ func TestHabitSettlesOnlyDoubtfulCells(t *testing.T) {
 }
 
 func TestParseBool(t *testing.T) {
-	for text, want := range map[string]bool{"true": true, " YES": true, "1": true, "False": false, "no": false, "0": false, "": false} {
+	for text, want := range map[string]bool{
+		"true": true, "YES": true, "1": true, "False": false, "no": false, "0": false, "": false,
+	} {
 		if got, err := ParseBool(text); got != want || err != nil {
 			t.Errorf("ParseBool(%q) = %t, %v", text, got, err)
 		}

@@ -115,7 +115,7 @@ func explain(message string) error {
 	case strings.HasPrefix(message, "Out of Memory"):
 		return fmt.Errorf("%s; raise --memory, or aggregate before the query", first)
 	case strings.HasPrefix(message, "Permission Error"), strings.Contains(message, "INSTALL "):
-		return fmt.Errorf("%s; %s", first, sandboxAdvice)
+		return fmt.Errorf("%s; %s", strings.TrimSuffix(first, "."), sandboxAdvice)
 	case strings.Contains(first, "Table with name"):
 		return fmt.Errorf("%s The input is main; list other tables in streams or subtables", first)
 	case strings.Contains(first, "VARCHAR") && strings.HasPrefix(message, "Binder Error"):

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -74,8 +75,8 @@ func (j *job) answer(query string) (*table.Pile, error) {
 		}
 	}
 	// The zone and the calendar would otherwise be the machine's.
-	settings := "SET TimeZone = " + quoteText(j.scope.Zone.String()) + "; SET Calendar = 'gregorian'; "
-	if err := j.db.exec(settings + "SET lock_configuration = true"); err != nil {
+	if err := j.db.exec("SET TimeZone = " + quoteText(j.scope.Zone.String()) + `; SET Calendar = 'gregorian';
+		SET error_on_division_by_zero = false; SET lock_configuration = true`); err != nil {
 		return nil, err
 	}
 	result, err := j.db.start(query, j.scope.Params)
@@ -95,7 +96,10 @@ func (j *job) answer(query string) (*table.Pile, error) {
 	return j.run.PileUp(j.stream(result, names, readers))
 }
 
-func withoutSemicolon(query string) string { return strings.TrimRight(query, "; \t\r\n") }
+// withoutSemicolon takes a last semicolon off, with any comments after it.
+func withoutSemicolon(query string) string {
+	return regexp.MustCompile(`;(\s|;|--[^\n'"]*)*$`).ReplaceAllString(query, "")
+}
 
 // columnNames numbers a name that comes twice, as the readers of files do.
 func columnNames(result *duckdb.Result) []string {

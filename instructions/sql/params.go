@@ -8,11 +8,15 @@ import (
 	"github.com/weft/weft/extracts/table"
 )
 
-// bindParams binds each $name. Like a cell, a parameter is a number or a date if it is one in plain form, unless the
-// query uses it as text. DuckDB's own cast would round 10.5 to compare it with whole numbers.
+// bindParams binds each $name. Like a cell, a parameter is NULL if it is empty, and a number or a date if it is one
+// in plain form, unless the query uses it as text. DuckDB's own cast would round 10.5 beside whole numbers.
 func bindParams(statement duckdb.PreparedStatement, params map[string]string) {
 	for i := duckdb.IdxT(1); i <= duckdb.NParams(statement); i++ {
 		text := params[duckdb.ParameterName(statement, i)]
+		if text == "" {
+			duckdb.BindNull(statement, i)
+			continue
+		}
 		t := typeOfCell(text)
 		if duckdb.ParamType(statement, i) == duckdb.TypeVarchar {
 			t = columnType{kind: textKind}

@@ -96,7 +96,8 @@ func TestGroupingAndSortingAgreeWithDuckDB(t *testing.T) {
 
 // peerRows returns a query's cells as text, with decimals in their shortest form.
 func peerRows(t *testing.T, db *sql.DB, query string) (all [][]string) {
-	rows, err := db.Query(`SELECT coalesce(regexp_replace(COLUMNS(*)::VARCHAR, '\.0+$|(\.\d*[1-9])0+$', '\1'), '') FROM (` + query + `)`)
+	const shortest = `coalesce(regexp_replace(COLUMNS(*)::VARCHAR, '\.0+$|(\.\d*[1-9])0+$', '\1'), '')`
+	rows, err := db.Query("SELECT " + shortest + " FROM (" + query + ")")
 	if err != nil {
 		t.Fatal(err)
 	}

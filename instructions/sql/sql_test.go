@@ -98,25 +98,26 @@ func TestResultTypes(t *testing.T) {
 	for value, want := range map[string]string{
 		"1 / 3": "0.3333333333333333", "1e21": "1000000000000000000000", "0.1::FLOAT": "0.1", "'inf'::DOUBLE": "",
 		"1.50": "1.5", "-1::TINYINT": "-1", "255::UTINYINT": "255", "18446744073709551615::UBIGINT": "18446744073709551615",
-		"NULL": "", "[1, 2]": `"[1, 2]"`, "INTERVAL 2 DAY": "2 days", "TIME '10:30'": "10:30:00",
+		"NULL": "", "1 // 0": "", "1 / 0": "", "[1, 2]": `"[1, 2]"`, "INTERVAL 2 DAY": "2 days", "TIME '10:30'": "10:30:00",
 		"'2026-01-05 10:30'::TIMESTAMP_S": "2026-01-05T10:30:00",
 		"'2026-07-05 10:30'::TIMESTAMPTZ": "2026-07-05T10:30:00+02:00",
 	} {
-		trial{script: query("SELECT a, " + value + " AS a FROM main; "), zone: vienna}.gives(t, "a,a_2\n1,"+want+"\n")
+		trial{script: query("SELECT a, " + value + " AS a FROM main; -- done"), zone: vienna}.gives(t, "a,a_2\n1,"+want+"\n")
 	}
 	trial{script: query("SELECT 'infinity'::DATE")}.fails(t, "years 1 to 9999")
 }
 
 func TestParamsAreBound(t *testing.T) {
-	params := map[string]string{"least": "10.5", "zip": "1001", "name": "x' OR '1'='1", "day": "2026-01-05"}
+	params := map[string]string{"least": "10.5", "zip": "1001", "name": "x' OR '1'='1", "day": "2026-01-05", "none": ""}
 	const input = "Zip,Clicks,Date\n01001,11,2026-01-05\n1001,10,2026-01-04\n"
 	for where, want := range map[string]string{
 		"Clicks > $least": "01001\n", "Zip = $zip": "1001\n", "Zip = $name": "", "Date > $day - 1": "01001\n",
-		"Zip IN ($zip, $name) AND Clicks < $least * 2": "1001\n",
+		"Zip IN ($zip, $name) AND Clicks < $least * 2": "1001\n", "Clicks > $none": "",
 	} {
 		trial{script: query("SELECT Zip FROM main WHERE " + where), input: input, params: params}.gives(t, "Zip\n"+want)
 	}
 	trial{script: query("SELECT $lest"), params: params}.fails(t, "write $least")
+	trial{script: query("SELECT ?")}.fails(t, "write $name")
 }
 
 func TestMistakes(t *testing.T) {
@@ -133,8 +134,10 @@ func TestSandbox(t *testing.T) {
 	dir := filepath.Dir(secret)
 	for _, text := range []string{
 		"FROM read_csv('FILE')", "FROM 'FILE'", "FROM read_text('FILE')", "FROM glob('DIR/*')", "SUMMARIZE 'FILE'",
-		"SELECT (FROM system.main.READ_BLOB('FILE') SELECT content)", "FROM query('FROM ''FILE''')", "FROM histogram('FILE', word)",
-		"COPY main TO 'DIR/copy.csv'", "SELECT 1; COPY main TO 'DIR/copy.csv'", "ATTACH 'DIR/new.db'", "EXPORT DATABASE 'DIR/out'",
+		"SELECT (FROM system.main.READ_BLOB('FILE') SELECT content)",
+		"FROM query('FROM ''FILE''')", "FROM histogram('FILE', word)",
+		"COPY main TO 'DIR/copy.csv'", "SELECT 1; COPY main TO 'DIR/copy.csv'", "ATTACH 'DIR/new.db'",
+		"SELECT json_serialize_plan('FROM duckdb_settings()')", "EXPORT DATABASE 'DIR/out'",
 		"WITH c AS (COPY main TO 'DIR/copy.csv') FROM c", "IMPORT DATABASE 'DIR'", "LOAD 'FILE'", "INSTALL 'FILE'",
 		"SET enable_external_access = true", "PRAGMA threads = 8", "CREATE TABLE t AS FROM main", "DROP VIEW main",
 		"FROM enable_logging(storage = 'file', storage_path = 'DIR/log')", "FROM duckdb_settings()", "FROM pg_settings",

@@ -22,6 +22,9 @@ const sandboxAdvice = "a query reaches no file, network, extension or setting, s
 // change it, as enable_logging does.
 var pureTableFunctions = []string{"generate_series", "json_each", "json_tree", "range", "repeat", "repeat_row", "unnest"}
 
+// barredNames read settings, or bind a query that is given as text and so has not been vetted.
+var barredNames = []string{"current_setting", "json_serialize_plan", "pg_settings"}
+
 // vet finds what is wrong with a query before any row is read. It has DuckDB parse the query, which runs none of it.
 func vet(query string, params map[string]string) error {
 	if strings.ContainsRune(query, 0) {
@@ -75,14 +78,13 @@ func vetNode(node gjson.Result, params map[string]string) (err error) {
 			}
 		case "FUNCTION", "BASE_TABLE":
 			name := strings.ToLower(node.Get("function_name").Str + node.Get("table_name").Str)
-			if name == "current_setting" || name == "pg_settings" {
+			if slices.Contains(barredNames, name) {
 				return fmt.Errorf("%s is not available; %s", name, sandboxAdvice)
 			}
 		case "VALUE_PARAMETER":
 			name := node.Get("identifier").Str
 			if _, given := params[name]; !given {
-				return fmt.Errorf("there is no parameter %s; give it with --param, or %s",
-					table.Quote(name), suggestParam(name, slices.Sorted(maps.Keys(params))))
+				return unknownParam(name, slices.Sorted(maps.Keys(params)))
 			}
 		}
 	}
@@ -95,9 +97,13 @@ func vetNode(node gjson.Result, params map[string]string) (err error) {
 	return err
 }
 
-func suggestParam(name string, known []string) string {
-	if near, ok := table.Nearest(name, known); ok {
-		return "write $" + near
+func unknownParam(name string, known []string) error {
+	if countDigits(name) == len(name) {
+		return errors.New("parameters have names here; write $name, and give it with --param")
 	}
-	return "in the stream's settings"
+	advice := "give it with --param, or in the stream's settings"
+	if near, ok := table.Nearest(name, known); ok {
+		advice = "write $" + near
+	}
+	return fmt.Errorf("there is no parameter %s; %s", table.Quote(name), advice)
 }
