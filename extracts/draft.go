@@ -5,11 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"path"
 	"strings"
-
-	"github.com/go-git/go-billy/v5"
 
 	"github.com/weft/weft/extracts/table"
 )
@@ -19,8 +16,9 @@ import (
 type Draft struct {
 	Manifest
 
-	writer *Writer
-	files  []*durableFile
+	writer  *Writer
+	files   []*durableFile
+	arrival *Arrival
 }
 
 func (d *Draft) target() string { return folder(d.Stream, d.Number, d.Revision) }
@@ -35,40 +33,6 @@ func (d *Draft) create(name string) (*durableFile, error) {
 		d.files = append(d.files, file)
 	}
 	return file, err
-}
-
-// Receive keeps what fill writes as the extract's file, which about names.
-func (d *Draft) Receive(about Received, fill func(io.Writer) error) error {
-	name := receivedStem + Extensions(about.Name)
-	file, err := d.create(name)
-	if err != nil {
-		return err
-	}
-	defer file.end()
-	if err := fill(file); err != nil {
-		return err
-	}
-	about.Digest, about.Kept = file.Digest(), path.Join(path.Base(d.target()), name)
-	d.Received = about
-	return nil
-}
-
-// Extensions returns the ending that tells a file's format, such as .csv.gz, if it is harmless in a path.
-func Extensions(name string) string {
-	ending := path.Ext(name)
-	if ending == ".gz" || ending == ".zst" {
-		ending = path.Ext(strings.TrimSuffix(name, ending)) + ending
-	}
-	if CheckName(receivedStem+ending) != nil {
-		return ""
-	}
-	return ending
-}
-
-// OpenReceived returns the copy that [Draft.Receive] made, so that what is read is exactly what is kept.
-func (d *Draft) OpenReceived() (billy.File, error) {
-	file, err := d.writer.store.fs.Open(d.staged(path.Base(d.Received.Kept)))
-	return file, writeError(err)
 }
 
 // Write runs a stream into the extract's data. Each batch becomes a block.
@@ -204,10 +168,11 @@ func (d *Draft) keepHandTags(view *View, before *record) error {
 // settle waits until the draft's files are on disk and closed.
 func (d *Draft) settle() error {
 	var first error
+	if d.arrival != nil {
+		first, d.arrival = d.arrival.close(), nil
+	}
 	for _, file := range d.files {
-		if err := file.wait(); first == nil {
-			first = err
-		}
+		first = cmp.Or(first, file.wait())
 	}
 	return first
 }

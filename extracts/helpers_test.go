@@ -63,10 +63,13 @@ func (c commit) to(store *extracts.Store) (*extracts.Manifest, error) {
 	}
 	defer draft.Close()
 	draft.Date, draft.Scheduled, draft.Tags, draft.ScriptTags, draft.Inputs = c.Date, c.Scheduled, c.Tags, c.Tags, c.inputs
-	err = draft.Receive(extracts.Received{Name: "report.csv"}, func(w io.Writer) error {
+	arrival, err := draft.Receive(extracts.Received{Name: "report.csv"}, func(w io.Writer) error {
 		_, err := io.WriteString(w, sample)
 		return err
 	})
+	if err == nil {
+		err = arrival.Wait()
+	}
 	if err != nil {
 		return nil, err
 	}

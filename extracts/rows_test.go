@@ -2,7 +2,9 @@ package extracts_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -146,5 +148,25 @@ func TestACommitFailsIfItsInputWasDeleted(t *testing.T) {
 	wantError(t, err, "ads@1 was deleted while it was in use")
 	if got := contents(t, store); got != "" {
 		t.Errorf("left %s", got)
+	}
+}
+
+func TestAFileIsReadWhileItArrives(t *testing.T) {
+	writer := must(unsynced(t.TempDir()).Lock(t.Context(), "ads"))
+	defer writer.Close()
+	draft := must(writer.Begin(0))
+	defer draft.Close()
+	source, sender := io.Pipe()
+	about := extracts.Received{Name: "report.csv", Digest: extracts.Digest{Bytes: 8}}
+	arrival := must(draft.Receive(about, func(w io.Writer) error { _, err := io.Copy(w, source); return err }))
+	kept, half := must(arrival.Reader()), make([]byte, 4)
+	must(sender.Write([]byte("half")))
+	if must(kept.ReadAt(half, 0)); string(half) != "half" {
+		t.Errorf("got %q", half)
+	}
+	go sender.CloseWithError(os.ErrDeadlineExceeded)
+	_, err := kept.ReadAt(half, 4)
+	if !errors.Is(err, os.ErrDeadlineExceeded) || !errors.Is(arrival.Wait(), os.ErrDeadlineExceeded) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -97,6 +97,13 @@ func (c *cycle) use(m *making, scripts []*dsl.Script) {
 	m.snapshot = c.Library.Snapshot(streamsRead(m.stream.From, scripts, m.Recipe.Params))
 }
 
+// useToday is [cycle.use] with the stream's scripts as they are now.
+func (c *cycle) useToday(m *making) error {
+	scripts, err := c.Scripts(m.stream)
+	c.use(m, scripts)
+	return err
+}
+
 func texts(scripts []*dsl.Script) []extracts.Script {
 	var all []extracts.Script
 	for _, script := range scripts {

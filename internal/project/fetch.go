@@ -137,32 +137,38 @@ func (f *fetching) take(d delivery, date time.Time, slot *extracts.Entry) error 
 		return err
 	}
 	defer m.Close()
-	if err := m.Receive(d.about, func(w io.Writer) error { return d.copy(f.ctx, w) }); err != nil {
+	arrival, err := m.Receive(d.about, func(w io.Writer) error { return d.copy(f.ctx, w) })
+	if err != nil {
 		return err
 	}
-	switch {
-	case slot != nil && slot.Received.Digest == m.Received.Digest:
-		return f.unchanged(slot)
-	case slot != nil && !f.request.Replace:
-		return fmt.Errorf("the slot %s is already committed as %s, from other bytes; to replace it, fetch again with --replace",
-			date.Format(time.RFC3339), extracts.Name(m.Stream, slot.Number))
+	if slot != nil {
+		switch err := arrival.Wait(); {
+		case err != nil:
+			return err
+		case slot.Received.Digest == m.Received.Digest:
+			return f.unchanged(slot)
+		case !f.request.Replace:
+			return fmt.Errorf("the slot %s is already committed as %s, from other bytes; to replace it, fetch again "+
+				"with --replace", date.Format(time.RFC3339), extracts.Name(m.Stream, slot.Number))
+		}
 	}
 	m.Date, m.Scheduled, m.Recipe.Tags = date, f.request.Scheduled, tags.NewSet(f.request.Tags...)
 	m.Tags, m.ScriptTags = m.Recipe.Tags, m.Recipe.Tags
-	return f.conclude(m, f.runReceived(m))
+	failure := f.runReceived(m, arrival)
+	if err := arrival.Wait(); err != nil {
+		return err
+	}
+	return f.conclude(m, failure)
 }
 
-func (f *fetching) runReceived(m *making) error {
-	scripts, err := f.Scripts(f.stream)
+func (f *fetching) runReceived(m *making, arrival *extracts.Arrival) error {
+	kept, err := arrival.Reader()
 	if err != nil {
 		return err
 	}
-	f.use(m, scripts)
-	kept, err := m.OpenReceived()
-	if err != nil {
+	if err := f.useToday(m); err != nil {
 		return err
 	}
-	defer kept.Close()
 	return f.runFile(m, kept)
 }
 

@@ -75,12 +75,6 @@ func (c *cycle) checkSlotFree(old *extracts.Extract) error {
 		old.Date.Format(time.RFC3339), old.Name, extracts.Name(old.Stream, slot.Number))
 }
 
-func (c *cycle) useToday(m *making) error {
-	scripts, err := c.Scripts(m.stream)
-	c.use(m, scripts)
-	return err
-}
-
 func (c *cycle) useRecorded(m *making, old *extracts.Extract) error {
 	if old.Status != extracts.Completed {
 		return Wrongf("%s failed, so there is no result to make again; rerun it without --as-recorded", old.Name)
