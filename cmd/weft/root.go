@@ -42,6 +42,7 @@ func (a *app) rootCommand() *cobra.Command {
 	addGroup(root, "project", "Projects:",
 		a.initCommand(),
 		a.fetchCommand(),
+		a.serveCommand(),
 		a.listCommand(),
 		a.showCommand(),
 		a.exportCommand(),

@@ -21,6 +21,10 @@ const (
 	defaultTimeout = 30 * time.Minute
 	defaultSettle  = 3 * time.Second
 	maxKeepDays    = 1_000_000
+	defaultCatchUp = 100
+	maxCatchUp     = 1000
+	defaultRetries = 10
+	maxRetries     = 1000
 )
 
 // Stream is the settings of one stream. At most one of Source, Command, URL and From is set.
@@ -40,7 +44,11 @@ type Stream struct {
 	// Settle is how long a file of Source must have been unchanged.
 	Settle Duration `toml:"settle"`
 
-	Schedule string            `toml:"schedule"`
+	Schedule string `toml:"schedule"`
+	// CatchUp is how many of the latest slots may still be fetched, and Retries how often a failing source is retried.
+	CatchUp *int `toml:"catch_up"`
+	Retries *int `toml:"retries"`
+
 	Scripts  []string          `toml:"scripts"`
 	Params   map[string]string `toml:"params"`
 	Export   string            `toml:"export"`
@@ -80,6 +88,12 @@ func (s *Stream) FedBy() string {
 // TimeLimit is how long the source may take to give a file.
 func (s *Stream) TimeLimit() time.Duration { return s.Timeout.Or(defaultTimeout) }
 
+// CatchUpLimit is how many of the stream's latest slots may still be fetched.
+func (s *Stream) CatchUpLimit() int { return *cmp.Or(s.CatchUp, new(defaultCatchUp)) }
+
+// RetryLimit is how often a slot is tried again after its source has failed.
+func (s *Stream) RetryLimit() int { return *cmp.Or(s.Retries, new(defaultRetries)) }
+
 // Cron parses the stream's schedule.
 func (s *Stream) Cron() (cron.Schedule, error) {
 	if strings.Contains(s.Schedule, "TZ=") {
@@ -105,6 +119,12 @@ func (s *Stream) check(project *settings) []error {
 	if s.KeepDays != nil && (*s.KeepDays < 1 || *s.KeepDays > maxKeepDays) {
 		problems = append(problems, fmt.Errorf("keep_days is %d; give a number from 1 to %d, or leave it out to keep everything",
 			*s.KeepDays, maxKeepDays))
+	}
+	if n := s.CatchUpLimit(); n < 1 || n > maxCatchUp {
+		problems = append(problems, fmt.Errorf("catch_up is %d; give a number of slots from 1 to %d", n, maxCatchUp))
+	}
+	if n := s.RetryLimit(); n < 0 || n > maxRetries {
+		problems = append(problems, fmt.Errorf("retries is %d; give a number from 0 to %d", n, maxRetries))
 	}
 	return slices.DeleteFunc(problems, func(err error) bool { return err == nil })
 }
