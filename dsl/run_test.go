@@ -63,7 +63,7 @@ func TestErrorBelongsToItsStatement(t *testing.T) {
 	} {
 		_, _, err := runAll(t, counting(t), Env{}, c.scripts...)
 		placed, ok := errors.AsType[*RunError](err)
-		if !ok || placed.Place.String() != c.want {
+		if !ok || placed.String() != c.want {
 			t.Errorf("%q: got %v, want an error at %s", c.scripts, err, c.want)
 		} else if data, ok := placed.Err.(*table.DataError); !ok || data.Place.String() != "in.csv:2" { //nolint:errorlint // no layer between
 			t.Errorf("%q: the cause is %#v", c.scripts, placed.Err)

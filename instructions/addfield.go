@@ -27,14 +27,19 @@ type addfieldOptions struct {
 
 func (o *addfieldOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	header := slices.Clone(in.Header)
+	taken := map[string]bool{}
+	for _, field := range header {
+		taken[field.Name] = true
+	}
 	var values []*expression.Program
 	for _, field := range o.Fields {
 		value := c.Value(header, field.Value)
-		if header.Exact(field.Name) >= 0 {
+		if taken[field.Name] {
 			c.Errorf(field.At, "column %s exists already; rewrite it with convert, or choose another name",
 				table.Quote(field.Name))
 			continue
 		}
+		taken[field.Name] = true
 		header, values = append(header, table.Field{Name: field.Name, Type: value.Type()}), append(values, value)
 	}
 	out := in.Map(header, func(b *table.Batch) error {

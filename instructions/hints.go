@@ -52,6 +52,8 @@ func foreignHint(name string) string {
 		return `write join(how = "left", streams = ["stream"], keys = ["Column"]), with the how that you need`
 	case "groupby", "group_by", "agg", "summarize", "summarise":
 		return `write aggregate(by = ["Column"], {Total} = sum({Value}))`
+	case "sum", "count", "avg", "min", "max", "median", "first", "last", "count_distinct":
+		return "it is an aggregate, as in aggregate({Result} = " + name + "({Value})); `weft help aggregate` has them all"
 	case "sort_values", "order_by", "orderby", "arrange":
 		return "write sort(keys)"
 	case "drop_duplicates", "unique", "dedupe":

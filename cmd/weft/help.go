@@ -36,7 +36,7 @@ func (a *app) help(root *cobra.Command, args []string) error {
 		return nil
 	}
 	hint := instructions.Hint(topic, helpTopics(root))
-	return project.Wrongf("there is no command, instruction or function %s; %s", table.Quote(topic), hint)
+	return project.Wrongf("there is no help on %s; %s", table.Quote(topic), hint)
 }
 
 func helpTopics(root *cobra.Command) []string {
