@@ -15,7 +15,7 @@ type plan struct {
 	script *Script
 	env    Env
 	run    *table.Run // nil in a check
-	steps  []*spec.Report
+	steps  []*step
 	// stopped is the error of a step that had to run for its columns to be known.
 	stopped error
 }
@@ -55,7 +55,8 @@ func (p *plan) lose() {
 func (p *plan) add(st statement) {
 	instruction := st.call.Spec
 	report := &spec.Report{Script: p.script.Name, Line: st.line, Instruction: instruction.Name, NoRows: instruction.NoRows}
-	p.steps = append(p.steps, report)
+	step := &step{script: p.script, at: st.call.At, report: report, finished: instruction.NoRows}
+	p.steps = append(p.steps, step)
 	c := p.Context(st.call, report)
 	options, routing := c.Decode()
 	if instruction.NoRows {
@@ -79,7 +80,6 @@ func (p *plan) add(st statement) {
 	} else {
 		c.CheckUnbound()
 	}
-	step := &step{script: p.script, at: st.call.At}
 	if open := c.Deferred(); open != nil && p.run != nil && p.err() == nil {
 		// The table that is being replaced need not be held for later readers.
 		p.Tables.Put(to, table.Empty(nil))
@@ -108,6 +108,18 @@ func (p *plan) observer(report *spec.Report, out table.Stream) table.Visit {
 		return nil
 	}
 	return p.env.Observe(report, out.Header)
+}
+
+// result returns what the run did. If it failed, the steps that it did not see through say so.
+func (p *plan) result(failed bool) *Result {
+	result := &Result{AddedTags: p.AddedTags, RemovedTags: p.RemovedTags}
+	for _, step := range p.steps {
+		if failed && !step.finished {
+			step.report.Abandon()
+		}
+		result.Steps = append(result.Steps, step.report)
+	}
+	return result
 }
 
 func (p *plan) faults() error { return p.script.errors(p.Faults) }

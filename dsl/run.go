@@ -79,7 +79,7 @@ func (s *Script) Run(run *table.Run, in table.Stream, env Env, write func(table.
 	if err == nil {
 		err = write(unmarked(p.Tables.Result()))
 	}
-	return &Result{Steps: p.steps, AddedTags: p.AddedTags, RemovedTags: p.RemovedTags}, err
+	return p.result(err != nil), err
 }
 
 // RunAll is [Script.Run] for scripts that follow each other, each on the result of the one before. They share the

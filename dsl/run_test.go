@@ -114,6 +114,15 @@ select({n} <= 30)`)
 	}
 }
 
+func TestUnfinishedStepsClaimNothing(t *testing.T) {
+	_, result, err := runAll(t, counting(t), Env{}, "expect({n} > 0)\nsort('n')\nselect({word} > 0)\nexpect({n} < 0)")
+	const want = "[s1:1: expect: 100 rows in, 100 out\n  passed: {n} > 0 " +
+		"s1:2: sort: not finished s1:3: select: not finished s1:4: expect: not finished]"
+	if got := fmt.Sprint(result.Steps); err == nil || got != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
 func TestLastWordOnATagCounts(t *testing.T) {
 	_, result, err := runAll(t, counting(t), Env{},
 		"set_tags(['a', 'b', 'c'])\nset_tags(['b', 'd', 'e'], remove = true)", "set_tags('c', true)\nset_tags('d')")

@@ -16,6 +16,9 @@ import (
 type step struct {
 	script *Script // nil for the input
 	at     spec.Position
+	report *spec.Report
+	// finished says that all its rows have been made.
+	finished bool
 }
 
 // foreign marks an error that steps only pass on.
@@ -30,12 +33,14 @@ func (f *foreign) Unwrap() error { return f.error }
 // guard returns the step's result with its own errors placed in the script.
 func (s *step) guard(out table.Stream) table.Stream {
 	return wrap(out, func(each eachFunc, run *table.Run, visit table.Visit) error {
-		return s.blame(run, each(run, func(b *table.Batch) error {
+		err := each(run, func(b *table.Batch) error {
 			if err := visit(b); err != nil {
 				return &foreign{err, s}
 			}
 			return nil
-		}))
+		})
+		s.finished = s.finished || err == nil
+		return s.blame(run, err)
 	})
 }
 

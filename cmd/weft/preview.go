@@ -10,7 +10,6 @@ import (
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/authoring"
-	"github.com/weft/weft/internal/terminal"
 )
 
 func (a *app) previewCommand() *cobra.Command {
@@ -57,11 +56,7 @@ func (a *app) preview(ctx context.Context, flags *scriptFlags, script, input str
 		if i > 0 {
 			a.stdout.Printf("")
 		}
-		if err == nil {
-			printSteps(a.stdout, []*spec.Report{step.Report})
-		} else {
-			a.stdout.Styledf(terminal.Bold, "%s:%d: %s, until the run stopped", step.Script, step.Line, step.Instruction)
-		}
+		printSteps(a.stdout, []*spec.Report{step.Report})
 		a.stdout.Table(step.Columns.Names(), step.Rows)
 	}
 	return err

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -24,6 +25,14 @@ type Report struct {
 	Checks   []CheckReport   `json:"checks,omitempty"`
 	// NoRows says that the instruction does not work on rows, so that the counts mean nothing.
 	NoRows bool `json:"no_rows,omitempty"`
+	// Unfinished says that the run stopped before the step had given all its rows.
+	Unfinished bool `json:"unfinished,omitempty"`
+}
+
+// Abandon marks the step as unfinished, and drops the checks that have only passed so far.
+func (r *Report) Abandon() {
+	r.Unfinished = true
+	r.Checks = slices.DeleteFunc(r.Checks, func(c CheckReport) bool { return c.Failed == 0 })
 }
 
 // Title returns the step's place and row counts.
@@ -34,6 +43,9 @@ func (r *Report) Title() string {
 	}
 	if r.NoRows {
 		return title
+	}
+	if r.Unfinished {
+		return title + ": not finished"
 	}
 	rows := "rows"
 	if r.RowsIn == 1 {
