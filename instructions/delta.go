@@ -28,7 +28,7 @@ var deltaSpec = spec.Spec{
 }
 
 type deltaOptions struct {
-	Keys  []spec.Column `option:"keys" help:"The columns that identify a row. By default it is the whole row, or none with field."`
+	Keys  []spec.Column `option:"keys" help:"What identifies a row. Without field, the default is the whole row."`
 	Field spec.Column   `option:"field" help:"A column that rises, such as a date or a serial number."`
 }
 

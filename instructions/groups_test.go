@@ -199,7 +199,8 @@ func sumupOracle(rows, _ grid) (want grid) {
 
 func conflictsOracle(rows, _ grid) grid {
 	return where(rows, func(_ int, row []string) bool {
-		return slices.ContainsFunc(alike(rows, row, keyColumn), func(other []string) bool { return !slices.Equal(row, other) })
+		differs := func(other []string) bool { return !slices.Equal(row, other) }
+		return slices.ContainsFunc(alike(rows, row, keyColumn), differs)
 	})
 }
 

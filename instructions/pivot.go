@@ -67,7 +67,8 @@ func pivotLabels(run *table.Run, long table.Stream) (labels []string, err error)
 		for row, label := range b.Texts(0) {
 			if len(labels) == maxPivotColumns {
 				return b.CellError(row, 0, long.Header[column].Name, errors.New(
-					"more than 100,000 different values would each become a column; pivot on another column, or use aggregate"))
+					"more than 100,000 different values would each become a column; "+
+						"pivot on another column, or use aggregate"))
 			}
 			labels = append(labels, strings.Clone(label))
 		}

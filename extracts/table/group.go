@@ -31,7 +31,8 @@ type Grouping struct {
 // Group returns the results of a grouping. Keys are equal if their cells are the same text.
 func (s Stream) Group(grouping Grouping) Stream {
 	return s.Pipe(grouping.Header, func(run *Run, visit Visit) error {
-		job := &groupJob{Grouping: grouping, run: run, header: s.Header, visit: visit, late: run.NewSorter(grouping.Header)}
+		job := &groupJob{Grouping: grouping, run: run, header: s.Header, visit: visit}
+		job.late = run.NewSorter(grouping.Header)
 		defer job.late.Free()
 		job.lateFrom.Store(math.MaxUint64)
 		err := job.pass(func(take takeRows) error { return eachWithPositions(run, s, take) })
