@@ -11,17 +11,19 @@ import (
 	"github.com/weft/weft/extracts"
 )
 
-// The plot's place in the view box of templates/chart.html.
+// The plot's place in the view box of templates/pictures.html.
 const (
-	plotLeft, plotRight = 64, 536
-	plotTop, plotBottom = 12, 168
-	dateLabelWidth      = 92
-	lineColours         = 6
+	halfWidth, fullWidth    = 576, 1200
+	leftMargin, rightMargin = 64, 44
+	plotTop, plotBottom     = 12, 168
+	dateLabelWidth          = 92
+	lineColours             = 6
 )
 
 // chart is a line chart over the dates of some extracts.
 type chart struct {
 	Title         string
+	Width         float64
 	Levels, Dates []tick
 	Lines         []*line
 	Failures      []point
@@ -75,7 +77,11 @@ func shortCount(v float64) string {
 
 // newChart takes at least one extract, newest first.
 func newChart(title string, rows []extractRow, zone *time.Location, y axis) *chart {
-	c := &chart{Title: title, xs: placeDates(rows), top: y.step * float64(y.steps)}
+	c := &chart{Title: title, Width: fullWidth, top: y.step * float64(y.steps)}
+	if anyJoin(rows) {
+		c.Width = halfWidth // rows and rates stand side by side
+	}
+	c.xs = placeDates(rows, leftMargin, c.Right())
 	for i := range y.steps + 1 {
 		value := y.step * float64(i)
 		c.Levels = append(c.Levels, tick{c.height(value), y.label(value)})
@@ -89,8 +95,11 @@ func newChart(title string, rows []extractRow, zone *time.Location, y axis) *cha
 	return c
 }
 
+// Right is where the plot ends.
+func (c *chart) Right() float64 { return c.Width - rightMargin }
+
 // placeDates places extracts by their dates, so that a gap shows. If all have one date, it spaces them evenly.
-func placeDates(rows []extractRow) []float64 {
+func placeDates(rows []extractRow, left, right float64) []float64 {
 	newest := rows[0].Date.Unix()
 	span := newest - rows[len(rows)-1].Date.Unix()
 	xs := make([]float64, len(rows))
@@ -99,7 +108,7 @@ func placeDates(rows []extractRow) []float64 {
 		if span > 0 {
 			back = float64(newest-row.Date.Unix()) / float64(span)
 		}
-		xs[i] = tenths(plotRight - back*(plotRight-plotLeft))
+		xs[i] = tenths(right - back*(right-left))
 	}
 	return xs
 }

@@ -112,7 +112,7 @@ func (s *site) rowChart(rows []extractRow) *chart {
 
 // rateChart has a line for each join. It knows a join by its right side, because lines move when a script is edited.
 func (s *site) rateChart(rows []extractRow) *chart {
-	if !slices.ContainsFunc(rows, func(row extractRow) bool { return len(row.Joins) > 0 }) {
+	if !anyJoin(rows) {
 		return nil
 	}
 	c := newChart("Left rows matched, by join", rows, s.Zone, percentAxis())
@@ -127,6 +127,10 @@ func (s *site) rateChart(rows []extractRow) *chart {
 		}
 	}
 	return c
+}
+
+func anyJoin(rows []extractRow) bool {
+	return slices.ContainsFunc(rows, func(row extractRow) bool { return len(row.Joins) > 0 })
 }
 
 func (s *site) caption(row extractRow, value string) string {
