@@ -6,15 +6,17 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"pgregory.net/rapid"
+
 	"github.com/weft/weft/extracts/format"
 	"github.com/weft/weft/extracts/table"
 )
 
 // checkAnyInput insists on an error or a sound table, and never an internal error.
-func checkAnyInput(t *testing.T, got result) {
+func checkAnyInput(t tester, got result) {
 	if got.err != nil {
 		if strings.Contains(got.err.Error(), "internal error") {
-			t.Fatal(got.err)
+			t.Fatalf("%v", got.err)
 		}
 		return
 	}
@@ -25,7 +27,32 @@ func checkAnyInput(t *testing.T, got result) {
 	}
 }
 
-// FuzzCSV also checks that the result does not depend on where the chunks end.
+// checkAnyText also insists that the result does not depend on where the chunks end.
+func checkAnyText(t tester, content string, choice uint8) {
+	settings := []format.Settings{
+		{}, {Table: "2"}, {HeaderRow: 2}, {Totals: "keep"}, {Totals: "drop", Delimiter: ","}, {Encoding: "shift_jis"},
+	}
+	s := settings[int(choice)%len(settings)]
+	whole := readWith("in.csv", strings.NewReader(content), s, table.Limits{})
+	tiny := readWith("in.csv", pipe{strings.NewReader(content)}, s, table.Limits{BatchBytes: 1 + int(choice)/8})
+	checkAnyInput(t, whole)
+	checkAnyInput(t, tiny)
+	if whole.String() != tiny.String() {
+		t.Fatalf("in small chunks %q gives\n%s\nbut read whole it gives\n%s", content, tiny, whole)
+	}
+}
+
+func TestAnyMixOfLines(t *testing.T) {
+	pieces := []string{
+		"a,b,c\n", "x,1,2\n", "y,2,3\r\n", ",3,5\n", "Total,,\n", "z,,\n", ",,\n", "\n", "\r", "Note\n", "k:,v\n", "p,1\n",
+		",1,1,Grand total\n", "# c\n", "\"", "\"q\n\"", ",", ";", " ", "\xf6",
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		content := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 2, 20).Draw(t, "pieces"), "")
+		checkAnyText(t, content, rapid.Uint8().Draw(t, "choice"))
+	})
+}
+
 func FuzzCSV(f *testing.F) {
 	for _, seed := range []string{
 		abc, "Report\n\n" + header + body + "Total,,15,3.75\n\n© Example\n", "a;b;\r\n\"x\"\"\";1,5;\r\n;;\r\n",
@@ -33,19 +60,7 @@ func FuzzCSV(f *testing.F) {
 	} {
 		f.Add(seed, uint8(0))
 	}
-	settings := []format.Settings{
-		{}, {Table: "2"}, {HeaderRow: 2}, {Totals: "keep"}, {Totals: "drop", Delimiter: ";"}, {Encoding: "shift_jis"},
-	}
-	f.Fuzz(func(t *testing.T, content string, choice uint8) {
-		s := settings[int(choice)%len(settings)]
-		whole := readWith("in.csv", strings.NewReader(content), s, table.Limits{})
-		tiny := readWith("in.csv", pipe{strings.NewReader(content)}, s, table.Limits{BatchBytes: 1 + int(choice)/8})
-		checkAnyInput(t, whole)
-		checkAnyInput(t, tiny)
-		if whole.String() != tiny.String() {
-			t.Fatalf("in small chunks the result is\n%s\nbut read whole it is\n%s", tiny, whole)
-		}
-	})
+	f.Fuzz(func(t *testing.T, content string, choice uint8) { checkAnyText(t, content, choice) })
 }
 
 func FuzzOtherFormats(f *testing.F) {

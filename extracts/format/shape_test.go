@@ -30,7 +30,7 @@ func TestSeparatorsAndQuotes(t *testing.T) {
 		{name: "mixed line ends", in: "a,b,c\r1,2,3\r\n4,5,6\n", want: abc},
 		{name: "sep line", in: "sep=~\r\na~b~c\n1~2~3\n4~5~6\n", want: abc},
 		{name: "delimiter", in: "a b c\n1 2 3\n4 5 6\n", settings: format.Settings{Delimiter: " "}, want: abc},
-		{name: "space after separators", in: "a, b\nx, \"y, z\"\nw, \n", want: "a,b\nx,\"y, z\"\nw,\n"},
+		{name: "space after separators", in: "a, b\nx, \"y, z\"\nw, \nv,\" u\"\n", want: "a,b\nx,\"y, z\"\nw,\nv,\" u\"\n"},
 		{name: "spaces in some cells stay", in: "a,b\nx, y\n", want: "a,b\nx,\" y\"\n"},
 		{name: "inch mark", in: "a,b\n5\" disk,1\n", want: "a,b\n\"5\"\" disk\",1\n"},
 		{name: "quoted word", in: "a\tb\n\"Best\" offer\t1\n", want: "a,b\n\"\"\"Best\"\" offer\",1\n"},

@@ -29,7 +29,7 @@ func ParseBlock(a *table.Arena, data []byte, width int) (*table.Batch, error) {
 	// An empty cell that is alone on its line was written in quotes.
 	w := c.rewriter(a, len(cells.Starts))
 	for row := range cells.Rows {
-		if w.addRow(cells.Starts[row:row+2]) != nil {
+		if !w.addRow(cells.Starts[row : row+2]) {
 			return nil, errNotBlock
 		}
 	}

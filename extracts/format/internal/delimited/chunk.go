@@ -36,10 +36,14 @@ func (c *chunk) starts(a *table.Arena) []uint32 {
 // engine's form is not copied.
 func (c *chunk) batch(a *table.Arena, blanks *layout.Tally) (*table.Batch, error) {
 	if !c.index.ValidUTF8(c.data) {
-		return nil, badByteError(c.source.Name, c.firstLine, table.View(c.data))
+		return nil, c.firstFault()
 	}
-	if err := c.checkCellCount(); err != nil {
-		return nil, err
+	// A row with millions of cells is refused before memory is spent on their offsets.
+	const large = 4 << 20
+	if len(c.data) > large && c.index.Room() > large+c.lines*(c.width+1) {
+		if err := c.firstFault(); err != nil {
+			return nil, err
+		}
 	}
 	starts := c.starts(a)
 	cells, ok := c.rectangle(starts)
@@ -55,12 +59,9 @@ func (c *chunk) batch(a *table.Arena, blanks *layout.Tally) (*table.Batch, error
 	return b, nil
 }
 
-// checkCellCount finds a row with millions of cells before memory is spent on their offsets.
-func (c *chunk) checkCellCount() error {
-	const large = 4 << 20
-	if len(c.data) < large || c.index.Room() < large+c.lines*(c.width+1) {
-		return nil
-	}
+// firstFault goes through the records one by one, so that of several faults the same one is reported wherever
+// the chunks end.
+func (c *chunk) firstFault() error {
 	r := rowReader{dialect: c.dialect, name: c.source.Name, window: table.View(c.data), end: true}
 	r.at.line = c.firstLine
 	for row, ok := r.next(); ok; row, ok = r.next() {

@@ -78,7 +78,8 @@ type record struct {
 	size  int    // with the line end
 	ended bool   // it has a line end
 	open  bool   // the text ends inside quotes
-	tight bool   // a filled cell follows a separator without a space
+	loose bool   // a space follows some separator
+	tight bool   // an unquoted cell follows a separator without a space
 	bad   string // the first cell with broken quotes
 }
 
@@ -88,8 +89,8 @@ func (d dialect) split(text string, cells []string) record {
 	for at := 0; ; at++ {
 		if d.spaced && at > 0 && at < len(text) {
 			if text[at] == ' ' {
-				at++
-			} else if !d.endsCell(text[at]) {
+				at, r.loose = at+1, true
+			} else if !d.endsCell(text[at]) && text[at] != '"' {
 				r.tight = true
 			}
 		}

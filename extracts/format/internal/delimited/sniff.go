@@ -87,7 +87,7 @@ func (r *rowReader) vote(separator byte) (best vote, whole int) {
 		v := votes[cells]
 		if v == nil {
 			v = &vote{dialect: d, cells: cells, first: at}
-			votes[cells] = v
+			v.spaced, votes[cells] = found.loose, v
 		}
 		// The lines inside a quoted cell count too, or another separator could win by splitting them.
 		v.lines += 1 + int(countLines(strings.TrimRight(text, "\r\n")))

@@ -2,6 +2,7 @@ package delimited
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/weft/weft/extracts/format/internal/layout"
 	"github.com/weft/weft/extracts/internal/scan"
@@ -24,12 +25,9 @@ func (c *chunk) tidy(a *table.Arena, starts []uint32, blanks *layout.Tally) (*ta
 		switch row := starts[:cells+1]; {
 		case c.isBlank(table.View(c.data[row[0]:row[cells]])):
 			blanks.Add(line, 1)
-		case cells != c.width:
-			return nil, &widthError{c.source, line, cells, c.width}
+		case cells != c.width || !w.addRow(row):
+			return nil, cmp.Or(c.firstFault(), quoteError(c.source.Name, line, table.View(c.data[row[0]:row[cells]])))
 		default:
-			if bad := w.addRow(row); bad != nil {
-				return nil, quoteError(c.source.Name, line, table.View(bad))
-			}
 			lines = append(lines, line)
 		}
 		starts = starts[next:]
@@ -79,8 +77,8 @@ func (w *rewriter) batch(a *table.Arena, width int) *table.Batch {
 	})
 }
 
-// addRow adds the cells between these offsets. It returns the first cell whose quotes make no sense, if any.
-func (w *rewriter) addRow(row []uint32) (bad []byte) {
+// addRow adds the cells between these offsets. It fails if the quotes of one make no sense.
+func (w *rewriter) addRow(row []uint32) bool {
 	data, out, special := w.data, w.out, w.special
 	first := len(w.starts)
 	w.starts = w.starts[:first+len(row)-1]
@@ -102,7 +100,7 @@ func (w *rewriter) addRow(row []uint32) (bad []byte) {
 		case next < to:
 			cell, ok := w.encode(out[at:at], data[from:to])
 			if !ok {
-				return data[from:to]
+				return false
 			}
 			at += uint32(len(cell))
 		case to-from <= shortCell && int(from)+shortCell <= len(data):
@@ -115,7 +113,7 @@ func (w *rewriter) addRow(row []uint32) (bad []byte) {
 		at++
 		starts[i] = at
 	}
-	return nil
+	return true
 }
 
 // encode appends a cell that holds a quote, a comma or a line break.
