@@ -3,6 +3,7 @@ package jsonrows
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -153,7 +154,7 @@ func (p *parser) columnOf(quoted []byte) (_ int, err error) {
 	i, ok := p.known[string(p.scratch)]
 	if !ok {
 		if i = len(p.columns); i == input.MaxColumns {
-			return 0, tooManyNames(p.name, p.line)
+			return 0, tooManyNames(p.name)
 		}
 		p.columns = append(p.columns, column{name: string(p.scratch), quoted: string(quoted)})
 		p.known[p.columns[i].name] = i
@@ -161,9 +162,9 @@ func (p *parser) columnOf(quoted []byte) (_ int, err error) {
 	return i, nil
 }
 
-func tooManyNames(name string, line int64) error {
-	return input.ErrorAt(name, line, "the objects have over %d different names, which is the limit; "+
-		"write each row as one object whose names are the columns", input.MaxColumns)
+func tooManyNames(name string) error {
+	return fmt.Errorf("%s: the objects have over %d different names, which is the limit; "+
+		"write each row as one object whose names are the columns", name, input.MaxColumns)
 }
 
 // setCell keeps numbers as they are written, and arrays and objects as JSON text.

@@ -93,7 +93,7 @@ func (t *Table) add(order [2]int, rows parsed) (err error) {
 		i, ok := t.known[c.name]
 		if !ok {
 			if i = len(t.columns); i == input.MaxColumns {
-				return tooManyNames(t.name, rows.lines[0])
+				return tooManyNames(t.name)
 			}
 			t.known[c.name], t.columns = i, append(t.columns, column{name: c.name})
 		}

@@ -101,7 +101,7 @@ func (t *Table) Each(run *table.Run, source *table.Source, visit table.Visit) er
 	defer close(stop)
 	feeds := make([]*feed, len(t.columns))
 	for i, c := range t.columns {
-		feeds[i] = &feed{pages: make(chan *page, 1)}
+		feeds[i] = &feed{pages: make(chan *page)}
 		decoders.Go(func() {
 			defer close(feeds[i].pages)
 			defer t.contain(&feeds[i].err)
