@@ -70,7 +70,7 @@ func BenchmarkRead(b *testing.B) {
 	for name, content := range map[string]string{
 		"semicolons": strings.NewReplacer(",", ";", ".", ",").Replace(text),
 		"all-quoted": strings.TrimSuffix(`"`+strings.NewReplacer(",", `","`, "\n", "\"\r\n\"").Replace(text), `"`),
-		"utf-16":     inUTF16(unicode.LittleEndian, unicode.UseBOM, text),
+		"utf-16":     inUTF16(unicode.LittleEndian, text),
 		"with-total": text + "Total,,,,,1,1\n",
 	} {
 		b.Run(name, func(b *testing.B) { benchmarkRead(b, "in.csv", content, len(text)) })

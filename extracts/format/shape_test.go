@@ -16,8 +16,8 @@ func checkAll(t *testing.T, file string, examples []example) {
 	}
 }
 
-func inUTF16(order unicode.Endianness, mark unicode.BOMPolicy, text string) string {
-	encoded, _ := unicode.UTF16(order, mark).NewEncoder().String(text)
+func inUTF16(order unicode.Endianness, text string) string {
+	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
 	return encoded
 }
 
@@ -54,13 +54,13 @@ func TestSeparatorsAndQuotes(t *testing.T) {
 
 func TestEncodings(t *testing.T) {
 	const text = "Größe,名前\nplain text that goes on,😀 and more of it\n"
-	little := inUTF16(unicode.LittleEndian, unicode.UseBOM, text)
+	little := inUTF16(unicode.LittleEndian, text)
 	long := "a,b\n" + strings.Repeat("some plain words,é😀\n", 600)
 	checkAll(t, "in.csv", []example{
 		{name: "UTF-8 mark", in: "\ufeff\"a\",b\n1,2\n", want: "a,b\n1,2\n"},
 		{name: "UTF-16LE", in: little, want: text},
-		{name: "UTF-16BE", in: inUTF16(unicode.BigEndian, unicode.UseBOM, text), want: text},
-		{name: "long UTF-16", in: inUTF16(unicode.LittleEndian, unicode.UseBOM, long), want: long},
+		{name: "UTF-16BE", in: inUTF16(unicode.BigEndian, text), want: text},
+		{name: "long UTF-16", in: inUTF16(unicode.LittleEndian, long), want: long},
 		{name: "UTF-16 cut off", in: little[:len(little)-3], err: "in.csv:2: some bytes are not valid"},
 		{name: "UTF-16 without a mark", in: little[2:], err: `encoding = "utf-16le"`},
 		{name: "named UTF-16", in: little[2:], settings: format.Settings{Encoding: "utf-16le"}, want: text},
@@ -101,6 +101,8 @@ func TestAroundTheTable(t *testing.T) {
 		{name: "padded footer", in: abc + ",,\n© Example,,\nPage 1,,\n", want: abc},
 		{name: "sparse row after a blank line", in: abc + "\nVideo,,\n", want: abc + "Video,,\n"},
 		{name: "footer under a total", in: "n,b,c\nx,2,3\ny,5,6\n,7,9\nMade by Jo\n", want: "n,b,c\nx,2,3\ny,5,6\n"},
+		{name: "padded title under a total", in: "n,b,c\nx,2,3\ny,5,6\nTotal,7,9\nMade by Jo,,\n", want: "n,b,c\nx,2,3\ny,5,6\n"},
+		{name: "rows under a subtotal", in: "n,b,\nx,2,\nTotal,2,\n\ny,5,\n", want: "n,b\nx,2\nTotal,2\ny,5\n"},
 		{name: "short line under a sparse row", in: "n,b,c\nx,2,3\ny,5,\nz,1", err: "in.csv:4: the row has 2 cells"},
 		{name: "tables", in: tables, err: `holds 3 tables: 1 "Users" (line 2: "Day,Users"), 2 "Channels" (line 7`},
 		{name: "small table below", in: abc + "\nPage,Views\n/,1\n/a,2\n", err: "holds 2 tables"},

@@ -57,8 +57,9 @@ func (x *Index) Special(data []byte) Marks {
 	for _, w := range x.words {
 		marks = append(marks, w.quote|w.separator|w.lf|w.cr)
 	}
-	x.ends = append(marks, 1)
-	return x.ends
+	marks = append(marks, 1)
+	x.ends = marks
+	return marks
 }
 
 // Next returns the first marked offset at or after from.

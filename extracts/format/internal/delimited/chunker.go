@@ -43,7 +43,8 @@ func (k *chunker) next(a *table.Arena) (*chunk, error) {
 	c := k.chunk
 	c.index, c.firstLine = indexOf(a), k.at.line
 	want := len(k.carry) + max(k.size, min(len(k.carry), input.MaxRecordBytes/4))
-	c.data = append(a.Bytes(want + 1)[:0], k.carry...)
+	c.data = a.Bytes(want + 1)[:len(k.carry)]
+	copy(c.data, k.carry)
 	for {
 		n, end, err := input.Fill(k.r, c.data[len(c.data):want])
 		if c.data = c.data[:len(c.data)+n]; err != nil {

@@ -60,7 +60,7 @@ func Open(name string, open input.Opener, options Options, ahead *input.Lookahea
 		return nil, err
 	}
 	find := t.findHeader
-	if options.Table != "" && options.HeaderLine == 0 {
+	if options.Table != "" {
 		find = t.chooseTable
 	}
 	if err := find(); err != nil {

@@ -16,7 +16,7 @@ type listed struct {
 	layout.Body
 }
 
-// listTables returns the file's tables, and the lines after the last one. It can stop at a fault in the first.
+// listTables returns the file's tables. It can stop at a fault in the first.
 func (t *Table) listTables(stopAtFault bool) (tables []listed, err error) {
 	err = t.readRows(func(r *rowReader) error {
 		finder := layout.NewFinder(r.next)
@@ -47,7 +47,7 @@ func cloneAll(cells []string) []string {
 
 // explain returns the error for a row of another width, which may be the start of another table.
 func (t *Table) explain(ragged *widthError) error {
-	if t.options.Table != "" && t.options.HeaderLine == 0 {
+	if t.options.Table != "" {
 		return ragged.plain()
 	}
 	tables, _ := t.listTables(true)
@@ -58,7 +58,8 @@ func (t *Table) explain(ragged *widthError) error {
 	if t.options.HeaderLine > 0 {
 		advice = "in place of header_row, " + advice
 	}
-	return input.ErrorAt(t.name, tables[1].Header.Line, "the file holds %d tables: %s; %s", len(tables), describe(tables), advice)
+	return input.ErrorAt(t.name, tables[1].Header.Line, "the file holds %d tables: %s; %s",
+		len(tables), describe(tables), advice)
 }
 
 func describe(tables []listed) string {

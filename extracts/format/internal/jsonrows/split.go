@@ -34,7 +34,8 @@ func (s *splitter) next(a *table.Arena) (piece, error) {
 	if s.ended {
 		return piece{}, nil
 	}
-	text := append(a.Bytes(len(s.carry) + s.size)[:0], s.carry...)
+	text := a.Bytes(len(s.carry) + s.size)[:len(s.carry)]
+	copy(text, s.carry)
 	for {
 		n, end, err := input.Fill(s.r, text[len(text):cap(text)])
 		if err != nil {

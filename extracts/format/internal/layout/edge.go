@@ -71,20 +71,7 @@ func footerStart(rows []Row, width int, isTotal func(i int) bool) int {
 		start--
 	}
 	for start = max(start, 1); start < len(rows); start++ {
-		row, above := rows[start], start-1
-		if row.IsBlank() {
-			continue
-		}
-		setOff := rows[above].IsBlank()
-		if setOff {
-			above--
-		}
-		padded := len(row.Cells) == width
-		if padded && row.hasLabel() {
-			continue
-		}
-		underTotal := func() bool { return above >= 0 && fits(rows[above], width) && isTotal(above) }
-		if setOff && (!padded || row.readsLikeNote()) || (!padded || row.readsLikeNote() || setOff) && underTotal() {
+		if !rows[start].IsBlank() && startsFooter(rows, start, width, isTotal) {
 			if holdsSmallTable(rows[start:]) {
 				break
 			}
@@ -92,6 +79,24 @@ func footerStart(rows []Row, width int, isTotal func(i int) bool) int {
 		}
 	}
 	return len(rows)
+}
+
+func startsFooter(rows []Row, i, width int, isTotal func(i int) bool) bool {
+	row, above := rows[i], i-1
+	padded, setOff := len(row.Cells) == width, rows[above].IsBlank()
+	if padded && row.hasLabel() {
+		return false
+	}
+	isNoRow := !padded || row.readsLikeNote()
+	if setOff {
+		if above--; isNoRow {
+			return true
+		}
+	}
+	if above < 0 || !fits(rows[above], width) {
+		return false
+	}
+	return (isNoRow || row.isTitle() || setOff && rows[above].Extent() > 2) && isTotal(above)
 }
 
 func holdsSmallTable(rows []Row) bool {

@@ -164,7 +164,8 @@ func (t *Trimmer) survey(row Row) error {
 		head, rows = nil, slices.Concat(head, rows)
 	}
 	rows = rows[:footerStart(rows, t.Width, func(i int) bool {
-		return rows[i].hasLabel() || rows[i].hasBlankCell() && !rows[i].isNote(t.Width)
+		// There is no evidence yet, so this goes by the row's looks.
+		return rows[i].hasLabel() || isBlankCell(rows[i], 0)
 	})]
 	t.evidence = newEvidence(middle, t.full(head), t.full(rows))
 	return nil

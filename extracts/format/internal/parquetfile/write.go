@@ -63,7 +63,7 @@ type file struct {
 	header table.Header
 	shapes []shape
 
-	writer   *parquet.Writer // made when the first group shows which columns repeat their values
+	writer   *parquet.GenericWriter[any] // made when the first group shows which columns repeat their values
 	storages []storage
 	filling  *group
 	spare    chan *group
@@ -192,7 +192,7 @@ func (f *file) start(first *group) (err error) {
 		root.Group[column.Name] = parquet.Optional(s.node)
 		root.fields = append(root.fields, field{root.Group[column.Name], column.Name})
 	}
-	f.writer = parquet.NewWriter(f.out, parquet.NewSchema("rows", root), parquet.Compression(new(quickSnappy)),
+	f.writer = parquet.NewGenericWriter[any](f.out, parquet.NewSchema("rows", root), parquet.Compression(new(quickSnappy)),
 		parquet.DataPageVersion(1), parquet.DictionaryMaxBytes(maxDictionary), parquet.CreatedBy(creator, "1", ""))
 	return nil
 }
