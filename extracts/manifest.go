@@ -50,8 +50,9 @@ type Recipe struct {
 	Params   map[string]string `json:"params,omitempty"`
 	Read     format.Settings   `json:"read,omitzero"`
 	Timezone string            `json:"timezone"`
-	// Tags are those that the fetch was given.
-	Tags tags.Set `json:"tags,omitempty"`
+	// ReadFlags and Tags are those that the fetch was given. Read includes the flags.
+	ReadFlags format.Settings `json:"read_flags,omitzero"`
+	Tags      tags.Set        `json:"tags,omitempty"`
 }
 
 // Script is a script's name and text.

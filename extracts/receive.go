@@ -3,6 +3,7 @@ package extracts
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"path"
@@ -27,7 +28,7 @@ type Arrival struct {
 }
 
 // Receive starts to keep what fill writes as the extract's file, which about names. If about gives a size, fill must
-// write as much or fail. Call [Arrival.Wait] before a commit.
+// write just as much. Call [Arrival.Wait] before a commit.
 func (d *Draft) Receive(about Received, fill func(io.Writer) error) (*Arrival, error) {
 	name := receivedStem + Extensions(about.Name)
 	file, err := d.create(name)
@@ -64,7 +65,11 @@ func Extensions(name string) string {
 // Wait returns fill's error once it has ended, and puts the file's digest in the draft.
 func (a *Arrival) Wait() error {
 	err := a.await(math.MaxInt64)
-	a.draft.Received.Digest = a.file.Digest()
+	about, digest := &a.draft.Received, a.file.Digest()
+	if err == nil && about.Bytes != 0 && about.Bytes != digest.Bytes {
+		return fmt.Errorf("%s gave %d bytes instead of %d; fetch a copy of it", about.Name, digest.Bytes, about.Bytes)
+	}
+	about.Digest = digest
 	return err
 }
 

@@ -39,6 +39,7 @@ func (a *app) fetchCommand() *cobra.Command {
 	flags.BoolVar(&request.Replace, "replace", false, "let other bytes for a committed slot become a new revision")
 	flags.StringArrayVar(&request.Tags, "tag", nil, "give the extract this `TAG`")
 	addDroppedColumnsFlag(cmd, &request.Options)
+	addReadFlags(flags, &request.Read)
 	return cmd
 }
 

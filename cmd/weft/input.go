@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -69,8 +68,8 @@ func openInput(ctx context.Context, p *project.Project, argument string, setting
 	return &input{name: displayName(argument), rows: file.Stream(), file: file}, nil
 }
 
-// openReceived opens the file that an extract was made from, also a failed one. Without settings, it is read as its
-// stream would read it today.
+// openReceived opens the file that an extract was made from, also a failed one. It is read as a rerun would read
+// it, except where settings say otherwise.
 func openReceived(p *project.Project, address string, settings format.Settings) (*input, error) {
 	if p == nil {
 		return nil, project.Wrongf("--received is for STREAM@N, and there is no project here; name one with -C DIR")
@@ -87,7 +86,7 @@ func openReceived(p *project.Project, address string, settings format.Settings) 
 	if err != nil {
 		return nil, err
 	}
-	file, err := format.OpenReader(x.Received.Name, kept, cmp.Or(settings, usual))
+	file, err := format.OpenReader(x.Received.Name, kept, project.Override(project.Override(usual, x.Recipe.ReadFlags), settings))
 	if err != nil {
 		return nil, errors.Join(err, kept.Close())
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -39,6 +40,11 @@ type streamSummary struct {
 }
 
 func (a *app) listStreams(p *project.Project) error {
+	for _, name := range slices.Sorted(maps.Keys(p.Library.Mounts)) {
+		if _, err := p.Library.Mounts[name](); err != nil {
+			a.printError(err)
+		}
+	}
 	summaries, rows := []streamSummary{}, [][]string{}
 	for _, name := range p.Library.Names() {
 		entries, err := entriesOf(p, name)

@@ -38,7 +38,7 @@ func (c *cycle) follow(stream *Stream, when urge, change func() error) error {
 	}
 	reached := []string{stream.Name}
 	for _, name := range c.computed.Order {
-		if overlap(c.computed.Reads[name], reached) {
+		if len(common(c.computed.Reads[name], reached)) > 0 {
 			reached = append(reached, name)
 		}
 	}
@@ -46,12 +46,13 @@ func (c *cycle) follow(stream *Stream, when urge, change func() error) error {
 	return nil
 }
 
-// refresh goes through computed streams in order. It passes over one whose input has just failed, which would
+// refresh goes through computed streams in order. It passes over one whose input has failed, which would
 // otherwise mix new data with old.
 func (c *cycle) refresh(names []string, when urge) {
 	var failed []string
 	for _, name := range names {
-		if overlap(c.computed.Reads[name], failed) {
+		if blocking := common(c.computed.Reads[name], failed); len(blocking) > 0 {
+			c.note(extracts.Manifest{Stream: name}).WaitsFor = blocking
 			failed = append(failed, name)
 			continue
 		}
@@ -71,8 +72,8 @@ func (c *cycle) lastFailed(name string) bool {
 	return err == nil && last.Status == extracts.Failed
 }
 
-func overlap(a, b []string) bool {
-	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
+func common(a, b []string) []string {
+	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !slices.Contains(b, name) })
 }
 
 // inputState is what a computed stream's inputs hold at one moment.

@@ -53,13 +53,13 @@ func TestAFailedComputedStreamHoldsUpItsReadersUntilItIsMended(t *testing.T) {
 	must(p.fetch(ads, "Key\na\n"))
 	p.write("blend.weft", "join(")
 	made, err := p.fetch(project.Fetch{Stream: "costs"}, "Key,Cost\na,2\n")
-	want(t, made, "costs@2 completed, blended@2 failed")
+	want(t, made, "costs@2 completed, blended@2 failed, all_again waits for [blended]")
 	if _, ok := errors.AsType[*project.RefreshError](err); !ok || project.IsWrong(err) {
 		t.Errorf("got %v", err)
 	}
 	made, _ = p.fetch(ads, "Key\nb\n")
-	want(t, made, "ads@2 completed, blended@3 failed")
-	want(t, describe(must(p.Refresh(t.Context(), project.Options{}))), "")
+	want(t, made, "ads@2 completed, blended@3 failed, all_again waits for [blended]")
+	want(t, describe(must(p.Refresh(t.Context(), project.Options{}))), "all_again waits for [blended]")
 
 	p.write("blend.weft", `join(how = "left", streams = ["costs"], keys = ["Key"])`)
 	want(t, describe(must(p.Refresh(t.Context(), project.Options{}))), "blended@4 completed, all_again@2 completed")

@@ -33,7 +33,8 @@ type Outcome struct {
 	Unchanged bool `json:"unchanged,omitempty"`
 	// Exported is the file that the stream's export wrote.
 	Exported string `json:"exported,omitempty"`
-	// WaitsFor lists the inputs of a computed stream that have no extract yet.
+	// WaitsFor lists the inputs of a computed stream that have no extract yet or have failed, or names a file of a
+	// source that is still being written.
 	WaitsFor []string `json:"waits_for,omitempty"`
 }
 
@@ -114,6 +115,7 @@ func texts(scripts []*dsl.Script) []extracts.Script {
 
 // runFile is [cycle.run] on a received file.
 func (c *cycle) runFile(m *making, kept io.Reader) error {
+	m.Recipe.Read = Override(m.Recipe.Read, m.Recipe.ReadFlags)
 	file, err := format.OpenReader(m.Received.Name, kept, m.Recipe.Read)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -90,5 +91,20 @@ func (c *cycle) writeExport(stream *Stream, e extracts.Entry, path string) (writ
 	}
 	run := table.NewRun(c.ctx, c.Limits)
 	defer run.Close()
-	return true, format.WriteFile(run, c.Path(path), "", x.Table())
+	if err := format.WriteFile(run, c.Path(path), "", x.Table()); err != nil {
+		return false, err
+	}
+	return true, syncExport(c.Path(path))
+}
+
+// syncExport puts a file on disk before the journal says that it is written, unless its reader has taken it already.
+func syncExport(path string) error {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return nil
+	}
+	return errors.Join(file.Sync(), file.Close())
 }

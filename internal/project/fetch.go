@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/format"
 	"github.com/weft/weft/tags"
 )
 
@@ -28,7 +29,9 @@ type Fetch struct {
 	Once bool
 	// ArrivedBy, if set, makes a source leave the files that were modified after it for a later fetch.
 	ArrivedBy time.Time
-	Tags      []string
+	// Read holds settings that go before the stream's own, also in a rerun.
+	Read format.Settings
+	Tags []string
 }
 
 // Fetch takes a file into a stream, or each new file of its source, and then refreshes the computed streams that read
@@ -60,7 +63,7 @@ func (f Fetch) check(stream *Stream) error {
 	case f.Replace && (!f.Scheduled || f.At.IsZero()):
 		return errors.New("--replace is for a slot; name one with --at TIME --scheduled")
 	}
-	return tags.Check(f.Tags...)
+	return errors.Join(tags.Check(f.Tags...), Override(stream.Settings, f.Read).Validate())
 }
 
 // fetching is a fetch that holds its stream's lock.
@@ -153,7 +156,7 @@ func (f *fetching) take(d delivery, date time.Time, slot *extracts.Entry) error 
 		}
 	}
 	m.Date, m.Scheduled, m.Recipe.Tags = date, f.request.Scheduled, tags.NewSet(f.request.Tags...)
-	m.Tags, m.ScriptTags = m.Recipe.Tags, m.Recipe.Tags
+	m.Tags, m.ScriptTags, m.Recipe.ReadFlags = m.Recipe.Tags, m.Recipe.Tags, f.request.Read
 	failure := f.runReceived(m, arrival)
 	if err := arrival.Wait(); err != nil {
 		return err

@@ -42,7 +42,8 @@ func (c *cycle) rerun(stream *Stream, writer *extracts.Writer, old *extracts.Ext
 		return err
 	}
 	defer m.Close()
-	m.Date, m.Scheduled, m.Received, m.Seen, m.Recipe.Tags = old.Date, old.Scheduled, old.Received, old.Seen, old.Recipe.Tags
+	m.Date, m.Scheduled, m.Received, m.Seen = old.Date, old.Scheduled, old.Received, old.Seen
+	m.Recipe.Tags, m.Recipe.ReadFlags = old.Recipe.Tags, old.Recipe.ReadFlags
 	if asRecorded {
 		err = c.useRecorded(m, old)
 	} else {
@@ -95,6 +96,9 @@ func (c *cycle) runAgain(m *making, writer *extracts.Writer, old *extracts.Extra
 			return err
 		}
 		return c.runFrom(m, from)
+	}
+	if old.Received.Kept == "" {
+		return Wrongf("%s failed before it read anything; make a new extract with `weft fetch %s`", old.Name, old.Stream)
 	}
 	kept, err := old.OpenReceived()
 	if err != nil {

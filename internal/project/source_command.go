@@ -49,8 +49,11 @@ func (f *fetching) commandDelivery(date time.Time) delivery {
 func (f *fetching) commandSecrets() []string {
 	var secrets []string
 	for _, argument := range f.stream.Command[1:] {
-		if _, err := os.Stat(f.Path(argument)); err != nil && len(argument) >= minSecret {
-			secrets = append(secrets, argument)
+		_, value, _ := strings.Cut(argument, "=")
+		for _, text := range []string{argument, value} {
+			if _, err := os.Stat(f.Path(text)); err != nil && len(text) >= minSecret {
+				secrets = append(secrets, text)
+			}
 		}
 	}
 	harmless := []string{"PATH", "PWD", "OLDPWD", "HOME", "TMPDIR", "SHELL", "LANG", "TERM", "USER", "LOGNAME", "_"}

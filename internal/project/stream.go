@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -55,6 +56,17 @@ type Stream struct {
 	KeepDays *int              `toml:"keep_days"`
 
 	format.Settings
+}
+
+// Override returns read settings in which those that flags has take the place of the usual ones.
+func Override(usual, flags format.Settings) format.Settings {
+	result := reflect.ValueOf(&usual).Elem()
+	for field, value := range reflect.ValueOf(flags).Fields() {
+		if !value.IsZero() {
+			result.FieldByIndex(field.Index).Set(value)
+		}
+	}
+	return usual
 }
 
 // Duration is a length of time as it is written in weft.toml, such as "90s".
