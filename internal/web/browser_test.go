@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
-	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -49,7 +48,7 @@ func newHostileSample(t *testing.T) *sample {
 	source, err := s.Extract("right")
 	must(t, err)
 	draft.Date, draft.Tags = day(1), []string{hostile + " tag"}
-	must(t, draft.Receive(extracts.Received{Name: "<script>ran=true<.csv"}, func(io.Writer) error { return nil }))
+	draft.Received = extracts.Received{Name: hostile, Kept: "nowhere"}
 	must(t, draft.Write(run, source.Table()))
 	must(t, draft.Commit(t.Context()))
 	return s
