@@ -33,6 +33,7 @@ func (s *site) functions() template.FuncMap {
 		"link":    link,
 		"name":    extracts.Name,
 		"address": address,
+		"verdict": verdict,
 		"rate":    rateOf,
 		"lines":   func(text string) []string { return strings.Split(strings.TrimRight(text, "\r\n"), "\n") },
 		"add":     func(a, b int) int { return a + b },
@@ -68,6 +69,17 @@ func link(view, name string) string { return (&url.URL{Path: "/" + view + "/" + 
 
 // address names one revision of an extract.
 func address(name string, revision int) string { return fmt.Sprintf("%s.%d", name, revision) }
+
+// verdict is the class of a check in the style sheet.
+func verdict(check spec.CheckReport) string {
+	switch {
+	case check.Failed > 0 && check.Action == spec.FailAction:
+		return "failed"
+	case check.Failed == 0 && check.Complete:
+		return "completed"
+	}
+	return "warning"
+}
 
 // rate is the share of rows that a join matched, in percent.
 type rate float64

@@ -18,7 +18,8 @@ import (
 
 func TestOverview(t *testing.T) {
 	s := newShop(t)
-	s.shows("/", "4 streams", "completed 2026-01-01 07:00 1 week ago 4", "2026-01-03 07:00", "4 75%", "totals fed by sales", "unused", "empty")
+	s.shows("/", "4 streams", "completed 2026-01-01 07:00 1 week ago 4", "2026-01-03 07:00", "4 75%",
+		"totals fed by sales", "unused", "empty")
 	s.hides("/", "to look at")
 	s.shows("/?q=SAL", "4 streams", "Tags sales")
 	s.hides("/?q=SAL", "unused")
@@ -45,7 +46,7 @@ func TestRun(t *testing.T) {
 	s.shows("/extracts/sales@3", "report.csv", "join sales.weft:1 4 → 4 rows", "Read prices@1", "left join with prices on ID",
 		"Left 75% matched", `Unmatched keys include "d"`, "Right 75% matched", `Unmatched keys include "z"`,
 		"failed in 1 of 4 rows: too many", "passed", `streams = ["prices"]`)
-	s.shows("/extracts/sales@2", "failed", `"some" is not a number`)
+	s.shows("/extracts/sales@2", "failed", `"some" is not a number`, "expect sales.weft:2 not finished")
 	s.hides("/extracts/sales@2", "passed")
 	s.shows("/data/sales@2", "no data")
 }
