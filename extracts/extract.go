@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"strings"
 	"sync"
 
 	"github.com/go-git/go-billy/v5"
@@ -44,6 +45,12 @@ func (v *View) open(r *record) (*Extract, error) {
 
 func (x *Extract) path(file string) string {
 	return path.Join(folder(x.stream, x.Number, x.Revision), file)
+}
+
+// KnownAs returns the extract's stream as its reader calls it, which for a mounted one is MOUNT/STREAM.
+func (x *Extract) KnownAs() string {
+	stream, _, _ := strings.Cut(x.Name, "@")
+	return stream
 }
 
 // Folder returns where the revision's files are.

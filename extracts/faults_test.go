@@ -32,7 +32,7 @@ type watchedDisk struct {
 
 func watch(dir string) *watchedDisk { return &watchedDisk{Filesystem: osfs.New(dir)} }
 
-func (d *watchedDisk) do(operation, name string, real func() error) error {
+func (d *watchedDisk) do(operation, name string, perform func() error) error {
 	d.mu.Lock()
 	d.log = append(d.log, operation+" "+name)
 	fails := d.failAt > 0 && (len(d.log) == d.failAt || d.stays && len(d.log) > d.failAt)
@@ -40,7 +40,7 @@ func (d *watchedDisk) do(operation, name string, real func() error) error {
 	if fails {
 		return &os.PathError{Op: operation, Path: name, Err: syscall.ENOSPC}
 	}
-	return real()
+	return perform()
 }
 
 func (d *watchedDisk) OpenFile(name string, flag int, perm os.FileMode) (file billy.File, err error) {
@@ -116,6 +116,7 @@ func TestAnErrorAtAnyOperationLeavesWholeExtractsOnly(t *testing.T) {
 	committing := func(c commit) func(*extracts.Store) error {
 		return func(s *extracts.Store) error { _, err := c.to(s); return err }
 	}
+	tagging := func(s *extracts.Store) error { _, err := s.Tag(t.Context(), first, []string{"x"}, nil); return err }
 	for name, c := range map[string]struct {
 		change func(*extracts.Store) error
 		after  string
@@ -123,12 +124,14 @@ func TestAnErrorAtAnyOperationLeavesWholeExtractsOnly(t *testing.T) {
 		"first extract": {committing(commit{stream: "new"}), "ads@1.1 completed, new@1.1 completed"},
 		"next extract":  {committing(commit{stream: "ads"}), "ads@2.1 completed, ads@1.1 completed"},
 		"revision":      {committing(commit{stream: "ads", Entry: extracts.Entry{Number: 1}}), "ads@1.2 completed"},
-		"failed fetch":  {committing(commit{stream: "ads", Entry: extracts.Entry{Status: extracts.Failed}}), "ads@2.1 failed, ads@1.1 completed"},
-		"tag":           {func(s *extracts.Store) error { _, err := s.Tag(t.Context(), first, []string{"x"}, nil); return err }, "ads@1.1 completed x"},
-		"delete":        {func(s *extracts.Store) error { return s.Delete(t.Context(), first) }, ""},
+		"failed fetch": {committing(commit{stream: "ads", Entry: extracts.Entry{Status: extracts.Failed}}),
+			"ads@2.1 failed, ads@1.1 completed"},
+		"tag":    {tagging, "ads@1.1 completed x"},
+		"delete": {func(s *extracts.Store) error { return s.Delete(t.Context(), first) }, ""},
 	} {
 		for _, stays := range []bool{false, true} {
 			t.Run(fmt.Sprintf("%s, error stays: %v", name, stays), func(t *testing.T) {
+				t.Parallel()
 				for failAt, reached := 1, true; reached; failAt++ {
 					reached = failOnce(t, failAt, stays, c.change, c.after)
 				}

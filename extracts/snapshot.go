@@ -59,7 +59,11 @@ func (l *Library) View(name string) (*View, error) {
 
 // Unknown returns the error for a name that is not a stream's.
 func (l *Library) Unknown(name string) error {
-	return &UnknownStreamError{Stream: name, Known: l.Names(), Hint: "declare it in weft.toml"}
+	hint := fmt.Sprintf("add [streams.%s] to weft.toml", name)
+	if CheckName(name) != nil {
+		hint = "check the streams and mounts in weft.toml"
+	}
+	return &UnknownStreamError{Stream: name, Known: l.Names(), Hint: hint}
 }
 
 // Snapshot is the [Catalog] of one run. It notes each question with its answer, which is the run's lineage.

@@ -15,7 +15,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions"
 	"github.com/weft/weft/internal/project"
 	"github.com/weft/weft/internal/terminal"
 )
@@ -59,6 +61,9 @@ func execute(args []string) int {
 	switch {
 	case project.IsWrong(err):
 		return statusWrong
+	case cmd == root && len(args) > 0 && instructions.Find(args[0]) != nil:
+		a.stderr.Printf("%s is an instruction: put it in a script for `weft run`, and see `weft help %[1]s`.", args[0])
+		return statusWrong
 	case !a.started:
 		a.stderr.Printf("Run `%s --help` for its usage.", cmd.CommandPath())
 		return statusWrong
@@ -66,8 +71,13 @@ func execute(args []string) int {
 	return statusFailed
 }
 
+// printError leaves a script's faults at the start of their lines, where an editor looks for their places.
 func (a *app) printError(err error) {
-	a.stderr.Labelf(terminal.Red, "weft: ", "%s", strings.ReplaceAll(strings.TrimSpace(err.Error()), "\t", "  "))
+	label, text := "weft: ", strings.ReplaceAll(strings.TrimSpace(err.Error()), "\t", "  ")
+	if faults, ok := errors.AsType[dsl.Errors](err); ok && strings.HasPrefix(text, faults[0].Place.String()) {
+		label = ""
+	}
+	a.stderr.Labelf(terminal.Red, label, "%s", text)
 }
 
 // project opens the project of the call.

@@ -18,7 +18,8 @@ func (a *app) fetchCommand() *cobra.Command {
 		Short: "Take a file into a stream, run its scripts and commit the next extract",
 		Long: "Take FILE (- for standard input) or whatever the stream's source gives, run the stream's scripts on it,\n" +
 			"and commit the result as the next extract. Computed streams that read the stream are then refreshed.",
-		Example:           "  weft fetch google_ads report.csv --tag final\n  weft fetch facebook_ads --at 2026-01-05T06:00:00Z --scheduled",
+		Example: "  weft fetch google_ads report.csv --tag final\n" +
+			"  weft fetch facebook_ads --at 2026-01-05T06:00:00Z --scheduled",
 		Args:              arguments(1, 2),
 		ValidArgsFunction: a.completeStreamAndFile,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) (err error) {

@@ -31,7 +31,8 @@ func (a *app) initCommand() *cobra.Command {
 			if a.dir = args[0]; fetch {
 				return a.fetchExample(cmd.Context())
 			}
-			a.reports().Printf("next:\n  cd %s\n  weft fetch google_ads\n  weft fetch facebook_ads\n  weft show facebook_ads", args[0])
+			a.reports().Printf("next:\n  cd %s\n  weft fetch google_ads\n  weft fetch facebook_ads\n"+
+				"  weft show facebook_ads", args[0])
 			return nil
 		},
 	}
@@ -55,6 +56,12 @@ func writeExample(dir string) error {
 	}
 	if err := os.CopyFS(dir, example); err != nil {
 		return err
+	}
+	ignore := filepath.Join(dir, ".gitignore")
+	if _, err := os.Lstat(ignore); err != nil {
+		if err := os.WriteFile(ignore, []byte("/data/\n/out/\n"), 0o666); err != nil {
+			return err
+		}
 	}
 	// A source would wait to see whether files this young are still being written.
 	earlier := time.Now().Add(-time.Minute)

@@ -78,25 +78,15 @@ func openReceived(p *project.Project, address string, settings format.Settings) 
 	if err != nil {
 		return nil, err
 	}
-	usual := x.Recipe.Read
-	if stream := p.Streams[streamOf(x)]; stream != nil {
-		usual = stream.Settings
-	}
 	kept, err := x.OpenReceived()
 	if err != nil {
 		return nil, err
 	}
-	file, err := format.OpenReader(x.Received.Name, kept, project.Override(project.Override(usual, x.Recipe.ReadFlags), settings))
+	file, err := format.OpenReader(x.Received.Name, kept, project.Override(p.ReadSettings(x), settings))
 	if err != nil {
 		return nil, errors.Join(err, kept.Close())
 	}
 	return &input{name: x.Received.Name, rows: file.Stream(), file: file, extract: x, kept: kept}, nil
-}
-
-// streamOf returns an extract's stream as this project calls it.
-func streamOf(x *extracts.Extract) string {
-	stream, _, _ := strings.Cut(x.Name, "@")
-	return stream
 }
 
 func isAddress(argument string) bool {

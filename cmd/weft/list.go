@@ -108,7 +108,8 @@ func (a *app) listExtracts(p *project.Project, stream string) error {
 			status += ", export due"
 		}
 		rows = append(rows, []string{
-			extracts.Name(stream, e.Number), strconv.Itoa(e.Revision), showDate(e.Date, p.Zone), e.Kind(), status, size, e.Tags.String(),
+			extracts.Name(stream, e.Number), strconv.Itoa(e.Revision), showDate(e.Date, p.Zone),
+			e.Kind(), status, size, e.Tags.String(),
 		})
 	}
 	a.stdout.Table([]string{"Extract", "Revision", "Date", "Kind", "Status", "Rows", "Tags"}, rows)

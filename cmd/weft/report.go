@@ -37,7 +37,9 @@ func printSteps(out *terminal.Output, steps []*spec.Report) {
 }
 
 // making calls do with options that show progress, and reports its outcomes, also if it fails.
-func (a *app) making(options project.Options, do func(project.Options) ([]*project.Outcome, error)) ([]*project.Outcome, error) {
+func (a *app) making(
+	options project.Options, do func(project.Options) ([]*project.Outcome, error),
+) ([]*project.Outcome, error) {
 	progress := a.reports().Progress()
 	options.Watch = progress.Watch
 	outcomes, err := do(options)

@@ -85,9 +85,10 @@ func (j *job) skipped() map[string][]format.Skipped {
 	return all
 }
 
-// env returns what a script can see, and the catalog in it, which must be closed. The project may be nil. A stored
-// input stands in for the extract being made: the script gets its date, its meta and its stream's parameters.
-func (f *scriptFlags) env(ctx context.Context, p *project.Project, script *dsl.Script, in *input) (dsl.Env, *extracts.FileCatalog, error) {
+// env returns what a script can see, and the catalog in it, which must be closed. The project may be nil.
+func (f *scriptFlags) env(
+	ctx context.Context, p *project.Project, script *dsl.Script, in *input,
+) (dsl.Env, *extracts.FileCatalog, error) {
 	var env dsl.Env
 	var err error
 	if env.Params, err = pairs("--param", "NAME=VALUE", f.params); err != nil {
@@ -99,27 +100,30 @@ func (f *scriptFlags) env(ctx context.Context, p *project.Project, script *dsl.S
 	env.Meta.Source = in.name
 	var stored extracts.Catalog
 	if p != nil {
-		stored = storedCatalog(p, script, in.extract, &env)
+		if stored, err = storedCatalog(p, script, in.extract, &env); err != nil {
+			return env, nil, err
+		}
 	}
 	files, err := f.files(ctx, stored)
 	env.Catalog = files
 	return env, files, err
 }
 
-func storedCatalog(p *project.Project, script *dsl.Script, current *extracts.Extract, env *dsl.Env) extracts.Catalog {
-	if current == nil {
-		return p.Snapshot(script.Streams(env.Params))
+func storedCatalog(p *project.Project, script *dsl.Script, on *extracts.Extract, env *dsl.Env) (extracts.Catalog, error) {
+	if on == nil {
+		return p.Snapshot(script.Streams(env.Params)), nil
 	}
-	name := streamOf(current)
-	if stream := p.Streams[name]; stream != nil {
-		given := maps.Clone(env.Params)
-		maps.Copy(env.Params, stream.Params)
-		maps.Copy(env.Params, given)
+	making, err := p.Rehearsal(script.Name, on)
+	if err != nil {
+		return nil, err
 	}
-	env.Meta = project.Meta(&current.Manifest, env.Zone)
+	given := maps.Clone(env.Params)
+	maps.Copy(env.Params, making.Recipe.Params)
+	maps.Copy(env.Params, given)
+	env.Meta = project.Meta(making, env.Zone)
 	snapshot := p.Snapshot(script.Streams(env.Params))
-	snapshot.Stream, snapshot.Number, snapshot.Date = name, current.Number, current.Date.In(env.Zone)
-	return snapshot
+	snapshot.Stream, snapshot.Number, snapshot.Date = making.Stream, making.Number, env.Meta.Date
+	return snapshot, nil
 }
 
 func (f *scriptFlags) zone(p *project.Project) (*time.Location, error) {

@@ -53,7 +53,7 @@ func (a *app) show(ctx context.Context, p *project.Project, address string, rows
 			return err
 		}
 	}
-	if p.Streams[streamOf(x)] != nil {
+	if p.Streams[x.KnownAs()] != nil {
 		dependants, err := p.Library.Store.Dependants(extracts.Ref{Stream: x.Stream, Number: x.Number})
 		if err != nil {
 			return err

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -57,7 +56,7 @@ func (a *app) deleteCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "delete STREAM@N...",
 		Short:             "Delete extracts with all their revisions",
-		Long:              "Delete extracts for good. Nothing is deleted if an extract that would stay was built from one of them.",
+		Long:              "Delete extracts for good, unless an extract that would stay was built from one of them.",
 		Args:              arguments(1, -1),
 		ValidArgsFunction: a.completeExtracts,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) (err error) {
@@ -125,7 +124,7 @@ func (a *app) verifyCommand() *cobra.Command {
 				err = a.printJSON(result)
 			}
 			if len(result.Problems) > 0 {
-				return errors.New(fmt.Sprintf("the store has %s:\n", count(len(result.Problems), "problem")) +
+				return fmt.Errorf("the store has %s:\n%s", count(len(result.Problems), "problem"),
 					strings.Join(result.Problems, "\n"))
 			}
 			a.reports().Printf("all is well: %s, %s, %s", count(result.Extracts, "extract"),

@@ -104,7 +104,7 @@ func inputColumns(p *project.Project, stream *project.Stream) (table.Header, err
 		return nil, err
 	}
 	defer kept.Close()
-	file, err := format.OpenReader(x.Received.Name, kept, stream.Settings)
+	file, err := format.OpenReader(x.Received.Name, kept, project.Override(stream.Settings, x.Recipe.ReadFlags))
 	if err != nil {
 		return nil, fmt.Errorf("the file of %s cannot be read: %w", x.Name, err)
 	}

@@ -84,7 +84,7 @@ type inputState struct {
 	waitsFor []string
 }
 
-func (c *cycle) inspect(stream *Stream, snapshot *extracts.Snapshot, inputs []string) (inputState, error) {
+func inspect(stream *Stream, snapshot *extracts.Snapshot, inputs []string) (inputState, error) {
 	state := inputState{seen: map[string]int{}}
 	for _, name := range inputs {
 		view, err := snapshot.View(name)
@@ -117,7 +117,7 @@ func (c *cycle) compute(stream *Stream, writer *extracts.Writer, when urge, give
 	scripts, unreadable := c.Scripts(stream)
 	inputs := c.computed.Reads[stream.Name]
 	snapshot := c.Library.Snapshot(inputs)
-	state, err := c.inspect(stream, snapshot, inputs)
+	state, err := inspect(stream, snapshot, inputs)
 	if err != nil {
 		return err
 	}

@@ -78,7 +78,8 @@ func (c *cycle) writeExport(stream *Stream, e extracts.Entry, path string) (writ
 	}
 	later, err := view.Since(e.Date)
 	if err != nil || slices.ContainsFunc(later, func(other extracts.Entry) bool {
-		return other.Status == extracts.Completed && extracts.NewestFirst(other, e) < 0 && stream.exportPath(other, c.Zone) == path
+		return other.Status == extracts.Completed && extracts.NewestFirst(other, e) < 0 &&
+			stream.exportPath(other, c.Zone) == path
 	}) {
 		return false, err
 	}

@@ -162,9 +162,11 @@ func (s *Stream) checkFrom(project *settings) error {
 	case !s.Computed():
 		return nil
 	case mounted && project.Mounts[mount] == "":
-		return fmt.Errorf("from: there is no mount %q; %s", mount, table.Suggest(mount, slices.Sorted(maps.Keys(project.Mounts))))
+		known := slices.Sorted(maps.Keys(project.Mounts))
+		return fmt.Errorf("from: there is no mount %q; %s", mount, table.Suggest(mount, known))
 	case !mounted && !declared:
-		return fmt.Errorf("from: %w", &extracts.UnknownStreamError{Stream: s.From, Known: slices.Sorted(maps.Keys(project.Streams))})
+		known := slices.Sorted(maps.Keys(project.Streams))
+		return fmt.Errorf("from: %w", &extracts.UnknownStreamError{Stream: s.From, Known: known})
 	case s.Settings != format.Settings{}:
 		return fmt.Errorf("a computed stream reads no file; move its read settings to %q", s.From)
 	}

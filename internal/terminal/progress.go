@@ -95,5 +95,6 @@ func (r *reading) line() string {
 		done := int(min(barWidth*rows*r.rowLength.Load()/r.size, barWidth))
 		bar = strings.Repeat("█", done) + strings.Repeat("░", barWidth-done) + " "
 	}
-	return fmt.Sprintf("%s%s rows of %s, %s", bar, humanize.Comma(rows), Escape(r.name), time.Since(r.started).Round(time.Second))
+	elapsed := time.Since(r.started).Round(time.Second)
+	return fmt.Sprintf("%s%s rows of %s, %s", bar, humanize.Comma(rows), Escape(r.name), elapsed)
 }

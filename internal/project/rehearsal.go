@@ -1,0 +1,58 @@
+package project
+
+import (
+	"os"
+	"slices"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/format"
+)
+
+// Rehearsal describes the extract that a script file stands to make when it is tried on a stored one. If the script is
+// that of a stream computed from there, it is that stream's next extract. Otherwise it is the stored one itself.
+func (p *Project) Rehearsal(scriptPath string, on *extracts.Extract) (*extracts.Manifest, error) {
+	for _, name := range p.Names() {
+		if stream := p.Streams[name]; stream.From == on.KnownAs() && p.runs(stream, scriptPath) {
+			return p.nextComputed(stream, on)
+		}
+	}
+	m := on.Manifest
+	if m.Stream = on.KnownAs(); p.Streams[m.Stream] != nil {
+		m.Recipe.Params = p.Streams[m.Stream].Params
+	}
+	return &m, nil
+}
+
+func (p *Project) runs(stream *Stream, scriptPath string) bool {
+	script, err := os.Stat(scriptPath)
+	return err == nil && slices.ContainsFunc(stream.Scripts, func(name string) bool {
+		own, err := os.Stat(p.Path(name))
+		return err == nil && os.SameFile(own, script)
+	})
+}
+
+func (p *Project) nextComputed(stream *Stream, from *extracts.Extract) (*extracts.Manifest, error) {
+	inputs := p.reads(stream)
+	state, err := inspect(stream, p.Library.Snapshot(inputs), inputs)
+	if err != nil {
+		return nil, err
+	}
+	view, err := p.Library.View(stream.Name)
+	if err != nil {
+		return nil, err
+	}
+	return &extracts.Manifest{
+		Stream: stream.Name,
+		Entry:  extracts.Entry{Number: view.NextNumber(), Date: state.newest},
+		Recipe: extracts.Recipe{Params: stream.Params},
+		Inputs: []extracts.Input{{Role: extracts.FromRole, Stream: stream.From, Extracts: []extracts.Used{{Number: from.Number}}}},
+	}, nil
+}
+
+// ReadSettings returns how a rerun would read an extract's kept file.
+func (p *Project) ReadSettings(x *extracts.Extract) format.Settings {
+	if stream := p.Streams[x.KnownAs()]; stream != nil {
+		return Override(stream.Settings, x.Recipe.ReadFlags)
+	}
+	return x.Recipe.Read
+}
