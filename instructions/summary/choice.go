@@ -2,7 +2,6 @@ package summary
 
 import (
 	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/instructions/expression"
 )
 
 // cellBytes is about what it takes to keep a short cell.
@@ -28,8 +27,8 @@ func isLower(c *choice, group int, v *values, row int) bool { return v.ranks[row
 
 func isHigher(c *choice, group int, v *values, row int) bool { return v.ranks[row] > c.ranks.At(group) }
 
-func startChoice(prefers preference) func(*table.Groups, expression.Aggregate) accumulator {
-	return func(g *table.Groups, _ expression.Aggregate) accumulator { return &choice{groups: g, prefers: prefers} }
+func startChoice(prefers preference) func(setup) accumulator {
+	return func(s setup) accumulator { return &choice{groups: s.groups, prefers: prefers} }
 }
 
 func (c *choice) add(rows *table.Grouped, v values) error {

@@ -18,13 +18,20 @@ type accumulator interface {
 type function struct {
 	reads      reading
 	groupBytes int
-	start      func(*table.Groups, expression.Aggregate) accumulator
+	start      func(setup) accumulator
+}
+
+// setup is what an accumulator starts with.
+type setup struct {
+	groups *table.Groups
+	call   expression.Aggregate
+	calls  int // in the whole plan
 }
 
 var functions = map[string]function{
-	"count":          {asText, TotalBytes, startTotals(countOf)},
-	"sum":            {asNumber, TotalBytes, startTotals(sumOf)},
-	"avg":            {asNumber, TotalBytes, startTotals(averageOf)},
+	"count":          {asText, subtotalBytes, startTotals(countOf)},
+	"sum":            {asNumber, subtotalBytes, startTotals(sumOf)},
+	"avg":            {asNumber, subtotalBytes, startTotals(averageOf)},
 	"first":          {asText, cellBytes, startChoice(isFirst)},
 	"last":           {asText, cellBytes, startChoice(isLast)},
 	"min":            {asRank, 2 * cellBytes, startChoice(isLower)},

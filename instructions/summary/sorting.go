@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/instructions/expression"
 )
 
 // sorting is an aggregate that needs all of a group's values. It sorts them by group, and then folds each group's
@@ -43,7 +42,8 @@ func (s *sorting) add(rows *table.Grouped, v values) error {
 	var within []string
 	held.Columns, within = s.fold.sortBy(rows.Batch, v)
 	a := rows.Arena
-	filled, keys, builder := table.MakeDirty[int32](a, rows.Len)[:0], table.MakeDirty[string](a, rows.Len)[:0], a.Builder()
+	filled, keys := table.MakeDirty[int32](a, rows.Len)[:0], table.MakeDirty[string](a, rows.Len)[:0]
+	builder := a.Builder()
 	for row, group := range rows.Groups {
 		if v.isEmpty(row) {
 			continue
@@ -107,8 +107,8 @@ func (s *sorting) results(b *table.Batch, first int) (table.Column, error) {
 
 type median struct{ middle table.Number }
 
-func startMedian(g *table.Groups, _ expression.Aggregate) accumulator {
-	return startSorting(g, new(median), 1)
+func startMedian(s setup) accumulator {
+	return startSorting(s.groups, new(median), 1)
 }
 
 func (*median) sortBy(b *table.Batch, v values) ([]table.Column, []string) {
@@ -145,8 +145,8 @@ type distinctCount struct {
 	count    int64
 }
 
-func startCountDistinct(g *table.Groups, _ expression.Aggregate) accumulator {
-	return startSorting(g, new(distinctCount), 0)
+func startCountDistinct(s setup) accumulator {
+	return startSorting(s.groups, new(distinctCount), 0)
 }
 
 func (*distinctCount) sortBy(_ *table.Batch, v values) ([]table.Column, []string) {
@@ -173,8 +173,8 @@ type list struct {
 	text      []byte
 }
 
-func startList(g *table.Groups, call expression.Aggregate) accumulator {
-	return startSorting(g, &list{separator: call.Separator}, 1)
+func startList(s setup) accumulator {
+	return startSorting(s.groups, &list{separator: s.call.Separator}, 1)
 }
 
 func (*list) sortBy(_ *table.Batch, v values) ([]table.Column, []string) {

@@ -47,7 +47,7 @@ func (p *Plan) run(g *table.Groups, arguments []argument) error {
 	accumulators := make([]accumulator, len(p.Calls))
 	var sorted []*sorting
 	for i, call := range p.Calls {
-		accumulators[i] = functions[call.Function].start(g, call)
+		accumulators[i] = functions[call.Function].start(setup{g, call, len(p.Calls)})
 		if s, ok := accumulators[i].(*sorting); ok {
 			sorted = append(sorted, s)
 			defer s.sorter.Free()
