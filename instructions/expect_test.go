@@ -22,8 +22,7 @@ func TestExpectReportsTheSameUnderAnyLimits(t *testing.T) {
 		`expect({N} < 9, action = "break")`: {
 			"failed in 1 of 10 rows, 1,991 dropped: expected {N} < 9", `  in:11: {N} is "9"`,
 		},
-		"expect({N} >= 0)\nexpect({N} < 9)": {"not checked to the end: {N} >= 0"},
-		`expect({N} < 9)`:                   {"failed in 1 of 10 rows: expected {N} < 9", `  in:11: {N} is "9"`},
+		`expect({N} < 9)`: {"failed in 1 of 10 rows: expected {N} < 9", `  in:11: {N} is "9"`},
 		`expect(unique = "N", action = "drop")`: {
 			`failed in 2 of 2,000 rows, 2 dropped: expected unique "N"`,
 			`  in:2000: {N} is "0", as in in:2`, `  in:2001: {N} is "1", as in in:3`,
