@@ -41,9 +41,7 @@ type gate struct {
 func (p *plan) gate() {
 	g := gate{p, map[slot]outlook{}, map[string]outlook{}, map[string]time.Time{}}
 	jobs := slices.DeleteFunc(slices.Collect(maps.Values(p.jobs)), func(j *job) bool { return j.phase() == done })
-	slices.SortFunc(jobs, func(a, b *job) int {
-		return cmp.Or(a.At.Compare(b.At), p.streams[a.Stream].rank-p.streams[b.Stream].rank)
-	})
+	slices.SortFunc(jobs, p.byTurn)
 	p.behind = p.now
 	for _, j := range jobs {
 		status := web.Slot{Stream: j.Stream, At: j.At.In(p.Zone), State: web.Due, Attempts: j.row.Attempt, Error: j.lastError()}
@@ -52,6 +50,10 @@ func (p *plan) gate() {
 		}
 		p.open = append(p.open, status)
 	}
+}
+
+func (l *layout) byTurn(a, b *job) int {
+	return cmp.Or(a.At.Compare(b.At), l.streams[a.Stream].rank-l.streams[b.Stream].rank)
 }
 
 func (g gate) note(j *job, o outlook) {
