@@ -144,6 +144,9 @@ func TestHealthFollowsTheQueue(t *testing.T) {
 	r.await("503", status)
 	must(r.queue.ExecContext(t.Context(), "ALTER TABLE away RENAME TO river_job"))
 	r.await("200", status)
+	if n := strings.Count(r.logged(), "Error fetching jobs"); n < 1 || n > 2 {
+		t.Errorf("River's complaint is in the log %d times", n)
+	}
 	r.setClock(january(6, 6))
 	r.awaitSlots("")
 	r.wantDays("ads", "5 6")

@@ -24,7 +24,7 @@ const (
 
 // gate decides which held jobs start. A job waits for
 //
-//   - the latest slot of each input, until that has succeeded, and for a computed input that has failed;
+//   - the latest slot of each input, until that has succeeded, and for a computed input that is outdated;
 //   - earlier slots of its own stream, unless they are stuck;
 //   - earlier slots of its peers while they move, so that in a catch-up a computed stream gets its inputs day by day.
 //
@@ -44,7 +44,9 @@ func (p *plan) gate() {
 	slices.SortFunc(jobs, p.byTurn)
 	p.behind = p.now
 	for _, j := range jobs {
-		status := web.Slot{Stream: j.Stream, At: j.At.In(p.Zone), State: web.Due, Attempts: j.row.Attempt, Error: j.lastError()}
+		status := web.Slot{
+			Stream: j.Stream, At: j.At.In(p.Zone), State: web.Due, Attempts: j.row.Attempt, Error: j.lastError(),
+		}
 		if !j.At.After(p.now) {
 			g.note(j, g.judge(j, &status))
 		}
@@ -87,7 +89,7 @@ func (g gate) judge(j *job, status *web.Slot) outlook {
 		return moving
 	}
 	worst, waitsFor := g.obstacles(j)
-	if worst == 0 {
+	if worst == 0 || worst == stuck && stored(g.history, j.slot).Number > 0 { // somebody has fetched it regardless
 		g.start = append(g.start, j)
 		return moving
 	}
@@ -108,7 +110,7 @@ func (g gate) obstacles(j *job) (worst outlook, inputs []string) {
 		worst, inputs = max(worst, o), append(inputs, input.Stream)
 	}
 	if worst == 0 { // until then, the inputs may yet mend a computed stream
-		if inputs = failedComputed(g.history, s, j.At); len(inputs) > 0 {
+		if inputs = outdated(g.history, s, j.At); len(inputs) > 0 {
 			worst = stuck
 		}
 	}

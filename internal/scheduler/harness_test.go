@@ -244,4 +244,6 @@ func daily(name string, settings ...string) string {
 	return fmt.Sprintf("[streams.%s]\nurl = 'URL/%[1]s'\nschedule = '0 6 * * *'\n%s\n", name, strings.Join(settings, "\n"))
 }
 
-func joinWith(stream string) string { return fmt.Sprintf("join(streams = [%q], keys = [\"id\"], how = \"left\")\n", stream) }
+func joinWith(stream string) string {
+	return fmt.Sprintf("join(streams = [%q], keys = [\"id\"], how = \"left\")\n", stream)
+}

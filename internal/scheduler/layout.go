@@ -26,9 +26,10 @@ type scheduled struct {
 	rank int
 	// reads has all streams whose data reaches its scripts, directly or through computed streams.
 	reads []string
-	// inputs are the scheduled streams among them that it waits for, and computed those that must not have failed.
-	inputs   []*scheduled
-	computed []string
+	// inputs are the scheduled streams among them that it waits for.
+	inputs []*scheduled
+	// computed has the computed ones that it waits for, each with the streams that it is made from.
+	computed map[string][]string
 	// peers feed a computed stream together with it.
 	peers []*scheduled
 	// recipe is a digest of its settings and scripts.
@@ -64,12 +65,12 @@ func newLayout(p *project.Project) (*layout, error) {
 
 // linkInputs finds only streams that are already in the order, so streams that read each other cannot wait in a circle.
 func (l *layout) linkInputs(s *scheduled, graph *project.Graph) {
-	s.reads = l.feeders(s.Name, graph)
+	s.reads, s.computed = l.feeders(s.Name, graph), map[string][]string{}
 	for _, name := range s.reads {
 		if input := l.streams[name]; input != nil {
 			s.inputs = append(s.inputs, input)
 		} else if l.isComputed(name) && !slices.Contains(l.feeders(name, graph), s.Name) {
-			s.computed = append(s.computed, name)
+			s.computed[name] = graph.Reads[name]
 		}
 	}
 }
@@ -77,7 +78,8 @@ func (l *layout) linkInputs(s *scheduled, graph *project.Graph) {
 func (l *layout) linkPeers(feeders []string) {
 	for _, name := range feeders {
 		for _, other := range feeders {
-			if s, peer := l.streams[name], l.streams[other]; s != nil && peer != nil && s != peer && !slices.Contains(s.peers, peer) {
+			s, peer := l.streams[name], l.streams[other]
+			if s != nil && peer != nil && s != peer && !slices.Contains(s.peers, peer) {
 				s.peers = append(s.peers, peer)
 			}
 		}

@@ -90,9 +90,9 @@ func (s *Scheduler) writeGauges(w io.Writer) {
 	}
 	h := l.history()
 	for name := range l.Streams {
-		newest := h.newest(name, func(extracts.Entry) bool { return true })
+		newest := h.newest(name, anyExtract)
 		gauges[series("weft_latest_extract_failed", name)] = truth(newest.Status == extracts.Failed)
-		if e := h.newest(name, func(e extracts.Entry) bool { return e.Status == extracts.Completed }); e.Number > 0 {
+		if e := h.newest(name, completed); e.Number > 0 {
 			gauges[series("weft_latest_extract_timestamp_seconds", name)] = float64(e.Date.Unix())
 		}
 	}

@@ -140,8 +140,42 @@ func TestAReaderWaitsForAFailedComputedStream(t *testing.T) {
 	r.wantDays("ads", "5<5")
 }
 
+func TestAReaderDoesNotTakeAComputedStreamThatHasPassedItsSlotBy(t *testing.T) {
+	r := newRig(t, "join.weft", joinWith("clean"),
+		"weft.toml", daily("ads", reads)+daily("rates", "retries = 0")+"[streams.clean]\nfrom = 'rates'")
+	r.start()
+	r.awaitSlots("")
+	r.answer("rates", http.StatusBadGateway)
+	r.setClock(january(6, 6))
+	r.awaitSlots("rates 6 failed; ads 6 waiting [rates]")
+	r.answer("rates", 0)
+	r.setClock(january(7, 6))
+	r.await("5<5 7<7", func() string { return r.days("ads") })
+	r.fetchByHand(project.Fetch{Stream: "rates", At: january(6, 6), Scheduled: true})
+	r.awaitSlots("ads 6 waiting [clean]")
+
+	r.fetchByHand(project.Fetch{Stream: "ads", At: january(6, 6), Scheduled: true})
+	r.awaitSlots("")
+	r.wantDays("ads", "5<5 7<7 6<5")
+}
+
+func TestAReaderOfAComputedStreamCatchesUp(t *testing.T) {
+	r := newRig(t, "join.weft", joinWith("clean"), "weft.toml", daily("ads", reads)+daily("rates")+"[streams.clean]\nfrom = 'rates'")
+	r.start()
+	r.awaitSlots("")
+	r.answer("ads", hang)
+	r.setClock(january(8, 7))
+	r.awaitSlots("ads 6 running; ads 7 waiting; ads 8 waiting")
+	r.stop()
+	r.answer("ads", 0)
+	r.start()
+	r.awaitSlots("")
+	r.wantDays("ads", "5<5 6<6 7<7 8<8")
+}
+
 func TestAComputedStreamCatchesUpDayByDay(t *testing.T) {
-	r := newRig(t, "join.weft", joinWith("rates"), "weft.toml", daily("ads")+daily("rates")+"[streams.both]\nfrom = 'ads'\n"+reads)
+	r := newRig(t, "join.weft", joinWith("rates"),
+		"weft.toml", daily("ads")+daily("rates")+"[streams.both]\nfrom = 'ads'\n"+reads)
 	r.start()
 	r.awaitSlots("")
 	r.answer("rates", hang)

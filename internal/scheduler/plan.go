@@ -93,7 +93,9 @@ func (p *plan) extend(s *scheduled, jobs []*job) {
 // beginning returns the time after which a stream that is new to the queue has its first slot. It goes on from its
 // last slot in the store. With none, it takes a recent slot, unless that would be older than data that it meets.
 func (p *plan) beginning(s *scheduled) time.Time {
-	last := p.history.newest(s.Name, func(e extracts.Entry) bool { return completedSlot(e) && !e.Date.After(p.now) })
+	last := p.history.newest(s.Name, func(e extracts.Entry) bool {
+		return completed(e) && e.Scheduled && !e.Date.After(p.now)
+	})
 	if last.Number > 0 {
 		return last.Date
 	}

@@ -34,6 +34,8 @@ func (m *simulation) newest(stream string, fits func(extracts.Entry) bool) extra
 	return firstThat(m.since(stream, time.Time{}), fits)
 }
 
+func (*simulation) made(string, extracts.Entry) time.Time { return time.Time{} }
+
 func (m *simulation) committed(stream string, at time.Time) bool {
 	return slices.ContainsFunc(m.store[stream], func(e extracts.Entry) bool { return e.Date.Equal(at) })
 }
@@ -43,7 +45,9 @@ func (m *simulation) latestSlot(stream string, t time.Time) time.Time {
 }
 
 func newSimulation(t *rapid.T) *simulation {
-	m := &simulation{T: t, now: january(5, 7), period: map[string]int{}, queue: map[slot]*job{}, store: map[string][]extracts.Entry{}}
+	m := &simulation{
+		T: t, now: january(5, 7), period: map[string]int{}, queue: map[slot]*job{}, store: map[string][]extracts.Entry{},
+	}
 	m.layout = &layout{Project: &project.Project{Zone: time.UTC}, streams: map[string]*scheduled{}}
 	for rank := range rapid.IntRange(1, 4).Draw(t, "streams") {
 		stream := &project.Stream{Name: fmt.Sprint("s", rank), CatchUp: new(rapid.IntRange(1, 6).Draw(t, "catch_up"))}
@@ -89,7 +93,9 @@ func (m *simulation) round(restarted bool) {
 
 // running returns the jobs that a worker has or will get back, in a fixed order.
 func (m *simulation) running() []*job {
-	jobs := slices.DeleteFunc(slices.Collect(maps.Values(m.queue)), func(j *job) bool { return j.phase() != started && j.phase() != retrying })
+	jobs := slices.DeleteFunc(slices.Collect(maps.Values(m.queue)), func(j *job) bool {
+		return j.phase() != started && j.phase() != retrying
+	})
 	return slices.SortedFunc(slices.Values(jobs), m.layout.byTurn)
 }
 
@@ -110,9 +116,11 @@ func TestNoSlotJoinsOldDataAndAllRecover(t *testing.T) {
 		m := newSimulation(t)
 		m.round(true)
 		t.Repeat(map[string]func(*rapid.T){
-			"time passes": func(t *rapid.T) { m.now = m.now.Add(time.Duration(rapid.IntRange(1, 3000).Draw(t, "minutes")) * time.Minute) },
-			"round":       func(*rapid.T) { m.round(false) },
-			"restart":     func(*rapid.T) { m.round(true) },
+			"time passes": func(t *rapid.T) {
+				m.now = m.now.Add(time.Duration(rapid.IntRange(1, 3000).Draw(t, "minutes")) * time.Minute)
+			},
+			"round":   func(*rapid.T) { m.round(false) },
+			"restart": func(*rapid.T) { m.round(true) },
 			"jobs end": func(t *rapid.T) {
 				for _, j := range m.running() {
 					m.end(j, rapid.SampledFrom(endings).Draw(t, "ending"))

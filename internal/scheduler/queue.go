@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
+	"sync"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivermigrate"
@@ -37,7 +38,7 @@ func (s *Scheduler) openQueue(ctx context.Context) (q *queue, err error) {
 	if err != nil {
 		return nil, err
 	}
-	log := slog.New(warningsOnly{s.log.Handler()})
+	log := slog.New(riverLog{s.log.Handler(), new(sync.Map)})
 	if err := q.migrate(ctx, log); err != nil {
 		_ = q.Close()
 		return nil, fmt.Errorf("cannot set up the queue: %w; %s", err, q.advice())
@@ -128,11 +129,4 @@ func (q *queue) apply(ctx context.Context, tx *sql.Tx, p *plan) error {
 		}
 	}
 	return nil
-}
-
-// warningsOnly keeps River's account of its own routine out of the log.
-type warningsOnly struct{ slog.Handler }
-
-func (w warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && w.Handler.Enabled(ctx, level)
 }

@@ -4,14 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"log/slog"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/riverqueue/river/rivertype"
-
-	"github.com/weft/weft/internal/web"
 )
 
 // roundTimeout keeps a lost connection from stopping the rounds for good.
@@ -53,56 +48,4 @@ func (s *Scheduler) round(ctx context.Context) error {
 	s.logTakeovers(p, dead)
 	s.logPlan(p, previous)
 	return nil
-}
-
-func (s *Scheduler) about(p *plan, stream string, at time.Time) *slog.Logger {
-	return s.log.With("stream", stream, "slot", at.In(p.Zone).Format(time.RFC3339))
-}
-
-func (s *Scheduler) logTakeovers(p *plan, dead []*job) {
-	for _, j := range dead {
-		s.metrics.takeovers().Inc()
-		if log := s.about(p, j.Stream, j.At); j.isFatal() {
-			log.Error(notRetried, "error", deathMessage)
-		} else {
-			log.Warn("taking over from a worker that has gone silent")
-		}
-	}
-}
-
-// logPlan logs what is new since the previous round. After a start, that is all that needs attention.
-func (s *Scheduler) logPlan(p, previous *plan) {
-	for _, first := range p.overflows {
-		s.metrics.skips(first.Stream).Inc()
-		s.about(p, first.Stream, first.At).Warn("skipping from this slot on, because more were missed than catch_up allows",
-			"catch_up", p.streams[first.Stream].CatchUpLimit())
-	}
-	for _, j := range p.skipped {
-		s.metrics.skips(j.Stream).Inc()
-		s.about(p, j.Stream, j.At).Warn("giving up a slot that later ones have left behind")
-	}
-	known := map[slot][]string{}
-	if previous != nil {
-		for _, blocked := range previous.blocked {
-			known[newSlot(blocked.Stream, blocked.At)] = blocked.WaitsFor
-		}
-	}
-	for _, blocked := range p.blocked {
-		if !slices.Equal(known[newSlot(blocked.Stream, blocked.At)], blocked.WaitsFor) {
-			s.about(p, blocked.Stream, blocked.At).Warn("waiting for a failed input", "inputs", strings.Join(blocked.WaitsFor, ","))
-		}
-	}
-	if previous == nil || previous.layout != p.layout {
-		s.logOpen(p)
-	}
-}
-
-func (s *Scheduler) logOpen(p *plan) {
-	for _, open := range p.open {
-		if log := s.about(p, open.Stream, open.At); open.At.After(p.now) {
-			log.Info("next slot")
-		} else if open.State == web.Failed {
-			log.Error("a slot is still failed", "error", open.Error)
-		}
-	}
 }

@@ -113,7 +113,8 @@ func (s *Scheduler) trouble() error {
 // Run works until ctx ends, and returns when running fetches have ended or are back in the queue. It calls ready
 // after the first round. Once that has succeeded, it outlasts any failure of the database.
 func (s *Scheduler) Run(ctx context.Context, ready func()) error {
-	ended, unsubscribe := s.queue.client.Subscribe(river.EventKindJobCompleted, river.EventKindJobFailed, river.EventKindJobCancelled)
+	ended, unsubscribe := s.queue.client.Subscribe(
+		river.EventKindJobCompleted, river.EventKindJobFailed, river.EventKindJobCancelled)
 	defer unsubscribe()
 	if err := s.round(ctx); err != nil {
 		return err
@@ -136,30 +137,23 @@ func (s *Scheduler) Run(ctx context.Context, ready func()) error {
 }
 
 func (s *Scheduler) holdRounds(ctx context.Context, jobEnded <-chan *river.Event) {
-	planning := complaint{s.log, "cannot reach the queue", ""}
-	for {
+	planning := complaint{log: s.log, message: "cannot reach the queue"}
+	// Slots are whole seconds, so the rounds are too.
+	nextTick := func() <-chan time.Time {
+		return time.After(time.Until(time.Now().Truncate(s.pace.round).Add(s.pace.round)))
+	}
+	for tick := nextTick(); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-jobEnded:
-		case <-time.After(time.Until(time.Now().Truncate(s.pace.round).Add(s.pace.round))):
+			for len(jobEnded) > 0 {
+				<-jobEnded
+			}
+		case <-tick:
+			tick = nextTick()
 			s.noticeEdits()
 		}
 		planning.note(ctx, s.round(ctx))
-	}
-}
-
-// complaint logs the failure of a task that is done again and again, once for each change of the error.
-type complaint struct {
-	log           *slog.Logger
-	message, last string
-}
-
-func (c *complaint) note(ctx context.Context, err error) {
-	if err == nil || ctx.Err() != nil {
-		c.last = ""
-	} else if err.Error() != c.last {
-		c.last = err.Error()
-		c.log.Error(c.message, "error", err)
 	}
 }

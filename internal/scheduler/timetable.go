@@ -33,7 +33,8 @@ func (tt timetable) next(t time.Time) time.Time {
 	for from := t.Truncate(time.Second).Add(time.Second); ; {
 		s := stretchAt(from.In(tt.zone))
 		if tt.namesHours() {
-			if slot := tt.first(from, s.previousOffset); from.Equal(s.start) && !slot.IsZero() && slot.Before(from.Add(s.jump())) {
+			unchanged := tt.first(from, s.previousOffset)
+			if from.Equal(s.start) && !unchanged.IsZero() && unchanged.Before(from.Add(s.jump())) {
 				return s.start
 			}
 			if repeatsUntil := s.start.Add(-s.jump()); from.Before(repeatsUntil) {

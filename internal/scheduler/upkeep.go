@@ -15,13 +15,14 @@ const (
 // keepUp does what has no slot, until ctx ends. Both tasks take the store's locks and change nothing the second time,
 // so every worker can do them.
 func (s *Scheduler) keepUp(ctx context.Context) {
-	refreshing, pruning := complaint{s.log, "cannot refresh", ""}, complaint{s.log, "cannot prune", ""}
+	refreshing, pruning := complaint{log: s.log, message: "cannot refresh"}, complaint{log: s.log, message: "cannot prune"}
 	var pruned time.Time
 	for {
 		refreshing.note(ctx, s.refresh(ctx))
-		if last := s.last.Load(); last != nil && time.Since(pruned) >= pruneRounds*s.pace.round {
+		// An edit that could not be loaded may have raised keep_days.
+		if !s.faulty.Load() && time.Since(pruned) >= pruneRounds*s.pace.round {
 			pruned = time.Now()
-			pruning.note(ctx, s.prune(ctx, last.behind))
+			pruning.note(ctx, s.prune(ctx, s.last.Load().behind))
 		}
 		select {
 		case <-ctx.Done():

@@ -22,8 +22,6 @@ const (
 	maxBackOff    = time.Hour
 )
 
-const notRetried = "fetch failed, and is not retried; mend the script, or fetch the slot by hand with --at and --scheduled"
-
 // errNotReady is wrapped by the error of a fetch that has come too early.
 var errNotReady = errors.New("not ready")
 
@@ -90,7 +88,7 @@ func (w *worker) failure(log *slog.Logger, j *river.Job[slot], err error) error 
 // fetch returns the error of the slot itself. What goes wrong in computed streams is only logged.
 func (w *worker) fetch(ctx context.Context, log *slog.Logger, l *layout, s *scheduled, at time.Time) error {
 	if behind := w.refreshInputs(ctx, l, s, at); len(behind) > 0 {
-		return fmt.Errorf("%w: it reads %s, which could not be computed", errNotReady, table.QuoteAll(behind, "and"))
+		return fmt.Errorf("%w: it reads %s, which is not up to date", errNotReady, table.QuoteAll(behind, "and"))
 	}
 	request := project.Fetch{Stream: s.Name, At: at, Scheduled: true, Once: true}
 	if next := s.next(at); !next.IsZero() && !next.After(l.Now()) {
@@ -122,14 +120,14 @@ func (w *worker) fetch(ctx context.Context, log *slog.Logger, l *layout, s *sche
 
 // refreshInputs brings the computed streams that a slot reads up to date, and returns those where that has failed.
 func (w *worker) refreshInputs(ctx context.Context, l *layout, s *scheduled, at time.Time) []string {
-	if len(s.computed) == 0 {
+	if len(s.computed) == 0 || stored(l.history(), newSlot(s.Name, at)).Number > 0 {
 		return nil
 	}
 	outcomes, err := l.Refresh(ctx, project.Options{})
 	w.logOutcomes(outcomes)
-	behind := failedComputed(l.history(), s, at)
+	behind := outdated(l.history(), s, at)
 	for _, err := range parts(err) {
-		if e, ok := errors.AsType[*project.RefreshError](err); ok && slices.Contains(s.computed, e.Stream) {
+		if e, ok := errors.AsType[*project.RefreshError](err); ok && s.computed[e.Stream] != nil {
 			behind = append(behind, e.Stream)
 		}
 	}
@@ -158,17 +156,4 @@ func streamOf(err error) string {
 		return address.Stream
 	}
 	return ""
-}
-
-func (s *Scheduler) logOutcomes(outcomes []*project.Outcome) {
-	for _, o := range outcomes {
-		name := extracts.Name(o.Stream, o.Number)
-		if o.Status == extracts.Completed && !o.Unchanged {
-			s.metrics.committed(o.Stream, o.Rows)
-			s.log.Info("committed", "stream", o.Stream, "extract", name, "rows", o.Rows, "seconds", o.Seconds)
-		}
-		if o.Exported != "" {
-			s.log.Info("exported", "stream", o.Stream, "extract", name, "file", o.Exported)
-		}
-	}
 }
