@@ -55,10 +55,7 @@ func (o *expectOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	}
 	c.Report.Checks = []spec.CheckReport{report}
 	e.report = &c.Report.Checks[0]
-	return in.Map(e.header, e.apply).Then(func() error {
-		e.report.Complete = true
-		return nil
-	})
+	return in.Map(e.header, e.apply)
 }
 
 // markRepeats adds a column that says where a row's key was first seen, and is empty if that was here.

@@ -28,8 +28,6 @@ type CheckReport struct {
 	Check   string `json:"check"`
 	Message string `json:"message,omitempty"`
 	Action  Action `json:"action"`
-	// Complete says that the input was read to its end.
-	Complete bool `json:"complete"`
 	// Rows were checked. Under fail and break, the first that failed is the last of them.
 	Rows    int64         `json:"rows"`
 	Failed  int64         `json:"failed"`
@@ -52,11 +50,8 @@ func (r CheckReport) Failure() string {
 
 // Lines returns the report as text.
 func (r CheckReport) Lines() []string {
-	switch {
-	case r.Failed == 0 && r.Complete:
+	if r.Failed == 0 {
 		return []string{"passed: " + r.Check}
-	case r.Failed == 0:
-		return []string{"not checked to the end: " + r.Check}
 	}
 	outcome := fmt.Sprintf("failed in %s of %s rows", humanize.Comma(r.Failed), humanize.Comma(r.Rows))
 	if r.Action == WarnAction {

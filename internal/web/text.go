@@ -73,10 +73,10 @@ func address(name string, revision int) string { return fmt.Sprintf("%s.%d", nam
 // verdict is the class of a check in the style sheet.
 func verdict(check spec.CheckReport) string {
 	switch {
-	case check.Failed > 0 && check.Action == spec.FailAction:
-		return "failed"
-	case check.Failed == 0 && check.Complete:
+	case check.Failed == 0:
 		return "completed"
+	case check.Action == spec.FailAction:
+		return "failed"
 	}
 	return "warning"
 }
