@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -94,10 +95,13 @@ func (f *scriptFlags) env(
 	if env.Params, err = pairs("--param", "NAME=VALUE", f.params); err != nil {
 		return env, nil, err
 	}
+	if !utf8.ValidString(strings.Join(f.params, " ")) {
+		return env, nil, project.Wrongf("a --param is not UTF-8; check the encoding of the terminal or the calling script")
+	}
 	if env.Zone, err = f.zone(p); err != nil {
 		return env, nil, err
 	}
-	env.Meta.Source = in.name
+	env.Meta.Source = project.AsText(in.name)
 	var stored extracts.Catalog
 	if p != nil {
 		if stored, err = storedCatalog(p, script, in.extract, &env); err != nil {

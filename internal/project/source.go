@@ -64,7 +64,8 @@ func (s stoppable) Read(data []byte) (int, error) {
 }
 
 func readerDelivery(name string, r io.Reader) delivery {
-	return delivery{extracts.Received{Name: name}, func(ctx context.Context, w io.Writer) error { return copyUntil(ctx, w, r) }}
+	about := extracts.Received{Name: AsText(name)}
+	return delivery{about, func(ctx context.Context, w io.Writer) error { return copyUntil(ctx, w, r) }}
 }
 
 // redact hides secrets in a text that another program or a library wrote.

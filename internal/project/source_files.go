@@ -9,8 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/weft/weft/extracts"
 )
@@ -120,7 +122,7 @@ func (f *fetching) fileDelivery(path string) (delivery, error) {
 
 // diskFile returns the delivery of a file, which fails if the file is no longer as info says.
 func (f *fetching) diskFile(path string, info fs.FileInfo, mindWriters bool) delivery {
-	about := extracts.Received{Name: filepath.Base(path), Path: f.relative(path), Modified: info.ModTime().UTC()}
+	about := extracts.Received{Name: AsText(filepath.Base(path)), Path: f.relative(path), Modified: info.ModTime().UTC()}
 	about.Bytes = info.Size()
 	return delivery{about, func(ctx context.Context, w io.Writer) error {
 		file, err := os.Open(path)
@@ -151,5 +153,14 @@ func (p *Project) relative(path string) string {
 	if relative, err := filepath.Rel(p.Dir, path); err == nil {
 		path = relative
 	}
-	return strings.ToValidUTF8(filepath.ToSlash(path), "\uFFFD")
+	return AsText(filepath.ToSlash(path))
+}
+
+// AsText spells out the bytes of a file's name that are not UTF-8, so that it fits in a manifest and in a cell.
+func AsText(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	quoted := strconv.Quote(name)
+	return quoted[1 : len(quoted)-1]
 }

@@ -36,6 +36,17 @@ func TestSourceTakesEachNewFileOnceInNameOrder(t *testing.T) {
 	want(t, must(p.data("ads")), "N\nB\n")
 }
 
+func TestSourceTellsApartNamesThatAreNotUTF8(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems refuse such names")
+	}
+	p := newProject(t, `streams.ads = { source = "*.csv", scripts = ["s.weft"] }`,
+		"s.weft", "fieldmap({File} = meta.source)", "m\xe4rz.csv", "N\n1\n", "m\xf6rz.csv", "N\n2\n")
+	want(t, must(p.fetch(ads, "")), "ads@1 completed, ads@2 completed")
+	want(t, must(p.fetch(ads, "")), "")
+	want(t, must(p.data("ads")), "File\nm\\xf6rz.csv\n")
+}
+
 func TestASourceFileIsTakenOnlyOnceCommitted(t *testing.T) {
 	p := newProject(t, `streams.ads = { source = "inbox/*.csv", scripts = ["s.weft"] }`,
 		"s.weft", `cut(["M"])`, "inbox/a.csv", "N\na\n", "inbox/b.csv", "N\nb\n")
