@@ -41,7 +41,12 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return New(disk{osfs.New(dir, osfs.WithBoundOS(), osfs.WithDeduplicatePath(false))}), nil
+	return New(disk{bound(dir)}), nil
+}
+
+// bound returns the one kind of billy file system whose files can be synced.
+func bound(dir string) billy.Filesystem {
+	return osfs.New(dir, osfs.WithBoundOS(), osfs.WithDeduplicatePath(false))
 }
 
 // New returns the store on a file system. Commits survive a power cut if its files have a Sync method.
@@ -51,7 +56,12 @@ func New(files billy.Filesystem) *Store { return &Store{files} }
 type disk struct{ billy.Filesystem }
 
 func (d disk) MkdirAll(dir string, perm os.FileMode) error {
-	return os.MkdirAll(filepath.Join(d.Root(), dir), perm)
+	_, missing := os.Stat(d.Root())
+	if err := os.MkdirAll(filepath.Join(d.Root(), dir), perm); err != nil || missing == nil {
+		return err
+	}
+	// The name of a new store must be as durable as its first commit.
+	return New(bound(filepath.Dir(d.Root()))).syncFolder(".")
 }
 
 // CheckName returns an error unless name can be that of a stream, and so of a folder on any system.
