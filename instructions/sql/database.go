@@ -80,6 +80,21 @@ func (db *database) start(query string, params map[string]string) (*duckdb.Resul
 	return result, nil
 }
 
+// text runs a query of weft's own that gives one text.
+func (db *database) text(query string) (string, error) {
+	result, err := db.start(query, nil)
+	if err != nil {
+		return "", err
+	}
+	defer duckdb.DestroyResult(result)
+	chunk := duckdb.FetchChunk(*result)
+	if chunk.Ptr == nil {
+		return "", explain(duckdb.ResultError(result))
+	}
+	defer duckdb.DestroyDataChunk(&chunk)
+	return strings.Clone(valuesOf[duckString](duckdb.DataChunkGetVector(chunk, 0), 1)[0].text()), nil
+}
+
 // interruptOn stops whatever the database does once ctx ends. Call stop before closing it.
 func (db *database) interruptOn(ctx context.Context) (stop func()) {
 	stopped := make(chan struct{})
@@ -117,7 +132,10 @@ func explain(message string) error {
 	case strings.HasPrefix(message, "Permission Error"), strings.Contains(message, "INSTALL "):
 		return fmt.Errorf("%s; %s", strings.TrimSuffix(first, "."), sandboxAdvice)
 	case strings.Contains(first, "Table with name"):
-		return fmt.Errorf("%s The input is main; list other tables in streams or subtables", first)
+		return wrongName{fmt.Errorf("%s The input is main; list other tables in streams or subtables", first)}
+	case strings.HasPrefix(message, "Catalog Error"), strings.Contains(first, "Referenced "),
+		strings.Contains(first, "does not have a column"):
+		return wrongName{errors.New(strings.TrimSpace(message))}
 	case strings.Contains(first, "VARCHAR") && strings.HasPrefix(message, "Binder Error"):
 		return fmt.Errorf("%s\nA column is text unless every cell is a plain number or date; "+
 			"use convertnumbers or convertdates before the query", first)

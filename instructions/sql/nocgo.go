@@ -16,7 +16,7 @@ const Available = false
 var errNoCgo = errors.New("this weft was built without cgo, so it lacks sql; " +
 	"build it with CGO_ENABLED=1 and a C compiler")
 
-func vet(string, map[string]string) error { return errNoCgo }
+func vet(string, map[string]string, func(string) bool) error { return errNoCgo }
 
 func execute(*table.Run, string, []spec.Input, *expression.Scope) (table.Stream, error) {
 	return table.Stream{}, errNoCgo

@@ -8,6 +8,7 @@
 package sql
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ var Spec = spec.Spec{
 	Name:    "sql",
 	Summary: "Runs one read-only SQL query.",
 	Details: "The input is the table `main`, each stream and subtable is a table of its own name, and `$name` is a " +
-		"parameter. The dialect is DuckDB's. The query reaches no file, network, extension or setting. " +
+		"parameter. The dialect is DuckDB's. The query reaches no file, network, extension, setting or clock. " +
 		"[SQL](sql.md) says how columns get their types.",
 	Leading: 3,
 	Example: spec.Example{
@@ -43,9 +44,6 @@ type options struct {
 }
 
 func (o *options) Bind(c *spec.Context, in table.Stream) table.Stream {
-	if err := vet(o.Query, c.Scope.Params); err != nil {
-		c.Errorf(c.At(&o.Query), "%v", err)
-	}
 	others, known := c.Inputs(o.Streams, o.Subtables, o.Choice(o.All))
 	inputs := []spec.Input{{Name: subtable.Main, Rows: in}}
 	for _, input := range others {
@@ -55,8 +53,28 @@ func (o *options) Bind(c *spec.Context, in table.Stream) table.Stream {
 		}
 		inputs = append(inputs, input)
 	}
+	isColumn := func(name string) bool { return !known || hasColumn(inputs, name) }
+	if err := vet(o.Query, c.Scope.Params, isColumn); err != nil {
+		c.Errorf(c.At(&o.Query), "%v", err)
+	}
 	if !known || c.Failed() {
 		return table.Stream{}
 	}
-	return c.Later(func(run *table.Run) (table.Stream, error) { return execute(run, o.Query, inputs, c.Scope) })
+	return c.Later(func(run *table.Run) (table.Stream, error) {
+		rows, err := execute(run, o.Query, inputs, c.Scope)
+		if _, ok := errors.AsType[wrongName](err); ok {
+			c.Errorf(c.At(&o.Query), "%v", err)
+			return table.Stream{}, nil
+		}
+		return rows, err
+	})
+}
+
+// wrongName is the error of a query that names a table, column or function that there is not: a fault of the script.
+type wrongName struct{ error }
+
+func hasColumn(inputs []spec.Input, name string) bool {
+	return slices.ContainsFunc(inputs, func(in spec.Input) bool {
+		return slices.ContainsFunc(in.Rows.Header, func(f table.Field) bool { return strings.EqualFold(f.Name, name) })
+	})
 }

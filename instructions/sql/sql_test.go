@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts/table"
 )
 
@@ -168,4 +169,32 @@ func TestCancellingStopsTheQueryAndCleansUp(t *testing.T) {
 func TestMemoryIsLimited(t *testing.T) {
 	limits := table.Limits{Memory: 1 << 20}
 	trial{script: query("SELECT len(list(range)) FROM range(100000000)"), limits: limits}.fails(t, "--memory")
+}
+
+func TestNoClockOrRandomness(t *testing.T) {
+	for text, want := range map[string]string{
+		"SELECT NOW()": "meta.date",
+		"FROM main WHERE current_date > '2026-01-01'":      "meta.date",
+		"SELECT (SELECT localtimestamp)":                   "no clock",
+		"SELECT age(DATE '2026-01-01')":                    "no clock",
+		"SELECT d.age() FROM (SELECT DATE '2026-01-01' d)": "no clock",
+		"FROM main ORDER BY random()":                      "no randomness",
+		"WITH t AS (SELECT system.main.uuid()) FROM t":     "no randomness",
+		"FROM main USING SAMPLE 1":                         "seed",
+		"FROM main TABLESAMPLE 10%":                        "seed",
+	} {
+		trial{script: query(text)}.fails(t, want)
+	}
+	trial{script: query("SELECT localtime FROM main"), input: "LocalTime\nnoon\n"}.gives(t, "LocalTime\nnoon\n")
+	trial{script: query("SELECT year(age(DATE '2026-01-01', DATE '2024-01-01')) y")}.gives(t, "y\n2\n")
+	trial{script: query("FROM main USING SAMPLE 100% (bernoulli, 1)")}.gives(t, "a\n1\n")
+}
+
+func TestWrongNameIsAFaultOfTheScript(t *testing.T) {
+	for _, text := range []string{"SELECT b FROM main", "SELECT m.b FROM main m", "FROM other", "SELECT lowr('a')"} {
+		_, err := trial{script: query(text) + "head(1)"}.run(t.Context(), t)
+		if _, ok := errors.AsType[dsl.Errors](err); !ok {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	duckdb "github.com/duckdb/duckdb-go-bindings"
 	"github.com/tidwall/gjson"
 
 	"github.com/weft/weft/extracts/table"
@@ -26,7 +25,7 @@ var pureTableFunctions = []string{"generate_series", "json_each", "json_tree", "
 var barredNames = []string{"current_setting", "json_serialize_plan", "pg_settings"}
 
 // vet finds what is wrong with a query before any row is read. It has DuckDB parse the query, which runs none of it.
-func vet(query string, params map[string]string) error {
+func vet(query string, params map[string]string, isColumn func(name string) bool) error {
 	if strings.ContainsRune(query, 0) {
 		return errors.New("the query holds a NUL character; write chr(0) instead")
 	}
@@ -40,7 +39,7 @@ func vet(query string, params map[string]string) error {
 		return errors.New("sql takes exactly one SELECT statement, and a PIVOT in it must list its values with IN; " +
 			"use WITH for steps in between")
 	}
-	return vetNode(tree, params)
+	return vetNode(tree, params, isColumn)
 }
 
 // parser is an empty database that stays open, as a script is bound more than once and opening one takes over 10 ms.
@@ -56,21 +55,15 @@ func parse(query string) (gjson.Result, error) {
 	}
 	parsing.Lock()
 	defer parsing.Unlock()
-	result, err := db.start("SELECT json_serialize_sql("+quoteText(query)+")", nil)
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	defer duckdb.DestroyResult(result)
-	chunk := duckdb.FetchChunk(*result)
-	if chunk.Ptr == nil {
-		return gjson.Result{}, explain(duckdb.ResultError(result))
-	}
-	defer duckdb.DestroyDataChunk(&chunk)
-	return gjson.Parse(strings.Clone(valuesOf[duckString](duckdb.DataChunkGetVector(chunk, 0), 1)[0].text())), nil
+	tree, err := db.text("SELECT json_serialize_sql(" + quoteText(query) + ")")
+	return gjson.Parse(tree), err
 }
 
-func vetNode(node gjson.Result, params map[string]string) (err error) {
+func vetNode(node gjson.Result, params map[string]string, isColumn func(string) bool) (err error) {
 	if node.IsObject() {
+		if err := vetRepeatable(node, isColumn); err != nil {
+			return err
+		}
 		switch node.Get("type").Str {
 		case "TABLE_FUNCTION":
 			if name := strings.ToLower(node.Get("function.function_name").Str); !slices.Contains(pureTableFunctions, name) {
@@ -90,7 +83,7 @@ func vetNode(node gjson.Result, params map[string]string) (err error) {
 	}
 	node.ForEach(func(_, child gjson.Result) bool {
 		if child.Type == gjson.JSON {
-			err = vetNode(child, params)
+			err = vetNode(child, params, isColumn)
 		}
 		return err == nil
 	})
