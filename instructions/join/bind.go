@@ -11,7 +11,9 @@ import (
 // Bind joins the right sides in turn.
 func (o *options) Bind(c *spec.Context, in table.Stream) table.Stream {
 	valid := o.validate(c)
-	rights, known := o.rightSides(c)
+	choice := o.Choice(o.JoinAll)
+	choice.MaxAge = o.MaxAge
+	rights, known := c.Inputs(o.Streams, o.Subtables, choice)
 	leftKeys, rightKeys := o.LeftKey, o.RightKey
 	if len(o.Keys) > 0 {
 		leftKeys, rightKeys = o.Keys, o.Keys
@@ -21,7 +23,10 @@ func (o *options) Bind(c *spec.Context, in table.Stream) table.Stream {
 	if !valid || !known {
 		return table.Stream{}
 	}
-	metrics := newMetrics(c, o.Prorata, in.Header)
+	if o.Concatenate {
+		rights = []spec.Input{concatenate(c, rights, rightKeys)}
+	}
+	wanted, metrics := o.wantedColumns(c, rights), newMetrics(c, o.Prorata, in.Header)
 	in.Header = o.prefixLeft(c, left)
 	for turn, right := range rights {
 		left.header = in.Header
@@ -29,11 +34,13 @@ func (o *options) Bind(c *spec.Context, in table.Stream) table.Stream {
 			options: o, zone: c.Scope.Zone, report: c.Report, left: left, rightName: right.Name,
 			right:        bindSide(c, right.Rows.Header, rightKeys, o.RightStart, o.RightStop),
 			hasIndicator: turn > 0 && o.Indicator != "",
+			// After the first right side, the left's keys have been checked, and may rightly have been repeated.
+			checksLeftKeys: turn == 0 && o.Relation.leftIsUnique() && !o.How.byInterval(),
 		}
 		if o.RightSelect.IsSet() {
 			p.where = c.Condition(p.right.header, o.RightSelect)
 		}
-		p.bindColumns(c, turn)
+		p.bindColumns(wanted[turn], turn)
 		shown := len(p.brought)
 		p.bindSplits(c, metrics)
 		p.bindIndicator(c)
@@ -85,18 +92,53 @@ func (o *options) validate(c *spec.Context) bool {
 	return valid
 }
 
-func (o *options) rightSides(c *spec.Context) (sides []spec.Input, known bool) {
-	choice := o.Choice(o.JoinAll)
-	choice.MaxAge = o.MaxAge
-	sides, known = c.Inputs(o.Streams, o.Subtables, choice)
-	if !known || !o.Concatenate || len(sides) < 2 {
-		return sides, known
-	}
+// concatenate stacks the right sides. Each must have the keys, or its rows would quietly match nothing.
+func concatenate(c *spec.Context, sides []spec.Input, keys []spec.Column) spec.Input {
 	streams := make([]table.Stream, len(sides))
 	for i, side := range sides {
 		streams[i] = side.Rows
 	}
-	return []spec.Input{{Name: sides[0].Name, Rows: table.Stack(streams...)}}, true
+	all := table.Stack(streams...)
+	for _, key := range keys {
+		column, ok := c.Find(all.Header, key)
+		for i := 0; ok && i < len(sides); i++ {
+			if _, err := sides[i].Rows.Header.Find(all.Header[column].Name); err != nil {
+				c.Errorf(key.At, "%s lacks the key %s; load it into a subtable and rename its key there",
+					table.Quote(sides[i].Name), table.Quote(all.Header[column].Name))
+			}
+		}
+	}
+	return spec.Input{Name: sides[0].Name, Rows: all}
+}
+
+// wantedColumns returns the columns to bring from each right side. A name need not be on all of them.
+func (o *options) wantedColumns(c *spec.Context, sides []spec.Input) [][]int {
+	wanted, all := make([][]int, len(sides)), table.Header{}
+	for _, side := range sides {
+		all = append(all, side.Rows.Header...)
+	}
+	// After a fault, bringing everything spares later statements from faults that only follow from it.
+	everything := len(o.Columns) == 0
+	for _, column := range o.Columns {
+		found := false
+		for i, side := range sides {
+			position, ok := findNamed(side.Rows.Header, column)
+			if column.ByIndex {
+				position, ok = c.Column(side.Rows.Header, column), true
+			}
+			if ok {
+				wanted[i], found = append(wanted[i], position), true
+			}
+		}
+		if !found {
+			c.Column(all, column) // reports it, with near names
+			everything = true
+		}
+	}
+	for i := 0; everything && i < len(sides); i++ {
+		wanted[i] = table.Positions(len(sides[i].Rows.Header))
+	}
+	return wanted
 }
 
 func bindSide(c *spec.Context, header table.Header, keys []spec.Column, start, stop spec.Column) side {
@@ -123,8 +165,8 @@ func (o *options) prefixLeft(c *spec.Context, left side) table.Header {
 	return header
 }
 
-// bindColumns chooses the right columns and names them.
-func (p *plan) bindColumns(c *spec.Context, turn int) {
+// bindColumns names the right columns that the join brings.
+func (p *plan) bindColumns(wanted []int, turn int) {
 	p.header = slices.Clone(p.left.header[:p.leftWidth()])
 	if p.How.onlyFilters() {
 		return
@@ -133,10 +175,6 @@ func (p *plan) bindColumns(c *spec.Context, turn int) {
 		if p.How.keepsUnmatchedRight() && p.header[key].Type != p.right.header[p.right.keys[i]].Type {
 			p.header[key].Type = table.Untyped
 		}
-	}
-	wanted := c.Columns(p.right.header, p.Columns)
-	if len(wanted) == 0 {
-		wanted = table.Positions(len(p.right.header))
 	}
 	prefix := ""
 	if len(p.RightPrefix) > 0 {

@@ -25,7 +25,7 @@ var Spec = spec.Spec{
 	Summary: "Combines the extract with other streams or subtables, by key or by interval.",
 	Details: "Rows come in left order, each with its matches in right order; unmatched right rows come last. " +
 		"A right column whose name is taken becomes STREAM_NAME. Every join reports what matched and what did not.",
-	Leading: 1,
+	Leading: 3,
 	Example: spec.Example{
 		Script:  `join(how = "left", streams = ["google_ads"], keys = ["Product"])`,
 		Input:   "Product,Spend\nA1,10.50\nB2,4.00\n",
@@ -36,12 +36,12 @@ var Spec = spec.Spec{
 }
 
 type options struct {
-	How         kind     `option:"how,required" choices:"left|right|inner|outer|interval|leftinterval|semi|anti" help:"Which rows to keep. semi and anti keep the left rows that have, or lack, a match."`
-	Streams     []string `option:"streams,stream" help:"The right side. Several are joined in turn."`
-	Subtables   []string `option:"subtables" help:"Subtables as the right side, after any streams."`
-	Concatenate bool     `option:"concatenate" help:"Stack several right sides by column name and join them once."`
+	How         kind          `option:"how,required" choices:"left|right|inner|outer|interval|leftinterval|semi|anti" help:"Which rows to keep. semi and anti keep the left rows that have, or lack, a match."`
+	Streams     []string      `option:"streams,stream" help:"The right side. Several are joined in turn."`
+	Keys        []spec.Column `option:"keys" help:"The columns that must match."`
+	Subtables   []string      `option:"subtables" help:"Subtables as the right side, after any streams."`
+	Concatenate bool          `option:"concatenate" help:"Stack several right sides by column name and join them once."`
 
-	Keys     []spec.Column `option:"keys" help:"The columns that must match."`
 	LeftKey  []spec.Column `option:"left_key" help:"The left's keys, where the sides name them differently."`
 	RightKey []spec.Column `option:"right_key" help:"The right's keys, in the order of left_key."`
 

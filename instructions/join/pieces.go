@@ -61,8 +61,8 @@ func (p *pieces) next() (out *table.Batch, more bool, err error) {
 		brought = p.right.broughtColumns(out.Arena, own.right, len(x.brought))
 	}
 	x.assemble(out, brought, own.right, bothSides)
-	if x.leftSplit.isSet() && !p.oneEach {
-		err = x.leftSplit.apply(out, x.header, repeats(own.left, func(a, b int32) bool { return a == b }))
+	if x.leftSplit.isSet() {
+		err = x.leftSplit.apply(out, x.header, 0, repeats(own.left, func(a, b int32) bool { return a == b }))
 	}
 	return out, p.row < len(p.heads) || p.sent < len(p.found.left), err
 }

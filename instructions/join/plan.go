@@ -29,6 +29,8 @@ type plan struct {
 	header table.Header
 	// hasIndicator says that the left's last column is the indicator of an earlier right side.
 	hasIndicator bool
+	// checksLeftKeys says that a repeated left key breaks the relation.
+	checksLeftKeys bool
 
 	leftSplit, rightSplit split
 }

@@ -7,7 +7,7 @@ import (
 // probeAll streams the left side past the right, and then adds the right rows that nothing matched.
 func (x *execution) probeAll(left table.Stream, right *rightSide, visit table.Visit) error {
 	var uniqueness *leftKeys
-	if x.Relation.leftIsUnique() && !x.How.byInterval() {
+	if x.checksLeftKeys {
 		uniqueness = x.newLeftKeys()
 		defer uniqueness.pile.Free()
 	}

@@ -2,6 +2,7 @@ package join
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weft/weft/extracts/table"
 )
@@ -18,13 +19,13 @@ func (s split) isSet() bool { return len(s.columns) > 0 }
 // stretch is the rows, from lo up to hi, that one row became.
 type stretch struct{ lo, hi int }
 
-// apply shares out the amounts of each stretch.
-func (s split) apply(b *table.Batch, header table.Header, stretches []stretch) error {
-	if len(stretches) == 0 {
+// apply shares out the amounts of each stretch. The rows before first have no partner, and so need no weight.
+func (s split) apply(b *table.Batch, header table.Header, first int, stretches []stretch) error {
+	if len(stretches) == 0 && s.weight == absent {
 		return nil
 	}
-	weights, err := s.weights(b, header, stretches)
-	if err != nil {
+	weights, err := s.weights(b, header, first)
+	if err != nil || len(stretches) == 0 {
 		return err
 	}
 	var shares sharer
@@ -50,22 +51,20 @@ func (s split) apply(b *table.Batch, header table.Header, stretches []stretch) e
 	return nil
 }
 
-// weights reads only the rows that need one.
-func (s split) weights(b *table.Batch, header table.Header, stretches []stretch) ([]table.Number, error) {
+// weights also reads those of rows that share with no other, so that a negative one is an error wherever it is.
+func (s split) weights(b *table.Batch, header table.Header, first int) ([]table.Number, error) {
 	weights := table.Make[table.Number](b.Arena, b.Len)
 	if s.weight == absent {
 		return weights, nil
 	}
 	texts := b.Texts(s.weight)
-	for _, rows := range stretches {
-		for row := rows.lo; row < rows.hi; row++ {
-			var err error
-			if weights[row], err = b.Columns[s.weight].Number(row, texts[row]); err == nil && weights[row].Sign() < 0 {
-				err = fmt.Errorf("the weight %s is negative; correct it, or choose another prorata_by", table.Quote(texts[row]))
-			}
-			if err != nil {
-				return nil, b.CellError(row, s.weight, header[s.weight].Name, err)
-			}
+	for row := first; row < b.Len; row++ {
+		var err error
+		if weights[row], err = b.Columns[s.weight].Number(row, texts[row]); err == nil && weights[row].Sign() < 0 {
+			err = fmt.Errorf("the weight %s is negative; correct it, or choose another prorata_by", table.Quote(texts[row]))
+		}
+		if err != nil {
+			return nil, b.CellError(row, s.weight, header[s.weight].Name, err)
 		}
 	}
 	return weights, nil
@@ -91,8 +90,8 @@ func (p *plan) splitRight(joined table.Stream) table.Stream {
 			return run.ProduceN(visit, pile.Pages(), func(a *table.Arena, page int) (*table.Batch, error) {
 				records, stretches, err := groupsOfPage(a, pile, page)
 				b := pile.Batch(a, records)
-				if err == nil {
-					err = p.rightSplit.apply(b, p.header, stretches)
+				if first := slices.IndexFunc(records, hasRightRow); err == nil && first >= 0 {
+					err = p.rightSplit.apply(b, p.header, first, stretches)
 				}
 				return b, err
 			})
@@ -101,10 +100,14 @@ func (p *plan) splitRight(joined table.Stream) table.Stream {
 	})
 }
 
+// noRightRow is the order of a left row without a partner, which sorts before all others.
+var noRightRow = orderCell(make([]byte, orderDigits), 0)
+
+func hasRightRow(r *table.Record) bool { return r.Key() != noRightRow }
+
 // groupsOfPage returns the whole groups of equal keys that start in a page. Rows without a right row are no group.
 func groupsOfPage(a *table.Arena, pile *table.Pile, page int) (records []*table.Record, groups []stretch, err error) {
-	none := orderCell(make([]byte, orderDigits), 0)
-	continues := func(r, previous *table.Record) bool { return r.Key() == previous.Key() && r.Key() != none }
+	continues := func(r, previous *table.Record) bool { return r.Key() == previous.Key() && hasRightRow(r) }
 	if records, err = pile.Page(a, page); err != nil {
 		return nil, nil, err
 	}
