@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/weft/weft/extracts/table"
@@ -97,8 +98,12 @@ func (p *plan) route(c *spec.Context, r *spec.Routing) (from, to string) {
 	if p.Tables.Has(r.Subtable) {
 		from = r.Subtable
 	} else if r.Subtable != "" && r.Into != "" {
-		// The subtable would be neither read nor made, so its name can only be a slip.
-		c.Subtable(c.At(&r.Subtable), r.Subtable)
+		// The subtable is neither read nor made, so its name may well be a slip.
+		if _, slip := table.Nearest(r.Subtable, p.Tables.Names()); slip {
+			c.Subtable(c.At(&r.Subtable), r.Subtable)
+		}
+		c.Report.Notes = append(c.Report.Notes,
+			fmt.Sprintf("there is no subtable %s, so this read the extract", table.Quote(r.Subtable)))
 	}
 	return from, cmp.Or(r.Into, r.Subtable, subtable.Main)
 }

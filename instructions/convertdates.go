@@ -11,7 +11,8 @@ import (
 var convertdatesSpec = spec.Spec{
 	Name:    "convertdates",
 	Summary: "Rewrites cells as dates.",
-	Details: "Formats are strftime's, such as `%d/%m/%y`. With `output` the columns are text from here on.",
+	Details: "Formats are strftime's, such as `%d/%m/%y`. An `output` that weft can read back, such as " +
+		"`%d.%m.%Y`, leaves untyped cells, which still sort and compare as dates. Any other, such as `%b %Y`, gives text.",
 	Leading: 3,
 	Example: spec.Example{
 		Script: `convertdates(["Day"], input = "%m/%d/%y")`,
@@ -30,10 +31,7 @@ type convertdatesOptions struct {
 func (o *convertdatesOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	columns := c.DistinctColumns(in.Header, o.Columns)
 	input, output := dateFormat(c, &o.Input, expression.InputFormat), dateFormat(c, &o.Output, expression.OutputFormat)
-	result := table.DateType
-	if output != nil {
-		result = table.TextType
-	}
+	result, habit := writtenAs(output)
 	return in.Map(withType(in.Header, columns, result), func(b *table.Batch) error {
 		for _, column := range columns {
 			dates, err := readDates(b, column, in.Header[column], input)
@@ -41,9 +39,29 @@ func (o *convertdatesOptions) Bind(c *spec.Context, in table.Stream) table.Strea
 				return err
 			}
 			b.Columns[column] = writeDates(b, dates, output, c.Scope.Zone)
+			if habit != nil {
+				b.Columns[column] = b.WithHabits(b.Columns[column], func(int) *table.Habit { return habit })
+			}
 		}
 		return nil
 	})
+}
+
+// writtenAs returns the type of dates that are written in a format, and their habit if they need one.
+func writtenAs(format *expression.DateFormat) (table.Type, *table.Habit) {
+	if format == nil {
+		return table.DateType, nil
+	}
+	// A day that cannot be a month shows which of the two comes first.
+	sample := table.DayOf(time.Date(2026, time.November, 25, 0, 0, 0, 0, time.UTC))
+	read, order, err := table.ParseDate(string(format.Append(nil, sample, time.UTC)), table.UnknownOrder)
+	switch {
+	case err != nil || read.Cmp(sample, time.UTC) != 0:
+		return table.TextType, nil
+	case order == table.UnknownOrder:
+		return table.Untyped, nil
+	}
+	return table.Untyped, table.NewHabit(table.PlainHabit.Decimal, func() (table.DateOrder, error) { return order, nil })
 }
 
 // dateFormat returns the format that an option gives, or nil.

@@ -15,7 +15,7 @@ var currencySpec = spec.Spec{
 	Details: "`rates` is a stream with the columns `Date`, `Currency` and `Rate`: how much of that currency one unit of " +
 		"a base currency buys. The base needs a row with the rate 1, or the option `base`. An amount without a rate " +
 		"stops the run. Results keep 12 decimal places, so round them last. A column that names the currency is not " +
-		"changed.",
+		"changed. The rates are held in memory, outside the `--memory` budget; join a table of millions by interval instead.",
 	Leading: 5,
 	Example: spec.Example{
 		Script:  `currency(["Spend"], source = {Currency}, target = "EUR", date = {Date}, rates = "fx", base = "EUR")`,

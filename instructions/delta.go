@@ -111,7 +111,7 @@ func (d *delta) keepNewKeys(g *table.Groups) error {
 }
 
 func (d *delta) ranks(b *table.Batch) ([]string, error) {
-	return b.RankKeys(d.zone, b.Columns[d.field], d.header[d.field])
+	return b.OrderKeys(d.zone, table.Ordering{Column: b.Columns[d.field], Field: d.header[d.field]})
 }
 
 func (d *delta) check(b *table.Batch) error {

@@ -12,7 +12,8 @@ var mapSpec = spec.Spec{
 	Summary: "Looks values up in a mapping.",
 	Details: "The mapping is a stream with the columns `Match` and `Value`, and its first entry that matches wins. " +
 		"An empty `Match` matches only an empty cell; without such an entry, an empty cell stays empty. The report " +
-		"counts the cells that had no entry. A mapping is held in memory, so use `join` for millions of entries.",
+		"counts the cells that had no entry. A mapping is held in memory, outside the `--memory` budget, so use `join` " +
+		"for millions of entries.",
 	Leading: 3,
 	Example: spec.Example{
 		Script:  `map("Source", "channels", to = "Channel", regex = true)`,

@@ -40,6 +40,9 @@ type pivotOptions struct {
 func (o *pivotOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	plan := newSummary(c, in.Header, c.DistinctColumns(in.Header, append(slices.Clone(o.Keys), o.Column)))
 	plan.Header = plan.Header.With(table.Field{Type: addResult(c, in.Header, plan, o.Value)})
+	if len(plan.Calls) == 0 && !c.Failed() {
+		c.Errorf(c.At(&o.Value), "value must be an aggregate, as a cell can have many rows; write sum({Name}) or first({Name})")
+	}
 	return c.Later(func(run *table.Run) (table.Stream, error) {
 		long, err := run.PileUp(plan.Apply(in))
 		if err != nil {

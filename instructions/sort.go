@@ -9,9 +9,9 @@ var sortSpec = spec.Spec{
 	Name:    "sort",
 	Summary: "Puts the rows in order.",
 	Details: "Numbers come first, by value; then dates, by time; then other text, by code point, so `Z` is before `a`. " +
-		"Empty cells are last, also in reverse. Rows with equal keys keep their order. A column that the script made " +
-		"as text is sorted as text throughout. Eight digits count as a number, so use `convertdates` on a column " +
-		"that mixes `20260105` with other spellings.",
+		"Empty cells are last, also in reverse, and so are dashes, `n/a`, `null` and `NaN`. Rows with equal keys keep " +
+		"their order. A column that the script made as text is sorted as text throughout. Eight digits count as a " +
+		"number, so use `convertdates` on a column that mixes `20260105` with other spellings.",
 	Leading: 2,
 	Example: spec.Example{
 		Script: `sort(["Country", "Clicks"], reverse = [false, true])`,

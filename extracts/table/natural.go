@@ -20,8 +20,9 @@ const (
 	longWhole = 9 // in place of a size: a length follows
 )
 
-// AppendNatural appends the key of a cell. Eight digits are a number, and a blank cell is empty. It fails only for
-// a number or date that its file leaves in doubt.
+// AppendNatural appends the key of a cell. Eight digits are a number, and what stands for a missing number, such
+// as dashes or n/a, is empty: as text it would be above every number. It fails only for a number or date that its
+// file leaves in doubt.
 func (c Column) AppendNatural(dst []byte, row int, text string, zone *time.Location) ([]byte, error) {
 	if n, ok := parsePlainNumber(text, UnknownMark); ok {
 		return AppendNumberKey(dst, n), nil
@@ -39,9 +40,6 @@ func (c Column) AppendNatural(dst []byte, row int, text string, zone *time.Locat
 		}
 	}
 	if err == nil {
-		if n.IsEmpty() && !IsBlank(text) { // Nan and Null are also names.
-			return AppendTextKey(dst, text), nil
-		}
 		return AppendNumberKey(dst, n), nil
 	}
 	d, shown, err := ParseDate(text, UnknownOrder)

@@ -62,21 +62,3 @@ func KeyType(key string) Type {
 	}
 	return NumberType
 }
-
-// RankKeys is [Batch.OrderKeys] for finding the lowest or highest cell of a column. The words that stand for a
-// missing number, such as n/a, count as empty, or they would be higher than every number.
-func (b *Batch) RankKeys(zone *time.Location, column Column, field Field) ([]string, error) {
-	keys, err := b.OrderKeys(zone, Ordering{Column: column, Field: field})
-	if field.Type == TextType {
-		return keys, err
-	}
-	for row, key := range keys {
-		if key[0] != textKey {
-			continue
-		}
-		if n, _, err := ParseNumber(key[1:len(key)-1], UnknownMark); err == nil && n.IsEmpty() {
-			keys[row] = string([]byte{EmptyKey})
-		}
-	}
-	return keys, err
-}

@@ -37,6 +37,8 @@ func (e *UnreadableError) Unwrap() error { return e.Err }
 func (e *UnreadableError) Error() string {
 	text := Quote(e.Text)
 	switch {
+	case isError(e.Err, ErrNotNumber) && IsDate(e.Text):
+		return text + ` is a date, not a number; use date_add or date_diff, or compare it with a date such as "2026-01-31"`
 	case isError(e.Err, ErrNotNumber):
 		return text + " is not a number; correct the cell, or give a fallback with try(num(...), nil)"
 	case isError(e.Err, ErrNotDate):
@@ -49,6 +51,12 @@ func (e *UnreadableError) Error() string {
 		return text + " does not have the column's order of day and month; correct the cell or date_order"
 	}
 	return "cannot read " + text + ": " + e.Err.Error()
+}
+
+// IsDate reports whether text spells a date, in one order of day and month or the other.
+func IsDate(text string) bool {
+	d, _, err := ParseDate(text, UnknownOrder)
+	return !d.IsEmpty() || isError(err, ErrDoubtful)
 }
 
 // Number reads the text of a cell as a number. The cell's habit is asked only if the text leaves a doubt.

@@ -2,12 +2,37 @@ package expression
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/expression/internal/parse"
 )
 
-var aggregates = []string{"sum", "count", "avg", "min", "max", "median", "first", "last", "count_distinct", "list"}
+// Aggregates describes the functions that give one value for a group of rows. They have no example of their own.
+func Aggregates() []FunctionDoc {
+	doc := func(name, arguments, summary string) FunctionDoc {
+		return FunctionDoc{Name: name, Usage: name + arguments, Family: "Aggregates", Summary: summary}
+	}
+	return []FunctionDoc{
+		doc("sum", "(x)", "The exact total of a group's numbers."),
+		doc("count", "(x?)", "How many of a group's values are not empty; `count()` is the number of its rows."),
+		doc("avg", "(x)", "The mean of a group's numbers, to 12 places."),
+		doc("min", "(x)", "A group's lowest value, in natural order. Within a row, use `least`."),
+		doc("max", "(x)", "A group's highest value, in natural order. Within a row, use `greatest`."),
+		doc("median", "(x)", "The middle one of a group's numbers, or the mean of the middle two."),
+		doc("first", "(x)", "A group's first value that is not empty."),
+		doc("last", "(x)", "A group's last value that is not empty."),
+		doc("count_distinct", "(x)", "How many different values a group has, not counting the empty one."),
+		doc("list", "(x, separator?)", "A group's values as one text, by default with a comma and a space between them."),
+	}
+}
+
+var aggregateNames = sync.OnceValue(func() (names []string) {
+	for _, f := range Aggregates() {
+		names = append(names, f.Name)
+	}
+	return names
+})
 
 // Aggregate is a call such as sum({Spend}), which the caller works out for each group.
 type Aggregate struct {

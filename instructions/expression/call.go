@@ -86,10 +86,13 @@ func Functions() []FunctionDoc {
 }
 
 func (b *binder) call(n *parse.Node) value {
-	if slices.Contains(aggregates, n.Text) {
+	if slices.Contains(aggregateNames(), n.Text) {
 		return b.aggregate(n)
 	}
 	defer b.forgive(n.Text == "try")()
+	if n.Text == "coalesce" {
+		b.allowUnset(n.Args)
+	}
 	args, f := b.bindAll(n.Args), functionNamed(n.Text)
 	switch {
 	case n.Text == "col":
@@ -100,7 +103,7 @@ func (b *binder) call(n *parse.Node) value {
 	hint := functionHint(n.Text)
 	if hint == "" {
 		hint = "see the list in `weft help functions`"
-		known := slices.Concat(slices.Sorted(maps.Keys(functionsByName())), aggregates)
+		known := slices.Concat(slices.Sorted(maps.Keys(functionsByName())), aggregateNames())
 		if near, ok := table.Nearest(n.Text, known); ok {
 			hint = fmt.Sprintf("did you mean %q?", near)
 		}
@@ -141,6 +144,9 @@ func (b *binder) apply(n *parse.Node, f *function, args []value) value {
 		return b.errorf(n.At, "%s needs more arguments; write %s", n.Text, f.usage)
 	case len(args) > f.form.most:
 		return b.errorf(n.At, "%s has too many arguments; write %s", n.Text, f.usage)
+	case n.Args[0].Kind == parse.Text && startsWithSetting(f.name(), n.Args[0].Text) &&
+		slices.ContainsFunc(args, func(arg value) bool { return arg.column != 0 }):
+		return b.errorf(args[0].at, "the value that %s works on comes first; write %s", n.Text, f.usage)
 	}
 	return f.form.bind(b, args)
 }

@@ -46,6 +46,24 @@ func isDateLiteral(v value) bool {
 	return err == nil
 }
 
+// spellsDate is [isDateLiteral] for any spelling, such as "31.01.2026". Text is rightly equal to such a literal or not,
+// but nobody means to order dates by their first character.
+func spellsDate(v value) bool {
+	text, _ := v.constantText()
+	return v.kind == kindText && (isDateLiteral(v) || table.IsDate(text))
+}
+
+// orderedAs is [comparedAs] for <, <=, > and >=.
+func orderedAs(x, y value) (kind, bool) {
+	readsDate := func(v, literal value) bool {
+		return (v.kind == kindCell || v.kind == kindText && !v.folded) && spellsDate(literal)
+	}
+	if readsDate(x, y) || readsDate(y, x) {
+		return kindDate, true
+	}
+	return comparedAs(x, y)
+}
+
 // comparedAs returns the kind that a comparison reads its sides as.
 func comparedAs(x, y value) (kind, bool) {
 	if x.kind > y.kind {
@@ -116,7 +134,7 @@ func (b *binder) equal(at int, x, y value) value {
 }
 
 func (b *binder) order(at int, wanted outcomes, x, y value) value {
-	k, ok := comparedAs(x, y)
+	k, ok := orderedAs(x, y)
 	if !ok {
 		return b.incomparable(at, x, y)
 	}

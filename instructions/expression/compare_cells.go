@@ -37,7 +37,7 @@ func (wanted outcomes) ofCells(x, y side) bool {
 		}
 	}
 	// Alone, 20260105 counts as a number, and so would come before every date.
-	if (len(x.text) == 8 || len(y.text) == 8) && isDate(x.text) && isDate(y.text) {
+	if (len(x.text) == 8 || len(y.text) == 8) && table.IsDate(x.text) && table.IsDate(y.text) {
 		return wanted[x.compareDates(x.date(x.text), y.date(y.text))+1]
 	}
 	return !isBlank(y.text) && wanted[cmp.Compare(x.naturalKey(), y.naturalKey())+1]
@@ -47,11 +47,6 @@ func (wanted outcomes) ofCells(x, y side) bool {
 func isBlank(text string) bool {
 	n, _, err := table.ParseNumber(text, table.UnknownMark)
 	return err == nil && n.IsEmpty()
-}
-
-func isDate(text string) bool {
-	d, _, err := table.ParseDate(text, table.UnknownOrder)
-	return !d.IsEmpty() || errors.Is(err, table.ErrDoubtful)
 }
 
 // naturalKey returns text that is valid until the side's next row.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/weft/weft/extracts/table"
 )
@@ -129,6 +130,8 @@ func (b *binder) asCondition(v value) value {
 	switch {
 	case v.kind == kindUnknown || gives[bool](v):
 		return v
+	case v.kind == kindText && strings.HasPrefix(v.name, `"`) && strings.Contains(v.name, "{"):
+		return b.errorf(v.at, "this is text, where a condition is needed; write the condition without the outer quotes")
 	case v.kind == kindText || v.kind == kindDate:
 		return b.errorf(v.at, "this is %s, where a condition is needed; "+
 			"compare it, as in %s is not None, or give a fallback with ??", v.kind, v.nameOr("x"))

@@ -66,7 +66,7 @@ func extreme(better outcomes) form {
 	})
 	return form{2, math.MaxInt, func(b *binder, args []value) value {
 		// As in a comparison, a literal such as "2026-01-31" makes dates of cells.
-		if i := slices.IndexFunc(args, isDateLiteral); i >= 0 {
+		if i := slices.IndexFunc(args, spellsDate); i >= 0 {
 			args[i] = b.asDate(args[i])
 		}
 		return pairwise.bind(b, args)

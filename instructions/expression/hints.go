@@ -27,6 +27,8 @@ func nameHint(name string) string {
 		return "functions need no module, as in floor(x); for a missing value write x is None"
 	case "datetime", "date", "time":
 		return "use date(text, format), format_date and date_add, and meta.date for today"
+	case "current_date", "current_timestamp":
+		return functionHint(name)
 	case "json":
 		return `write json({Cell}, "path.to.value")`
 	case "hashlib":
@@ -35,10 +37,22 @@ func nameHint(name string) string {
 	return ""
 }
 
+// startsWithSetting reports whether a literal, as the first argument of a function that also gets a cell, is really
+// its pattern, unit, format or name. Python's re and SQL put those first, and some such calls would run without fault.
+func startsWithSetting(function, literal string) bool {
+	switch function {
+	case "regex_extract", "regex_replace", "url_param", "utm", "json", "date", "format_date", "date_trunc":
+		return true
+	case "date_add", "date_diff":
+		return !table.IsDate(literal)
+	}
+	return false
+}
+
 // functionHint answers a function or method of Python, pandas, SQL or expr that goes by another name here.
 func functionHint(name string) string {
 	switch strings.ToLower(name) {
-	case "now", "today", "current_date", "utcnow":
+	case "now", "today", "current_date", "current_timestamp", "getdate", "utcnow":
 		return "a script has no clock, so that a rerun gives the same result; write meta.date"
 	case "random", "rand", "uuid":
 		return "a script has no randomness, so that a rerun gives the same result; write sha256(text) for a stable key"
@@ -46,7 +60,7 @@ func functionHint(name string) string {
 		return "compare instead, as in x is None, x is not None or x != 0"
 	case "fillna", "ifnull", "nvl":
 		return "write x ?? fallback"
-	case "iif", "where", "case", "nullif":
+	case "iif", "iff", "ifelse", "where", "case", "nullif":
 		return "write a if condition else b"
 	case "isin", "any", "all", "none", "one", "set", "tuple":
 		return "write x in [a, b], or join the conditions with `and` and `or`"
@@ -56,13 +70,21 @@ func functionHint(name string) string {
 		return "an expression already runs once per row; to work on parts, make rows of them with splitdown"
 	case "format", "concat", "printf", "sprintf":
 		return `join the parts with +, as in "Cost: " + fixed({Cost}, 2)`
-	case "astype", "cast", "decimal", "to_numeric":
+	case "astype", "cast", "try_cast", "safe_cast", "decimal", "to_numeric", "to_number", "number", "to_string":
 		return "write num(x), str(x) or date(x)"
 	case "pow", "power", "sqrt":
 		return "write x ** y"
 	case "mod", "divmod":
 		return "write x % y and x // y"
-	case "mean":
+	case "trunc":
+		return "write int(x) for a number, or date_trunc(date, unit)"
+	case "sign":
+		return "write int(x > 0) - int(x < 0)"
+	case "clip", "clamp":
+		return "write least(greatest(x, low), high)"
+	case "safe_divide", "div":
+		return "write x / y, which is empty if y is 0"
+	case "mean", "average":
 		return "write avg(x)"
 	case "nunique":
 		return "write count_distinct(x)"
@@ -70,7 +92,11 @@ func functionHint(name string) string {
 		return "write a slice, as in {Name}[0:3] or {Name}[-3:]"
 	case "length":
 		return "write len(x)"
-	case "find", "index":
+	case "ltrim", "rtrim":
+		return "write lstrip(text) or rstrip(text)"
+	case "lpad", "rjust", "pad":
+		return "write zfill(text, width) for leading zeros"
+	case "find", "index", "instr", "strpos", "position":
 		return "write indexOf(text, part), or part in text"
 	case "rfind", "rindex":
 		return "write lastIndexOf(text, part)"
@@ -84,21 +110,32 @@ func functionHint(name string) string {
 		return "write upper(text[:1]) + lower(text[1:])"
 	case "casefold":
 		return "write lower(text)"
-	case "isdigit", "isnumeric", "isdecimal", "isalpha", "isalnum", "match", "search":
+	case "isdigit", "isnumeric", "isdecimal", "isalpha", "isalnum", "match", "search", "fullmatch",
+		"regexp_matches", "regexp_contains", "regexp_like":
 		return "use a pattern, as in text matches `^\\d+$`"
+	case "extract", "findall", "regexp_substr":
+		return "write regex_extract(text, pattern), or for a part of a date year(date), month(date) and so on"
+	case "date_part", "datepart":
+		return "write year(date), month(date), day(date) and so on"
+	case "last_day", "eomonth":
+		return `write date_add(date_add(date_trunc(date, "month"), 1, "month"), -1)`
+	case "url_domain", "domain", "urlparse", "parse_url":
+		return "write url_host(url), url_path(url) or url_param(url, name)"
+	case "sha1", "sha512", "hash":
+		return "write sha256(text) or md5(text)"
 	case "sub":
 		return "write regex_replace(text, pattern, replacement)"
-	case "strftime", "isoformat":
+	case "strftime", "isoformat", "date_format", "to_char":
 		return `write format_date(date, "%Y-%m-%d")`
-	case "strptime", "to_datetime", "datetime", "fromisoformat":
+	case "strptime", "to_datetime", "to_date", "parse_date", "datetime", "fromisoformat":
 		return `write date(text, "%d/%m/%Y"), or make_date(year, month, day)`
 	case "weekday", "isoweekday", "dayofweek":
 		return "write day_of_week(date), which is 1 for Monday"
-	case "timedelta", "duration", "dateadd":
+	case "timedelta", "duration", "dateadd", "date_sub":
 		return `write date_add(date, 7, "day")`
 	case "timezone", "astimezone":
 		return `write to_zone(date, "Europe/Vienna")`
-	case "fromjson", "loads":
+	case "fromjson", "loads", "json_extract", "json_value", "json_get", "json_path":
 		return `write json({Cell}, "path.to.value")`
 	}
 	return ""
@@ -111,7 +148,7 @@ func memberHint(name, owner string) string {
 		return fmt.Sprintf("write %s.%s(...)", owner, name)
 	case f != nil:
 		return "write " + f.usage
-	case slices.Contains(aggregates, name) && name != "count":
+	case slices.Contains(aggregateNames(), name) && name != "count":
 		return fmt.Sprintf("write %s(%s)", name, owner)
 	case name == "str" || name == "dt":
 		return "leave it out"

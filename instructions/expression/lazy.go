@@ -69,16 +69,21 @@ func (b *binder) choose(condition, yes, no value) value {
 	return v.withSources(holds, sides[0], sides[1])
 }
 
-// fallback binds a ?? b. A parameter on its left need not be set.
+// fallback binds a ?? b.
 func (b *binder) fallback(n *parse.Node) value {
-	x := constant(kindCell, "")
-	if name, ok := paramName(n.Args[0]); ok {
-		x = constant(kindCell, b.scope.Params[name])
-		x.at = n.Args[0].At
-	} else {
-		x = b.bind(n.Args[0])
+	b.allowUnset(n.Args)
+	return b.coalesce(b.bind(n.Args[0]), b.bind(n.Args[1]))
+}
+
+// allowUnset binds the parameters among all choices but the last, which need not be set.
+func (b *binder) allowUnset(choices []*parse.Node) {
+	for _, n := range choices[:max(len(choices)-1, 0)] {
+		if name, ok := paramName(n); ok {
+			v := constant(kindCell, b.scope.Params[name])
+			v.at = n.At
+			b.bound[n] = v
+		}
 	}
-	return b.coalesce(x, b.bind(n.Args[1]))
 }
 
 func (b *binder) coalesce(x, y value) value {

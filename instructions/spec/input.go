@@ -2,6 +2,7 @@ package spec
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/extracts/table"
@@ -48,10 +49,14 @@ func (c *Context) choose(at Position, name string, choice extracts.Choice) ([]ex
 	if _, unknown := errors.AsType[*extracts.UnknownStreamError](err); !unknown {
 		return chosen, err
 	}
-	if c.binding.Tables.Has(name) {
-		c.Errorf(at, "%s is a subtable, not a stream; read it with subtables = [%[1]s]", table.Quote(name))
-	} else {
+	switch {
+	case !c.binding.Tables.Has(name):
 		c.Errorf(at, "%v", err)
+	case slices.ContainsFunc(c.call.options, func(o Option) bool { return o.Name == "subtables" }):
+		c.Errorf(at, "%s is a subtable, not a stream; read it with subtables = [%[1]s]", table.Quote(name))
+	default:
+		c.Errorf(at, "%s is a subtable, and %s reads only streams; give a stream, or use join with subtables = [%[1]s]",
+			table.Quote(name), c.call.Spec.Name)
 	}
 	return nil, nil
 }

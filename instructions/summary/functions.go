@@ -63,7 +63,7 @@ type values struct {
 	numbers []table.Number
 	column  table.Column
 	texts   []string
-	ranks   []string // see [table.Batch.RankKeys]
+	ranks   []string // see [table.Batch.OrderKeys]
 }
 
 func (v *values) isEmpty(row int) bool {
@@ -101,7 +101,7 @@ func (a *argument) read(b *table.Batch) (v values, err error) {
 		if columns := a.program.Columns(); len(columns) == 1 {
 			field.Name = a.header[columns[0]].Name
 		}
-		v.ranks, err = b.RankKeys(a.zone, v.column, field)
+		v.ranks, err = b.OrderKeys(a.zone, table.Ordering{Column: v.column, Field: field})
 	}
 	return v, err
 }

@@ -23,11 +23,15 @@ const helpWidth = 100
 // Topics returns the names that [Help] knows.
 func Topics() []string {
 	topics := append(instructions.Names(), instructionsTopic, functionsTopic)
-	for _, f := range expression.Functions() {
+	for _, f := range allFunctions() {
 		topics = append(topics, f.Name)
 	}
 	slices.Sort(topics)
 	return slices.Compact(topics)
+}
+
+func allFunctions() []expression.FunctionDoc {
+	return append(expression.Functions(), expression.Aggregates()...)
 }
 
 // Help describes the instruction and the function of a name, or lists either kind. It reports whether there was any.
@@ -40,7 +44,7 @@ func Help(out *terminal.Output, topic string) bool {
 		out.Printf("\n`weft help NAME` gives the options and an example.")
 		return true
 	case functionsTopic:
-		for _, family := range families() {
+		for _, family := range append(families(), expression.Aggregates()) {
 			out.Styledf(terminal.Bold, "%s", capital(family[0].Family))
 			for _, f := range family {
 				out.Printf("  %s", f.Usage)
@@ -54,7 +58,7 @@ func Help(out *terminal.Output, topic string) bool {
 		instructionHelp(out, s)
 	}
 	found := s != nil
-	for _, f := range expression.Functions() {
+	for _, f := range allFunctions() {
 		if f.Name != topic {
 			continue
 		}
@@ -63,7 +67,12 @@ func Help(out *terminal.Output, topic string) bool {
 		}
 		found = true
 		out.Styledf(terminal.Bold, "%s", f.Usage)
-		out.Printf("\n%s\n\n  %s\n  gives %s", wrap(out, f.Summary, ""), f.Example, cmp.Or(f.Result, "an empty cell"))
+		out.Printf("\n%s\n", wrap(out, f.Summary, ""))
+		if f.Example == "" {
+			out.Printf("It goes in aggregate and pivot; `weft help aggregate` has an example.")
+		} else {
+			out.Printf("  %s\n  gives %s", f.Example, cmp.Or(f.Result, "an empty cell"))
+		}
 	}
 	return found
 }

@@ -14,6 +14,8 @@ var prefixHints = map[string]string{
 
 const fString = `there are no f-strings; join the parts with +, as in "Total: " + str({Clicks})`
 
+const isNull = "to test for an empty value, write x is None or x is not None"
+
 // operatorHint answers an operator or keyword of another language.
 func operatorHint(operator string) string {
 	switch strings.ToLower(operator) {
@@ -24,7 +26,7 @@ func operatorHint(operator string) string {
 	case "&":
 		return "to require both conditions, write `and`; to join text, write +"
 	case "|":
-		return "to require either condition, write `or`; to pass a value on, write f(value)"
+		return "to require either condition, write `or`; to pass a value on, write value | f()"
 	case "~":
 		return "to negate a condition, write `not`"
 	case "^", "<<", ">>":
@@ -35,15 +37,21 @@ func operatorHint(operator string) string {
 		return "an expression already runs once per row, so write it alone, as in {Cost} * 2"
 	case "for":
 		return "there are no comprehensions; write x in [a, b], or make one row per part with splitdown"
-	case "if", "elif":
+	case "if", "elif", "when", "then":
 		return "write a if condition else b"
 	case "like", "ilike":
 		return "write \"text\" in {Name}, or {Name} matches `pattern`"
+	case "as":
+		return "to convert, write num(x), str(x) or date(x); to name a column, write {Name} = value"
+	case "*":
+		return "add the value that is missing; to count rows, write count()"
+	case "is":
+		return isNull
 	case "between":
 		return "write low <= {Name} <= high"
 	case "“", "”", "‘", "’", "„":
 		return `use straight quotes: "text"`
-	case "and", "or", "not", "in", "is":
+	case "and", "or", "not", "in":
 		if lower := strings.ToLower(operator); lower != operator {
 			return "write " + lower + " in lower case"
 		}

@@ -38,7 +38,6 @@ type group struct {
 	comparison token // the last one since the last and, or or comma
 	questions  int   // how many ? wait for their colon
 	sliced     bool
-	divides    bool // its last operator is a division
 }
 
 type rewriter struct {
@@ -85,6 +84,11 @@ var reserved = []string{"and", "or", "not", "in", "is", "if", "else", "let", "la
 
 func (r *rewriter) comes(name string) bool {
 	return r.tokens[0].kind == Name && r.tokens[0].text == name
+}
+
+// callComes tells expr's pipe, as in x | lower(), from the | that pandas puts between conditions.
+func (r *rewriter) callComes() bool {
+	return r.tokens[0].kind == Name && !slices.Contains(reserved, r.tokens[0].text) && r.tokens[1].is("(")
 }
 
 func (r *rewriter) top() *group { return &r.groups[len(r.groups)-1] }
@@ -148,7 +152,6 @@ func (r *rewriter) operator(t token) error {
 		return r.close(t)
 	}
 	r.afterOperand = false
-	r.checkFallback(t)
 	switch {
 	case t.is("+", "-", "*", "/", "%", "**", "??", "..", "."):
 		r.emit(t, t.text)
@@ -161,7 +164,7 @@ func (r *rewriter) operator(t token) error {
 		r.afterOperand = true
 	case t.is("is"):
 		r.identity(t)
-	case t.is("and", "or", "&&", "||", "?", ":", "if", ",", ";"):
+	case t.is("and", "or", "&&", "||", "?", ":", "if", ",", ";"), t.is("|") && r.callComes():
 		return r.separate(t)
 	case t.is("=") && r.top().postfix && r.previous.kind == Name:
 		return errorAt(r.previous.at, "a function takes its arguments by position; remove %s =", r.previous.text)
@@ -171,16 +174,6 @@ func (r *rewriter) operator(t token) error {
 		return unexpected(t)
 	}
 	return nil
-}
-
-// checkFallback refuses a / b ?? 0. It reads as a fallback for the quotient, but would replace only the divisor.
-func (r *rewriter) checkFallback(t token) {
-	if t.is("??") && r.top().divides && r.tokens[0].kind == Number && r.tokens[0].text == "0" {
-		r.slips = append(r.slips, errorAt(t.at, "?? applies to the divisor alone; write (a / b) ?? 0"))
-	}
-	if !t.is(".") {
-		r.top().divides = t.is("/", "//")
-	}
 }
 
 // compare refuses the chains that expr and Python read differently.
@@ -200,7 +193,10 @@ func (r *rewriter) identity(t token) {
 		t.text = "!="
 		r.next()
 	}
-	if !slices.ContainsFunc([]string{"None", "nil", "True", "true", "False", "false"}, r.comes) {
+	switch {
+	case r.comes("null"), r.comes("NULL"):
+		r.slips = append(r.slips, errorAt(t.at, "%s", isNull))
+	case !slices.ContainsFunc([]string{"None", "nil", "True", "true", "False", "false"}, r.comes):
 		r.slips = append(r.slips, errorAt(t.at, "`is` goes only with None, True and False; write %s", t.text))
 	}
 	r.compare(t)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -159,8 +160,23 @@ func (s *scanner) quotedText() (string, *Error) {
 	return text.String(), nil
 }
 
+// leadingDay returns the 2026-10-31 that text starts with, if any. As a subtraction it would quietly be 1985.
+func leadingDay(text string) string {
+	text = text[:min(len(text), len(time.DateOnly))]
+	if len(text) < len(time.DateOnly) || text[4] != '-' {
+		return ""
+	}
+	if _, err := time.Parse(time.DateOnly, text); err != nil {
+		return ""
+	}
+	return text
+}
+
 func (s *scanner) number() (string, *Error) {
 	start := s.at
+	if day := leadingDay(s.rest()); day != "" {
+		return "", errorAt(start, "a date goes in quotes; write %q, or to subtract put spaces around the signs", day)
+	}
 	s.takeWhile(isWordRune)
 	if s.startsWithAny(".") && !strings.HasPrefix(s.rest(), "..") {
 		s.take(1)
