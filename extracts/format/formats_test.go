@@ -3,8 +3,10 @@ package format_test
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -92,6 +94,47 @@ func parquetOf[T any](t *testing.T, rows []T, options ...parquet.WriterOption) s
 	return out.String()
 }
 
+func TestParquetListsAndMapsAreJSON(t *testing.T) {
+	type item struct {
+		Name  *string `parquet:"name,optional" json:"name"`
+		Sizes []int32 `parquet:"sizes,list" json:"sizes"`
+	}
+	type row struct {
+		Tags  []string         `parquet:"tags"`
+		Items []item           `parquet:"items,list"`
+		Stock map[string]int64 `parquet:"stock"`
+	}
+	rows, want := make([]row, 500), []byte("tags,items,stock\n")
+	for i := range rows {
+		r := row{slices.Repeat([]string{`é "x"`}, i%3), []item{}, map[string]int64{}}
+		for j := range i % 4 {
+			r.Items, r.Stock["k"] = append(r.Items, item{Sizes: slices.Repeat([]int32{int32(i)}, j)}), int64(i)
+		}
+		if len(r.Items) > 1 {
+			r.Items[1].Name = new("Köln")
+		}
+		for _, value := range []any{r.Tags, r.Items, r.Stock} {
+			text, err := json.Marshal(value)
+			must(t, err)
+			want = append(table.AppendCell(want, string(text)), ',')
+		}
+		rows[i], want[len(want)-1] = r, '\n'
+	}
+	content := parquetOf(t, rows, parquet.MaxRowsPerRowGroup(170), parquet.PageBufferSize(256))
+	example{in: content, want: string(want)}.check(t, "in.parquet")
+}
+
+func TestParquetNullsAndIntervals(t *testing.T) {
+	schema := parquet.NewSchema("t", parquet.Group{"a": parquet.IntervalNode(), "b": parquet.Optional(parquet.Leaf(parquet.NullType))})
+	var out bytes.Buffer
+	w := parquet.NewWriter(&out, schema)
+	interval := parquet.FixedLenByteArrayValue([]byte{1, 0, 0, 0, 3, 0, 0, 0, 250, 0, 0, 0})
+	_, err := w.WriteRows([]parquet.Row{{interval.Level(0, 0, 0), parquet.NullValue().Level(0, 0, 1)}})
+	must(t, err)
+	must(t, w.Close())
+	example{in: out.String(), want: "a,b\nP1M3DT0.25S,\n"}.check(t, "in.parquet")
+}
+
 func TestReadingParquet(t *testing.T) {
 	type place struct {
 		City string `parquet:"city,dict"`
@@ -115,7 +158,6 @@ func TestReadingParquet(t *testing.T) {
 	checkAll(t, "in.parquet", []example{
 		{name: "groups and pages", in: content, want: want},
 		{name: "cut off", in: content[:len(content)/2], err: "cannot be read as Parquet"},
-		{name: "list", in: parquetOf(t, []struct{ Tags []string }{{}}), err: `column "Tags" is a list`},
 		{name: "binary", in: parquetOf(t, []struct{ Blob []byte }{{[]byte{0xc3}}, {[]byte{0xa9}}}), err: "not UTF-8"},
 	})
 }

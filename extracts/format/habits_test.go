@@ -65,6 +65,12 @@ func TestDecimalMark(t *testing.T) {
 	})
 }
 
+func TestBareJSONNumberBesideTextKeepsItsPoint(t *testing.T) {
+	if got, err := firstValue("in.jsonl", `{"v":1.234} {"v":"1,5"}`, format.Settings{}, false); got != "1.234" {
+		t.Fatalf("got %q and error %v", got, err)
+	}
+}
+
 func TestDateOrder(t *testing.T) {
 	checkValues(t, true, []example{
 		{name: "day first", in: "v,w\n01/05/2026,x\n25/01/2026,x\n", want: "2026-05-01"},

@@ -24,6 +24,8 @@ func TestTotalsAreDropped(t *testing.T) {
 		"label outside":     ",,1,1,Grand total",
 		"run":               "Total: A,,1,1\n\n,,15,3.75\n,Gesamt: Konto,7,7",
 		"two with all text": "on,Search total,15,3.75\non,Overall total,15,3.75",
+		"count of results":  "on,Total of 2 results,15,3.75",
+		"dashes":            "Total - Search, --,7,1.00\nTotal - all, --,9,2.00",
 		"hundreds":          strings.Repeat("Total: Account,--,99,9.99\n", 500) + "Total,,,",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -46,6 +48,9 @@ func TestRealRowsStay(t *testing.T) {
 		"zeros are no sums":         "on,A,0,0\non,B,0,0\non,,0,0\n",
 		"one sum over one row":      "on,A,10,1.25\non,,10,7.00\n",
 		"whole numbers are exact":   "on,A,10,1\non,B,5,2\non,,16,4\n",
+		"name with a dash":          "on,A,1,1\n,B,1,1\non,C,1,1\n,Total - Brand,3,3\n",
+		"name beyond a subtotal":    body + "Total,,15,3.75\non,Sales total,3,1.00\n",
+		"plain label as a name":     body + "on,Total,3,1.00\n",
 		"in the middle":             body + "Total,,15,3.75\n" + body,
 	} {
 		t.Run(name, func(t *testing.T) { example{in: header + rows, want: header + rows}.check(t, "in.csv") })
@@ -63,6 +68,13 @@ func TestTotalsInDoubt(t *testing.T) {
 		{name: "nothing but totals", in: header + "Total: Account,--,0,0\n", err: "totals ="},
 		{name: "both ends", in: header + ",,15,3.75\n" + body + ",,15,3.75\n", want: header + body},
 		{name: "no text column", in: "Day,a,b\n,3,7\n20260105,1,3\n20260106,2,4\n", want: "Day,a,b\n20260105,1,3\n20260106,2,4\n"},
+		{name: "labels beyond a sum", in: "n,Unit,a\nx,USD,1\ny,USD,2\nTotal: Shown,USD,3\nTotal: Account,USD,12\n",
+			want: "n,Unit,a\nx,USD,1\ny,USD,2\n"},
+		{name: "bounds are no text", in: "n,Kind,Share,Lost\nx,k,< 10%,> 90%\nTotal: Account,--,12%,> 90%\n",
+			want: "n,Kind,Share,Lost\nx,k,< 10%,> 90%\n"},
+		{name: "blank ID", in: "Month,ID,a,b\nMay,,3,7\nMay,120200000000000001,1,3\nMay,120200000000000002,2,4\n",
+			want: "Month,ID,a,b\nMay,120200000000000001,1,3\nMay,120200000000000002,2,4\n"},
+		{name: "ragged row that ends like a label", in: data + "Paste,3,Sales total\n", err: "in.csv:4: the row has 3 cells"},
 		{name: "grouped digits", in: "n;a;b\nx;1.200;1,5\ny;900;2\n;2.100;3,5\n", want: "n,a,b\nx,1.200,\"1,5\"\ny,900,2\n"},
 		{name: "sums cover every row", in: header + ",,30000,7500\n" + many[len(header):], want: many},
 		{name: "a late blank clears it", in: header + ",,30000,7500\n" + many[len(header):] + ",,0,0\non,Z,0,0\n",

@@ -20,6 +20,8 @@ type kinds uint8
 
 const (
 	numbers kinds = 1 << iota
+	// thousandths are numbers such as 1.234, which as text could be read in two ways.
+	thousandths
 	booleans
 	others
 )
@@ -188,6 +190,9 @@ func (p *parser) setCell(c *column, value jsontext.Value) (err error) {
 		err = (*jsontext.Value)(&p.scratch).Compact()
 	default:
 		c.cell, c.kinds = table.View(value), c.kinds|numbers
+		if point := len(value) - len(".234"); point > 0 && value[point] == '.' {
+			c.kinds |= thousandths
+		}
 		return nil
 	}
 	p.builder.Bytes = table.AppendCell(p.builder.Bytes, table.View(p.scratch))

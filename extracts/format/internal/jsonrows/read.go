@@ -125,7 +125,7 @@ func (t *Table) Header() table.Header {
 	header := make(table.Header, len(t.columns))
 	for i, c := range t.columns {
 		header[i].Name = c.name
-		switch c.kinds {
+		switch c.kinds &^ thousandths {
 		case numbers:
 			header[i].Native = table.NumberType
 		case booleans:
@@ -134,6 +134,9 @@ func (t *Table) Header() table.Header {
 	}
 	return header
 }
+
+// HoldsNumbers reports whether a column has a bare number such as 1.234, whose point no text beside it can outvote.
+func (t *Table) HoldsNumbers(column int) bool { return t.columns[column].kinds&thousandths != 0 }
 
 // Each makes a pass over the rows.
 func (t *Table) Each(run *table.Run, source *table.Source, visit table.Visit) error {

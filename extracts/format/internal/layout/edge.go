@@ -1,8 +1,11 @@
 package layout
 
 import (
+	"errors"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/extracts/table"
 )
 
 // An edge has a budget, of which each row takes the more, the likelier it is to be data. So a long run of totals
@@ -58,9 +61,24 @@ func (r Row) isNote(width int) bool {
 func (r Row) readsLikeNote() bool {
 	const wordsOfProse = 6
 	first := r.first()
-	return r.isCaptioned() || strings.HasPrefix(first, "# ") || strings.Contains(first, "©") ||
-		strings.HasPrefix(strings.ToLower(first), "copyright ") ||
-		r.isTitle() && (strings.Contains(first, ": ") || len(strings.Fields(first)) >= wordsOfProse)
+	if !r.isTitle() {
+		return r.isCaptioned() && (r.Extent() == 2 || !slices.ContainsFunc(r.Cells, isNumber))
+	}
+	words := strings.Fields(first)
+	return r.isCaptioned() || r.isCopyright() || strings.HasPrefix(first, "# ") || strings.Contains(first, "©") ||
+		strings.Contains(first, ": ") || len(words) >= wordsOfProse || len(words) > 2 && slices.ContainsFunc(words, isDate)
+}
+
+// isCopyright reports a title such as "© Example", "Copyright 2026" or "@2026 Example".
+func (r Row) isCopyright() bool {
+	word, rest, _ := strings.Cut(r.first(), " ")
+	return r.isTitle() && (strings.HasPrefix(word, "©") ||
+		rest != "" && (strings.EqualFold(word, "copyright") || strings.HasPrefix(word, "@") && isNumber(word[1:])))
+}
+
+func isDate(word string) bool {
+	d, _, err := table.ParseDate(word, table.UnknownOrder)
+	return errors.Is(err, table.ErrDoubtful) || err == nil && !d.IsEmpty()
 }
 
 // footerStart returns where the footer begins among a table's last rows: titles and details, after a blank line or
@@ -70,7 +88,7 @@ func footerStart(rows []Row, width int, isTotal func(i int) bool) int {
 	for start > 0 && (rows[start-1].IsBlank() || rows[start-1].isNote(width)) {
 		start--
 	}
-	for start = max(start, 1); start < len(rows); start++ {
+	for ; start < len(rows); start++ {
 		if !rows[start].IsBlank() && startsFooter(rows, start, width, isTotal) {
 			if holdsSmallTable(rows[start:]) {
 				break
@@ -83,11 +101,14 @@ func footerStart(rows []Row, width int, isTotal func(i int) bool) int {
 
 func startsFooter(rows []Row, i, width int, isTotal func(i int) bool) bool {
 	row, above := rows[i], i-1
-	padded, setOff := len(row.Cells) == width, rows[above].IsBlank()
-	if padded && row.hasLabel() {
+	padded := len(row.Cells) == width
+	if !padded && row.isCopyright() {
+		return true
+	}
+	if i == 0 || padded && row.hasLabel() {
 		return false
 	}
-	isNoRow := !padded || row.readsLikeNote()
+	setOff, isNoRow := rows[above].IsBlank(), !padded || row.readsLikeNote()
 	if setOff {
 		if above--; isNoRow {
 			return true

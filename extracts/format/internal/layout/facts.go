@@ -2,12 +2,16 @@ package layout
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/extracts/table"
 )
 
 // marks are the two ways to read 1.234. Sums are kept for both, so that totals do not depend on the decimal mark.
 var marks = [...]table.DecimalMark{table.Point, table.Comma}
+
+// idDigits is the length from which a whole number is taken to name something, and not to count it.
+const idDigits = 15
 
 // facts are what the rules for totals need to know about some rows.
 type facts struct {
@@ -16,8 +20,8 @@ type facts struct {
 }
 
 type columnFacts struct {
-	text, blank bool // some cell is
-	sums        [len(marks)]sum
+	text, blank, id bool // some cell is
+	sums            [len(marks)]sum
 }
 
 type sum struct {
@@ -57,7 +61,7 @@ func (f *facts) merge(other *facts) {
 	f.rows += other.rows
 	for c, theirs := range other.columns {
 		ours := &f.columns[c]
-		ours.text, ours.blank = ours.text || theirs.text, ours.blank || theirs.blank
+		ours.text, ours.blank, ours.id = ours.text || theirs.text, ours.blank || theirs.blank, ours.id || theirs.id
 		for m := range marks {
 			ours.sums[m].merge(theirs.sums[m])
 		}
@@ -72,8 +76,13 @@ func (c *columnFacts) add(cell string) {
 	if c.text {
 		return
 	}
+	if isBound(cell) {
+		c.sums[0].void, c.sums[1].void = true, true
+		return
+	}
 	n, shown, err := table.ParseNumber(cell, table.UnknownMark)
 	if err == nil && shown == table.UnknownMark {
+		c.id = c.id || len(cell) >= idDigits && strings.Trim(cell, "0123456789") == ""
 		c.sums[0].add(n)
 		c.sums[1].add(n)
 		return
@@ -96,6 +105,9 @@ func (c *columnFacts) add(cell string) {
 		c.text = false
 	}
 }
+
+// isBound reports a measure such as "< 10%". Totals have those too, so it does not make a text column.
+func isBound(cell string) bool { return (cell[0] == '<' || cell[0] == '>') && isNumber(cell[1:]) }
 
 func (s *sum) add(n table.Number) {
 	one := sum{value: n, places: n.Scale()}

@@ -129,8 +129,10 @@ func (f *Finder) isTitleAt(i int) bool {
 		return true
 	}
 	// "#id,name" and "# of clicks,Cost" are headers, and "# Made on Monday, by hand" is not.
-	isProse := strings.Contains(row.first(), " ") || strings.HasPrefix(row.Cells[1], " ")
-	return isProse && !slices.ContainsFunc(below.Cells, isNumber)
+	if strings.HasPrefix(row.Cells[1], " ") && !strings.HasPrefix(below.Cells[1], " ") {
+		return true
+	}
+	return strings.Contains(row.first(), " ") && !slices.ContainsFunc(below.Cells, isNumber)
 }
 
 // details returns how many rows from here on are export details: narrow lines, set off by a blank line from a
@@ -156,6 +158,9 @@ func (f *Finder) details() int {
 		case f.isTitleAt(i):
 		case row.isDetail():
 			blockHasDetails = true
+		case row.Extent() == f.ahead[0].Extent() && slices.ContainsFunc(row.Cells, isNumber):
+			// The first line was a header that starts with a caption, and this is one of its rows.
+			return 0
 		case blockHasDetails:
 			return blockStart
 		default:
@@ -181,7 +186,7 @@ func (f *Finder) SkipBody(stopAtFault bool) Body {
 	previous := Row{Cells: []string{}}
 	for row, ok := f.Peek(0); ok; row, ok = f.Peek(0) {
 		if !row.IsBlank() && !fits(row, f.headerWidth) {
-			if previous.IsBlank() || previous.hasLabel() && row.isDetail() {
+			if previous.IsBlank() || previous.hasLabel() && row.isDetail() || row.isCopyright() {
 				body.After = &row
 				break
 			}
@@ -197,7 +202,7 @@ func (f *Finder) SkipBody(stopAtFault bool) Body {
 	return body
 }
 
-// fits reports whether a row has the table's width, not counting a label after its last cell.
+// fits reports whether a row has the table's width, not counting a label after the last cell of a total.
 func fits(row Row, width int) bool {
-	return len(row.Cells) == width || len(row.Cells) == width+1 && isLabel(row.Cells[width])
+	return len(row.Cells) == width || len(row.Cells) == width+1 && isLabel(row.Cells[width]) && row.hasBlankCell()
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/weft/weft/extracts/table"
 )
 
 // totalWords are what reports and spreadsheets call a total in English, French, Spanish, Portuguese, Italian,
@@ -15,18 +17,36 @@ var totalWords = []string{
 	"totaal", "totalen", "eindtotaal",
 }
 
+var wordsForOf = []string{"of", "de", "di", "von", "van"}
+
 // isLabel reports whether a cell reads "Total", "Total: X" or "X total", with or without a last colon.
 func isLabel(cell string) bool {
 	if len(cell) < len("total") || !mayHoldTotalWord(cell) {
 		return false
 	}
-	before, _, _ := strings.Cut(cell, ":")
-	if isTotalWord(strings.TrimSpace(before)) {
+	if isPlainLabel(cell) {
 		return true
 	}
 	cell = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(cell), ":"))
 	space := strings.LastIndexFunc(cell, unicode.IsSpace)
 	return space >= 0 && isTotalWord(strings.TrimSpace(cell[space:]))
+}
+
+// isPlainLabel reports "Total", "Total: X" and "Total of 12 results", which are names far less often than "X total".
+func isPlainLabel(cell string) bool {
+	before, _, _ := strings.Cut(cell, ":")
+	if isTotalWord(strings.TrimSpace(before)) {
+		return true
+	}
+	words := strings.Fields(cell)
+	return len(words) == 4 && isTotalWord(words[0]) && slices.Contains(wordsForOf, words[1]) && isNumber(words[2])
+}
+
+// isDashedLabel reports "Total - X". Campaigns are named so too, so it is no label by itself.
+func isDashedLabel(cell string) bool {
+	word, rest, _ := strings.Cut(cell, " ")
+	dash, _, _ := strings.Cut(rest, " ")
+	return dash != "" && table.IsBlank(dash) && isTotalWord(word)
 }
 
 // mayHoldTotalWord turns away most cells at a glance: each of the words has "ot", "mt" or "mm" in it.
@@ -50,3 +70,7 @@ func isTotalWord(text string) bool {
 func (r Row) label() int { return slices.IndexFunc(r.Cells, isLabel) }
 
 func (r Row) hasLabel() bool { return r.label() >= 0 }
+
+func (r Row) hasPlainLabel() bool { return slices.ContainsFunc(r.Cells, isPlainLabel) }
+
+func (r Row) hasDashedLabel() bool { return slices.ContainsFunc(r.Cells, isDashedLabel) }

@@ -91,11 +91,11 @@ func (e *evidence) lacksText(row Row) bool {
 	return inText
 }
 
-// gaps reports whether the row is blank in a column that all the data fills: one of text, and any.
+// gaps reports whether the row is blank in a column that all the data fills: one of text or IDs, and any.
 func (e *evidence) gaps(row Row, data *facts) (inText, inAny bool) {
 	for c, text := range e.isText {
 		if isBlankCell(row, c) && !data.columns[c].blank {
-			inText, inAny = inText || text, true
+			inText, inAny = inText || text || data.columns[c].id, true
 		}
 	}
 	return inText, inAny
@@ -112,7 +112,7 @@ func (e *evidence) judge(row Row, gone func(Row) bool) verdict {
 	}
 	others = slices.DeleteFunc(others, func(r Row) bool { return r.Line == row.Line || gone(r) })
 	found := e.judgeAgainst(row, others)
-	others = slices.DeleteFunc(others, Row.hasLabel)
+	others = slices.DeleteFunc(others, func(r Row) bool { return r.hasLabel() || r.hasDashedLabel() })
 	found = max(found, e.judgeAgainst(row, others))
 	// The same total may stand at both ends.
 	if first, last := e.unsure[atStart], e.unsure[atEnd]; len(first) > 0 && len(last) > 0 &&
@@ -144,6 +144,8 @@ func (e *evidence) judgeAgainst(row Row, supposed []Row) verdict {
 	}
 	// A table whose keys are IDs, or days such as 20260105, has no text column for a total to leave blank.
 	switch inText, inAny := e.gaps(row, data); {
+	case inText && data.rows > 0 && row.hasDashedLabel():
+		return isTotal
 	case sums >= 2 && (inText || inAny && data.rows >= 2 && !slices.Contains(e.isText, true)):
 		return isTotal
 	case sums == 1 && inText && data.rows >= 2:

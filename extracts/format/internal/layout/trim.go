@@ -50,6 +50,10 @@ func (t *Trimmer) Start() ([]Row, error) {
 		if err != nil {
 			return nil, err
 		}
+		// A last blank line may be what sets off the footer of a table without rows.
+		if n > 0 && t.Head.Rows[n-1].IsBlank() {
+			n--
+		}
 		t.started, t.first = true, n
 	}
 	return t.Head.Rows[:t.first], nil
@@ -94,7 +98,7 @@ func (t *Trimmer) countTotals(inward Ends, end int) (count int, err error) {
 		switch {
 		case err != nil:
 			return 0, err
-		case found == isData && row.hasLabel() && t.evidence.lacksText(row):
+		case found == isData && row.hasLabel() && (row.hasPlainLabel() || t.evidence.lacksText(row)):
 			// With too few blanks to tell, it is still a total if one stands further in.
 			continue
 		case found == isData || found == isDoubtful && count < i:

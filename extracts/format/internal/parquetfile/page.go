@@ -68,7 +68,7 @@ func decodePage(c column, stored parquet.Page, dictionary **texts) (p *page, err
 	if err != nil {
 		return nil, err
 	}
-	levels, full, next := stored.DefinitionLevels(), byte(c.leaf.MaxDefinitionLevel()), int32(0)
+	levels, full, next := stored.DefinitionLevels(), byte(c.node.MaxDefinitionLevel()), int32(0)
 	for i := range p.cells {
 		if len(levels) > 0 && levels[i] != full {
 			continue
@@ -115,21 +115,29 @@ func textsOf(c column, stored parquet.Page) (*texts, error) {
 
 func spellAll(spell speller, stored parquet.Page, ends []uint32) ([]byte, []uint32, error) {
 	const likelySize = 10
-	data, reader := make([]byte, 0, likelySize*stored.NumValues()), stored.Values()
-	values := make([]parquet.Value, 512)
-	for {
-		n, err := reader.ReadValues(values)
-		for _, value := range values[:n] {
+	data := make([]byte, 0, likelySize*stored.NumValues())
+	err := eachValues(stored, func(values []parquet.Value) error {
+		for _, value := range values {
 			if !value.IsNull() {
 				data = spell(data, value)
 				ends = append(ends, uint32(len(data)))
 			}
 		}
-		if errors.Is(err, io.EOF) {
-			return data, ends, nil
+		return nil
+	})
+	return data, ends, err
+}
+
+// eachValues visits a page's values, nulls included, some at a time.
+func eachValues(stored parquet.Page, visit func([]parquet.Value) error) error {
+	values, reader := make([]parquet.Value, 512), stored.Values()
+	for {
+		n, err := reader.ReadValues(values)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
 		}
-		if err != nil {
-			return nil, nil, err
+		if failed := visit(values[:n]); failed != nil || err != nil {
+			return failed
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 )
 
 // Table is an open file. The fields of a struct are columns of their own, such as "address.city".
+// Lists and maps are JSON text.
 type Table struct {
 	name    string
 	file    *parquet.File
@@ -24,9 +25,8 @@ type Table struct {
 
 type column struct {
 	table.Field
-	leaf    *parquet.Column
-	spell   speller // nil for text
-	ordinal int
+	node  *parquet.Column // a leaf, a list or a map
+	spell speller         // nil for text
 }
 
 // Open reads the file's description.
@@ -42,9 +42,7 @@ func Open(source *input.Source) (_ *Table, err error) {
 	if err != nil {
 		return nil, t.damaged(err)
 	}
-	if err := t.addLeaves(t.file.Root()); err != nil {
-		return nil, err
-	}
+	t.addColumns(t.file.Root())
 	if len(t.columns) == 0 || len(t.columns) > input.MaxColumns {
 		return nil, fmt.Errorf("%s has %d columns; write it again with 1 to %d", t.name, len(t.columns), input.MaxColumns)
 	}
@@ -63,23 +61,25 @@ func (t *Table) contain(err *error) {
 	}
 }
 
-func (t *Table) addLeaves(group *parquet.Column) error {
-	for _, leaf := range group.Columns() {
-		name := strings.ToValidUTF8(strings.Join(leaf.Path(), "."), "\uFFFD")
-		if leaf.Repeated() {
-			return fmt.Errorf("%s: column %s is a list or a map, and a cell holds one value; "+
-				"export it as JSON text, or leave it out", t.name, table.Quote(leaf.Path()[0]))
-		}
-		if !leaf.Leaf() {
-			if err := t.addLeaves(leaf); err != nil {
-				return err
-			}
+func (t *Table) addColumns(group *parquet.Column) {
+	for _, node := range group.Columns() {
+		c := column{node: node}
+		switch {
+		case isCollection(node):
+		case node.Leaf():
+			c = t.scalarColumn(node)
+		default:
+			t.addColumns(node)
 			continue
 		}
-		native, spell := spellerOf(leaf.Type(), strings.HasPrefix(t.file.Metadata().CreatedBy, creator+" "))
-		t.columns = append(t.columns, column{table.Field{Name: name, Native: native}, leaf, spell, leaf.Index()})
+		c.Name = strings.ToValidUTF8(strings.Join(node.Path(), "."), "\uFFFD")
+		t.columns = append(t.columns, c)
 	}
-	return nil
+}
+
+func (t *Table) scalarColumn(leaf *parquet.Column) column {
+	native, spell := spellerOf(leaf.Type(), strings.HasPrefix(t.file.Metadata().CreatedBy, creator+" "))
+	return column{table.Field{Native: native}, leaf, spell}
 }
 
 // Header returns the columns.
@@ -150,8 +150,21 @@ func (t *Table) batchRows(feeds []*feed, size int, left int64) (int, error) {
 }
 
 func (t *Table) decodeColumn(c column, out chan<- *page, stop <-chan struct{}) error {
+	send := func(p *page) error {
+		select {
+		case out <- p:
+			return nil
+		case <-stop:
+			return table.ErrEnough
+		}
+	}
 	for _, group := range t.file.RowGroups() {
-		err := decodeChunk(c, group.ColumnChunks()[c.ordinal].Pages(), out, stop)
+		var err error
+		if isCollection(c.node) {
+			err = t.decodeCollection(c.node, group, send)
+		} else {
+			err = decodeChunk(c, group.ColumnChunks()[c.node.Index()].Pages(), send)
+		}
 		switch {
 		case errors.Is(err, errNotText):
 			return fmt.Errorf("%s: column %s: %w", t.name, table.Quote(c.Name), err)
@@ -164,7 +177,7 @@ func (t *Table) decodeColumn(c column, out chan<- *page, stop <-chan struct{}) e
 	return nil
 }
 
-func decodeChunk(c column, pages parquet.Pages, out chan<- *page, stop <-chan struct{}) error {
+func decodeChunk(c column, pages parquet.Pages, send func(*page) error) error {
 	defer pages.Close()
 	var dictionary *texts
 	for {
@@ -179,10 +192,8 @@ func decodeChunk(c column, pages parquet.Pages, out chan<- *page, stop <-chan st
 		if parquet.Release(stored); err != nil {
 			return err
 		}
-		select {
-		case out <- decoded:
-		case <-stop:
-			return table.ErrEnough
+		if err := send(decoded); err != nil {
+			return err
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/weft/weft/extracts/table"
@@ -54,13 +55,24 @@ func spellerOf(t parquet.Type, shortest bool) (table.Type, speller) {
 		if !l.IsSigned {
 			return table.NumberType, spellUnsigned
 		}
+	case *format.NullType:
+		return table.Untyped, func(dst []byte, _ parquet.Value) []byte { return dst }
 	case *format.UUIDType:
 		return table.Untyped, func(dst []byte, v parquet.Value) []byte {
 			id := v.ByteArray()
 			return fmt.Appendf(dst, "%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 		}
 	}
+	if converted := t.ConvertedType(); converted != nil && *converted == deprecated.Interval {
+		return table.Untyped, spellInterval
+	}
 	return spellerOfKind(t.Kind())
+}
+
+// spellInterval writes months, days and milliseconds as an ISO 8601 duration.
+func spellInterval(dst []byte, v parquet.Value) []byte {
+	part := func(i int) int64 { return int64(binary.LittleEndian.Uint32(v.ByteArray()[4*i:])) }
+	return fmt.Appendf(dst, "P%dM%dDT%sS", part(0), part(1), table.NewNumber(part(2), 3).String())
 }
 
 func spellerOfKind(kind parquet.Kind) (table.Type, speller) {
