@@ -24,7 +24,7 @@ type cutOptions struct {
 func (o *cutOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	kept := c.DistinctColumns(in.Header, o.Columns)
 	if c.Failed() {
-		return table.Stream{}
+		return in // It has every column that was meant, so later statements are still checked.
 	}
 	return in.Pick(kept)
 }

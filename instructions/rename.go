@@ -41,7 +41,7 @@ func (o *renameOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	}
 	positions := c.DistinctColumns(in.Header, old)
 	if c.Failed() {
-		return table.Stream{}
+		return table.Empty(o.guessHeader(in.Header))
 	}
 	taken := map[string]bool{}
 	for _, column := range columnsExcept(in.Header, positions) {
@@ -59,6 +59,19 @@ func (o *renameOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	// Blocks would hand out streams under the old names.
 	out.Blocks = nil
 	return out
+}
+
+// guessHeader has the old names and the new, so that later statements are still checked after a fault.
+func (o *renameOptions) guessHeader(h table.Header) table.Header {
+	for _, pair := range o.Names {
+		field := table.Field{Name: pair.Name}
+		name, _ := pair.Value.Expression.ColumnName()
+		if column, err := h.Find(name); err == nil {
+			field.Type = h[column].Type
+		}
+		h = h.With(field)
+	}
+	return h
 }
 
 func hasColumn(h table.Header, name string) bool {

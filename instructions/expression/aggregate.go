@@ -98,6 +98,8 @@ func (b *binder) aggregateCall(n *parse.Node) (call Aggregate, name string) {
 	switch {
 	case n.Text == "count" && len(args) == 0:
 		return call, "count()"
+	case len(args) > 0 && b.refuseQuotedName(n.Args[0]):
+		return call, ""
 	case n.Text == "list" && len(args) == 1:
 		call.Separator = ", "
 	case n.Text == "list" && len(args) == 2:

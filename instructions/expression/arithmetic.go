@@ -44,7 +44,7 @@ func (b *binder) arithmetic(n *parse.Node, x, y value) value {
 		return b.errorf(n.At, "+ is between a number and text; write %s + num(%s) to add, or str(%[1]s) + %[2]s to join",
 			left, right)
 	case low == kindText:
-		return b.errorf(n.At, "+ is between text and %s; to join them, put str(...) around the one that is not text", high)
+		return b.concatenate(b.asText(x), b.asText(y))
 	}
 	return b.calculate(operations[n.Text], b.asOperand(x), b.asOperand(y))
 }

@@ -76,6 +76,8 @@ func (b *binder) asNumber(v value) value {
 		return b.errorf(v.at, "this is a date, where a number is needed; use date_add, date_diff, or a part such as year")
 	case v.kind == kindList:
 		return b.errorf(v.at, "this is a list, where a number is needed; pick an item with [0], or write len(...)")
+	case v.choices != nil && !v.folded:
+		return b.coalesce(b.asNumber(v.choices[0]), b.asNumber(v.choices[1]))
 	}
 	number := b.derive(kindNumber, read(v, (*work).number, (*table.Batch).Numbers), v)
 	number.name = v.name
@@ -122,6 +124,8 @@ func (b *binder) asDate(v value) value {
 		return v
 	case v.kind > kindText && v.kind != kindDate:
 		return b.errorf(v.at, `this is %s, where a date is needed; write date(...), or a day such as "2026-01-31"`, v.kind)
+	case v.choices != nil && !v.folded:
+		return b.coalesce(b.asDate(v.choices[0]), b.asDate(v.choices[1]))
 	}
 	return b.derive(kindDate, read(v, (*work).date, (*table.Batch).Dates), v)
 }

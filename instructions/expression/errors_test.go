@@ -28,6 +28,8 @@ func TestScriptErrorsShowThePlaceAndTheFix(t *testing.T) {
 		{`{a} > ‸2026-10-31`, `write "2026-10-31"`},
 		{`{a} > ‸"01/05/2026"`, "day or the month first"},
 		{`not ‸"{a} > 1"`, "without the outer quotes"},
+		{`count(distinct ‸{a})`, "count_distinct(x)"},
+		{`{a}.‸str.lower()`, "leave it out"},
 		{`{a} ‸is null`, "x is None"},
 		{`{a} ‸IS NULL`, "x is None"},
 		{`CASE ‸WHEN {a} THEN 1 END`, "a if condition else b"},

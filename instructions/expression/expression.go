@@ -75,6 +75,9 @@ func (e *Expression) Bind(header table.Header, scope *Scope) (*Program, error) {
 // BindCondition is [Expression.Bind] for [Program.Holds].
 func (e *Expression) BindCondition(header table.Header, scope *Scope) (*Program, error) {
 	b := newBinder(header, scope)
+	if b.testsQuotedName(e.root) {
+		return b.program(value{}), b.err()
+	}
 	return b.program(b.asCondition(b.bind(e.root))), b.err()
 }
 

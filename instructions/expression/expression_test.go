@@ -173,6 +173,7 @@ func TestBindGrouped(t *testing.T) {
 		`max({a}, {b})`:       "greatest",
 		`sum({a} > 1)`:        "int(",
 		`count({a} > 1)`:      "sum(int(",
+		`count_distinct("a")`: "write {a}",
 		`list({a}, {b})`:      "the same for every row",
 		`min({a}) + max({a})`: "num(min({a})) + max({a})",
 	} {

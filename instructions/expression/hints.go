@@ -146,12 +146,12 @@ func memberHint(name, owner string) string {
 	switch f := functionNamed(name); {
 	case slices.Contains(methods, name):
 		return fmt.Sprintf("write %s.%s(...)", owner, name)
+	case name == "str" || name == "dt":
+		return "leave it out"
 	case f != nil:
 		return "write " + f.usage
 	case slices.Contains(aggregateNames(), name) && name != "count":
 		return fmt.Sprintf("write %s(%s)", name, owner)
-	case name == "str" || name == "dt":
-		return "leave it out"
 	case functionHint(name) != "":
 		return functionHint(name)
 	}

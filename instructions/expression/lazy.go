@@ -98,7 +98,11 @@ func (b *binder) coalesce(x, y value) value {
 	if gives[bool](x) { // never empty
 		return x
 	}
-	return b.derive(k, x.eval.orElse(y.eval), x, y).withSources(x.eval.isEmpty(), y, x)
+	v := b.derive(k, x.eval.orElse(y.eval), x, y).withSources(x.eval.isEmpty(), y, x)
+	if v.kind == kindCell {
+		v.choices = sides
+	}
+	return v
 }
 
 func (b *binder) try(x, fallback value) value {

@@ -33,6 +33,34 @@ func (b *binder) name(n *parse.Node) value {
 	return b.errorf(n.At, "unknown name %s; write {%s} for a cell, or %q for text", n.Text, column, n.Text)
 }
 
+// refuseQuotedName records a fault if n is text that is a column's name, for places where a constant makes no sense.
+// SQL and pandas name columns that way, and count_distinct("User") would quietly be 1.
+func (b *binder) refuseQuotedName(n *parse.Node) bool {
+	if n.Kind != parse.Text || b.header.Exact(n.Text) < 0 {
+		return false
+	}
+	b.errorf(n.At, "in quotes this is text, the same in every row; for the column, write {%s}", n.Text)
+	return true
+}
+
+// testsQuotedName applies [binder.refuseQuotedName] to a condition such as "Country" == "DE".
+func (b *binder) testsQuotedName(n *parse.Node) bool {
+	switch {
+	case n.Kind != parse.Operator:
+		return b.refuseQuotedName(n)
+	case n.Text == "and" || n.Text == "or" || n.Text == "not":
+		return slices.ContainsFunc(n.Args, b.testsQuotedName)
+	}
+	return len(n.Args) == 2 && isLiteral(n.Args[1]) && b.refuseQuotedName(n.Args[0])
+}
+
+func isLiteral(n *parse.Node) bool {
+	if n.Kind == parse.List {
+		return len(n.Args) > 0 && isLiteral(n.Args[0])
+	}
+	return n.Kind == parse.Text || n.Kind == parse.Number || isName(n, "None") || isName(n, "nil")
+}
+
 func (b *binder) let(n *parse.Node) value {
 	b.variables = append(b.variables, variable{n.Text, b.bind(n.Args[0])})
 	defer func() { b.variables = b.variables[:len(b.variables)-1] }()

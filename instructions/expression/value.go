@@ -52,6 +52,8 @@ type value struct {
 	items []value
 	count int     // of the items, with those of the lists among them
 	parts []value // what a concatenation joins, so that a + b + c is one pass
+	// choices are the two cells of a ?? b. Read as a number or a date, a is also empty if it is dashes or n/a.
+	choices []value
 
 	// source gives the column that each row's text comes from, and with it the habit that reads 1.234 and
 	// 01/05/2026. It is nil for text of the script's own making.

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/extracts/table"
@@ -54,17 +55,22 @@ func (c *Context) CheckUnbound() {
 	}
 }
 
-// Fail records the errors of a formula at their places. Those of a formula that reads a column made by a faulty
-// one are left out, since they may only follow from that column's type being unknown.
+// Fail records the errors of a formula at their places. If it reads a column made by a faulty one, only its unknown
+// names count, since its other errors may only follow from that column's type being unknown.
 func (c *Context) Fail(f Formula, err error) {
-	defer c.guess(f)
-	for _, rest := range strings.Split(f.Source, "{")[1:] {
-		if name, _, _ := strings.Cut(rest, "}"); c.binding.guessed[name] {
-			c.failed = true
-			return
-		}
+	faults := faultsOf(f.At, err)
+	if c.readsGuess(f) {
+		faults = slices.DeleteFunc(faults, func(fault Fault) bool { return !strings.HasPrefix(fault.Message, "there is no ") })
 	}
-	c.record(faultsOf(f.At, err)...)
+	c.record(faults...)
+	c.guess(f)
+}
+
+func (c *Context) readsGuess(f Formula) bool {
+	return slices.ContainsFunc(strings.Split(f.Source, "{")[1:], func(rest string) bool {
+		name, _, _ := strings.Cut(rest, "}")
+		return c.binding.guessed[name]
+	})
 }
 
 func (c *Context) guess(f Formula) {

@@ -133,6 +133,8 @@ func explain(message string) error {
 		return fmt.Errorf("%s; %s", strings.TrimSuffix(first, "."), sandboxAdvice)
 	case strings.Contains(first, "Table with name"):
 		return wrongName{fmt.Errorf("%s The input is main; list other tables in streams or subtables", first)}
+	case strings.Contains(first, `Referenced table "params"`):
+		return wrongName{errors.New("in a query, write $name for params.name")}
 	case strings.HasPrefix(message, "Catalog Error"), strings.Contains(first, "Referenced "),
 		strings.Contains(first, "does not have a column"):
 		return wrongName{errors.New(strings.TrimSpace(message))}

@@ -191,7 +191,8 @@ func TestNoClockOrRandomness(t *testing.T) {
 }
 
 func TestWrongNameIsAFaultOfTheScript(t *testing.T) {
-	for _, text := range []string{"SELECT b FROM main", "SELECT m.b FROM main m", "FROM other", "SELECT lowr('a')"} {
+	for _, text := range []string{"SELECT b FROM main", "SELECT m.b FROM main m", "FROM other", "SELECT lowr('a')",
+		"SELECT params.p FROM main"} {
 		_, err := trial{script: query(text) + "head(1)"}.run(t.Context(), t)
 		if _, ok := errors.AsType[dsl.Errors](err); !ok {
 			t.Errorf("%s: got %v", text, err)

@@ -170,6 +170,8 @@ func (r *rewriter) operator(t token) error {
 		return errorAt(r.previous.at, "a function takes its arguments by position; remove %s =", r.previous.text)
 	case t.is("=", "&", "|", "^", "<>", "===", "!=="):
 		r.slips = append(r.slips, unexpected(t))
+	case strings.EqualFold(r.previous.text, "distinct"):
+		return errorAt(t.at, "to count different values, write count_distinct(x)")
 	default:
 		return unexpected(t)
 	}
