@@ -116,6 +116,8 @@ func TestAroundTheTable(t *testing.T) {
 		{name: "same width under a title", in: abc + "\nMore\n" + abc, err: "holds 2 tables"},
 		{name: "table by title", in: tables, settings: format.Settings{Table: "channels"}, want: "Channel,Sessions,Cost\nPaid,3,1\n"},
 		{name: "table by number", in: tables, settings: format.Settings{Table: "3"}, want: "Page,Views\n/,1\n/a,2\n"},
+		{name: "last table of one row", in: abc + "\n# More\n" + abc + "\n# Audiences\nName,Users\nAll,7\n",
+			settings: format.Settings{Table: "Audiences"}, want: "Name,Users\nAll,7\n"},
 		{name: "no such table", in: tables, settings: format.Settings{Table: "4"}, err: "names 0 of the file's tables"},
 	})
 }

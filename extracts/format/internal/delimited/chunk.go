@@ -13,6 +13,8 @@ type chunk struct {
 	dialect
 	source *table.Source
 	width  int
+	// keepsTotals lets a total with a label after its last cell pass, without the label.
+	keepsTotals bool
 
 	data          []byte
 	index         *scan.Index
@@ -65,11 +67,15 @@ func (c *chunk) firstFault() error {
 	r := rowReader{dialect: c.dialect, name: c.source.Name, window: table.View(c.data), end: true}
 	r.at.line = c.firstLine
 	for row, ok := r.next(); ok; row, ok = r.next() {
-		if !row.IsBlank() && len(row.Cells) != c.width {
+		if !row.IsBlank() && len(row.Cells) != c.width && !c.isKeptTotal(row.Cells) {
 			return &widthError{c.source, row.Line, len(row.Cells), c.width}
 		}
 	}
 	return r.err
+}
+
+func (c *chunk) isKeptTotal(cells []string) bool {
+	return c.keepsTotals && layout.Row{Cells: cells}.HasLabelOutside(c.width)
 }
 
 // rectangle returns the cells if all rows have the table's width and the same line end. A CRLF counts as two ends

@@ -66,8 +66,11 @@ func (t *Table) pass(run *table.Run, source *table.Source, start position, visit
 	}
 	defer text.Close()
 	k := &chunker{
-		chunk: chunk{dialect: t.dialect, source: source, width: len(t.found.Header.Cells)},
-		r:     io.LimitReader(text, t.end-start.offset), size: min(run.BatchBytes, maxChunk), at: start, notData: notData,
+		chunk: chunk{
+			dialect: t.dialect, source: source, width: len(t.found.Header.Cells),
+			keepsTotals: t.options.Totals == layout.KeepTotals,
+		},
+		r: io.LimitReader(text, t.end-start.offset), size: min(run.BatchBytes, maxChunk), at: start, notData: notData,
 	}
 	var mu sync.Mutex
 	err = run.Produce(visit, func(a *table.Arena) (table.Task, error) {

@@ -22,6 +22,9 @@ func (c *chunk) tidy(a *table.Arena, starts []uint32, blanks *layout.Tally) (*ta
 			line = c.firstLine + int64(counter.Before(starts[0]))
 		}
 		cells, next := c.nextRecord(starts)
+		if cells == c.width+1 && c.isKeptTotal(c.split(table.View(c.data[starts[0]:starts[cells]]), nil).cells) {
+			cells--
+		}
 		switch row := starts[:cells+1]; {
 		case c.isBlank(table.View(c.data[row[0]:row[cells]])):
 			blanks.Add(line, 1)

@@ -26,7 +26,8 @@ type Finder struct {
 	next  func() (Row, bool)
 	ahead []Row
 	// headerWidth is that of the previous table, if there is one.
-	headerWidth int
+	headerWidth  int
+	underComment bool // the last row taken is one
 }
 
 // NewFinder returns a finder over the rows that next returns, in which blank rows do not follow each other.
@@ -48,7 +49,7 @@ func (f *Finder) Peek(i int) (Row, bool) {
 func (f *Finder) Take() (Row, bool) {
 	row, ok := f.Peek(0)
 	if ok {
-		f.ahead = f.ahead[1:]
+		f.ahead, f.underComment = f.ahead[1:], !row.IsBlank() && row.startsWithHash()
 	}
 	return row, ok
 }
@@ -143,7 +144,7 @@ func (f *Finder) details() int {
 		row, ok := f.Peek(i)
 		switch {
 		case !ok || row.IsBlank():
-			if isSmallTable(f.ahead[blockStart:i]) {
+			if f.isTable(f.ahead[blockStart:i]) {
 				return 0
 			}
 			if !ok && f.headerWidth > 2 {
@@ -168,6 +169,11 @@ func (f *Finder) details() int {
 		}
 	}
 	return 0
+}
+
+// isTable reports whether narrow lines are a table. Below another table, one number under a comment is enough.
+func (f *Finder) isTable(block []Row) bool {
+	return isSmallTable(block) || f.headerWidth > 0 && f.underComment && isHeaderOverNumbers(block, 1)
 }
 
 // Body is what lies under a header.
@@ -202,7 +208,12 @@ func (f *Finder) SkipBody(stopAtFault bool) Body {
 	return body
 }
 
+// HasLabelOutside reports a total with its label in one more cell than the table has columns.
+func (r Row) HasLabelOutside(width int) bool {
+	return len(r.Cells) == width+1 && isLabel(r.Cells[width]) && r.hasBlankCell()
+}
+
 // fits reports whether a row has the table's width, not counting a label after the last cell of a total.
 func fits(row Row, width int) bool {
-	return len(row.Cells) == width || len(row.Cells) == width+1 && isLabel(row.Cells[width]) && row.hasBlankCell()
+	return len(row.Cells) == width || row.HasLabelOutside(width)
 }

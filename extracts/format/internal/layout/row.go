@@ -67,11 +67,13 @@ func isNumber(cell string) bool {
 }
 
 // isSmallTable reports whether lines of at most two cells are a header over numbers, and so are not details.
-func isSmallTable(block []Row) bool {
+func isSmallTable(block []Row) bool { return isHeaderOverNumbers(block, 2) }
+
+func isHeaderOverNumbers(block []Row, fewest int) bool {
 	for len(block) > 0 && (block[0].isTitle() || block[0].startsWithHash()) {
 		block = block[1:]
 	}
-	if len(block) < 3 || block[0].isCaptioned() {
+	if len(block) <= fewest || block[0].isCaptioned() {
 		return false
 	}
 	for column := range 2 {
@@ -82,7 +84,7 @@ func isSmallTable(block []Row) bool {
 			}
 		}
 		// Details hold the odd number too, such as an account's ID.
-		if !block[0].hasNumber(column) && numbers >= 2 && 2*numbers > len(block)-1 {
+		if !block[0].hasNumber(column) && numbers >= fewest && 2*numbers > len(block)-1 {
 			return true
 		}
 	}

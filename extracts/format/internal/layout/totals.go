@@ -5,6 +5,9 @@ import "slices"
 // maxUnsure is how many rows at each end are tried both as data and as totals.
 const maxUnsure = 16
 
+// manyNumbers is how many a row must have for a single sum among them to look like chance.
+const manyNumbers = 5
+
 type verdict int
 
 const (
@@ -91,6 +94,17 @@ func (e *evidence) lacksText(row Row) bool {
 	return inText
 }
 
+// mayBeNamedSo reports a row whose label is of the kind "X total", and that has all the text that data has: a keyword
+// such as "toothpaste total", or a budget of the type "Campaign Total".
+func (e *evidence) mayBeNamedSo(row Row) bool {
+	cells, blanks := e.otherTexts(row)
+	if row.hasPlainLabel() || blanks == cells {
+		return false
+	}
+	inText, _ := e.gaps(row, e.data.with(slices.DeleteFunc(slices.Concat(e.unsure[:]...), Row.hasLabel)))
+	return !inText
+}
+
 // gaps reports whether the row is blank in a column that all the data fills: one of text or IDs, and any.
 func (e *evidence) gaps(row Row, data *facts) (inText, inAny bool) {
 	for c, text := range e.isText {
@@ -103,10 +117,13 @@ func (e *evidence) gaps(row Row, data *facts) (inText, inAny bool) {
 
 // judge decides on a row at one end. The rows that gone accepts have been found to be totals.
 func (e *evidence) judge(row Row, gone func(Row) bool) verdict {
+	others := slices.Concat(e.unsure[:]...)
 	if e.isSureTotal(row) {
+		if e.mayBeNamedSo(row) {
+			return max(isDoubtful, e.judgeAgainst(row, others))
+		}
 		return isTotal
 	}
-	others := slices.Concat(e.unsure[:]...)
 	if !slices.ContainsFunc(others, func(r Row) bool { return r.Line == row.Line }) {
 		return isData
 	}
@@ -127,17 +144,22 @@ func (e *evidence) judge(row Row, gone func(Row) bool) verdict {
 
 // judgeAgainst decides on a row, supposing that these unsure rows are data.
 func (e *evidence) judgeAgainst(row Row, supposed []Row) verdict {
-	data, sums := e.data.with(supposed), 0
+	data, numbers, sums := e.data.with(supposed), 0, 0
 	for c, text := range e.isText {
-		if !text && data.columns[c].isSum(row.Cells[c]) {
+		if text || !isNumber(row.Cells[c]) {
+			continue
+		}
+		if numbers++; data.columns[c].isSum(row.Cells[c]) {
 			sums++
 		}
 	}
 	if row.hasLabel() {
 		switch texts, _ := e.otherTexts(row); {
+		case sums == 1 && numbers >= manyNumbers && e.mayBeNamedSo(row):
+			return isDoubtful
 		case sums > 0:
 			return isTotal
-		case texts == 0 || e.onlyLabelled && row.hasBlankCell():
+		case texts == 0 || e.onlyLabelled && row.hasPlainLabel() && row.hasBlankCell():
 			return isDoubtful
 		}
 		return isData
