@@ -102,7 +102,7 @@ func TestAroundTheTable(t *testing.T) {
 		{name: "sparse row after a blank line", in: abc + "\nVideo,,\n", want: abc + "Video,,\n"},
 		{name: "numbers are no note", in: abc + "\nPromo:,4,5\n", want: abc + "Promo:,4,5\n"},
 		{name: "name with a copyright sign", in: abc + "\nToy© promo,4,\n", want: abc + "Toy© promo,4,\n"},
-		{name: "padded footer with a date", in: abc + ",,\nErstellt am 01.02.2026,,\n", want: abc},
+		{name: "padded footer of three words", in: abc + ",,\nErstellt am 01.02.2026,,\n", want: abc},
 		{name: "copyright without a blank line", in: abc + "\"@2026 Example Inc. \"\n", want: abc},
 		{name: "footer under no rows", in: "Rows: 0\n\na,b,c\n\n© Example\n", want: "a,b,c\n"},
 		{name: "caption as a name", in: "Day:,b,c\n\nMon,2,3\nTue,5,6\n", want: "Day:,b,c\nMon,2,3\nTue,5,6\n"},

@@ -1,11 +1,8 @@
 package layout
 
 import (
-	"errors"
 	"slices"
 	"strings"
-
-	"github.com/weft/weft/extracts/table"
 )
 
 // An edge has a budget, of which each row takes the more, the likelier it is to be data. So a long run of totals
@@ -59,14 +56,17 @@ func (r Row) isNote(width int) bool {
 
 // readsLikeNote tells a footer's first line from a sparse row, where a spreadsheet has given both the same width.
 func (r Row) readsLikeNote() bool {
-	const wordsOfProse = 6
 	first := r.first()
 	if !r.isTitle() {
 		return r.isCaptioned() && (r.Extent() == 2 || !slices.ContainsFunc(r.Cells, isNumber))
 	}
-	words := strings.Fields(first)
+	// Rows of two columns often lack their second cell, so there it takes more words.
+	wordsOfProse := 3
+	if len(r.Cells) == 2 {
+		wordsOfProse = 6
+	}
 	return r.isCaptioned() || r.isCopyright() || strings.HasPrefix(first, "# ") || strings.Contains(first, "©") ||
-		strings.Contains(first, ": ") || len(words) >= wordsOfProse || len(words) > 2 && slices.ContainsFunc(words, isDate)
+		strings.Contains(first, ": ") || len(strings.Fields(first)) >= wordsOfProse
 }
 
 // isCopyright reports a title such as "© Example", "Copyright 2026" or "@2026 Example".
@@ -74,11 +74,6 @@ func (r Row) isCopyright() bool {
 	word, rest, _ := strings.Cut(r.first(), " ")
 	return r.isTitle() && (strings.HasPrefix(word, "©") ||
 		rest != "" && (strings.EqualFold(word, "copyright") || strings.HasPrefix(word, "@") && isNumber(word[1:])))
-}
-
-func isDate(word string) bool {
-	d, _, err := table.ParseDate(word, table.UnknownOrder)
-	return errors.Is(err, table.ErrDoubtful) || err == nil && !d.IsEmpty()
 }
 
 // footerStart returns where the footer begins among a table's last rows: titles and details, after a blank line or
