@@ -21,7 +21,7 @@ const (
 	absent    = -1
 	upperHalf = math.MaxUint32 << 32
 	// cachedSlots is about how large a table can be and still stay in a core's cache with its keys.
-	cachedSlots = 1 << 13
+	cachedSlots = 1 << 15
 )
 
 var errTooManyKeys = errors.New("there are more than a billion different keys in memory; lower --memory")
