@@ -116,13 +116,13 @@ func (a *app) inProject(do func(context.Context, *project.Project, []string) err
 // limits returns the resources of a run, and tells the garbage collector to stay near them. The headroom is for
 // batches in flight and for garbage: without it, the collector would run all the time once the budget is full.
 func (a *app) limits() table.Limits {
-	const headroom = 40 << 20
+	const headroom = 24 << 20
 	budget := int64(a.memory)
 	if budget == 0 {
 		budget = table.DefaultMemory()
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(budget + budget/4 + headroom)
+		debug.SetMemoryLimit(budget + max(budget/4, headroom))
 	}
 	return table.Limits{Memory: budget}
 }

@@ -1,0 +1,200 @@
+package join
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/weft/weft/extracts/table"
+)
+
+// boundKind says how a cell was read.
+type boundKind uint8
+
+const (
+	emptyBound boundKind = iota
+	numberBound
+	dayBound
+	timeBound
+	eightDigitBound // a day or a number
+)
+
+// readSpans reads the intervals of one side's batch.
+func (x *execution) readSpans(b *table.Batch, s *side) ([]span, error) {
+	spans := table.MakeDirty[span](b.Arena, b.Len)
+	starts := x.boundReader(b, s, s.start)
+	for row := range spans {
+		start, kind, err := starts.read(row)
+		switch {
+		case err != nil:
+			return nil, err
+		case kind != emptyBound:
+			spans[row] = span{start: start, end: start.successor()}
+		case s == &x.left:
+			spans[row] = nowhere
+		default:
+			spans[row] = span{start: openStart, end: openStart.successor()}
+		}
+	}
+	if s.stop == absent {
+		return spans, nil
+	}
+	stops, include := x.boundReader(b, s, s.stop), x.IncludeStop != nil && *x.IncludeStop
+	for row := range spans {
+		stop, kind, err := stops.read(row)
+		if err != nil {
+			return nil, err
+		}
+		if own := &spans[row]; *own != nowhere && !own.stopAt(stop, kind, include) {
+			return nil, b.RowError(row, fmt.Errorf("the interval starts at %s, after its stop %s; correct or remove the row",
+				table.Quote(starts.texts[row]), table.Quote(stops.texts[row])))
+		}
+	}
+	return spans, nil
+}
+
+// stopAt ends the span, and reports whether that is after its start.
+func (s *span) stopAt(stop bound, kind boundKind, include bool) bool {
+	s.stopsOnDay = kind == dayBound || kind == eightDigitBound
+	switch {
+	case kind == emptyBound:
+		s.end = openEnd
+	case include && s.stopsOnDay:
+		s.end = bound{stop.whole, dayEnd}
+	case include || stop == s.start:
+		s.end = stop.successor()
+	default:
+		s.end = stop
+	}
+	return s.start.before(s.end)
+}
+
+// boundReader reads one column of bounds in one batch.
+type boundReader struct {
+	x      *execution
+	b      *table.Batch
+	column int
+	name   string
+	texts  []string
+	seen   [eightDigitBound + 1]bool
+}
+
+func (x *execution) boundReader(b *table.Batch, s *side, column int) *boundReader {
+	return &boundReader{x: x, b: b, column: column, name: s.header[column].Name, texts: b.Texts(column)}
+}
+
+func (r *boundReader) read(row int) (bound, boundKind, error) {
+	value, kind, err := r.parse(row, r.texts[row])
+	if err != nil {
+		return value, kind, r.b.CellError(row, r.column, r.name, err)
+	}
+	if !r.seen[kind] {
+		r.seen[kind] = true
+		r.x.bounds.saw(kind, r, row)
+	}
+	return value, kind, nil
+}
+
+func (r *boundReader) parse(row int, text string) (bound, boundKind, error) {
+	column := r.b.Columns[r.column]
+	date, _, err := table.ParseDate(text, table.UnknownOrder)
+	if errors.Is(err, table.ErrDoubtful) {
+		if date, err = column.Date(row, text); err != nil {
+			return bound{}, emptyBound, err
+		}
+	}
+	if err == nil && isISODay(text) {
+		return bound{whole: isoDayNumber(text)}, dayBound, nil
+	}
+	if err == nil {
+		value, kind := dateBound(date, r.x.zone)
+		if kind == dayBound && allDigits(strings.TrimSpace(text)) {
+			kind = eightDigitBound
+		}
+		return value, kind, nil
+	}
+	n, err := column.Number(row, text)
+	if err != nil {
+		return bound{}, emptyBound, fmt.Errorf("an interval's bound must be a date or a number: %w", err)
+	}
+	if n.IsEmpty() {
+		return bound{}, emptyBound, nil
+	}
+	value, ok := numericBound(n)
+	if !ok {
+		err = fmt.Errorf("%s has more than the %d digits before or after the point that an interval's bound may have; "+
+			"round it first", table.Quote(text), boundDigits)
+	}
+	return value, numberBound, err
+}
+
+func dateBound(d table.Date, zone *time.Location) (bound, boundKind) {
+	switch {
+	case d.IsEmpty():
+		return bound{}, emptyBound
+	case d.IsDay():
+		return bound{whole: dayNumber(d.Time(time.UTC).Date())}, dayBound
+	}
+	t := d.Time(zone).In(zone)
+	year, month, day := t.Date()
+	since := t.Sub(time.Date(year, month, day, 0, 0, 0, 0, zone))
+	return bound{dayNumber(year, month, day), max(int64(since), 0)}, timeBound
+}
+
+func dayNumber(year int, month time.Month, day int) int64 {
+	return int64(year*10000 + int(month)*100 + day)
+}
+
+// isoDayNumber spares the commonest spelling the way through the calendar.
+func isoDayNumber(text string) int64 {
+	pair := func(at int) int { return int(text[at]-'0')*10 + int(text[at+1]-'0') }
+	return dayNumber(pair(0)*100+pair(2), time.Month(pair(5)), pair(8))
+}
+
+func numericBound(n table.Number) (bound, bool) {
+	floor := n.Floor()
+	whole, ok := floor.Int()
+	if !ok || whole == openStart.whole || whole == openEnd.whole {
+		return bound{}, false
+	}
+	if floor.Cmp(n) == 0 {
+		return bound{whole: whole}, true
+	}
+	// Neither step can fail on a number of this size.
+	fraction, _ := n.Sub(floor)
+	fraction, _ = fraction.Mul(table.NewNumber(1e18, 0))
+	part, ok := fraction.Int()
+	return bound{whole, dayEnd + 1 + part}, ok
+}
+
+// boundKinds notices a join whose bounds mix numbers and dates.
+type boundKinds struct {
+	mu           sync.Mutex
+	number, date earliest[string]
+}
+
+func (k *boundKinds) saw(kind boundKind, r *boundReader, row int) {
+	describe := func() string {
+		return r.b.CellError(row, r.column, r.name, errors.New(table.Quote(r.texts[row]))).Error()
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	switch kind {
+	case numberBound:
+		k.number.offer(r.b, describe)
+	case dayBound, timeBound:
+		k.date.offer(r.b, describe)
+	}
+}
+
+func (k *boundKinds) check() error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.number.value == "" || k.date.value == "" {
+		return nil
+	}
+	return fmt.Errorf("%s is a number, but %s is a date; an interval join's bounds must be all numbers or all dates",
+		k.number.value, k.date.value)
+}
