@@ -61,7 +61,7 @@ func checkStart(tokens []lexer.Token) *Error {
 		return errorAt(first, "instructions work on the current extract, not on a variable; "+
 			"write a plain call such as select({Clicks} > 0)")
 	case first.Type == name && second == ",":
-		return errorAt(first, "this looks like data, not a script; give the script first and the data second")
+		return errorAt(first, "this looks like data, not a script; give data after the script, or for check with --input")
 	case first.Type == name:
 		return errorAt(first, "an instruction needs brackets; write %s(...)", first.Value)
 	}

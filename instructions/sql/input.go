@@ -16,7 +16,7 @@ type input struct {
 	rows  *table.Pile
 	types []columnType
 	// habits has the distinct habits of each column, for the text that comes back.
-	habits []habitSet
+	habits []table.HabitSet
 }
 
 // readInput piles a table up, and finds the types of its columns on the way.
@@ -28,7 +28,7 @@ func readInput(run *table.Run, from spec.Input) (*input, error) {
 	// Each worker keeps its own findings. The first one's take in the others' at the end.
 	found := make([]input, run.Workers)
 	for i := range found {
-		found[i].habits = make([]habitSet, len(header))
+		found[i].habits = make([]table.HabitSet, len(header))
 		for _, field := range header {
 			found[i].types = append(found[i].types, declaredType(field.Type))
 		}
@@ -37,7 +37,7 @@ func readInput(run *table.Run, from spec.Input) (*input, error) {
 		own := &found[b.Worker()]
 		for column := range header {
 			own.types[column] = own.types[column].widen(b, column)
-			own.habits[column].addColumn(b, column)
+			addHabits(&own.habits[column], b, column)
 		}
 		return nil
 	}))
@@ -45,7 +45,7 @@ func readInput(run *table.Run, from spec.Input) (*input, error) {
 	for _, other := range found[1:] {
 		for column := range header {
 			all.types[column] = all.types[column].merge(other.types[column])
-			all.habits[column].add(other.habits[column]...)
+			all.habits[column].Add(other.habits[column]...)
 		}
 	}
 	return all, err

@@ -3,6 +3,7 @@ package summary
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/weft/weft/extracts/table"
@@ -18,6 +19,8 @@ type sorting struct {
 	texts  table.Strings
 	// ofNothing is the result for a group without values.
 	ofNothing string
+	// habits has that of each group, if the fold's text is made of cells as they were typed.
+	habits []*table.Habit
 }
 
 // fold works out an aggregate from the values of one group after another.
@@ -70,8 +73,12 @@ func (s *sorting) finish() error {
 		turn     table.Turn
 		position int64
 		result   []byte
+		habits   table.HabitSet
 	)
 	s.texts.Extend(s.groups.Len())
+	if _, keepsCells := s.fold.(*list); keepsCells {
+		s.habits = slices.Repeat([]*table.Habit{table.PlainHabit}, s.groups.Len())
+	}
 	return s.sorter.Each(func(b *table.Batch, records []*table.Record) error {
 		texts := table.Make[string](b.Arena, b.Len)
 		if len(b.Columns) > 0 {
@@ -85,9 +92,15 @@ func (s *sorting) finish() error {
 				if err := s.fold.next(key[groupKeySize:], texts[i], position, count); err != nil {
 					return b.RowError(i, err)
 				}
-				if position++; position == count {
-					result, position = s.fold.result(result[:0]), 0
-					s.texts.Set(group, table.View(result))
+				if s.habits != nil {
+					habits.Add(b.Columns[0].Habit(i))
+				}
+				if position++; position < count {
+					continue
+				}
+				result, position = s.fold.result(result[:0]), 0
+				if s.texts.Set(group, table.View(result)); s.habits != nil {
+					s.habits[group], habits = habits.Agreed(), habits[:0]
 				}
 			}
 			return nil
@@ -102,7 +115,10 @@ func (s *sorting) results(b *table.Batch, first int) (table.Column, error) {
 			texts[i] = s.ofNothing
 		}
 	}
-	return b.TextColumn(texts), nil
+	if s.habits == nil {
+		return b.TextColumn(texts), nil
+	}
+	return b.WithHabits(b.TextColumn(texts), func(row int) *table.Habit { return s.habits[first+row] }), nil
 }
 
 type median struct{ middle table.Number }
