@@ -86,7 +86,7 @@ func orderShown(cell string) reading {
 
 // maySwap turns away at a glance most cells that do not start like 1/5/2026 or 01-05-2026.
 func maySwap(cell string) bool {
-	if !isDigitAt(cell, 0) {
+	if cell != "" && cell[0]-'0' > 9 {
 		cell = strings.TrimSpace(cell)
 	}
 	return len(cell) >= len("1/5/2026") && (cell[1] == '/' || cell[2] == '/' || cell[1] == '-' || cell[2] == '-')

@@ -92,3 +92,43 @@ test:
 	JGE  word
 	MOVQ DX, ret+48(FP)
 	RET
+
+// RANGE is MASK for a run of byte values: adding shift moves them to the lowest signed values, below limit.
+#define RANGE(shift, limit, at) \
+	VPADDB    Y0, shift, Y2; \
+	VPADDB    Y1, shift, Y3; \
+	VPCMPGTB  Y2, limit, Y2; \
+	VPCMPGTB  Y3, limit, Y3; \
+	VPMOVMSKB Y2, AX;        \
+	VPMOVMSKB Y3, BX;        \
+	MOVL      AX, at(DI);    \
+	MOVL      BX, (at+4)(DI)
+
+// func numeralsAVX2(data []byte, words []numerals)
+TEXT ·numeralsAVX2(SB), NOSPLIT, $0-48
+	MOVQ data_base+0(FP), SI
+	MOVQ words_base+24(FP), DI
+	MOVQ words_len+32(FP), CX
+	SPLAT($0x22, X4, Y4)
+	SPLAT($0x2c, X5, Y5)
+	SPLAT($(0x80-0x2c), X6, Y6)
+	SPLAT($(0x80+4), X7, Y7)
+	SPLAT($(0x80-0x30), X8, Y8)
+	SPLAT($(0x80+10), X9, Y9)
+	JMP  test
+
+word:
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	MASK(Y4, 0)
+	MASK(Y5, 8)
+	RANGE(Y6, Y7, 16)
+	RANGE(Y8, Y9, 24)
+	ADDQ    $64, SI
+	ADDQ    $32, DI
+
+test:
+	DECQ CX
+	JGE  word
+	VZEROUPPER
+	RET

@@ -7,3 +7,5 @@ func classify(data []byte, separator byte, words []masks) bool {
 }
 
 func flatten(ends []uint64, offsets []uint32) int { return flattenPortable(ends, offsets) }
+
+func digitMarks(csv []byte, visit func(int)) { digitMarksPortable(csv, visit) }
