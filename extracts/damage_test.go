@@ -107,6 +107,19 @@ func TestALostJournalCostsNoData(t *testing.T) {
 	}
 }
 
+func TestAJournalThatHasLostItsEndGivesNoOlderExtract(t *testing.T) {
+	dir := t.TempDir()
+	store, journal := unsynced(dir), filepath.Join(dir, "ads/journal")
+	must(commit{stream: "ads"}.to(store))
+	first := must(os.ReadFile(journal))
+	must(commit{stream: "ads"}.to(store))
+	both := must(os.ReadFile(journal))
+	for _, rest := range [][]byte{nil, first, both[:len(both)-2]} {
+		overwrite(journal, rest)
+		wantError(t, readLatest(store), "stream ads is damaged", "has lost the line")
+	}
+}
+
 func TestANewerFormatIsRefusedByName(t *testing.T) {
 	dir := t.TempDir()
 	store := unsynced(dir)

@@ -54,7 +54,7 @@ func (l *Library) View(name string) (*View, error) {
 		return nil, err
 	}
 	view.name = name
-	return view, nil
+	return view, view.checkEnd()
 }
 
 // Unknown returns the error for a name that is not a stream's.

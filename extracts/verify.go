@@ -79,6 +79,26 @@ func (s *Store) verifyStream(ctx context.Context, stream string, result *Verific
 	return nil
 }
 
+// checkEnd notices a journal that has lost its last extracts, for which a reader would take an older one.
+func (v *View) checkEnd() error {
+	store, stream, number := v.journal.store, v.journal.stream, v.NextNumber()
+	next := folder(stream, number, 1)
+	// A commit has its folder in staging until it is in the journal. The second look is for one that was cleared away
+	// and begun anew during the first.
+	for range 2 {
+		if there, err := store.exists(next); !there {
+			return err
+		}
+		if staged, err := store.exists(path.Join(stream, stagingDir, path.Base(next))); staged || err != nil {
+			return err
+		}
+		if now, err := store.View(stream); err != nil || now.NextNumber() > number {
+			return err
+		}
+	}
+	return v.journal.unlisted(path.Base(next))
+}
+
 func (v *View) verify(number, revision int, result *Verification) error {
 	x, err := v.Extract(number, revision)
 	if err != nil {

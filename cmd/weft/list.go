@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -46,10 +47,12 @@ func (a *app) listStreams(p *project.Project) error {
 		}
 	}
 	summaries, rows := []streamSummary{}, [][]string{}
+	var unreadable error // one damaged stream hides no other
 	for _, name := range p.Library.Names() {
 		entries, err := entriesOf(p, name)
 		if err != nil {
-			return err
+			unreadable = errors.Join(unreadable, err)
+			continue
 		}
 		s := summarise(name, p.Streams[name], entries)
 		row := []string{name, s.FedBy, s.Schedule, strconv.Itoa(s.Extracts), strconv.Itoa(s.Failed), "", "", ""}
@@ -59,10 +62,10 @@ func (a *app) listStreams(p *project.Project) error {
 		summaries, rows = append(summaries, s), append(rows, row)
 	}
 	if a.json {
-		return a.printJSON(summaries)
+		return errors.Join(unreadable, a.printJSON(summaries))
 	}
 	a.stdout.Table([]string{"Stream", "Fed by", "Schedule", "Extracts", "Failed", "Latest", "Date", "Rows"}, rows)
-	return nil
+	return unreadable
 }
 
 func entriesOf(p *project.Project, stream string) ([]extracts.Entry, error) {
