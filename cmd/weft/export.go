@@ -18,7 +18,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeExtract,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			if err := output.check(); err != nil {
+			if err := output.check(p); err != nil {
 				return err
 			}
 			x, err := p.Extract(args[0])

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -65,8 +66,10 @@ func parseTime(text string, zone *time.Location) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
+	// RFC 3339 allows a space for the T, as `date --rfc-3339` and Python write it, and small letters.
+	strict := strings.ToUpper(strings.Replace(text, " ", "T", 1))
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly} {
-		if date, err := time.ParseInLocation(layout, text, zone); err == nil && date.Year() > 1 && date.Year() < 9999 {
+		if date, err := time.ParseInLocation(layout, strict, zone); err == nil && date.Year() > 1 && date.Year() < 9999 {
 			return date, nil
 		}
 	}

@@ -45,6 +45,10 @@ func writeExample(dir string) error {
 	if err != nil {
 		return err
 	}
+	if _, err := os.Lstat(filepath.Join(dir, project.FileName)); err == nil {
+		return project.Wrongf("%s is a project already, and init overwrites nothing; see its streams with "+
+			"`weft list -C %[1]s`, or to start again remove it or name a new folder", dir)
+	}
 	err = eachFile(example, dir, func(path string) error {
 		if _, err := os.Lstat(path); err == nil {
 			return project.Wrongf("%s exists, and init overwrites nothing; name a new folder", path)

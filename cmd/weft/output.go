@@ -21,11 +21,15 @@ func (f *outputFlags) add(cmd *cobra.Command) {
 		"the output's `FORMAT`: "+strings.Join(format.Names(), ", ")+" (default: by its extension, or csv)")
 }
 
-func (f *outputFlags) check() error {
+// check gets a nil project outside one.
+func (f *outputFlags) check(p *project.Project) error {
 	if err := (format.Settings{Format: f.format}).Validate(); err != nil {
 		return project.Wrongf("the output's %w", err)
 	}
-	return nil
+	if p == nil || f.toStdout() {
+		return nil
+	}
+	return p.CheckOutput(f.path)
 }
 
 func (f *outputFlags) toStdout() bool { return f.path == "" || f.path == "-" }

@@ -58,6 +58,8 @@ func printOutcome(out *terminal.Output, o *project.Outcome) error {
 	switch {
 	case len(o.WaitsFor) > 0:
 		out.Labelf(terminal.Yellow, o.Stream, " waits for %s", strings.Join(o.WaitsFor, ", "))
+	case o.Unchanged && o.Status == extracts.Failed:
+		out.Labelf(terminal.Red, name, " failed again, and is kept already")
 	case o.Unchanged:
 		out.Labelf(terminal.Green, name, " is already committed")
 	case o.Status == extracts.Failed:

@@ -41,14 +41,14 @@ type runReport struct {
 }
 
 func (a *app) run(ctx context.Context, flags *scriptFlags, output *outputFlags, script, input string) error {
-	if err := output.check(); err != nil {
-		return err
-	}
 	j, err := a.openJob(ctx, flags, script, input)
 	if err != nil {
 		return err
 	}
 	defer j.close()
+	if err := output.check(j.project); err != nil {
+		return err
+	}
 	run := a.newRun(ctx)
 	defer run.Close()
 	progress := a.progress(output)

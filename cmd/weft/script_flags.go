@@ -43,6 +43,8 @@ type job struct {
 	in     *input
 	env    dsl.Env
 	files  *extracts.FileCatalog
+	// project is nil outside one.
+	project *project.Project
 }
 
 // openJob opens the SCRIPT and INPUT of a command.
@@ -51,7 +53,10 @@ func (a *app) openJob(ctx context.Context, f *scriptFlags, scriptPath, inputArgu
 	if err != nil {
 		return nil, err
 	}
-	j := new(job)
+	if err := f.checkStdin(inputArgument); err != nil {
+		return nil, err
+	}
+	j := &job{project: p}
 	if j.script, err = dsl.ReadFile(scriptPath); err != nil {
 		return nil, project.Wrongf("cannot read the script: %w; check the path", err)
 	}
@@ -128,6 +133,20 @@ func storedCatalog(p *project.Project, script *dsl.Script, on *extracts.Extract,
 	snapshot := p.Snapshot(script.Streams(env.Params))
 	snapshot.Stream, snapshot.Number, snapshot.Date = making.Stream, making.Number, env.Meta.Date
 	return snapshot, nil
+}
+
+// checkStdin refuses two readers of standard input, each of which would get a part of it.
+func (f *scriptFlags) checkStdin(inputArgument string) error {
+	taken := inputArgument == stdinArgument
+	for _, pair := range f.streams {
+		if _, path, _ := strings.Cut(pair, "="); path == stdinArgument {
+			if taken {
+				return project.Wrongf("--stream %s reads standard input, which is taken already; name a file", pair)
+			}
+			taken = true
+		}
+	}
+	return nil
 }
 
 func (f *scriptFlags) zone(p *project.Project) (*time.Location, error) {

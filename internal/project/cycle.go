@@ -197,24 +197,37 @@ func (m *making) checkColumns(header table.Header) error {
 
 // conclude commits the draft: as completed, or as failed if there is a failure. It returns that failure.
 func (c *cycle) conclude(m *making, failure error) error {
-	m.Made, m.Seconds = c.Now().In(c.Zone), time.Since(m.started).Round(time.Millisecond).Seconds()
-	if failure == nil {
-		m.ExportDue = m.stream.Export != ""
-		if err := m.Commit(c.ctx); err != nil {
-			return err
-		}
-		c.export(m.stream, c.note(m.Manifest))
-		return nil
-	}
-	// A failed revision must not hide a good one, and a failure that says nothing about the data is not worth keeping.
-	if m.Revision > 1 || c.ctx.Err() != nil || IsPassing(failure) {
+	switch {
+	case failure != nil && c.worthKeeping(m, failure):
+		return c.keepFailed(m, failure)
+	case failure != nil:
 		return failure
 	}
+	c.stamp(m)
+	m.ExportDue = m.stream.Export != ""
+	if err := m.Commit(c.ctx); err != nil {
+		return err
+	}
+	c.export(m.stream, c.note(m.Manifest))
+	return nil
+}
+
+// worthKeeping is false for a failure that would hide a good revision, or that says nothing about the data.
+func (c *cycle) worthKeeping(m *making, failure error) bool {
+	return m.Revision == 1 && c.ctx.Err() == nil && !IsPassing(failure)
+}
+
+func (c *cycle) keepFailed(m *making, failure error) error {
+	c.stamp(m)
 	if err := m.Fail(c.ctx, failure); err != nil {
 		return errors.Join(failure, err)
 	}
 	c.note(m.Manifest)
 	return failure
+}
+
+func (c *cycle) stamp(m *making) {
+	m.Made, m.Seconds = c.Now().In(c.Zone), time.Since(m.started).Round(time.Millisecond).Seconds()
 }
 
 func (c *cycle) note(m extracts.Manifest) *Outcome {

@@ -35,8 +35,8 @@ type ExportError struct {
 }
 
 func (e *ExportError) Error() string {
-	return fmt.Sprintf("%s is stored, but its export failed: %v; mend that and run `weft export %[1]s -o %[3]s`",
-		e.Extract, e.Err, e.Path)
+	return fmt.Sprintf("%s is stored, but its export failed: %v; mend that and run `weft rerun %[1]s --as-recorded`, "+
+		"which writes %[3]s", e.Extract, e.Err, e.Path)
 }
 
 // RefreshError says that a computed stream could not follow its inputs, whose extracts stay.

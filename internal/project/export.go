@@ -31,6 +31,7 @@ func (s *Stream) checkExport(store string) error {
 	}
 	sample := s.exportPath(extracts.Entry{}, time.UTC)
 	fromStore, err := filepath.Rel(store, sample)
+	fetchedAgain, _ := filepath.Match(filepath.Clean(s.Source), filepath.Clean(sample))
 	switch {
 	case strings.ContainsAny(sample, "{}"):
 		return fmt.Errorf("export %q has an unknown placeholder; use {stream}, {extract}, {date} or {time}", s.Export)
@@ -38,6 +39,21 @@ func (s *Stream) checkExport(store string) error {
 		return fmt.Errorf(`export %q leaves the project's folder; write a path inside it, such as "out/{stream}.csv"`, s.Export)
 	case err == nil && filepath.IsLocal(fromStore):
 		return fmt.Errorf(`export %q is inside the store; write a path such as "out/{stream}.csv"`, s.Export)
+	case fetchedAgain:
+		return fmt.Errorf(`export %q matches the stream's source, which would fetch it again; write a path such as `+
+			`"out/{stream}.csv"`, s.Export)
+	}
+	return nil
+}
+
+// CheckOutput refuses a file that would overwrite a part of the store.
+func (p *Project) CheckOutput(path string) error {
+	dir, _ := filepath.Abs(filepath.Dir(path))
+	dir, _ = filepath.EvalSymlinks(dir)
+	store, _ := filepath.EvalSymlinks(p.StoreDir)
+	inside, _ := filepath.Rel(store, dir)
+	if stream, _, _ := strings.Cut(inside, string(filepath.Separator)); store != "" && p.Streams[stream] != nil {
+		return Wrongf("%s is inside the store's folder of %q, which only weft may change; write it elsewhere", path, stream)
 	}
 	return nil
 }

@@ -1,10 +1,12 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/weft/weft/extracts"
@@ -84,23 +86,26 @@ func (f *fetching) fetch() error {
 	if f.stream.Computed() {
 		return f.follow(f.stream, always, func() error { return f.compute(f.stream, f.writer, always, f.request.Tags) })
 	}
-	if f.request.File == "" && f.stream.Source != "" {
+	if f.fromFolder() {
 		return f.takeNewFiles()
 	}
 	date := f.date()
-	slot, err := f.committedSlot(date)
+	d, err := f.delivery(date)
+	if err != nil {
+		return err
+	}
+	slot, err := f.committedSlot(date, d)
 	if err != nil {
 		return err
 	}
 	if slot != nil && f.request.Once {
 		return f.follow(f.stream, ifStale, func() error { return f.unchanged(slot) })
 	}
-	d, err := f.delivery(date)
-	if err != nil {
-		return err
-	}
 	return f.follow(f.stream, ifStaleOrFailed, func() error { return f.take(d, date, slot) })
 }
+
+// fromFolder reports whether the fetch takes the new files of a source.
+func (f *fetching) fromFolder() bool { return f.request.File == "" && f.stream.Source != "" }
 
 // date is asked under the lock, so that the dates of fetches by hand rise with their numbers.
 func (f *fetching) date() time.Time {
@@ -110,11 +115,36 @@ func (f *fetching) date() time.Time {
 	return f.request.At.In(f.Zone)
 }
 
-func (f *fetching) committedSlot(date time.Time) (*extracts.Entry, error) {
+// committedSlot returns the extract that holds a delivery's place in its slot, or nil. A source's slot has a place for
+// each file.
+func (f *fetching) committedSlot(date time.Time, d delivery) (*extracts.Entry, error) {
 	if !f.request.Scheduled {
 		return nil, nil
 	}
-	return f.Slot(f.stream.Name, date)
+	slot, err := f.Slot(f.stream.Name, date)
+	if slot == nil || f.stream.Source == "" {
+		return slot, err
+	}
+	if f.fromFolder() {
+		slot = nil
+	}
+	own, err := f.extractWhere(date, func(e extracts.Entry) bool {
+		return e.Status == extracts.Completed && e.Scheduled && e.Date.Equal(date) && e.Received.Path == d.about.Path
+	})
+	return cmp.Or(own, slot), err
+}
+
+// extractWhere returns the stream's newest extract that fits and is not dated before since, or nil.
+func (f *fetching) extractWhere(since time.Time, fits func(extracts.Entry) bool) (*extracts.Entry, error) {
+	view, err := f.writer.View()
+	if err != nil {
+		return nil, err
+	}
+	entries, err := view.Since(since)
+	if i := slices.IndexFunc(entries, fits); i >= 0 {
+		return &entries[i], err
+	}
+	return nil, err
 }
 
 func (f *fetching) delivery(date time.Time) (delivery, error) {
@@ -160,6 +190,9 @@ func (f *fetching) take(d delivery, date time.Time, slot *extracts.Entry) error 
 	failure := f.runReceived(m, arrival)
 	if err := arrival.Wait(); err != nil {
 		return err
+	}
+	if failure != nil && f.fromFolder() {
+		return f.concludeFailedFile(m, failure)
 	}
 	return f.conclude(m, failure)
 }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -31,6 +33,9 @@ type settings struct {
 
 func readSettings(path string) (*settings, error) {
 	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w in %s; name a project's own folder", ErrNoProject, filepath.Dir(path))
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,7 @@ func TestWrongSettings(t *testing.T) {
 		"streams.a = { source = 'x', url = 'y' }": `it has "source" and "url"`,
 		"streams.a.command = []":                  "command is empty",
 		"streams.a.source = '['":                  "not a pattern",
+		"streams.a.source = 'in/**/*.csv'":        "one * for each folder",
 		"streams.a.url = 'file:///report.csv'":    "must start with https://",
 		"streams.a.headers = { A = 'b' }":         "headers but no url",
 		"streams.a.schedule = '6 * *'":            `schedule "6 * *"`,
@@ -44,6 +45,7 @@ func TestWrongSettings(t *testing.T) {
 		"streams.b.from = 'crm/a'":                `no mount "crm"`,
 		"streams.b.from = 'ad'\n[streams.ads]":    `did you mean "ads"?`,
 
+		"streams.a = { source = './in/*', export = 'in/{date}.csv' }":     "would fetch it again",
 		"streams.a = {}\nstreams.b = { from = 'a', schedule = '@daily' }": "remove its schedule",
 		"streams.a = {}\nstreams.b = { from = 'a', decimal = ',' }":       "reads no file",
 	} {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,7 @@ func (f *fetching) takeNewFiles() error {
 		})
 	}
 	for _, d := range deliveries {
-		err := f.follow(f.stream, ifStaleOrFailed, func() error { return f.take(f.limited(d), f.date(), nil) })
+		err := f.takeNewFile(d)
 		if errors.Is(err, errStillWritten) {
 			f.note(extracts.Manifest{Stream: f.stream.Name}).WaitsFor = []string{d.about.Path}
 		} else if err != nil {
@@ -42,6 +43,47 @@ func (f *fetching) takeNewFiles() error {
 		}
 	}
 	return nil
+}
+
+func (f *fetching) takeNewFile(d delivery) error {
+	date := f.date()
+	slot, err := f.committedSlot(date, d)
+	if err != nil || slot != nil && f.request.Once {
+		return err // a file that has changed since this slot took it belongs to the next
+	}
+	return f.follow(f.stream, ifStaleOrFailed, func() error { return f.take(f.limited(d), date, slot) })
+}
+
+// concludeFailedFile keeps a file once, however many fetches find it in the folder and fail on it. Another error than
+// the last makes a revision of its failed extract.
+func (f *fetching) concludeFailedFile(m *making, failure error) error {
+	if !f.worthKeeping(m, failure) {
+		return failure
+	}
+	earlier, err := f.extractWhere(time.Time{}, func(e extracts.Entry) bool {
+		return e.Status == extracts.Failed && e.Received.Path == m.Received.Path && e.Received.Digest == m.Received.Digest
+	})
+	if earlier == nil {
+		return f.conclude(m, failure)
+	}
+	old, opening := f.Extract(extracts.Name(m.Stream, earlier.Number))
+	if err = cmp.Or(err, opening); err != nil {
+		return errors.Join(failure, err)
+	}
+	if old.Error == failure.Error() {
+		f.note(old.Manifest).Unchanged = true
+		return failure
+	}
+	m.Close()
+	revised, err := f.begin(f.stream, f.writer, old.Number)
+	if err != nil {
+		return errors.Join(failure, err)
+	}
+	defer revised.Close()
+	revised.Date, revised.Scheduled, revised.Tags, revised.ScriptTags = old.Date, old.Scheduled, old.Tags, old.ScriptTags
+	revised.Recipe, revised.Inputs, revised.Skipped, revised.Steps = m.Recipe, m.Inputs, m.Skipped, m.Steps
+	revised.Recipe.Tags, revised.started = old.Recipe.Tags, m.started
+	return f.keepFailed(revised, failure)
 }
 
 // newFiles lists the files that have not been taken as they are now, and gives the youngest its time to settle.

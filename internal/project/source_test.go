@@ -58,6 +58,49 @@ func TestASourceFileIsTakenOnlyOnceCommitted(t *testing.T) {
 	want(t, must(p.fetch(ads, "")), "ads@2 completed, ads@3 completed")
 }
 
+func TestASourceFileThatKeepsFailingIsKeptOnce(t *testing.T) {
+	p := newProject(t, `streams.ads = { source = "inbox/*.csv", scripts = ["s.weft"] }`,
+		"s.weft", `cut(["M"])`, "inbox/b.csv", "N\nb\n")
+	fails := func(wantMade, wantCause string, copies int) {
+		t.Helper()
+		made, err := p.fetch(ads, "")
+		want(t, made, wantMade)
+		wantError(t, err, wantCause)
+		if kept := must(filepath.Glob(p.Path("data/ads/*/received.csv"))); len(kept) != copies {
+			t.Errorf("the store has %v, want %d files", kept, copies)
+		}
+		p.wantSound()
+	}
+	fails("ads@1 failed", `"M"`, 1)
+	fails("ads@1 unchanged", `"M"`, 1)
+	p.write("s.weft", `cut(["O"])`, "inbox/a.csv", "O\na\n")
+	fails("ads@2 completed, ads@1 failed", `"O"`, 2)
+	fails("ads@1 unchanged", `"O"`, 2)
+	p.write("inbox/b.csv", "N\nother\n")
+	fails("ads@3 failed", `"O"`, 3)
+
+	p.write("s.weft", `cut(["N"])`)
+	want(t, describe(must(p.Rerun(t.Context(), "ads@1", false, project.Options{}))), "ads@1 completed")
+	want(t, must(p.data("ads@1")), "N\nb\n")
+}
+
+func TestASlotTakesEachFileOfASourceOnce(t *testing.T) {
+	p := newProject(t, `streams.ads.source = "inbox/*"`, "inbox/a.csv", "N\na\n", "inbox/b.csv", "N\nb\n")
+	slot := project.Fetch{Stream: "ads", At: at("2026-01-05T06:00:00Z"), Scheduled: true}
+	want(t, must(p.fetch(slot, "")), "ads@1 completed, ads@2 completed")
+	byName, once, replace := slot, slot, slot
+	byName.File, once.Once, replace.Replace = p.Path("inbox/a.csv"), true, true
+	want(t, must(p.fetch(byName, "")), "ads@1 unchanged")
+
+	p.write("inbox/a.csv", "N\nchanged\n")
+	_, err := p.fetch(slot, "")
+	wantError(t, err, "already committed as ads@1", "--replace")
+	want(t, must(p.fetch(once, "")), "")
+	want(t, must(p.fetch(replace, "")), "ads@1 completed")
+	want(t, must(p.data("ads@1")), "N\nchanged\n")
+	want(t, must(p.fetch(ads, "")), "")
+}
+
 func TestASourceFileThatGrowsIsLeftAlone(t *testing.T) {
 	p := newProject(t, `streams.ads = { source = "*.csv", settle = "1s" }`, "a.csv", "N\n")
 	grow := func() {

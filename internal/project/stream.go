@@ -122,6 +122,10 @@ func (s *Stream) check(project *settings) []error {
 	if _, err := filepath.Match(s.Source, ""); err != nil {
 		problems = append(problems, fmt.Errorf(`source %q is not a pattern; write one such as "inbox/*.csv"`, s.Source))
 	}
+	if strings.Contains(s.Source, "**") {
+		problems = append(problems, fmt.Errorf(`source %q has **, but a pattern reaches only as deep as it is written; `+
+			`write one * for each folder, as in "inbox/*/*.csv"`, s.Source))
+	}
 	if s.Timeout != "" && s.Timeout.Or(0) <= 0 {
 		problems = append(problems, fmt.Errorf(`timeout is %q; write a length of time such as "10m"`, s.Timeout))
 	}
