@@ -128,8 +128,10 @@ func TestReport(t *testing.T) {
 	}
 }
 
-func generate(name string, n int, row func(i int) []string, columns ...string) table.Stream {
-	rows := make([][]string, n)
+const hardRows = 200_000
+
+func generate(name string, row func(i int) []string, columns ...string) table.Stream {
+	rows := make([][]string, hardRows)
 	for i := range rows {
 		rows[i] = row(i)
 	}
@@ -153,12 +155,12 @@ func TestSmallLeftReadsFewBlocks(t *testing.T) {
 
 // Each of these would take hours if its time grew with the square of its size.
 func TestHardShapesStayNearLinear(t *testing.T) {
-	const n = 200_000
-	same := generate("same", n, func(int) []string { return []string{"hot", "1"} }, "k", "v")
-	empty := generate("empty", n, func(int) []string { return []string{"", "1"} }, "k", "v")
-	points := generate("points", n, func(i int) []string { return []string{fmt.Sprint(i * 2)} }, "t")
-	nested := generate("nested", n, func(i int) []string { return []string{fmt.Sprint(n - i), fmt.Sprint(n + i + 1)} }, "a", "b")
-	oneLong := generate("oneLong", n, func(i int) []string {
+	const n = hardRows
+	same := generate("same", func(int) []string { return []string{"hot", "1"} }, "k", "v")
+	empty := generate("empty", func(int) []string { return []string{"", "1"} }, "k", "v")
+	points := generate("points", func(i int) []string { return []string{fmt.Sprint(i * 2)} }, "t")
+	nested := generate("nested", func(i int) []string { return []string{fmt.Sprint(n - i), fmt.Sprint(n + i + 1)} }, "a", "b")
+	oneLong := generate("oneLong", func(i int) []string {
 		return []string{fmt.Sprint(i * 2), fmt.Sprint(max(i*2+1, 2*n*(1-i)))}
 	}, "a", "b")
 	const interval = `join("interval", streams = "r", left_start = "t", right_start = "a", right_stop = "b"`
