@@ -102,6 +102,9 @@ func (t *Table) findDialect(r *rowReader) error {
 	if err := checkIsText(r.name, r.window); err != nil {
 		return err
 	}
+	if t.options.HeaderLine == 0 && looksLikeJSON(r.window) {
+		return input.ErrorAt(r.name, 1, `the file starts like JSON; set format = "json", or if it is CSV give header_row`)
+	}
 	declared := r.takeSeparatorLine()
 	t.top = r.at
 	// What stands above a given header has no say in the separator.
@@ -121,6 +124,13 @@ func (t *Table) findDialect(r *rowReader) error {
 	err := r.sniff(separators, given != 0)
 	t.dialect = r.dialect
 	return err
+}
+
+// looksLikeJSON recognises objects, whose lines would pass for a header and rows.
+func looksLikeJSON(start string) bool {
+	const glance = 256
+	bare := strings.Join(strings.Fields(start[:min(len(start), glance)]), "")
+	return bare == "[]" || strings.HasPrefix(strings.TrimPrefix(bare, "["), `{"`)
 }
 
 // checkIsText refuses UTF-16 without a byte-order mark, which would pass for UTF-8, and files of other formats.
