@@ -108,3 +108,14 @@ func TestGraph(t *testing.T) {
 	want(t, made, "")
 	wantError(t, err, "form a cycle: d reads d")
 }
+
+func TestTheExtractsOfARemovedStreamCanBeDeleted(t *testing.T) {
+	p := newProject(t, "streams.ads = {}\nstreams.copy.from = 'ads'")
+	want(t, must(p.fetch(ads, "N\n1\n")), "ads@1 completed, copy@1 completed")
+	p.write(project.FileName, "streams.ads = {}")
+	p.Project = must(project.Open(p.Dir))
+	wantError(t, p.Library.Store.Delete(t.Context(), must(p.Own("ads@1"))), "copy@1")
+	must(0, p.Library.Store.Delete(t.Context(), must(p.Own("copy@1")), must(p.Own("ads@1"))))
+	_, err := p.Own("never@1")
+	wantError(t, err, `there is no stream "never"`)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -74,7 +75,8 @@ func (p *Project) extract(address string, latest func(*extracts.View) (*extracts
 // Own returns the extract at an address if it is the project's own, and so may be changed.
 func (p *Project) Own(address string) (extracts.Ref, error) {
 	a, err := ParseAddress(address)
-	if err == nil {
+	// A stream that has left weft.toml still has extracts, which hold up the deletion of what they were built from.
+	if stored, _ := p.Library.Store.Streams(); err == nil && !slices.Contains(stored, a.Stream) {
 		_, err = p.Stream(a.Stream)
 	}
 	switch {

@@ -13,7 +13,8 @@ import (
 	"github.com/weft/weft/internal/web"
 )
 
-const notRetried = "fetch failed, and is not retried; mend the script, or fetch the slot with --at and --scheduled"
+const notRetried = "fetch failed, and is not retried; mend the script or the file, " +
+	"or fetch the slot with --at and --scheduled"
 
 func (s *Scheduler) about(p *plan, stream string, at time.Time) *slog.Logger {
 	return s.log.With("stream", stream, "slot", at.In(p.Zone).Format(time.RFC3339))
