@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"time"
 )
 
 // Task makes one batch of a source, or nil if its piece holds no rows. Tasks run in parallel.
@@ -111,7 +112,7 @@ func (w *worker) step(arena *Arena) (more bool, err error) {
 
 func (w *worker) next(arena *Arena) (Task, error) {
 	c := w.crew
-	c.claiming.Lock()
+	lockEagerly(&c.claiming)
 	defer c.claiming.Unlock()
 	c.mu.Lock()
 	w.ticket = c.run.tickets.Add(1)
@@ -127,6 +128,17 @@ func (w *worker) next(arena *Arena) (Task, error) {
 	task, err := c.claim(arena)
 	c.drained = task == nil || err != nil
 	return task, err
+}
+
+// lockEagerly tries for a while before it sleeps. Claiming a piece takes less time than being woken does.
+func lockEagerly(mu *sync.Mutex) {
+	const patience = 100 * time.Microsecond
+	for start := time.Now(); time.Since(start) < patience; {
+		if mu.TryLock() {
+			return
+		}
+	}
+	mu.Lock()
 }
 
 func (w *worker) finish(err error) {
