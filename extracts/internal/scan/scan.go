@@ -54,63 +54,78 @@ func (x *Index) classify(data []byte, separator byte) {
 	}
 }
 
-// blankQuoted fills x.ends. The variables named "was…" carry the last bit of a word into the next.
+// blankQuoted fills x.ends.
 func (x *Index) blankQuoted(data []byte, separator byte) {
-	var wasInside, wasClose, wasBare, carry, anyQuote, odd, recent uint64
-	wasEnd := uint64(1)
+	q := quoting{data: data, separator: separator, spaced: x.Spaced}
 	words := x.words
 	ends := x.ends[:len(words)]
-	for i := range words {
+	x.Quoted = false
+	for i := 0; i < len(words); {
+		// Most words have no quote in or around them, and their loop is kept small enough for the registers.
+		for ; i < len(words) && words[i].quote == 0; i++ {
+			ends[i] = words[i].separator | words[i].lf | words[i].cr
+		}
+		if i < len(words) {
+			i, x.Quoted = q.blank(words, ends, i), true
+		}
+	}
+	x.Minimal, x.Open = q.odd == 0, q.open
+}
+
+// quoting follows the quotes of a text.
+type quoting struct {
+	data      []byte
+	separator byte
+	spaced    bool
+
+	odd  uint64 // not zero if the quotes are not minimal
+	open bool
+}
+
+// blank fills ends from word i on, and returns the first word that quotes no longer touch. The variables named
+// "was…" carry the last bit of a word into the next.
+func (q *quoting) blank(words []masks, ends []uint64, i int) int {
+	var wasInside, wasClose, wasBare, carry uint64
+	wasEnd := uint64(1)
+	if i > 0 {
+		wasEnd = ends[i-1] >> 63
+	}
+	for ; i < len(words) && words[i].quote|wasInside|wasClose != 0; i++ {
 		w := &words[i]
 		delimiters := w.separator | w.lf | w.cr
-		// Among frequent quotes, the short cut would cost more in mispredicted branches than it saves.
-		recent = recent>>4 | (w.quote|-w.quote)>>63<<31
-		if recent|wasInside == 0 {
-			ends[i], wasEnd = delimiters, delimiters>>63
-			continue
-		}
-		anyQuote = 1
-		inside := prefixXOR(w.quote) ^ wasInside
-		quotes, afterEnd := w.quote, (delimiters&^inside)<<1|wasEnd
-		if quotes&inside&^(afterEnd|(quotes&^inside)<<1|wasClose) != 0 {
-			quotes, odd = x.withoutStrays(data, separator, i, wasInside, wasEnd|wasClose), 1
+		var inside, opens, closes, afterEnd, afterClose, afterSpace uint64
+		for quotes := w.quote; ; {
 			inside = prefixXOR(quotes) ^ wasInside
-			afterEnd = (delimiters&^inside)<<1 | wasEnd
+			opens, closes = quotes&inside, quotes&^inside
+			afterEnd, afterClose = (delimiters&^inside)<<1|wasEnd, closes<<1|wasClose
+			stray := opens &^ (afterEnd | afterClose | afterSpace)
+			if stray == 0 {
+				break
+			}
+			at := i*wordSize + bits.TrailingZeros64(stray)
+			if q.spaced && at >= 2 && q.data[at-1] == ' ' && q.data[at-2] == q.separator {
+				afterSpace |= stray & -stray
+			} else {
+				quotes &^= stray & -stray
+			}
+			q.odd = 1
 		}
-		opens, closes := quotes&inside, quotes&^inside
 		// Adding an opening quote's bit to its stretch carries up to the closing quote, unless a delimiter in the
 		// stretch absorbs it. So the carry reaches exactly the quotes that protect nothing.
 		var sum uint64
 		sum, carry = bits.Add64(inside&^delimiters, opens&afterEnd, carry)
 		bare := sum & closes
-		trailing := (closes<<1 | wasClose) &^ (delimiters | opens)
-		if rest := len(data) - i*wordSize; rest < wordSize {
+		trailing := afterClose &^ (delimiters | opens)
+		if rest := len(q.data) - i*wordSize; rest < wordSize {
 			trailing &= 1<<rest - 1
 		}
-		odd |= (bare<<1|wasBare)&delimiters | trailing
+		q.odd |= (bare<<1|wasBare)&delimiters | trailing
 
-		end := delimiters &^ inside
-		ends[i], wasInside, wasEnd, wasClose, wasBare = end, -(inside >> 63), end>>63, closes>>63, bare>>63
+		ends[i] = delimiters &^ inside
+		wasInside, wasEnd, wasClose, wasBare = -(inside >> 63), ends[i]>>63, closes>>63, bare>>63
 	}
-	x.Quoted, x.Minimal, x.Open = anyQuote != 0, odd == 0, wasInside != 0
-}
-
-// withoutStrays returns the quotes of word i without those that stand inside an unquoted cell.
-func (x *Index) withoutStrays(data []byte, separator byte, i int, wasInside, mayOpen uint64) uint64 {
-	w := &x.words[i]
-	for quotes := w.quote; ; {
-		inside := prefixXOR(quotes) ^ wasInside
-		strays := quotes & inside &^ (((w.separator|w.lf|w.cr|quotes)&^inside)<<1 | mayOpen)
-		if strays == 0 {
-			return quotes
-		}
-		at := i*wordSize + bits.TrailingZeros64(strays)
-		if x.Spaced && at >= 2 && data[at-1] == ' ' && data[at-2] == separator {
-			mayOpen |= strays & -strays
-		} else {
-			quotes &^= strays & -strays
-		}
-	}
+	q.open = wasInside != 0
+	return i
 }
 
 func prefixXOR(x uint64) uint64 {
