@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -88,6 +89,8 @@ func (w *worker) work() {
 		var err error
 		more, err = w.step(arena)
 		w.finish(err)
+		// Busy workers would keep the garbage collector waiting, and pay for its write barriers all that time.
+		runtime.Gosched()
 	}
 }
 

@@ -20,7 +20,7 @@ type Limits struct {
 	SpillDir string
 }
 
-const defaultBatchBytes = 128 << 10
+const defaultBatchBytes = 192 << 10
 
 // Run is one execution of some streams: its context, its limits and the memory and files that it holds.
 type Run struct {
