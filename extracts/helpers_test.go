@@ -2,7 +2,6 @@ package extracts_test
 
 import (
 	"context"
-	"flag"
 	"io"
 	"strings"
 	"testing"
@@ -18,12 +17,6 @@ import (
 const sample = "Key,Note\n1,one\n2,\"two\nlines\"\n3,three\n"
 
 var noon = time.Date(2026, 1, 5, 12, 0, 0, 0, time.UTC)
-
-// TestMain seeds the property tests, unless -rapid.seed says otherwise.
-func TestMain(m *testing.M) {
-	must(0, flag.Set("rapid.seed", "1"))
-	m.Run()
-}
 
 // unsynced returns a store whose files have no Sync, which makes tests with many commits quick.
 func unsynced(dir string) *extracts.Store { return extracts.New(osfs.New(dir)) }

@@ -145,13 +145,7 @@ func TestServeRefusesAWrongCall(t *testing.T) {
 func newDatabase(f folder) string {
 	server := os.Getenv("WEFT_TEST_DATABASE")
 	if server == "" {
-		message := "skipped " + f.t.Name() + ": set WEFT_TEST_DATABASE to the URL of a PostgreSQL server, as .ci/run does"
-		// go test hides the output of a package that passes.
-		if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
-			fmt.Fprintln(terminal, message)
-			terminal.Close()
-		}
-		f.t.Skip(message)
+		f.t.Skip("this needs PostgreSQL: set WEFT_TEST_DATABASE to the URL of a server, as .ci/run does")
 	}
 	admin, err := sql.Open("pgx", server)
 	f.check(err)

@@ -2,7 +2,6 @@ package format_test
 
 import (
 	"encoding/csv"
-	"flag"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,14 +13,6 @@ import (
 	"github.com/weft/weft/extracts/format"
 	"github.com/weft/weft/extracts/table"
 )
-
-// TestMain makes every run draw the same cases, unless a seed is given.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 // drawRows returns a header and rows of awkward cells, each row with one that is filled.
 func drawRows(t *rapid.T, alphabet string) [][]string {

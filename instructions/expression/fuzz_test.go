@@ -61,7 +61,7 @@ func TestAnyMixOfTypesIsSound(t *testing.T) {
 	for _, doc := range expression.Functions() {
 		grammar['F'] = append(grammar['F'], doc.Name)
 	}
-	check(t, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		for range 20 {
 			source := drawExpression(t, grammar, 'X', rapid.IntRange(1, 3).Draw(t, "depth"))
 			checkSound(t, source, rapid.SampledFrom([]string{"0", "-1", "é", "--", "01/02/2026"}).Draw(t, "cell"))

@@ -1,7 +1,6 @@
 package expression_test
 
 import (
-	"flag"
 	"fmt"
 	"regexp"
 	"slices"
@@ -48,7 +47,7 @@ var grammarSymbol = regexp.MustCompile(`\b[A-Z]\b`)
 
 func TestAgreesWithExprsOwnMachine(t *testing.T) {
 	for _, symbol := range "NTB" {
-		check(t, func(t *rapid.T) {
+		rapid.Check(t, func(t *rapid.T) {
 			source := drawExpression(t, sharedGrammar, symbol, 4)
 			oracle, err := expr.Compile(strings.NewReplacer("{", "", "}", "").Replace(source))
 			if err != nil {
@@ -78,7 +77,7 @@ func TestAgreesWithExprsOwnMachine(t *testing.T) {
 
 func TestShortCutsAgreeWithTheStandardLibrary(t *testing.T) {
 	pieces := []string{"a", "K", "é", `\d`, "[^a]", "(?i)", "(b)", "(a|1)", ".", "^", "$", `\b`, "|", "a*", `\d+`, "b?"}
-	check(t, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		pattern := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 4).Draw(t, "pattern"), "")
 		text := rapid.StringMatching("[abkK1 \u212aé]{1,12}|[ -~]{1,30}").Draw(t, "text")
 		compiled := regexp.MustCompile(pattern)
@@ -94,14 +93,4 @@ func TestShortCutsAgreeWithTheStandardLibrary(t *testing.T) {
 			}
 		}
 	})
-}
-
-// check runs a property with a fixed seed, unless the command line gives one.
-func check(t *testing.T, property func(*rapid.T)) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			t.Fatal(err)
-		}
-	}
-	rapid.Check(t, property)
 }

@@ -1,14 +1,9 @@
 package scheduler
 
 import (
-	"flag"
 	"testing"
+
+	"github.com/weft/weft/internal/seeded"
 )
 
-// TestMain seeds the property tests. Pass -rapid.seed for other cases.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { seeded.Main(m) }

@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"flag"
 	"fmt"
 	"math"
 	"slices"
@@ -11,12 +10,6 @@ import (
 )
 
 const tolerance = 1e-6
-
-// TestMain sets a seed, which -rapid.seed overrides.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
 
 func TestAnyGraphIsDrawnWholeAndWithoutOverlap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
