@@ -152,7 +152,7 @@ func (s *Store) lock(ctx context.Context, dir string) (unlock func(), err error)
 		return release, nil
 	case <-ctx.Done():
 		go func() {
-			<-locked
+			_ = <-locked
 			release()
 		}()
 		return nil, context.Cause(ctx)

@@ -3,7 +3,20 @@ package main
 
 import (
 	"os"
+	"runtime"
+	"runtime/debug"
 	_ "time/tzdata" // so that a project's time zone is known on any machine
 )
 
-func main() { os.Exit(execute(os.Args[1:])) }
+func main() {
+	postponeFirstCollection()
+	os.Exit(execute(os.Args[1:]))
+}
+
+// postponeFirstCollection lets the heap reach 32 MB, instead of 4, before garbage is collected. Most runs never do.
+func postponeFirstCollection() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(800)
+		runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
+}

@@ -82,7 +82,7 @@ func joinLines(a *Arena, runs [][]string, rows int) []byte {
 	at := 0
 	for i := range rows {
 		for _, run := range runs {
-			at += copy(data[at:], run[i])
+			at += CopyText(data[at:], run[i])
 			data[at] = ','
 			at++
 		}
@@ -109,7 +109,7 @@ func putRow(data []byte, at int, runs [][]string, i int) int {
 			data[at] = ','
 			at++
 		}
-		at += copy(data[at:], run[i])
+		at += CopyText(data[at:], run[i])
 	}
 	return at
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/binary"
 	"errors"
 	"strings"
 	"unicode"
@@ -46,6 +47,13 @@ func parsePlainNumber(text string, mark DecimalMark) (Number, bool) {
 	}
 	var units int64
 	at := first
+	for ; at+8 <= len(text); at += 8 {
+		digits := binary.LittleEndian.Uint64([]byte(text[at:at+8])) ^ zeroChars
+		if nonDigits(digits) != 0 {
+			break
+		}
+		units = units*1e8 + valueOf(digits)
+	}
 	for ; at < len(text) && isDigit(text[at]); at++ {
 		units = units*10 + int64(text[at]-'0')
 	}

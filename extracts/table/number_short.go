@@ -24,7 +24,7 @@ func parseShortNumber(text string) (units int64, scale int32, ok bool) {
 		word = uint64(text[0]) | uint64(text[n/2])<<(8*(n/2)&63) | uint64(text[n-1])<<(8*(n-1)&63)
 	}
 	digits := (word ^ zeroChars) << (8 * (8 - len(text)) & 63)
-	if others := (digits | (digits + (0x80-10)*everyByte)) & (0x80 * everyByte); others != 0 {
+	if others := nonDigits(digits); others != 0 {
 		places := bits.LeadingZeros64(others) / 8
 		if others&(others-1) != 0 || places == 0 || places == len(text)-1 || text[len(text)-1-places] != '.' {
 			return 0, 0, false
@@ -32,9 +32,19 @@ func parseShortNumber(text string) (units int64, scale int32, ok bool) {
 		// The digits before the point move up into its place.
 		digits, scale = digits&-(others<<1)|digits&(others>>7-1)<<8, int32(places)
 	}
+	return valueOf(digits), scale, true
+}
+
+// nonDigits returns the top bit of each byte that is above 9.
+func nonDigits(digits uint64) uint64 {
+	return (digits | (digits + (0x80-10)*everyByte)) & (0x80 * everyByte)
+}
+
+// valueOf returns the number that eight digits spell.
+func valueOf(digits uint64) int64 {
 	pairs := (digits*10 + digits>>8) & 0x00FF00FF00FF00FF
 	fours := (pairs*100 + pairs>>16) & 0x0000FFFF0000FFFF
-	return int64(uint32(fours*10000 + fours>>32)), scale, true
+	return int64(uint32(fours*10000 + fours>>32))
 }
 
 // appendShortNumber appends the shortest form of units × 10^-scale, for units under 10^8 and a scale under 8.

@@ -78,7 +78,7 @@ func (p *packer) pack(data []byte) {
 			*r.Word(w) = words[i]
 		}
 		at += recordHeader + 8*len(p.words)
-		at += copy(data[at:], key)
+		at += CopyText(data[at:], key)
 		end := putRow(data, at, p.runs, i)
 		*r = Record{uint32(len(key)), uint32(end - at), m.line, m.source<<wordsBits | uint32(len(p.words))}
 		at = (end + 7) &^ 7

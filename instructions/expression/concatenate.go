@@ -47,45 +47,31 @@ func setsSeparator(v value) bool {
 // concatenation lays the rows end to end and copies one part at a time, which is faster than one row at a time.
 func concatenation(parts []eval[string]) eval[string] {
 	return func(f *frame) []string {
-		columns, ends := make([][]string, len(parts)), results[int](f)
+		columns, sizes := make([][]string, len(parts)), results[int](f)
 		for p, part := range parts {
 			texts := part(f)
-			for i := range ends {
-				ends[i] += len(texts[i&mask(texts)])
+			for i, m := 0, mask(texts); i < len(sizes); i++ {
+				sizes[i] += len(texts[i&m])
 			}
 			columns[p] = texts
 		}
-		size := 0
-		for i, length := range ends {
-			if length > maxTextBytes {
-				length = 0
+		total := 0
+		for i, size := range sizes {
+			if size > maxTextBytes {
 				dropLongRow(f, columns, i)
+			} else {
+				total += size
 			}
-			ends[i], size = size, size+length
 		}
-		data := f.batch.Arena.Bytes(size)
-		for _, texts := range columns {
-			copyPart(data, ends, texts)
-		}
-		joined, start := table.MakeDirty[string](f.batch.Arena, f.len), 0
-		for i, end := range ends {
-			joined[i], start = table.View(data[start:end]), end
+		joined, data, at := table.MakeDirty[string](f.batch.Arena, f.len), f.batch.Arena.Bytes(total), 0
+		for i := range joined {
+			start := at
+			for _, texts := range columns {
+				at += table.CopyText(data[at:], texts[min(i, len(texts)-1)])
+			}
+			joined[i] = table.View(data[start:at])
 		}
 		return joined
-	}
-}
-
-// copyPart adds a text to each row of data, and moves the row's end.
-func copyPart(data []byte, ends []int, texts []string) {
-	if len(texts) == 1 && len(texts[0]) == 1 { // a separator
-		for i, end := range ends {
-			data[end], ends[i] = texts[0][0], end+1
-		}
-		return
-	}
-	m := mask(texts)
-	for i, end := range ends {
-		ends[i] = end + copy(data[end:], texts[i&m])
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 const (
 	slotsPerRow   = 2
 	indexOverhead = 8 * slotsPerRow
+	// window is how many keys go through the stages together. With more, the first would leave the cache again.
+	window = 256
 )
 
 // index is an open-addressing hash table over a pile, with one slot per distinct key. A slot holds the Ref of the
@@ -24,6 +26,8 @@ type index struct {
 	// widest is the size of the largest row.
 	widest  int
 	removed int64
+	// alike says that two different keys share a hash, as near misses do.
+	alike atomic.Bool
 }
 
 func (x *index) home(hash uint64) int {
@@ -54,10 +58,17 @@ func (x *index) seek(at int, hash uint64) (int, uint64) {
 	}
 }
 
-// candidates returns the keys whose hash some row might have, and the first such row of each, already in the cache.
-// Whether a probe hits cannot be predicted, so the loops compute where others would branch.
-func (x *index) candidates(a *table.Arena, hashes []uint64) (hits []int32, found []*entry) {
-	slots, pending := table.MakeDirty[uint64](a, len(hashes)), table.MakeDirty[int32](a, len(hashes))
+// scratch is the memory that a window needs.
+type scratch struct {
+	slots   [window]uint64
+	pending [window]int32
+	found   [window]*entry
+}
+
+// candidates returns the keys of a window whose hash some row might have, and the first such row of each, already in
+// the cache. Whether a probe hits cannot be predicted, so the loops compute where others would branch.
+func (x *index) candidates(s *scratch, hashes []uint64) (hits []int32, found []*entry) {
+	slots, pending := s.slots[:len(hashes)], s.pending[:len(hashes)]
 	for i, hash := range hashes {
 		slots[i] = atomic.LoadUint64(&x.slots[x.home(hash)])
 	}
@@ -83,7 +94,7 @@ func (x *index) candidates(a *table.Arena, hashes []uint64) (hits []int32, found
 		hits[n], slots[n] = int32(i), slot
 		n += isSet(slot)
 	}
-	found = table.MakeDirty[*entry](a, n)
+	found = s.found[:n]
 	for i := range found {
 		found[i] = x.entry(slots[i])
 	}
@@ -107,22 +118,25 @@ type lookup struct {
 }
 
 func (x *index) find(a *table.Arena, k *keys) lookup {
-	rows, found := x.candidates(a, k.hashes)
-	l, n := lookup{heads: table.Make[*entry](a, len(k.hashes))}, 0
-	for i, head := range found {
-		row := rows[i]
-		if head.form() != k.forms[row] {
-			_, slot := x.locate(k.hashes[row], k.forms[row])
-			if slot == 0 {
-				l.near = append(l.near, row)
-				continue
+	n := len(k.hashes)
+	l := lookup{heads: table.Make[*entry](a, n), hits: newPairs(a, n)}
+	var s scratch
+	for first := 0; first < n; first += window {
+		rows, found := x.candidates(&s, k.hashes[first:min(first+window, n)])
+		for i, head := range found {
+			row := first + int(rows[i])
+			if head.form() != k.forms[row] {
+				_, slot := x.locate(k.hashes[row], k.forms[row])
+				if slot == 0 {
+					l.near = append(l.near, int32(row))
+					continue
+				}
+				head = x.entry(slot)
 			}
-			head = x.entry(slot)
+			l.heads[row] = head
+			l.hits.add(row, head)
 		}
-		l.heads[row], rows[n], found[n] = head, row, head
-		n++
 	}
-	l.hits = pairs{rows[:n], found[:n]}
 	return l
 }
 

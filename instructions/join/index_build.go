@@ -57,9 +57,13 @@ func (b *builder) insertPage(a *table.Arena, page int) error {
 			n++
 		}
 	}
-	b.candidates(a, hashes[:n])
-	for i := n - 1; i >= 0; i-- {
-		b.insert((*entry)(records[i]), hashes[i], b.pile.Ref(page, records[i]))
+	var s scratch
+	for ; n > 0; n -= window {
+		first := max(n-window, 0)
+		b.candidates(&s, hashes[first:n])
+		for i := n - 1; i >= first; i-- {
+			b.insert((*entry)(records[i]), hashes[i], b.pile.Ref(page, records[i]))
+		}
 	}
 	return nil
 }
@@ -72,6 +76,9 @@ func (b *builder) insert(e *entry, hash uint64, ref table.Ref) {
 		at, slot = b.locate(hash, form)
 	}
 	if slot == 0 {
+		if first, _ := b.seek(b.home(hash), hash); first != at {
+			b.alike.Store(true)
+		}
 		b.longest = max(b.longest, 1)
 		return
 	}

@@ -97,6 +97,9 @@ func (v *intervals) of(head *entry) []item {
 //go:noinline
 func (v *intervals) prefetch(heads []*entry) (sum int64) {
 	for _, head := range heads {
+		if head == nil {
+			continue
+		}
 		items := v.of(head)
 		n := len(items)
 		sum += items[0].start.whole + items[n/3].end.whole + items[2*n/3].start.part + int64(items[n-1].ref)

@@ -13,6 +13,10 @@ type pairs struct {
 	right []*entry
 }
 
+func newPairs(a *table.Arena, room int) pairs {
+	return pairs{table.MakeDirty[int32](a, room)[:0], table.MakeDirty[*entry](a, room)[:0]}
+}
+
 func (p *pairs) add(row int, partner *entry) {
 	p.left, p.right = append(p.left, int32(row)), append(p.right, partner)
 }
@@ -37,10 +41,8 @@ type pieces struct {
 
 // pieces finds the first pairs now, because what a piece takes from the arena does not last until the next.
 func (m *matches) pieces() (*pieces, error) {
-	empty := func(room int) pairs {
-		return pairs{table.MakeDirty[int32](m.b.Arena, room)[:0], table.MakeDirty[*entry](m.b.Arena, room)[:0]}
-	}
-	p := &pieces{matches: m, counts: m.x.tally.of(m.b), found: empty(pieceGrowth * m.b.Len), open: empty(m.b.Len)}
+	a, n := m.b.Arena, m.b.Len
+	p := &pieces{matches: m, counts: m.x.tally.of(m.b), found: newPairs(a, pieceGrowth*n), open: newPairs(a, n)}
 	return p, p.findPairs()
 }
 

@@ -66,7 +66,6 @@ func (x *execution) match(b *table.Batch, right *rightSide) (m *matches, err err
 	m.lookup = right.index.find(b.Arena, &m.keys)
 	if right.intervals != nil {
 		m.spans, err = x.readSpans(b, &x.left)
-		right.intervals.prefetch(m.hits.right)
 	}
 	return m, err
 }

@@ -2,12 +2,16 @@ package join
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weft/weft/extracts/table"
 )
 
 func (p *pieces) pairByInterval() (unmatched int, err error) {
 	for p.found = p.found.slice(0, 0); p.hasRoom() && err == nil; {
+		if p.row%window == 0 {
+			p.right.intervals.prefetch(p.heads[p.row:min(p.row+window, len(p.heads))])
+		}
 		err = p.addOverlapping(p.row)
 		unmatched += p.settle(len(p.refs))
 	}
@@ -47,7 +51,7 @@ func (m *matches) checkUnmatchedSpan(row int) error {
 				table.Quote(m.b.Row(row)[x.left.start]), m.right.placeOf(m.b.Arena, e)))
 		}
 	}
-	if x.Match == matchAuto && len(x.left.keys) > 0 {
+	if _, near := slices.BinarySearch(m.near, int32(row)); x.Match == matchAuto && (near || m.right.index.alike.Load()) {
 		return m.checkNearMiss(row)
 	}
 	return nil
