@@ -44,20 +44,10 @@ func (p *Pile) Ref(index int, r *Record) Ref {
 // Record returns the record at an address.
 func (p *Pile) Record(ref Ref) *Record { return recordAt(p.frames[ref/frameSize], int(ref%frameSize)) }
 
-// Prefetch brings the start of each record that is not nil into the cache. Go has no instruction for that, but loads
-// that do not depend on each other overlap their misses just as well. The values are not used, so a
-// concurrent write to them does no harm.
-//
-//go:noinline
-//go:norace
-func (p *Pile) Prefetch(records []*Record) (sum byte) {
-	last := int(min(p.bytes/int64(max(p.rows, 1)), pagePadding-1))
-	for _, r := range records {
-		if r != nil {
-			sum += *r.at(0) + *r.at(last / 2) + *r.at(last)
-		}
-	}
-	return sum
+// Prefetch is [Prefetch] for records, as far as an average one reaches.
+func (p *Pile) Prefetch(records []*Record) {
+	const most = 256 // the processor follows a longer record by itself
+	Prefetch(records, int(min(p.bytes/int64(max(p.rows, 1)), most)))
 }
 
 // Batch returns records of the sealed pile as rows. A nil record gives a row of empty cells.

@@ -14,8 +14,8 @@ type Record struct {
 const (
 	recordHeader = int(unsafe.Sizeof(Record{}))
 	wordsBits    = 3
-	// pagePadding keeps Prefetch, and a pointer to an empty last part, inside the page.
-	pagePadding = 128
+	// pagePadding keeps a pointer to an empty last part inside its page.
+	pagePadding = 8
 )
 
 func recordAt(data []byte, offset int) *Record { return (*Record)(unsafe.Pointer(&data[offset])) }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"runtime"
 	"slices"
 	"sort"
 	"strings"
@@ -89,20 +88,13 @@ func (s *Sorter) emit(p *Pile, visit func(*Batch, []*Record) error) error {
 	})
 }
 
-// fetch returns the records of entries, and pulls them into the cache. Its loops do little else, so that the
-// processor waits for many records at once.
+// fetch returns the records of entries, on their way into the cache.
 func (p *Pile) fetch(a *Arena, entries []entry) []*Record {
-	const cacheLine = 64
 	records := MakeDirty[*Record](a, len(entries))
 	for i, e := range entries {
 		records[i] = p.Record(e.ref)
 	}
-	var seen byte
-	for _, r := range records {
-		last := r.size() - 1
-		seen += *r.at(min(cacheLine, last)) + *r.at(min(2*cacheLine, last)) + *r.at(last)
-	}
-	runtime.KeepAlive(seen)
+	p.Prefetch(records)
 	return records
 }
 

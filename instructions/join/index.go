@@ -10,8 +10,10 @@ import (
 const (
 	slotsPerRow   = 2
 	indexOverhead = 8 * slotsPerRow
-	// window is how many keys go through the stages together. With more, the first would leave the cache again.
-	window = 256
+	// window is how many keys go through a stage together.
+	window = 32
+	// probesInReach is how many slots from a key's home on are fetched, since most probes end within them.
+	probesInReach = 3
 )
 
 // index is an open-addressing hash table over a pile, with one slot per distinct key. A slot holds the Ref of the
@@ -58,23 +60,44 @@ func (x *index) seek(at int, hash uint64) (int, uint64) {
 	}
 }
 
-// scratch is the memory that a window needs.
-type scratch struct {
-	slots   [window]uint64
-	pending [window]int32
-	found   [window]*entry
+// windowOf returns the values of the window that starts at first, which may lie outside them.
+func windowOf[T any](values []T, first int) []T {
+	return values[min(max(first, 0), len(values)):min(max(first+window, 0), len(values))]
 }
 
-// candidates returns the keys of a window whose hash some row might have, and the first such row of each, already in
-// the cache. Whether a probe hits cannot be predicted, so the loops compute where others would branch.
-func (x *index) candidates(s *scratch, hashes []uint64) (hits []int32, found []*entry) {
-	slots, pending := s.slots[:len(hashes)], s.pending[:len(hashes)]
-	for i, hash := range hashes {
-		slots[i] = atomic.LoadUint64(&x.slots[x.home(hash)])
+// eachWindow calls visit for each window of hashes, with those that some row might have and the first such row of
+// each. Meanwhile the slots of the window after the next, and the rows of the next, are on their way into the cache.
+func (x *index) eachWindow(hashes []uint64, visit func(first int, hits []int32, found []*entry)) {
+	var homes [window]*uint64
+	var both [2]candidates
+	current, next := &both[0], &both[1]
+	for first := -2 * window; first < len(hashes); first += window {
+		ahead := windowOf(hashes, first+2*window)
+		for i, hash := range ahead {
+			homes[i] = &x.slots[x.home(hash)]
+		}
+		table.Prefetch(homes[:len(ahead)], 8*probesInReach)
+		x.gather(next, windowOf(hashes, first+window))
+		if first >= 0 {
+			visit(first, current.hits[:current.n], current.found[:current.n])
+		}
+		current, next = next, current
 	}
-	n := 0
+}
+
+// candidates are the first n of a window's hashes that met their like, each with its row.
+type candidates struct {
+	hits  [window]int32
+	found [window]*entry
+	n     int
+}
+
+// gather probes for a window. Whether a probe hits cannot be predicted, so the loops compute where others would branch.
+func (x *index) gather(c *candidates, hashes []uint64) {
+	var slots [window]uint64
+	pending, n := &c.hits, 0
 	for i, hash := range hashes {
-		pending[n] = int32(i)
+		slots[i], pending[n] = atomic.LoadUint64(&x.slots[x.home(hash)]), int32(i)
 		n += collides(slots[i], hash)
 	}
 	for step := 1; n > 0; step++ {
@@ -89,17 +112,15 @@ func (x *index) candidates(s *scratch, hashes []uint64) (hits []int32, found []*
 			n += collides(slots[i], hashes[i])
 		}
 	}
-	hits = pending
-	for i, slot := range slots {
-		hits[n], slots[n] = int32(i), slot
+	for i, slot := range slots[:len(hashes)] {
+		c.hits[n], slots[n] = int32(i), slot
 		n += isSet(slot)
 	}
-	found = s.found[:n]
-	for i := range found {
-		found[i] = x.entry(slots[i])
+	for i, slot := range slots[:n] {
+		c.found[i] = x.entry(slot)
 	}
-	x.prefetch(found)
-	return hits[:n], found
+	c.n = n
+	x.prefetch(c.found[:n])
 }
 
 // collides is 1 if a slot is taken by another hash, and else 0.
@@ -120,9 +141,7 @@ type lookup struct {
 func (x *index) find(a *table.Arena, k *keys) lookup {
 	n := len(k.hashes)
 	l := lookup{heads: table.Make[*entry](a, n), hits: newPairs(a, n)}
-	var s scratch
-	for first := 0; first < n; first += window {
-		rows, found := x.candidates(&s, k.hashes[first:min(first+window, n)])
+	x.eachWindow(k.hashes, func(first int, rows []int32, found []*entry) {
 		for i, head := range found {
 			row := first + int(rows[i])
 			if head.form() != k.forms[row] {
@@ -136,7 +155,7 @@ func (x *index) find(a *table.Arena, k *keys) lookup {
 			l.heads[row] = head
 			l.hits.add(row, head)
 		}
-	}
+	})
 	return l
 }
 

@@ -2,6 +2,7 @@ package join
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -46,6 +47,7 @@ func (b *builder) insertPage(a *table.Arena, page int) error {
 	if err != nil {
 		return err
 	}
+	slices.Reverse(records)
 	hashes, n := table.MakeDirty[uint64](a, len(records)), 0
 	for _, r := range records {
 		e := (*entry)(r)
@@ -57,14 +59,11 @@ func (b *builder) insertPage(a *table.Arena, page int) error {
 			n++
 		}
 	}
-	var s scratch
-	for ; n > 0; n -= window {
-		first := max(n-window, 0)
-		b.candidates(&s, hashes[first:n])
-		for i := n - 1; i >= first; i-- {
-			b.insert((*entry)(records[i]), hashes[i], b.pile.Ref(page, records[i]))
+	b.eachWindow(hashes[:n], func(first int, _ []int32, _ []*entry) {
+		for i, hash := range windowOf(hashes[:n], first) {
+			b.insert((*entry)(records[first+i]), hash, b.pile.Ref(page, records[first+i]))
 		}
-	}
+	})
 	return nil
 }
 

@@ -92,19 +92,16 @@ func (v *intervals) of(head *entry) []item {
 	return v.items[at : at+head.count()]
 }
 
-// prefetch brings the spans of these keys into the cache.
-//
-//go:noinline
-func (v *intervals) prefetch(heads []*entry) (sum int64) {
+// prefetch starts to bring the spans of a window's keys into the cache.
+func (v *intervals) prefetch(heads []*entry) {
+	var firsts [window]*item
+	n, items := 0, 0
 	for _, head := range heads {
-		if head == nil {
-			continue
+		if head != nil {
+			firsts[n], n, items = &v.items[head.link()], n+1, items+min(head.count(), maxScanned)
 		}
-		items := v.of(head)
-		n := len(items)
-		sum += items[0].start.whole + items[n/3].end.whole + items[2*n/3].start.part + int64(items[n-1].ref)
 	}
-	return sum
+	table.Prefetch(firsts[:n], (items/max(n, 1)+1)*intervalOverhead)
 }
 
 // overlapping returns the rows of a key that overlap s, in their order, or only the first of them. It uses the

@@ -181,9 +181,6 @@ func (p *pieces) sampleUnmatched(row int) {
 }
 
 func (p *pieces) markPartners(partners []*entry) error {
-	if p.spans != nil {
-		p.right.index.prefetch(partners)
-	}
 	onlyOnce := p.spans != nil && p.x.Relation.leftIsUnique()
 	for _, e := range partners {
 		switch {

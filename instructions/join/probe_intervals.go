@@ -8,9 +8,12 @@ import (
 )
 
 func (p *pieces) pairByInterval() (unmatched int, err error) {
+	fetched := 0
 	for p.found = p.found.slice(0, 0); p.hasRoom() && err == nil; {
 		if p.row%window == 0 {
-			p.right.intervals.prefetch(p.heads[p.row:min(p.row+window, len(p.heads))])
+			p.right.intervals.prefetch(windowOf(p.heads, p.row+window))
+			p.right.index.prefetch(p.found.right[fetched:])
+			fetched = len(p.found.right)
 		}
 		err = p.addOverlapping(p.row)
 		unmatched += p.settle(len(p.refs))
