@@ -5,7 +5,8 @@ import (
 	"errors"
 	"math"
 	"math/bits"
-	"runtime"
+	"slices"
+	"unsafe"
 )
 
 // keyTable numbers distinct keys from 0, in order of first appearance. It is open addressing without pointers.
@@ -21,7 +22,8 @@ const (
 	absent    = -1
 	upperHalf = math.MaxUint32 << 32
 	// cachedSlots is about how large a table can be and still stay in a core's cache with its keys.
-	cachedSlots = 1 << 15
+	cachedSlots  = 1 << 13
+	usualKeySize = 32
 )
 
 var errTooManyKeys = errors.New("there are more than a billion different keys in memory; lower --memory")
@@ -86,13 +88,13 @@ func (t *keyTable) touch(hashes []uint64, scratch []int32) {
 		scratch[n] = int32(slot) - 1
 		n += hit
 	}
-	var seen byte
-	for _, number := range scratch[:n] {
-		if key := t.keys.At(max(int(number), 0)); key != "" {
-			seen += key[0] + key[len(key)-1]
+	var keys [64]*byte
+	for numbers := range slices.Chunk(scratch[:n], len(keys)) {
+		for i, number := range numbers {
+			keys[i] = unsafe.StringData(t.keys.At(max(int(number), 0)))
 		}
+		Prefetch(keys[:len(numbers)], usualKeySize)
 	}
-	runtime.KeepAlive(seen)
 }
 
 // sameKey is a == b. For most keys it has no branch on the length, which the processor could not predict.

@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	slotsPerRow   = 2
+	slotsPerRow   = 3
 	indexOverhead = 8 * slotsPerRow
 	// window is how many keys go through a stage together.
-	window = 32
+	window = 16
 	// probesInReach is how many slots from a key's home on are fetched, since most probes end within them.
 	probesInReach = 3
 )

@@ -101,22 +101,24 @@ func (v *intervals) prefetch(heads []*entry) {
 			firsts[n], n, items = &v.items[head.link()], n+1, items+min(head.count(), maxScanned)
 		}
 	}
-	table.Prefetch(firsts[:n], (items/max(n, 1)+1)*intervalOverhead)
+	// Half as far again as the average key reaches covers most of them.
+	table.Prefetch(firsts[:n], items*intervalOverhead*3/max(2*n, 1))
 }
 
 // overlapping returns the rows of a key that overlap s, in their order, or only the first of them. It uses the
 // memory of found, which must be empty.
-func (v *intervals) overlapping(found []table.Ref, head *entry, s span, onlyFirst bool) []table.Ref {
+func (v *intervals) overlapping(found []table.Ref, head *entry, s *span, onlyFirst bool) []table.Ref {
 	if items := v.of(head); len(items) <= maxScanned {
 		var hits uint64
+		start, end := s.start, s.end
 		for i := len(items) - 1; i >= 0; i-- {
-			hits = hits<<1 | items[i].start.borrow(s.end)&s.start.borrow(items[i].end)
+			hits = hits<<1 | items[i].start.borrow(end)&start.borrow(items[i].end)
 		}
 		for ; hits != 0; hits &= hits - 1 {
 			found = append(found, items[bits.TrailingZeros64(hits)].ref)
 		}
 	} else {
-		found = v.trees[head].search(found, 0, len(items), s, onlyFirst)
+		found = v.trees[head].search(found, 0, len(items), *s, onlyFirst)
 	}
 	if len(found) > 1 {
 		if slices.Sort(found); onlyFirst {
@@ -134,7 +136,7 @@ func (v *intervals) count(head *entry, s span) int {
 		return v.trees[head].count(s)
 	}
 	var room [maxScanned]table.Ref
-	return len(v.overlapping(room[:0], head, s, false))
+	return len(v.overlapping(room[:0], head, &s, false))
 }
 
 // withStopDays returns a row of a key that would overlap s if all stop days were included, or nil.

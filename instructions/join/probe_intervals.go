@@ -25,7 +25,7 @@ func (p *pieces) pairByInterval() (unmatched int, err error) {
 func (p *pieces) addOverlapping(row int) error {
 	x, found, refs := p.x, &p.found, p.refs[:0]
 	if head := p.heads[row]; head != nil {
-		refs = p.right.intervals.overlapping(refs, head, p.spans[row], x.DistinctJoin)
+		refs = p.right.intervals.overlapping(refs, head, &p.spans[row], x.DistinctJoin)
 	}
 	for _, ref := range refs {
 		found.add(row, p.right.index.entry(uint64(ref)))
