@@ -57,7 +57,7 @@ func (t *keyTable) makeRoom(n int) error {
 // number writes the number of each key to numbers. A new key gets the next one if admit is set, for which there must
 // be room, and is absent otherwise.
 func (t *keyTable) number(keys []string, hashes []uint64, numbers []int32, admit bool) {
-	if len(t.slots) > cachedSlots {
+	if len(t.slots) > cachedSlots && t.keys.Len() > 0 {
 		t.touch(hashes, numbers)
 	}
 	slots, mask, shift := t.slots, uint64(len(t.slots)-1), t.shift%64
@@ -79,17 +79,11 @@ func (t *keyTable) number(keys []string, hashes []uint64, numbers []int32, admit
 
 // touch pulls the slots and keys that a batch will probably need into the cache, many at a time.
 func (t *keyTable) touch(hashes []uint64, scratch []int32) {
-	n := 0
-	for _, hash := range hashes {
-		slot, hit := t.slots[hash>>(t.shift%64)], 0
-		if (slot^hash)&upperHalf == 0 {
-			hit = 1
-		}
-		scratch[n] = int32(slot) - 1
-		n += hit
+	for i, hash := range hashes {
+		scratch[i] = int32(t.slots[hash>>(t.shift%64)]) - 1
 	}
-	var keys [64]*byte
-	for numbers := range slices.Chunk(scratch[:n], len(keys)) {
+	var keys [32]*byte
+	for numbers := range slices.Chunk(scratch[:len(hashes)], len(keys)) {
 		for i, number := range numbers {
 			keys[i] = unsafe.StringData(t.keys.At(max(int(number), 0)))
 		}

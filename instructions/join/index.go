@@ -92,41 +92,34 @@ type candidates struct {
 	n     int
 }
 
-// gather probes for a window. Whether a probe hits cannot be predicted, so the loops compute where others would branch.
+// gather probes for a window. Whether a probe hits cannot be predicted, so the outcomes are gathered as bits.
 func (x *index) gather(c *candidates, hashes []uint64) {
 	var slots [window]uint64
-	pending, n := &c.hits, 0
+	var pending, hits uint // a bit per hash
 	for i, hash := range hashes {
-		slots[i], pending[n] = atomic.LoadUint64(&x.slots[x.home(hash)]), int32(i)
-		n += collides(slots[i], hash)
+		slots[i] = atomic.LoadUint64(&x.slots[x.home(hash)])
+		pending |= collides(slots[i], hash) << i
+		hits |= isSet(slots[i]) << i
 	}
-	for step := 1; n > 0; step++ {
-		again := pending[:n]
-		n = 0
-		for _, i := range again {
-			at := x.home(hashes[i]) + step
-			if at >= len(x.slots) {
-				at -= len(x.slots)
-			}
-			slots[i], pending[n] = atomic.LoadUint64(&x.slots[at]), i
-			n += collides(slots[i], hashes[i])
-		}
+	for ; pending != 0; pending &= pending - 1 {
+		i := bits.TrailingZeros(pending)
+		_, slots[i] = x.seek(x.home(hashes[i])+1, hashes[i])
+		hits &^= (1 - isSet(slots[i])) << i
 	}
-	for i, slot := range slots[:len(hashes)] {
-		c.hits[n], slots[n] = int32(i), slot
-		n += isSet(slot)
-	}
-	for i, slot := range slots[:n] {
-		c.found[i] = x.entry(slot)
+	n := 0
+	for ; hits != 0; hits &= hits - 1 {
+		i := bits.TrailingZeros(hits)
+		c.hits[n], c.found[n] = int32(i), x.entry(slots[i])
+		n++
 	}
 	c.n = n
 	x.prefetch(c.found[:n])
 }
 
 // collides is 1 if a slot is taken by another hash, and else 0.
-func collides(slot, hash uint64) int { return isSet(slot) & isSet((slot^hash)&^linkMask) }
+func collides(slot, hash uint64) uint { return isSet(slot) & isSet((slot^hash)&^linkMask) }
 
-func isSet(word uint64) int { return int((word | -word) >> 63) }
+func isSet(word uint64) uint { return uint((word | -word) >> 63) }
 
 // lookup is what the index has for the keys of a batch.
 type lookup struct {

@@ -48,19 +48,18 @@ func (b *builder) insertPage(a *table.Arena, page int) error {
 		return err
 	}
 	slices.Reverse(records)
-	hashes, n := table.MakeDirty[uint64](a, len(records)), 0
-	for _, r := range records {
+	all, own := table.MakeDirty[uint64](a, len(records)), table.MakeDirty[bool](a, len(records))
+	for i, r := range records {
 		e := (*entry)(r)
-		hash := e.word(hashWord)
+		all[i] = e.word(hashWord)
 		// The shard comes from bits that no link overwrites.
-		shard, _ := bits.Mul64(hash&^linkMask, b.shards)
-		records[n], hashes[n] = r, hash
-		if shard == b.shard && !e.is(emptyKey) {
-			n++
-		}
+		shard, _ := bits.Mul64(all[i]&^linkMask, b.shards)
+		own[i] = shard^b.shard|e.word(stateWord)&emptyKey == 0
 	}
-	b.eachWindow(hashes[:n], func(first int, _ []int32, _ []*entry) {
-		for i, hash := range windowOf(hashes[:n], first) {
+	rows := table.Where(a, own, true)
+	records, hashes := table.Gather(a, records, rows), table.Gather(a, all, rows)
+	b.eachWindow(hashes, func(first int, _ []int32, _ []*entry) {
+		for i, hash := range windowOf(hashes, first) {
 			b.insert((*entry)(records[first+i]), hash, b.pile.Ref(page, records[first+i]))
 		}
 	})
