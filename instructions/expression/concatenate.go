@@ -63,16 +63,21 @@ func concatenation(parts []eval[string]) eval[string] {
 				total += size
 			}
 		}
-		joined, data, at := table.MakeDirty[string](f.batch.Arena, f.len), f.batch.Arena.Bytes(total), 0
-		for i := range joined {
-			start := at
-			for _, texts := range columns {
-				at += table.CopyText(data[at:], texts[min(i, len(texts)-1)])
-			}
-			joined[i] = table.View(data[start:at])
-		}
-		return joined
+		return joinTexts(table.MakeDirty[string](f.batch.Arena, f.len), f.batch.Arena.Bytes(total), columns)
 	}
+}
+
+// joinTexts fills joined with the rows of columns, whose bytes go in data.
+func joinTexts(joined []string, data []byte, columns [][]string) []string {
+	at := 0
+	for i := range joined {
+		start := at
+		for _, texts := range columns {
+			at += table.CopyText(data[at:], texts[min(i, len(texts)-1)])
+		}
+		joined[i] = table.View(data[start:at])
+	}
+	return joined
 }
 
 // dropLongRow fails a row, and empties its parts.
