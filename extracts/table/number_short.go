@@ -3,7 +3,6 @@ package table
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 )
 
 // Most numbers have at most eight digits. These are read and written as one word, a digit to a byte and the first in
@@ -58,10 +57,9 @@ func appendShortNumber(dst []byte, units uint64, scale int) []byte {
 
 	point := 8 - scale
 	first, places := min(bits.TrailingZeros64(digits)/8, point-1), max(scale-bits.LeadingZeros64(digits)/8, 0)
-	dst = slices.Grow(dst, 17)
-	text, chars := dst[len(dst):][:17], digits|zeroChars
-	binary.LittleEndian.PutUint64(text, chars>>(8*first&63))
-	text[point-first] = '.'
-	binary.LittleEndian.PutUint64(text[point-first+1:], chars>>(8*point&63))
-	return dst[:len(dst)+point-first+min(places, 1)+places]
+	chars, whole := digits|zeroChars, uint(8*(point-first))
+	// The text is put together before it is stored: a store to a computed address would hold up the loads after it.
+	text := chars>>(8*first&63)&(1<<whole-1) | ('.'|chars>>(8*point&63)<<8)<<whole
+	all := append(binary.LittleEndian.AppendUint64(dst, text), byte(chars>>56))
+	return all[:len(dst)+point-first+min(places, 1)+places]
 }

@@ -137,12 +137,18 @@ func (b *Batch) Dates(column int, name string) ([]Date, error) {
 
 // NumberColumn returns a column of numbers in their shortest exact form.
 func (b *Batch) NumberColumn(numbers []Number) Column {
-	cells, builder := MakeDirty[string](b.Arena, len(numbers)), b.Arena.Builder()
+	return PlainColumn(NumberTexts(b.Arena, numbers))
+}
+
+// NumberTexts returns numbers in their shortest exact form.
+func NumberTexts(a *Arena, numbers []Number) []string {
+	// Each has a place of its own, so that none waits for the length of the one before. A longer one allocates.
+	const room = 32
+	texts, data := MakeDirty[string](a, len(numbers)), a.Bytes(room*len(numbers))
 	for i, n := range numbers {
-		builder.Bytes = n.Append(builder.Bytes)
-		cells[i] = builder.Done()
+		texts[i] = View(n.Append(data[i*room : i*room : (i+1)*room]))
 	}
-	return PlainColumn(cells)
+	return texts
 }
 
 // DateColumn returns a column of dates in ISO 8601.

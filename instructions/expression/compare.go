@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/weft/weft/extracts/table"
@@ -143,7 +144,7 @@ func (b *binder) order(at int, wanted outcomes, x, y value) value {
 	case kindBool:
 		return b.errorf(at, "conditions have no order; compare them with == or !=")
 	case kindNumber:
-		return b.derive(kindBool, ordered(x, y, wanted, table.Number.Cmp), x, y)
+		return b.derive(kindBool, orderedNumbers(x, y, wanted), x, y)
 	case kindDate:
 		return b.derive(kindBool, ordered(x, y, wanted, b.compareDates()), x, y)
 	case kindCell:
@@ -155,6 +156,29 @@ func (b *binder) order(at int, wanted outcomes, x, y value) value {
 func (b *binder) compareDates() func(x, y table.Date) int {
 	zone := b.scope.Zone
 	return func(x, y table.Date) int { return x.Cmp(y, zone) }
+}
+
+// orderedNumbers is ordered with a shortcut for numbers of one scale, which is what most filters compare.
+func orderedNumbers(x, y value, wanted outcomes) eval[bool] {
+	left, right, isEquality := evalOf[table.Number](x), evalOf[table.Number](y), wanted == orderings["=="]
+	return func(f *frame) []bool {
+		xs, ys := left(f), right(f)
+		flags, mx, my := table.MakeDirty[bool](f.batch.Arena, f.len), mask(xs), mask(ys)
+		for i := range flags {
+			x, y := &xs[i&mx], &ys[i&my]
+			a, aFits := x.Units()
+			b, bFits := y.Units()
+			switch {
+			case aFits && bFits && x.Scale() == y.Scale():
+				flags[i] = wanted[cmp.Compare(a, b)+1]
+			case x.IsEmpty() || y.IsEmpty():
+				flags[i] = isEquality && x.IsEmpty() && y.IsEmpty()
+			default:
+				flags[i] = wanted[x.Cmp(*y)+1]
+			}
+		}
+		return flags
+	}
 }
 
 func ordered[T comparable](x, y value, wanted outcomes, compare func(x, y T) int) eval[bool] {

@@ -47,15 +47,7 @@ func (b *binder) asText(v value) value {
 }
 
 func printNumbers(numbers eval[table.Number]) eval[string] {
-	return func(f *frame) []string {
-		in, builder := numbers(f), f.batch.Arena.Builder()
-		texts := table.MakeDirty[string](f.batch.Arena, len(in))
-		for i, n := range in {
-			builder.Bytes = n.Append(builder.Bytes)
-			texts[i] = builder.Done()
-		}
-		return texts
-	}
+	return func(f *frame) []string { return table.NumberTexts(f.batch.Arena, numbers(f)) }
 }
 
 // asOperand is asNumber for arithmetic, where text is a mistake: Python would repeat or format it.
