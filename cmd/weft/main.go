@@ -13,10 +13,10 @@ func main() {
 	os.Exit(execute(os.Args[1:]))
 }
 
-// postponeFirstCollection lets the heap reach 32 MB, instead of 4, before garbage is collected. Most runs never do.
+// postponeFirstCollection lets the heap reach 16 MB, instead of 4, before garbage is collected. Small runs never do.
 func postponeFirstCollection() {
 	if os.Getenv("GOGC") == "" {
-		usual := debug.SetGCPercent(800)
+		usual := debug.SetGCPercent(400)
 		runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
 	}
 }
