@@ -152,8 +152,10 @@ func (s *Store) lock(ctx context.Context, dir string) (unlock func(), err error)
 		return release, nil
 	case <-ctx.Done():
 		go func() {
-			_ = <-locked
-			release()
+			if <-locked == nil {
+				_ = file.Unlock()
+			}
+			_ = file.Close()
 		}()
 		return nil, context.Cause(ctx)
 	}
