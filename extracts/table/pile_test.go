@@ -145,7 +145,7 @@ func TestSpillingLeavesNoFileBehind(t *testing.T) {
 	}
 }
 
-func TestFailingToSpillSaysWhatToDo(t *testing.T) {
+func TestFailingToSpillNamesTheFix(t *testing.T) {
 	run := table.NewRun(t.Context(), table.Limits{Memory: 1, SpillDir: filepath.Join(t.TempDir(), "missing")})
 	defer run.Close()
 	_, err := run.PileUp(table.FromRows("in", keyedHeader, [][]string{{"a", "0"}}))

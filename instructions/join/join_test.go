@@ -44,6 +44,8 @@ func TestRules(t *testing.T) {
 			want: "k,v 2026-01-04T23:00:00Z,a 2026-01-05T09:00:00,b"},
 		{name: "currencies are not numbers", script: on + `how = "anti", match = "loose")`,
 			left: "k,n | $7,1 | 7.00,2", right: "k,v | €7,a | 7,b", want: "k,n $7,1"},
+		{name: "exact keys that need quotes", script: on + `how = "semi", match = "exact")`,
+			left: "k,n | \"Zu\u0308rich, CH\",1 | \"Zürich, CH\",2", right: `k,v | "Zürich, CH",a`, want: "k,n Zürich, CH,2"},
 		{name: "convert_keys", script: on + `how = "semi", match = "exact", convert_keys = true)`,
 			left: "k | Zu\u0308rich | zürich", right: "k | Zürich", want: "k Zu\u0308rich"},
 		{name: "a filled key reads as in its own file",

@@ -126,7 +126,9 @@ func (r *keyReader) respell(row int, cell string) (hash uint64, err error) {
 // formOf returns a cell's form, and the text that it shares with its near misses.
 func (r *keyReader) formOf(row int, text string) (form, hashed string, err error) {
 	if r.x.Match == matchExact {
-		text = table.NFC(text)
+		if r.x.ConvertKeys {
+			text = table.NFC(text)
+		}
 		return text, text, nil
 	}
 	if table.IsBlank(text) {

@@ -27,6 +27,7 @@ var spellings = []struct{ text, auto, loose string }{
 	{"2026-01-05", "day", "day"}, {"20260105", "day", "day"}, {"05.01.2026", "day", "day"},
 	{"Jan 5, 2026", "day", "day"}, {"2026-01-05T00:00:00", "day", "day"}, {"2026-01-05T00:00:01", "time", "time"},
 	{"Zürich", "z", "z"}, {"Zu\u0308rich", "z", "z"}, {"ZÜRICH", "Z", "z"},
+	{"Zürich, CH", "zc", "zc"}, {"Zu\u0308rich, CH", "zc", "zc"},
 	{"9007199254740993", "odd", "odd"}, {"9007199254740992", "even", "even"},
 }
 
