@@ -68,6 +68,6 @@ func (o *addfieldOptions) place(c *spec.Context, out table.Stream, old int) tabl
 		c.Errorf(c.At(&o.Index), "index %d is outside the table; give 0 to %d, or -1 for the end", *o.Index, old)
 		return out
 	}
-	all := columnsExcept(out.Header, nil)
+	all := table.Positions(len(out.Header))
 	return out.Pick(slices.Concat(all[:at], all[old:], all[at:old]))
 }

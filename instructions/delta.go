@@ -54,7 +54,7 @@ func (o *deltaOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	}
 	o.checkColumns(c, in.Header.Pick(compared), table.Stack(extracts...).Header)
 	earlier := table.Stack(slices.Concat([]table.Stream{table.Empty(in.Header)}, extracts)...)
-	earlier = earlier.Pick(columnsExcept(in.Header, nil)).BlankExcept(compared)
+	earlier = earlier.Pick(table.Positions(len(in.Header))).BlankExcept(compared)
 	earlier, current := withMark(earlier, "earlier"), withMark(in, "")
 	return table.Concat(current.Header, earlier, current).Group(grouping)
 }

@@ -38,7 +38,7 @@ func (o *distinctOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 
 func keysOrWholeRow(c *spec.Context, h table.Header, keys []spec.Column) []int {
 	if len(keys) == 0 {
-		return columnsExcept(h, nil)
+		return table.Positions(len(h))
 	}
 	return c.DistinctColumns(h, keys)
 }

@@ -35,7 +35,7 @@ type keptCell struct {
 func (o *filldownOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	columns := c.DistinctColumns(in.Header, o.Columns)
 	if o.Columns == nil {
-		columns = columnsExcept(in.Header, nil)
+		columns = table.Positions(len(in.Header))
 	}
 	latest := make([]keptCell, len(columns))
 	turn := new(table.Turn)

@@ -9,12 +9,8 @@ import (
 // Spread turns rows of keys, a label and a value into one row per key. The header describes the keys, followed by a
 // column for each label; columns says which, counting from the first after the keys.
 func Spread(long table.Stream, header table.Header, columns map[string]int) table.Stream {
-	keys := make([]int, len(header)-len(columns))
-	for i := range keys {
-		keys[i] = i
-	}
 	return long.Group(table.Grouping{
-		Keys: keys, Header: header,
+		Keys: table.Positions(len(header) - len(columns)), Header: header,
 		// A row may yet get a cell in every column.
 		GroupBytes: len(columns) * 2 * cellBytes,
 		Run: func(g *table.Groups) error {
