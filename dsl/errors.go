@@ -46,7 +46,7 @@ func (e Errors) Error() string {
 	return strings.Join(texts, "\n")
 }
 
-// RunError is an error that a statement met while it ran, most often a [table.DataError].
+// RunError is an error that a statement met while it ran, most often a [engine.DataError].
 type RunError struct {
 	Place
 	Err error

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/format"
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/format"
 )
 
 // Files says what [Script.RunFiles] reads and writes. Each file's extension gives its format.
@@ -17,7 +17,7 @@ type Files struct {
 	Params  map[string]string
 	// Settings settle what the files that are read leave in doubt.
 	Settings format.Settings
-	Limits   table.Limits
+	Limits   engine.Limits
 }
 
 // RunFiles runs the script from file to file. The output is put in place only if the run succeeds.
@@ -29,10 +29,10 @@ func (s *Script) RunFiles(ctx context.Context, files Files) (*Result, error) {
 	defer input.Close()
 	catalog := extracts.Files(files.Streams, files.Settings, nil)
 	defer catalog.Close()
-	run := table.NewRun(ctx, files.Limits)
+	run := engine.NewRun(ctx, files.Limits)
 	defer run.Close()
 	env := Env{Catalog: catalog, Params: files.Params, Meta: expression.Meta{Source: files.Input}}
-	return s.Run(run, input.Stream(), env, func(out table.Stream) error {
+	return s.Run(run, input.Stream(), env, func(out engine.Rows) error {
 		return format.WriteFile(run, files.Output, "", out)
 	})
 }

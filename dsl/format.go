@@ -1,6 +1,6 @@
 package dsl
 
-import "github.com/weft/weft/dsl/syntax"
+import "github.com/weft/weft/internal/syntax"
 
 // Format returns a script in the standard layout, with all its comments. Only a script whose statements cannot be
 // told apart is refused; the error is then [Errors].

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/phrase"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/subtable"
 )
 
@@ -16,13 +16,13 @@ type plan struct {
 	spec.Binding
 	script *Script
 	env    Env
-	run    *table.Run // nil in a check
+	run    *engine.Run // nil in a check
 	steps  []*step
 	// stopped is the error of a step that had to run for its columns to be known.
 	stopped error
 }
 
-func (s *Script) bind(run *table.Run, in table.Stream, env Env) *plan {
+func (s *Script) bind(run *engine.Run, in engine.Rows, env Env) *plan {
 	p := &plan{script: s, env: env, run: run}
 	p.Binding = spec.Binding{
 		Scope:   env.scope(),
@@ -47,7 +47,7 @@ func (s *Script) bind(run *table.Run, in table.Stream, env Env) *plan {
 func (p *plan) lose() {
 	p.Lost = true
 	for _, name := range append(p.Tables.Names(), subtable.Main) {
-		p.Tables.Put(name, table.Stream{})
+		p.Tables.Put(name, engine.Rows{})
 	}
 }
 
@@ -60,7 +60,7 @@ func (p *plan) add(st statement) {
 	options, routing := c.Decode()
 	if instruction.NoRows {
 		if options != nil {
-			options.Bind(c, table.Stream{})
+			options.Bind(c, engine.Rows{})
 		}
 		return
 	}
@@ -69,11 +69,11 @@ func (p *plan) add(st statement) {
 	if to != subtable.Main {
 		report.Subtable = to
 	}
-	in := table.Empty(table.Header{})
+	in := engine.Empty(engine.Header{})
 	if !instruction.Source {
 		in = counted(p.Tables.Read(from), &report.RowsIn, nil)
 	}
-	var out table.Stream
+	var out engine.Rows
 	if options != nil && spec.Known(in) {
 		out = options.Bind(c, in)
 	} else {
@@ -81,7 +81,7 @@ func (p *plan) add(st statement) {
 	}
 	if open := c.Deferred(); open != nil && p.run != nil && p.err() == nil {
 		// The table that is being replaced need not be held for later readers.
-		p.Tables.Put(to, table.Empty(nil))
+		p.Tables.Put(to, engine.Empty(nil))
 		var err error
 		if out, err = open(p.run); err != nil {
 			p.stopped = unmark(step.blame(p.run, err))
@@ -105,7 +105,7 @@ func (p *plan) route(c *spec.Context, r *spec.Routing) (from, to string) {
 	return from, cmp.Or(r.Into, r.Subtable, subtable.Main)
 }
 
-func (p *plan) observer(report *spec.Report, out table.Stream) table.Visit {
+func (p *plan) observer(report *spec.Report, out engine.Rows) engine.Visit {
 	if p.env.Observe == nil || out.Each == nil {
 		return nil
 	}

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/instructions/expression"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/tags"
 )
 
@@ -22,7 +22,7 @@ type Env struct {
 	Zone *time.Location
 
 	// Observe, if set, is called for each step that gives rows. What it returns sees them, and must not change them.
-	Observe func(step *spec.Report, header table.Header) table.Visit
+	Observe func(step *spec.Report, header engine.Header) engine.Visit
 	// Waiting, if set, hears from [Script.Check] of each stream that has no extract to use yet.
 	Waiting func(error)
 }
@@ -39,7 +39,7 @@ type Result struct {
 
 // Check finds the script's errors for an input with these columns, and returns the columns of its result. A nil header
 // stands for columns that are not known, and then what depends on them is not checked. It reads no row.
-func (s *Script) Check(in table.Header, env Env) (table.Header, error) {
+func (s *Script) Check(in engine.Header, env Env) (engine.Header, error) {
 	p := s.check(in, env)
 	if err := p.faults(); err != nil {
 		return nil, err
@@ -56,10 +56,10 @@ func (s *Script) Check(in table.Header, env Env) (table.Header, error) {
 	return p.Tables.Result().Header, nil
 }
 
-func (s *Script) check(in table.Header, env Env) *plan {
-	var rows table.Stream
+func (s *Script) check(in engine.Header, env Env) *plan {
+	var rows engine.Rows
 	if in != nil {
-		rows = table.Empty(in)
+		rows = engine.Empty(in)
 	}
 	env.Observe = nil
 	return s.bind(nil, rows, env)
@@ -69,7 +69,7 @@ func (s *Script) check(in table.Header, env Env) *plan {
 //
 // Faults of the script are [Errors]. A step that stops the run gives a [*RunError]; errors of the input and of write
 // come back as they are. With an error, the result is that of the run as far as it got.
-func (s *Script) Run(run *table.Run, in table.Stream, env Env, write func(table.Stream) error) (*Result, error) {
+func (s *Script) Run(run *engine.Run, in engine.Rows, env Env, write func(engine.Rows) error) (*Result, error) {
 	if err := s.check(in.Header, env).err(); err != nil {
 		return &Result{}, err
 	}
@@ -84,12 +84,12 @@ func (s *Script) Run(run *table.Run, in table.Stream, env Env, write func(table.
 
 // RunAll is [Script.Run] for scripts that follow each other, each on the result of the one before. They share the
 // rows and nothing else: a subtable ends with its script.
-func RunAll(run *table.Run, scripts []*Script, in table.Stream, env Env, write func(table.Stream) error) (*Result, error) {
+func RunAll(run *engine.Run, scripts []*Script, in engine.Rows, env Env, write func(engine.Rows) error) (*Result, error) {
 	if len(scripts) == 0 {
 		return &Result{}, write(in)
 	}
 	rest := &Result{}
-	first, err := scripts[0].Run(run, in, env, func(out table.Stream) (err error) {
+	first, err := scripts[0].Run(run, in, env, func(out engine.Rows) (err error) {
 		rest, err = RunAll(run, scripts[1:], out, env, write)
 		return err
 	})

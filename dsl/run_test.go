@@ -11,20 +11,20 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions"
+	"github.com/weft/weft/internal/engine"
 )
 
-var tiny = table.Limits{BatchBytes: 200, Memory: 1 << 10, Workers: 4}
+var tiny = engine.Limits{BatchBytes: 200, Memory: 1 << 10, Workers: 4}
 
 // counting is the rows 1 to 100 in the column n. It can be read only once, like a pipe.
-func counting(t *testing.T) table.Stream {
+func counting(t *testing.T) engine.Rows {
 	rows := make([][]string, 100)
 	for i := range rows {
 		rows[i] = []string{strconv.Itoa(i + 1), "x"}
 	}
-	all, read := table.FromRows("in.csv", table.NewHeader("n", "word"), rows), false
-	return all.Pipe(all.Header, func(run *table.Run, visit table.Visit) error {
+	all, read := engine.FromRows("in.csv", engine.NewHeader("n", "word"), rows), false
+	return all.Pipe(all.Header, func(run *engine.Run, visit engine.Visit) error {
 		if read {
 			t.Error("the input was read twice")
 		}
@@ -33,15 +33,15 @@ func counting(t *testing.T) table.Stream {
 	})
 }
 
-func runAll(t *testing.T, in table.Stream, env Env, sources ...string) (rows [][]string, result *Result, err error) {
-	run := table.NewRun(t.Context(), tiny)
+func runAll(t *testing.T, in engine.Rows, env Env, sources ...string) (rows [][]string, result *Result, err error) {
+	run := engine.NewRun(t.Context(), tiny)
 	defer run.Close()
 	var scripts []*Script
 	for i, source := range sources {
 		scripts = append(scripts, Parse(fmt.Sprintf("s%d", i+1), source))
 	}
-	result, err = RunAll(run, scripts, in, env, func(out table.Stream) (err error) {
-		rows, err = table.Collect(run, out)
+	result, err = RunAll(run, scripts, in, env, func(out engine.Rows) (err error) {
+		rows, err = engine.Collect(run, out)
 		return err
 	})
 	return rows, result, err
@@ -65,7 +65,7 @@ func TestErrorBelongsToItsStatement(t *testing.T) {
 		placed, ok := errors.AsType[*RunError](err)
 		if !ok || placed.String() != c.want {
 			t.Errorf("%q: got %v, want an error at %s", c.scripts, err, c.want)
-		} else if data, ok := placed.Err.(*table.DataError); !ok || data.Place.String() != "in.csv:2" { //nolint:errorlint // no layer between
+		} else if data, ok := placed.Err.(*engine.DataError); !ok || data.Place.String() != "in.csv:2" { //nolint:errorlint // no layer between
 			t.Errorf("%q: the cause is %#v", c.scripts, placed.Err)
 		}
 	}
@@ -78,10 +78,10 @@ func TestErrorsOfInputAndOutputBelongToNoStatement(t *testing.T) {
 	if err != fault { //nolint:errorlint // it must come back as it is
 		t.Errorf("from the input: got %#v", err)
 	}
-	run := table.NewRun(t.Context(), tiny)
+	run := engine.NewRun(t.Context(), tiny)
 	defer run.Close()
-	_, err = Parse("s", source).Run(run, counting(t), Env{}, func(out table.Stream) error {
-		return out.Each(run, func(*table.Batch) error { return fault })
+	_, err = Parse("s", source).Run(run, counting(t), Env{}, func(out engine.Rows) error {
+		return out.Each(run, func(*engine.Batch) error { return fault })
 	})
 	if err != fault { //nolint:errorlint // likewise
 		t.Errorf("from the output: got %#v", err)
@@ -132,7 +132,7 @@ func TestLastWordOnATagCounts(t *testing.T) {
 }
 
 func TestNoRowIsReadOfAFaultyScript(t *testing.T) {
-	in := table.Stream{Header: table.NewHeader("n"), Each: func(*table.Run, table.Visit) error {
+	in := engine.Rows{Header: engine.NewHeader("n"), Each: func(*engine.Run, engine.Visit) error {
 		t.Error("the input was read")
 		return nil
 	}}
@@ -146,7 +146,7 @@ func TestOneFaultGivesOneError(t *testing.T) {
 	const uses = "\nrename({y} = {x})\naddfield({z} = {y} + {a})\nselect({z} + {a} > 1 and {y})\n" +
 		"aggregate(by = 'y', {m} = max({z}) + {y})\nselect({other})"
 	for _, value := range []string{"{nope} * 2", "1 +", "[{a}]", "lower()"} {
-		_, err := Parse("s", "addfield({x} = "+value+")"+uses).Check(table.NewHeader("a"), Env{})
+		_, err := Parse("s", "addfield({x} = "+value+")"+uses).Check(engine.NewHeader("a"), Env{})
 		if faults, _ := errors.AsType[Errors](err); len(faults) != 2 || faults[0].Line != 1 || faults[1].Line != 6 {
 			t.Errorf("%s: got %v, want an error in the first line and one in the last", value, err)
 		}
@@ -197,7 +197,7 @@ func FuzzCheck(f *testing.F) {
 	for _, instruction := range instructions.All() {
 		f.Add(instruction.Example.Script)
 	}
-	header := table.NewHeader("a", "b", "Campaign", "Clicks", "Spend", "Date")
+	header := engine.NewHeader("a", "b", "Campaign", "Clicks", "Spend", "Date")
 	f.Fuzz(func(t *testing.T, source string) {
 		_, err := Parse("s", source).Check(header, Env{Catalog: sameColumns(header)})
 		if _, ok := errors.AsType[Errors](err); err != nil && (!ok || !strings.HasPrefix(err.Error(), "s:")) {
@@ -207,17 +207,17 @@ func FuzzCheck(f *testing.F) {
 }
 
 // sameColumns is a catalog in which every stream exists, with these columns and no rows.
-type sameColumns table.Header
+type sameColumns engine.Header
 
 func (c sameColumns) Choose(string, extracts.Choice) ([]extracts.Chosen, error) { return c.Earlier() }
 
 func (c sameColumns) Earlier() ([]extracts.Chosen, error) {
-	return []extracts.Chosen{{Rows: table.Empty(table.Header(c))}}, nil
+	return []extracts.Chosen{{Rows: engine.Empty(engine.Header(c))}}, nil
 }
 
 // TestAnyOptionsBind gives each instruction a random choice of its options, with values that fit them or not.
 func TestAnyOptionsBind(t *testing.T) {
-	header := table.NewHeader("a", "b", "Match", "Value", "Date", "Currency", "Rate")
+	header := engine.NewHeader("a", "b", "Match", "Value", "Date", "Currency", "Rate")
 	values := []string{
 		`"a"`, `"b"`, `""`, `"nope"`, `["a", "b"]`, `["a", "a"]`, `[]`, `0`, `-1`, `99`, `true`, `[true, false]`, `None`,
 		`{a}`, `{nope}`, `{a} >`, `sum({a})`, `"(.)"`, `"main"`,
@@ -239,11 +239,11 @@ func TestAnyOptionsBind(t *testing.T) {
 				arguments = append(arguments, name+" = "+rapid.SampledFrom(fitting).Draw(t, name))
 			}
 			script := Parse("s", instruction.Name+"("+strings.Join(arguments, ", ")+")")
-			run := table.NewRun(t.Context(), tiny)
+			run := engine.NewRun(t.Context(), tiny)
 			defer run.Close()
-			in := table.FromRows("in", header, [][]string{{"1", "x", "", "", "", "", ""}})
-			_, err := script.Run(run, in, Env{Catalog: sameColumns(header)}, func(out table.Stream) error {
-				_, err := table.Collect(run, out)
+			in := engine.FromRows("in", header, [][]string{{"1", "x", "", "", "", "", ""}})
+			_, err := script.Run(run, in, Env{Catalog: sameColumns(header)}, func(out engine.Rows) error {
+				_, err := engine.Collect(run, out)
 				return err
 			})
 			if err != nil && (!strings.HasPrefix(err.Error(), "s:1:") || strings.Contains(err.Error(), "internal error")) {

@@ -14,10 +14,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/weft/weft/dsl/syntax"
-	"github.com/weft/weft/extracts/table/phrase"
 	"github.com/weft/weft/instructions"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/syntax"
 )
 
 // Script is a parsed script. It may run any number of times, also at once.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/engine"
 )
 
 // longScripts repeat an item, in which N stands for its number.
@@ -50,7 +50,7 @@ func TestLongScriptsCostNoMoreThanTheirLength(t *testing.T) {
 			}
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			_, err := Parse("s", c.before+source.String()+c.after).Check(table.NewHeader("a"), Env{})
+			_, err := Parse("s", c.before+source.String()+c.after).Check(engine.NewHeader("a"), Env{})
 			runtime.ReadMemStats(&after)
 			if _, faulty := errors.AsType[Errors](err); faulty != c.faulty && size == long {
 				t.Errorf("%s: got %.300v", c.name, err)

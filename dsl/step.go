@@ -4,8 +4,8 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 )
 
 // step finds out which errors are those of one statement, or of the script's input.
@@ -31,9 +31,9 @@ type foreign struct {
 func (f *foreign) Unwrap() error { return f.error }
 
 // guard returns the step's result with its own errors placed in the script.
-func (s *step) guard(out table.Stream) table.Stream {
-	return wrap(out, func(each eachFunc, run *table.Run, visit table.Visit) error {
-		err := each(run, func(b *table.Batch) error {
+func (s *step) guard(out engine.Rows) engine.Rows {
+	return wrap(out, func(each eachFunc, run *engine.Run, visit engine.Visit) error {
+		err := each(run, func(b *engine.Batch) error {
 			if err := visit(b); err != nil {
 				return &foreign{err, s}
 			}
@@ -44,7 +44,7 @@ func (s *step) guard(out table.Stream) table.Stream {
 	})
 }
 
-func (s *step) blame(run *table.Run, err error) error {
+func (s *step) blame(run *engine.Run, err error) error {
 	if marked, ok := errors.AsType[*foreign](err); ok {
 		if marked.step == s {
 			return marked.error
@@ -61,8 +61,8 @@ func (s *step) blame(run *table.Run, err error) error {
 }
 
 // unmarked returns the script's result with the input's errors as they were.
-func unmarked(out table.Stream) table.Stream {
-	return wrap(out, func(each eachFunc, run *table.Run, visit table.Visit) error { return unmark(each(run, visit)) })
+func unmarked(out engine.Rows) engine.Rows {
+	return wrap(out, func(each eachFunc, run *engine.Run, visit engine.Visit) error { return unmark(each(run, visit)) })
 }
 
 func unmark(err error) error {
@@ -74,14 +74,14 @@ func unmark(err error) error {
 
 // counted returns a stream that counts its rows into total, and shows them to observe unless that is nil. Of several
 // passes, the first is observed and the longest is counted.
-func counted(s table.Stream, total *int64, observe table.Visit) table.Stream {
+func counted(s engine.Rows, total *int64, observe engine.Visit) engine.Rows {
 	if observe != nil {
 		s.Wanted = nil // an observer looks at every column
 	}
-	return wrap(s, func(each eachFunc, run *table.Run, visit table.Visit) error {
+	return wrap(s, func(each eachFunc, run *engine.Run, visit engine.Visit) error {
 		var rows atomic.Int64
 		defer func() { *total, observe = max(*total, rows.Load()), nil }()
-		return each(run, func(b *table.Batch) error {
+		return each(run, func(b *engine.Batch) error {
 			rows.Add(int64(b.Len))
 			if observe != nil {
 				if err := observe(b); err != nil {
@@ -93,16 +93,16 @@ func counted(s table.Stream, total *int64, observe table.Visit) table.Stream {
 	})
 }
 
-type eachFunc = func(*table.Run, table.Visit) error
+type eachFunc = func(*engine.Run, engine.Visit) error
 
 // wrap puts around between a stream and its readers, and keeps all that the stream says about itself.
-func wrap(s table.Stream, around func(eachFunc, *table.Run, table.Visit) error) table.Stream {
+func wrap(s engine.Rows, around func(eachFunc, *engine.Run, engine.Visit) error) engine.Rows {
 	if each := s.Each; each != nil {
-		s.Each = func(run *table.Run, visit table.Visit) error { return around(each, run, visit) }
+		s.Each = func(run *engine.Run, visit engine.Visit) error { return around(each, run, visit) }
 	}
 	if s.Blocks != nil {
 		blocks, only := *s.Blocks, s.Blocks.Only
-		blocks.Only = func(which []int) table.Stream { return wrap(only(which), around) }
+		blocks.Only = func(which []int) engine.Rows { return wrap(only(which), around) }
 		s.Blocks = &blocks
 	}
 	return s

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/phrase"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // Catalog gives a script the streams that it reads. It answers from one snapshot, so equal questions get equal answers.
@@ -34,7 +34,7 @@ type Used struct {
 // Chosen is an extract that is ready to be read.
 type Chosen struct {
 	Used
-	Rows table.Stream
+	Rows engine.Rows
 }
 
 // UnknownStreamError says that a name is that of no stream.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weft/weft/extracts/internal/durable"
+	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/tags"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weft/weft/extracts/table/phrase"
+	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/tags"
 )
 

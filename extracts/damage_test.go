@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/engine"
 )
 
 func overwrite(path string, data []byte) { must(0, os.WriteFile(path, data, 0o600)) }
@@ -67,8 +67,8 @@ func TestOpeningAnExtractKeepsTheTagsOfTheJournal(t *testing.T) {
 func TestAPartialReadChecksItsOwnBlocks(t *testing.T) {
 	dir := t.TempDir()
 	store := unsynced(dir)
-	rows := table.FromRows("rows", table.NewHeader("Key"), [][]string{{"a"}, {"b"}, {"c"}})
-	must(commit{stream: "ads", rows: rows, limits: table.Limits{BatchBytes: 1}}.to(store))
+	rows := engine.FromRows("rows", engine.NewHeader("Key"), [][]string{{"a"}, {"b"}, {"c"}})
+	must(commit{stream: "ads", rows: rows, limits: engine.Limits{BatchBytes: 1}}.to(store))
 	overwrite(filepath.Join(dir, "ads/000001.1/data.csv"), []byte("Key\na\nX\nc\n"))
 	blocks := must(open(store, "ads", 1)).Table().Blocks
 	if got := must(read(blocks.Only([]int{0, 2}))); got != "Key\na\nc\n" {

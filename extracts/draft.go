@@ -8,9 +8,9 @@ import (
 	"errors"
 	"path"
 
-	"github.com/weft/weft/extracts/blocks"
-	"github.com/weft/weft/extracts/internal/durable"
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/blocks"
+	"github.com/weft/weft/internal/durable"
+	"github.com/weft/weft/internal/engine"
 )
 
 // Draft is an extract in the making. Nobody sees it until it is committed. Its methods fill in the parts of the
@@ -36,7 +36,7 @@ func (d *Draft) create(name string) (*durable.File, error) {
 }
 
 // Write runs a stream into the extract's data.
-func (d *Draft) Write(run *table.Run, rows table.Stream) error {
+func (d *Draft) Write(run *engine.Run, rows engine.Rows) error {
 	file, err := d.create(dataFile)
 	if err != nil {
 		return err

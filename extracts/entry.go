@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/weft/weft/extracts/internal/durable"
+	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/tags"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/weft/weft/extracts/internal/durable"
+	"github.com/weft/weft/internal/durable"
 )
 
 // FormatVersion is the version of the store's files that this release writes, and the newest that it reads.

@@ -14,10 +14,10 @@ import (
 
 	"github.com/go-git/go-billy/v5"
 
-	"github.com/weft/weft/extracts/blocks"
-	"github.com/weft/weft/extracts/format"
-	"github.com/weft/weft/extracts/internal/durable"
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/blocks"
+	"github.com/weft/weft/internal/durable"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
 )
 
 // Extract is one revision of an extract, ready to be read. Its Entry is up to date, tags included.
@@ -57,7 +57,7 @@ func (v *View) open(r *record) (*Extract, error) {
 }
 
 // Table returns the extract's rows. Each block is checked as it is read.
-func (x *Extract) Table() table.Stream { return x.data.Stream() }
+func (x *Extract) Table() engine.Rows { return x.data.Stream() }
 
 // Page returns up to count rows from offset on, and reads only their blocks.
 func (x *Extract) Page(ctx context.Context, offset int64, count int) ([][]string, error) {
@@ -66,7 +66,7 @@ func (x *Extract) Page(ctx context.Context, offset int64, count int) ([][]string
 
 // Misreadings warns of cells that would quietly read otherwise from an export of the extract, which lies at a path and
 // has the format of that or the one named. If it went to a pipe or is gone already, the stored CSV stands in.
-func (x *Extract) Misreadings(run *table.Run, exported, formatName string) ([]string, error) {
+func (x *Extract) Misreadings(run *engine.Run, exported, formatName string) ([]string, error) {
 	return x.data.Misreadings(run, func() (*format.File, error) {
 		if info, err := os.Stat(exported); err == nil && info.Mode().IsRegular() {
 			if file, err := format.Open(exported, format.Settings{Format: formatName}); !errors.Is(err, fs.ErrNotExist) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/weft/weft/extracts/format"
+	"github.com/weft/weft/internal/format"
 )
 
 // FileCatalog is a [Catalog] in which a file stands for whatever extracts of a stream would be chosen.

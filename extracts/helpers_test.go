@@ -10,8 +10,8 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/format"
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
 )
 
 const sample = "Key,Note\n1,one\n2,\"two\nlines\"\n3,three\n"
@@ -29,7 +29,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func csvStream(name, text string) table.Stream {
+func csvStream(name, text string) engine.Rows {
 	return must(format.OpenReader(name, strings.NewReader(text), format.Settings{})).Stream()
 }
 
@@ -38,9 +38,9 @@ type commit struct {
 	stream string
 	// Entry gives the date, kind, status and tags. With a number, the commit is a revision.
 	extracts.Entry
-	rows   table.Stream
+	rows   engine.Rows
 	inputs []extracts.Input
-	limits table.Limits
+	limits engine.Limits
 }
 
 func (c commit) to(store *extracts.Store) (*extracts.Manifest, error) {
@@ -66,7 +66,7 @@ func (c commit) to(store *extracts.Store) (*extracts.Manifest, error) {
 	if c.rows.Each == nil {
 		c.rows = csvStream("report.csv", sample)
 	}
-	run := table.NewRun(ctx, c.limits)
+	run := engine.NewRun(ctx, c.limits)
 	defer run.Close()
 	if err := draft.Write(run, c.rows); err != nil {
 		return nil, err
@@ -85,8 +85,8 @@ func open(store *extracts.Store, stream string, number int) (*extracts.Extract, 
 	return view.Extract(number, 0)
 }
 
-func read(rows table.Stream) (string, error) {
-	run := table.NewRun(context.Background(), table.Limits{})
+func read(rows engine.Rows) (string, error) {
+	run := engine.NewRun(context.Background(), engine.Limits{})
 	defer run.Close()
 	var text strings.Builder
 	err := format.Write(run, &text, "csv", rows)

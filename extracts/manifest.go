@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weft/weft/extracts/blocks"
-	"github.com/weft/weft/extracts/format"
-	"github.com/weft/weft/extracts/internal/durable"
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/blocks"
+	"github.com/weft/weft/internal/durable"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
 	"github.com/weft/weft/tags"
 )
 
@@ -88,4 +88,4 @@ func (in Input) sameQuestion(other Input) bool {
 }
 
 // Header returns the columns' names and types.
-func (m *Manifest) Header() table.Header { return blocks.Header(m.Columns) }
+func (m *Manifest) Header() engine.Header { return blocks.Header(m.Columns) }

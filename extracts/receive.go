@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-git/go-billy/v5"
 
-	"github.com/weft/weft/extracts/internal/durable"
+	"github.com/weft/weft/internal/durable"
 )
 
 // Arrival is a file on its way into a draft. Its source is read once: each byte goes into the store's copy when it is

@@ -17,12 +17,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/orderby"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/orderby"
 )
 
-func drawLimits(t *rapid.T) table.Limits {
-	return table.Limits{BatchBytes: rapid.IntRange(1, 800).Draw(t, "batch"), Workers: rapid.IntRange(1, 4).Draw(t, "workers")}
+func drawLimits(t *rapid.T) engine.Limits {
+	return engine.Limits{BatchBytes: rapid.IntRange(1, 800).Draw(t, "batch"), Workers: rapid.IntRange(1, 4).Draw(t, "workers")}
 }
 
 func TestRowsComeBackAsTheyWentInUnderAnyLimits(t *testing.T) {
@@ -32,16 +32,16 @@ func TestRowsComeBackAsTheyWentInUnderAnyLimits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		dir := must(os.MkdirTemp(root, ""))
 		store, width := unsynced(dir), rapid.IntRange(1, 3).Draw(t, "width")
-		header := table.NewHeader(rapid.SliceOfNDistinct(cells, width, width, rapid.ID).Draw(t, "names")...)
+		header := engine.NewHeader(rapid.SliceOfNDistinct(cells, width, width, rapid.ID).Draw(t, "names")...)
 		rows := rapid.SliceOfN(rapid.SliceOfN(cells, width, width), 0, 30).Draw(t, "rows")
-		one := must(commit{stream: "ads", rows: table.FromRows("rows", header, rows)}.to(store))
-		two := must(commit{stream: "ads", rows: table.FromRows("rows", header, rows), limits: drawLimits(t)}.to(store))
+		one := must(commit{stream: "ads", rows: engine.FromRows("rows", header, rows)}.to(store))
+		two := must(commit{stream: "ads", rows: engine.FromRows("rows", header, rows), limits: drawLimits(t)}.to(store))
 		if one.Data != two.Data {
 			t.Fatalf("the data depends on the limits: %v and %v", one.Data, two.Data)
 		}
 		x := must(open(store, "ads", 2))
 		stored := string(must(os.ReadFile(filepath.Join(x.Folder(), "data.csv"))))
-		if want := must(read(table.FromRows("rows", header, rows))); stored != want || must(read(x.Table())) != want {
+		if want := must(read(engine.FromRows("rows", header, rows))); stored != want || must(read(x.Table())) != want {
 			t.Fatalf("stored %q, want %q", stored, want)
 		}
 		offset, count := rapid.IntRange(0, len(rows)).Draw(t, "offset"), rapid.IntRange(0, 12).Draw(t, "count")
@@ -53,11 +53,11 @@ func TestRowsComeBackAsTheyWentInUnderAnyLimits(t *testing.T) {
 }
 
 // readings returns how each cell reads as a number and as a date.
-func readings(rows table.Stream) []string {
-	run := table.NewRun(context.Background(), table.Limits{})
+func readings(rows engine.Rows) []string {
+	run := engine.NewRun(context.Background(), engine.Limits{})
 	defer run.Close()
 	var all []string
-	must(0, rows.Each(run, table.InOrder(func(b *table.Batch) error {
+	must(0, rows.Each(run, engine.InOrder(func(b *engine.Batch) error {
 		for row, cells := range b.Rows() {
 			for c, text := range cells {
 				number, notNumber := b.Columns[c].Number(row, text)
@@ -81,14 +81,14 @@ func TestStoringNeverChangesHowACellReads(t *testing.T) {
 	}
 	root := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
-		var parts []table.Stream
+		var parts []engine.Rows
 		for i, text := range rapid.SliceOfN(rapid.SampledFrom(files), 1, 4).Draw(t, "files") {
 			parts = append(parts, csvStream(fmt.Sprint("file", i), text))
 		}
-		rows := func() table.Stream { return table.Stack(parts...) }
+		rows := func() engine.Rows { return engine.Stack(parts...) }
 		if rapid.Bool().Draw(t, "interleave") {
-			rows = func() table.Stream {
-				return orderby.Sort(table.Stack(parts...), func(b *table.Batch) ([]string, error) { return b.Encoded(0), nil })
+			rows = func() engine.Rows {
+				return orderby.Sort(engine.Stack(parts...), func(b *engine.Batch) ([]string, error) { return b.Encoded(0), nil })
 			}
 		}
 		store, want, stored := unsynced(must(os.MkdirTemp(root, ""))), readings(rows()), rows()
@@ -104,13 +104,13 @@ func TestStoringNeverChangesHowACellReads(t *testing.T) {
 
 func TestRowsKnowTheirLinesAndTypes(t *testing.T) {
 	store, rows := unsynced(t.TempDir()), csvStream("report.csv", sample)
-	rows.Header = table.Header{{Name: "Two\nlines", Type: table.NumberType}, {Name: "Note"}}
+	rows.Header = engine.Header{{Name: "Two\nlines", Type: engine.NumberType}, {Name: "Note"}}
 	must(commit{stream: "ads", rows: rows}.to(store))
 	stored := must(open(store, "ads", 1)).Table()
-	run := table.NewRun(t.Context(), table.Limits{Workers: 1})
+	run := engine.NewRun(t.Context(), engine.Limits{Workers: 1})
 	defer run.Close()
 	var places []string
-	must(0, stored.Each(run, func(b *table.Batch) error {
+	must(0, stored.Each(run, func(b *engine.Batch) error {
 		for row := range b.Len {
 			places = append(places, b.Place(row).String())
 		}
@@ -126,15 +126,15 @@ func TestKeyRangesAreThoseOfTheBatches(t *testing.T) {
 	for _, key := range strings.Fields("c b a d e f i g h j k l o n m") {
 		rows = append(rows, []string{key})
 	}
-	var want []table.KeyRange
-	measure := func(b *table.Batch) error {
+	var want []engine.KeyRange
+	measure := func(b *engine.Batch) error {
 		r := b.KeyRanges()[0]
-		want = append(want, table.KeyRange{Min: slices.Clone(r.Min), Max: slices.Clone(r.Max)})
+		want = append(want, engine.KeyRange{Min: slices.Clone(r.Min), Max: slices.Clone(r.Max)})
 		return nil
 	}
-	header, store := table.NewHeader("Key"), unsynced(t.TempDir())
-	measured := table.FromRows("rows", header, rows).MapInOrder(header, measure)
-	must(commit{stream: "ads", rows: measured, limits: table.Limits{BatchBytes: 3 * 96}}.to(store))
+	header, store := engine.NewHeader("Key"), unsynced(t.TempDir())
+	measured := engine.FromRows("rows", header, rows).MapInOrder(header, measure)
+	must(commit{stream: "ads", rows: measured, limits: engine.Limits{BatchBytes: 3 * 96}}.to(store))
 	blocks := must(open(store, "ads", 1)).Table().Blocks
 	if got := must(blocks.Ranges(0)); blocks.Count != 5 || blocks.Rows != 15 || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q in %+v, want %q", got, blocks, want)

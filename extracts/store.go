@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-git/go-billy/v5"
 
-	"github.com/weft/weft/extracts/internal/durable"
-	"github.com/weft/weft/extracts/table/phrase"
+	"github.com/weft/weft/internal/durable"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // The names of the store's files. No stream's name starts with a dot.

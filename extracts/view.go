@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/engine"
 )
 
 // View is a stream as it was at one moment. It is for one goroutine.
@@ -205,10 +205,10 @@ func (v *View) openAll(all []Used, open func(*record) (*Extract, error)) ([]Chos
 			return nil, err
 		}
 	}
-	run := table.NewRun(context.Background(), table.Limits{})
+	run := engine.NewRun(context.Background(), engine.Limits{})
 	defer run.Close()
 	chosen := make([]Chosen, len(all))
-	return chosen, run.Parallel(len(all), func(_ *table.Arena, i int) error {
+	return chosen, run.Parallel(len(all), func(_ *engine.Arena, i int) error {
 		x, err := open(records[i])
 		if err == nil {
 			chosen[i] = Chosen{all[i], x.Table()}

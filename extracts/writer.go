@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"path"
 
-	"github.com/weft/weft/extracts/internal/durable"
+	"github.com/weft/weft/internal/durable"
 )
 
 // Writer is the right to make a stream's extracts, which one goroutine of one process has at a time.

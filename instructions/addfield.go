@@ -3,10 +3,10 @@ package instructions
 import (
 	"slices"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/instructions/expression"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/phrase"
 )
 
 var addfieldSpec = spec.Spec{
@@ -26,19 +26,19 @@ type addfieldOptions struct {
 	Index  *int              `option:"index" help:"Where the new columns go: 0 is the front, and -1, the default, is the end."`
 }
 
-func (o *addfieldOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *addfieldOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	header, values := in.Header, make([]*expression.Program, len(o.Fields))
 	var read []int
 	for i, field := range o.Fields {
 		values[i] = c.Value(header, field.Value)
 		read = append(read, values[i].Columns()...)
 		var isNew bool
-		if header, isNew = c.WithColumn(header, table.Field{Name: field.Name, Type: values[i].Type()}); !isNew {
+		if header, isNew = c.WithColumn(header, engine.Field{Name: field.Name, Type: values[i].Type()}); !isNew {
 			c.Errorf(field.At, "column %s exists already; rewrite it with convert, or choose another name",
 				phrase.Quote(field.Name))
 		}
 	}
-	out := in.MapReading(read, header, func(b *table.Batch) error {
+	out := in.MapReading(read, header, func(b *engine.Batch) error {
 		for _, value := range values {
 			column, err := value.Column(b)
 			if err != nil {
@@ -55,7 +55,7 @@ func (o *addfieldOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 }
 
 // place moves the columns that follow the first old ones to the index.
-func (o *addfieldOptions) place(c *spec.Context, out table.Stream, old int) table.Stream {
+func (o *addfieldOptions) place(c *spec.Context, out engine.Rows, old int) engine.Rows {
 	at := *o.Index
 	if at < 0 {
 		at += old + 1
@@ -64,6 +64,6 @@ func (o *addfieldOptions) place(c *spec.Context, out table.Stream, old int) tabl
 		c.Errorf(c.At(&o.Index), "index %d is outside the table; give 0 to %d, or -1 for the end", *o.Index, old)
 		return out
 	}
-	all := table.Positions(len(out.Header))
+	all := engine.Positions(len(out.Header))
 	return out.Pick(slices.Concat(all[:at], all[old:], all[at:old]))
 }

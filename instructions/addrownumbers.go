@@ -1,9 +1,9 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/scalar"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/scalar"
 )
 
 var addrownumbersSpec = spec.Spec{
@@ -22,11 +22,11 @@ type addrownumbersOptions struct {
 	Column string `option:"column" help:"The name of the new column."`
 }
 
-func (o *addrownumbersOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
-	header := c.NewColumn(in.Header, c.At(&o.Column), table.Field{Name: o.Column, Type: table.NumberType})
+func (o *addrownumbersOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+	header := c.NewColumn(in.Header, c.At(&o.Column), engine.Field{Name: o.Column, Type: engine.NumberType})
 	var counted int64
-	return in.MapInOrder(header, func(b *table.Batch) error {
-		numbers := table.Make[scalar.Number](b.Arena, b.Len)
+	return in.MapInOrder(header, func(b *engine.Batch) error {
+		numbers := engine.Make[scalar.Number](b.Arena, b.Len)
 		for row := range numbers {
 			counted++
 			numbers[row] = scalar.NewNumber(counted, 0)

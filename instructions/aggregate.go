@@ -1,10 +1,10 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/internal/summary"
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/instructions/summary"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression"
 )
 
 var aggregateSpec = spec.Spec{
@@ -31,7 +31,7 @@ type aggregateOptions struct {
 	Fields []spec.Assignment `option:"fields" help:"The new columns and their aggregates."`
 }
 
-func (o *aggregateOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *aggregateOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	if len(o.By) == 0 && len(o.Fields) == 0 && !c.Failed() {
 		c.Errorf(c.At(nil), "aggregate has nothing to work out; add a column such as {Spend} = sum({Spend})")
 	}
@@ -41,13 +41,13 @@ func (o *aggregateOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	}
 	plan := planSummary(c, in.Header, o.By, values...)
 	for i, field := range o.Fields {
-		plan.Header = c.NewColumn(plan.Header, field.At, table.Field{Name: field.Name, Type: plan.Results[i].Type()})
+		plan.Header = c.NewColumn(plan.Header, field.At, engine.Field{Name: field.Name, Type: plan.Results[i].Type()})
 	}
 	return plan.Apply(in)
 }
 
 // planSummary returns a plan that works out values for each group. The caller adds their columns to its header.
-func planSummary(c *spec.Context, in table.Header, by []spec.Column, values ...spec.Formula) *summary.Plan {
+func planSummary(c *spec.Context, in engine.Header, by []spec.Column, values ...spec.Formula) *summary.Plan {
 	keys := c.DistinctColumns(in, by)
 	plan := &summary.Plan{Keys: keys, Header: in.Pick(keys), Zone: c.Scope.Zone}
 	grouping := expression.NewGrouping(in, plan.Header, c.Scope)

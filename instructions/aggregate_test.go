@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/dsl"
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/engine"
 )
 
 // The early groups are added up on each core, and again in the totals that take over once there are many.
@@ -21,11 +21,11 @@ func TestTotalsOfManyGroups(t *testing.T) {
 	for key := range groups {
 		want = append(want, []string{strconv.Itoa(key), "1.25", "0.625", "3"})
 	}
-	run := table.NewRun(t.Context(), table.Limits{Workers: 3})
+	run := engine.NewRun(t.Context(), engine.Limits{Workers: 3})
 	defer run.Close()
 	script := dsl.Parse("script.weft", `aggregate("Key", {Sum} = sum({N}), {Avg} = avg({N}), {Rows} = count())`)
-	_, err := script.Run(run, table.FromRows("in", groupsHeader, rows), dsl.Env{}, func(s table.Stream) (err error) {
-		got, err = table.Collect(run, s)
+	_, err := script.Run(run, engine.FromRows("in", groupsHeader, rows), dsl.Env{}, func(s engine.Rows) (err error) {
+		got, err = engine.Collect(run, s)
 		return err
 	})
 	if err != nil || !slices.EqualFunc(got, want, slices.Equal) {

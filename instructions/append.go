@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/subtable"
 )
 
@@ -32,28 +32,28 @@ type appendOptions struct {
 	SourceColumn string `option:"source_column" help:"A new column for the stream or subtable of each row. Rows that were here get this stream's name."`
 }
 
-func (o *appendOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *appendOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	if len(o.Streams)+len(o.Subtables) == 0 {
 		c.Errorf(c.At(nil), "append has nothing to add; give streams or subtables")
 	}
 	inputs, ok := c.Inputs(o.Streams, o.Subtables, o.Choice(o.All))
 	if !ok {
-		return table.Stream{}
+		return engine.Rows{}
 	}
 	inputs = slices.Insert(inputs, 0, spec.Input{Name: cmp.Or(c.Scope.Meta.Stream, subtable.Main), Rows: in})
 	stacked := stackInputs(inputs)
 	if o.SourceColumn == "" {
 		return stacked
 	}
-	source := table.Field{Name: o.SourceColumn, Type: table.TextType}
+	source := engine.Field{Name: o.SourceColumn, Type: engine.TextType}
 	header := c.NewColumn(stacked.Header, c.At(&o.SourceColumn), source)
 	if c.Failed() {
 		return stacked
 	}
 	// An empty table goes first, to settle the columns and keep the new one last.
-	streams := []table.Stream{table.Empty(header)}
+	streams := []engine.Rows{engine.Empty(header)}
 	for _, input := range inputs {
 		streams = append(streams, withConstant(input.Rows, source, input.Name))
 	}
-	return table.Stack(streams...)
+	return engine.Stack(streams...)
 }

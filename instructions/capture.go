@@ -3,9 +3,9 @@ package instructions
 import (
 	"slices"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/instructions/expression/pattern"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression/pattern"
 )
 
 var captureSpec = spec.Spec{
@@ -28,7 +28,7 @@ type captureOptions struct {
 	Columns []string    `option:"columns" help:"A name for each group. The default is the names in (?P<Name>...)."`
 }
 
-func (o *captureOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *captureOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	from := c.Column(in.Header, o.Column)
 	p, err := pattern.Compile(o.Pattern)
 	names := o.Columns
@@ -44,7 +44,7 @@ func (o *captureOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 		c.Errorf(c.At(&o.Columns), "groups in the pattern: %d, names: %d; give columns one name per group, "+
 			"and write (?:...) for a group that needs none", p.NumSubexp(), len(names))
 	}
-	return in.Map(c.NewColumns(in.Header, names), func(b *table.Batch) error {
+	return in.Map(c.NewColumns(in.Header, names), func(b *engine.Batch) error {
 		addParts(b, from, len(names), func(text string, parts []string) {
 			match := p.First(text)
 			for i := range parts {

@@ -3,29 +3,29 @@ package instructions
 import (
 	"slices"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/scalar"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/scalar"
 )
 
-// cell is a text with the habit of the column that it came from, which says how to read 1.234 or 01/05/2026.
+// cell is a text with the notation of the column that it came from, which says how to read 1.234 or 01/05/2026.
 type cell struct {
-	text  string
-	habit *scalar.Habit
+	text     string
+	notation *scalar.Notation
 }
 
 // cellColumn returns a column of cells that come from several columns or rows.
-func cellColumn(b *table.Batch, cells []cell) table.Column {
-	texts := table.Make[string](b.Arena, len(cells))
+func cellColumn(b *engine.Batch, cells []cell) engine.Column {
+	texts := engine.Make[string](b.Arena, len(cells))
 	for row := range texts {
 		texts[row] = cells[row].text
 	}
-	return b.WithHabits(b.TextColumn(texts), func(row int) *scalar.Habit { return cells[row].habit })
+	return b.WithNotations(b.TextColumn(texts), func(row int) *scalar.Notation { return cells[row].notation })
 }
 
 // addParts adds n columns whose cells are cut from those of another, and so read numbers and dates as that one does.
 // For each cell, cut sets the parts, which start out empty.
-func addParts(b *table.Batch, from, n int, cut func(text string, parts []string)) {
-	cells, parts := table.Make[string](b.Arena, n*b.Len), table.Make[string](b.Arena, n)
+func addParts(b *engine.Batch, from, n int, cut func(text string, parts []string)) {
+	cells, parts := engine.Make[string](b.Arena, n*b.Len), engine.Make[string](b.Arena, n)
 	previous := ""
 	for row, text := range b.Texts(from) {
 		if row == 0 || text != previous {
@@ -43,7 +43,7 @@ func addParts(b *table.Batch, from, n int, cut func(text string, parts []string)
 }
 
 // pieceRows is how many rows to make at a time of a batch whose rows are multiplied.
-func pieceRows(b *table.Batch) int {
+func pieceRows(b *engine.Batch) int {
 	const fewest = 64
 	return max(b.Len, fewest)
 }

@@ -1,10 +1,10 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/groupby"
-	"github.com/weft/weft/extracts/table/mem"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/groupby"
+	"github.com/weft/weft/internal/mem"
 )
 
 var conflictsSpec = spec.Spec{
@@ -25,7 +25,7 @@ type conflictsOptions struct {
 	Keys []spec.Column `option:"keys,required" help:"The columns that should decide all the others."`
 }
 
-func (o *conflictsOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *conflictsOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	keys := c.DistinctColumns(in.Header, o.Keys)
 	others := columnsExcept(in.Header, keys)
 	return groupby.Apply(in, groupby.Step{Keys: keys, Header: in.Header, GroupBytes: 1, Run: func(g *groupby.Groups) error {

@@ -1,9 +1,9 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/instructions/expression"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression"
 )
 
 var convertSpec = spec.Spec{
@@ -22,7 +22,7 @@ type convertOptions struct {
 	Fields []spec.Assignment `option:"fields,required" help:"The columns and their new values."`
 }
 
-func (o *convertOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *convertOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	header := in.Header
 	targets, values := make([]int, len(o.Fields)), make([]*expression.Program, len(o.Fields))
 	for i, field := range o.Fields {
@@ -34,7 +34,7 @@ func (o *convertOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 		}
 		targets[i], header = target, withType(header, values[i].Type(), target)
 	}
-	return in.Map(header, func(b *table.Batch) error {
+	return in.Map(header, func(b *engine.Batch) error {
 		for i, value := range values {
 			column, err := value.Column(b)
 			if err != nil {

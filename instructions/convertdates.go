@@ -3,10 +3,10 @@ package instructions
 import (
 	"time"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/scalar"
-	"github.com/weft/weft/instructions/expression/strftime"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression/strftime"
+	"github.com/weft/weft/internal/scalar"
 )
 
 var convertdatesSpec = spec.Spec{
@@ -29,40 +29,40 @@ type convertdatesOptions struct {
 	Output  string        `option:"output" help:"The format to write. The default is ISO 8601."`
 }
 
-func (o *convertdatesOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *convertdatesOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	columns := c.DistinctColumns(in.Header, o.Columns)
 	input, output := dateFormat(c, &o.Input, strftime.NewInput), dateFormat(c, &o.Output, strftime.NewOutput)
-	result, habit := writtenAs(output)
-	return in.Map(withType(in.Header, result, columns...), func(b *table.Batch) error {
+	result, notation := writtenAs(output)
+	return in.Map(withType(in.Header, result, columns...), func(b *engine.Batch) error {
 		for _, column := range columns {
 			dates, err := readDates(b, column, in.Header[column], input)
 			if err != nil {
 				return err
 			}
 			b.Columns[column] = writeDates(b, dates, output, c.Scope.Zone)
-			if habit != nil {
-				b.Columns[column] = b.WithHabits(b.Columns[column], func(int) *scalar.Habit { return habit })
+			if notation != nil {
+				b.Columns[column] = b.WithNotations(b.Columns[column], func(int) *scalar.Notation { return notation })
 			}
 		}
 		return nil
 	})
 }
 
-// writtenAs returns the type of dates that are written in a format, and their habit if they need one.
-func writtenAs(format *strftime.Output) (table.Type, *scalar.Habit) {
+// writtenAs returns the type of dates that are written in a format, and their notation if they need one.
+func writtenAs(format *strftime.Output) (engine.Type, *scalar.Notation) {
 	if format == nil {
-		return table.DateType, nil
+		return engine.DateType, nil
 	}
 	// A day that cannot be a month shows which of the two comes first.
 	sample := scalar.DayOf(time.Date(2026, time.November, 25, 0, 0, 0, 0, time.UTC))
 	read, order, err := scalar.ParseDate(string(format.Append(nil, sample, time.UTC)), scalar.UnknownOrder)
 	switch {
 	case err != nil || read.Cmp(sample, time.UTC) != 0:
-		return table.TextType, nil
+		return engine.TextType, nil
 	case order == scalar.UnknownOrder:
-		return table.Untyped, nil
+		return engine.Untyped, nil
 	}
-	return table.Untyped, scalar.NewHabit(scalar.PlainHabit.Decimal, func() (scalar.DateOrder, error) { return order, nil })
+	return engine.Untyped, scalar.NewNotation(scalar.PlainNotation.Decimal, func() (scalar.DateOrder, error) { return order, nil })
 }
 
 // dateFormat returns the format that an option gives, or nil.
@@ -77,11 +77,11 @@ func dateFormat[F any](c *spec.Context, option *string, check func(string) (*F, 
 	return format
 }
 
-func readDates(b *table.Batch, column int, field table.Field, format *strftime.Input) ([]scalar.Date, error) {
-	if format == nil || field.Type == table.DateType {
+func readDates(b *engine.Batch, column int, field engine.Field, format *strftime.Input) ([]scalar.Date, error) {
+	if format == nil || field.Type == engine.DateType {
 		return b.Dates(column, field.Name)
 	}
-	dates, texts := table.Make[scalar.Date](b.Arena, b.Len), b.Texts(column)
+	dates, texts := engine.Make[scalar.Date](b.Arena, b.Len), b.Texts(column)
 	for row, text := range texts {
 		var err error
 		if row > 0 && text == texts[row-1] {
@@ -93,11 +93,11 @@ func readDates(b *table.Batch, column int, field table.Field, format *strftime.I
 	return dates, nil
 }
 
-func writeDates(b *table.Batch, dates []scalar.Date, format *strftime.Output, zone *time.Location) table.Column {
+func writeDates(b *engine.Batch, dates []scalar.Date, format *strftime.Output, zone *time.Location) engine.Column {
 	if format == nil {
 		return b.DateColumn(dates)
 	}
-	texts, builder := table.Make[string](b.Arena, b.Len), b.Arena.Builder()
+	texts, builder := engine.Make[string](b.Arena, b.Len), b.Arena.Builder()
 	for row, d := range dates {
 		builder.Bytes = format.Append(builder.Bytes, d, zone)
 		texts[row] = builder.Done()

@@ -1,9 +1,9 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/scalar"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/scalar"
 )
 
 var convertnumbersSpec = spec.Spec{
@@ -25,12 +25,12 @@ type convertnumbersOptions struct {
 	Places  *int          `option:"places" help:"Round to exactly this many decimal places."`
 }
 
-func (o *convertnumbersOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *convertnumbersOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	columns := c.DistinctColumns(in.Header, o.Columns)
 	if o.Places != nil && (*o.Places < 0 || *o.Places >= scalar.MaxDigits) {
 		c.Errorf(c.At(&o.Places), "places cannot be %d; give 0 to %d", *o.Places, scalar.MaxDigits-1)
 	}
-	return in.Map(withType(in.Header, table.NumberType, columns...), func(b *table.Batch) error {
+	return in.Map(withType(in.Header, engine.NumberType, columns...), func(b *engine.Batch) error {
 		for _, column := range columns {
 			numbers, err := o.read(b, column, in.Header[column])
 			if err != nil {
@@ -42,11 +42,11 @@ func (o *convertnumbersOptions) Bind(c *spec.Context, in table.Stream) table.Str
 	})
 }
 
-func (o *convertnumbersOptions) read(b *table.Batch, column int, field table.Field) ([]scalar.Number, error) {
-	if o.Decimal == "" || field.Type == table.NumberType {
+func (o *convertnumbersOptions) read(b *engine.Batch, column int, field engine.Field) ([]scalar.Number, error) {
+	if o.Decimal == "" || field.Type == engine.NumberType {
 		return b.Numbers(column, field.Name)
 	}
-	numbers := table.Make[scalar.Number](b.Arena, b.Len)
+	numbers := engine.Make[scalar.Number](b.Arena, b.Len)
 	for row, text := range b.Texts(column) {
 		var err error
 		if numbers[row], _, err = scalar.ParseNumber(text, scalar.DecimalMark(o.Decimal[0])); err != nil {
@@ -56,14 +56,14 @@ func (o *convertnumbersOptions) read(b *table.Batch, column int, field table.Fie
 	return numbers, nil
 }
 
-func (o *convertnumbersOptions) write(b *table.Batch, numbers []scalar.Number) table.Column {
+func (o *convertnumbersOptions) write(b *engine.Batch, numbers []scalar.Number) engine.Column {
 	if o.Places == nil {
 		return b.NumberColumn(numbers)
 	}
-	cells, builder := table.Make[string](b.Arena, b.Len), b.Arena.Builder()
+	cells, builder := engine.Make[string](b.Arena, b.Len), b.Arena.Builder()
 	for row, n := range numbers {
 		builder.Bytes = n.AppendFixed(builder.Bytes, *o.Places)
 		cells[row] = builder.Done()
 	}
-	return table.PlainColumn(cells)
+	return engine.PlainColumn(cells)
 }

@@ -3,10 +3,10 @@ package instructions
 import (
 	"strings"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/scalar"
-	"github.com/weft/weft/instructions/expression"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/scalar"
 )
 
 var currencySpec = spec.Spec{
@@ -36,7 +36,7 @@ type currencyOptions struct {
 	spec.Extracts
 }
 
-func (o *currencyOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *currencyOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	job := currencyJob{
 		header:  in.Header,
 		amounts: c.DistinctColumns(in.Header, o.Columns),
@@ -45,8 +45,8 @@ func (o *currencyOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 		date:    columnOrValue(c, in.Header, o.Date, scalar.IsDate),
 	}
 	rates := lookupStream(c, &o.Rates, o.Extracts, "Date", "Currency", "Rate")
-	header := withType(in.Header, table.NumberType, job.amounts...)
-	return in.Pipe(header, func(run *table.Run, visit table.Visit) (err error) {
+	header := withType(in.Header, engine.NumberType, job.amounts...)
+	return in.Pipe(header, func(run *engine.Run, visit engine.Visit) (err error) {
 		if job.rates, err = readRates(run, rates, o.Rates, currencyCode(o.Base)); err != nil {
 			return err
 		}
@@ -57,11 +57,11 @@ func (o *currencyOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 // rowValue is an option that has a value for each row.
 type rowValue struct {
 	name   string // for errors
-	column func(*table.Batch) (table.Column, error)
+	column func(*engine.Batch) (engine.Column, error)
 }
 
 // columnOrValue binds a formula in which a constant text is the name of a column, unless it looks like a value.
-func columnOrValue(c *spec.Context, h table.Header, f spec.Formula, isValue func(string) bool) rowValue {
+func columnOrValue(c *spec.Context, h engine.Header, f spec.Formula, isValue func(string) bool) rowValue {
 	constant, _ := f.Expression.Constant(c.Scope)
 	if cell, ok := constant.(expression.Cell); ok {
 		constant = string(cell)
@@ -69,7 +69,7 @@ func columnOrValue(c *spec.Context, h table.Header, f spec.Formula, isValue func
 	text, isText := constant.(string)
 	if isText && !isValue(text) && (hasColumn(h, text) || !isValue(strings.ToUpper(text))) {
 		column := c.Column(h, spec.Column{Name: text, At: f.At})
-		return rowValue{h[column].Name, func(b *table.Batch) (table.Column, error) { return b.Columns[column], nil }}
+		return rowValue{h[column].Name, func(b *engine.Batch) (engine.Column, error) { return b.Columns[column], nil }}
 	}
 	name, _ := f.Expression.ColumnName()
 	return rowValue{name, c.Value(h, f).Column}
@@ -80,13 +80,13 @@ func isCurrencyCode(text string) bool {
 }
 
 type currencyJob struct {
-	header               table.Header
+	header               engine.Header
 	amounts              []int
 	source, target, date rowValue
 	rates                *rateTable
 }
 
-func (j *currencyJob) convert(b *table.Batch) error {
+func (j *currencyJob) convert(b *engine.Batch) error {
 	exchanges, err := j.exchanges(b)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (j *currencyJob) convert(b *table.Batch) error {
 	return nil
 }
 
-func (j *currencyJob) exchanges(b *table.Batch) ([]exchange, error) {
+func (j *currencyJob) exchanges(b *engine.Batch) ([]exchange, error) {
 	values := b.Slice(0, b.Len)
 	values.Columns = nil
 	for _, value := range [...]rowValue{j.source, j.target, j.date} {
@@ -122,7 +122,7 @@ func (j *currencyJob) exchanges(b *table.Batch) ([]exchange, error) {
 		return nil, err
 	}
 	sources, targets := values.Texts(0), values.Texts(1)
-	exchanges := table.Make[exchange](b.Arena, b.Len)
+	exchanges := engine.Make[exchange](b.Arena, b.Len)
 	var from, to *currencyRates
 	for row, day := range days {
 		from, to = j.rates.find(sources[row], from), j.rates.find(targets[row], to)

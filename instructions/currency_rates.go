@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/extracts/table/scalar"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/scalar"
 )
 
 // rateTable is the exchange rates that currency converts at.
@@ -35,15 +35,15 @@ type listedRate struct {
 	code  string
 	date  scalar.Date
 	rate  scalar.Number
-	place table.Place
+	place engine.Place
 }
 
 func currencyCode(text string) string { return strings.ToUpper(strings.TrimSpace(text)) }
 
 // readRates reads a stream of the columns Date, Currency and Rate. Where extracts overlap, the newest wins.
-func readRates(run *table.Run, rows table.Stream, stream, base string) (*rateTable, error) {
+func readRates(run *engine.Run, rows engine.Rows, stream, base string) (*rateTable, error) {
 	var listed []listedRate
-	err := rows.Each(run, table.InOrder(func(b *table.Batch) (err error) {
+	err := rows.Each(run, engine.InOrder(func(b *engine.Batch) (err error) {
 		listed, err = appendRates(listed, b, rows.Header, base)
 		return err
 	}))
@@ -60,7 +60,7 @@ func readRates(run *table.Run, rows table.Stream, stream, base string) (*rateTab
 			t.currencies[next.code] = &currencyRates{code: next.code}
 		} else if next.date == last.date {
 			if next.place.Source == last.place.Source && next.rate.Cmp(last.rate) != 0 {
-				return nil, &table.DataError{Place: next.place, Err: fmt.Errorf(
+				return nil, &engine.DataError{Place: next.place, Err: fmt.Errorf(
 					"%s has two rates on %s, %s and %s; keep one", phrase.Quote(next.code), next.date, last.rate, next.rate)}
 			}
 			continue
@@ -75,7 +75,7 @@ func readRates(run *table.Run, rows table.Stream, stream, base string) (*rateTab
 	return t, nil
 }
 
-func appendRates(listed []listedRate, b *table.Batch, h table.Header, base string) ([]listedRate, error) {
+func appendRates(listed []listedRate, b *engine.Batch, h engine.Header, base string) ([]listedRate, error) {
 	dates, err := b.Dates(0, h[0].Name)
 	if err != nil {
 		return nil, err

@@ -1,8 +1,8 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 )
 
 var cutSpec = spec.Spec{
@@ -21,7 +21,7 @@ type cutOptions struct {
 	Columns []spec.Column `option:"columns,required" help:"The columns to keep."`
 }
 
-func (o *cutOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *cutOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	kept := c.DistinctColumns(in.Header, o.Columns)
 	if c.Failed() {
 		return in // It has every column that was meant, so later statements are still checked.

@@ -1,8 +1,8 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 )
 
 var cutoutSpec = spec.Spec{
@@ -21,11 +21,11 @@ type cutoutOptions struct {
 	Columns []spec.Column `option:"columns,required" help:"The columns to drop."`
 }
 
-func (o *cutoutOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *cutoutOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	kept := columnsExcept(in.Header, c.DistinctColumns(in.Header, o.Columns))
 	if len(kept) == 0 {
 		c.Errorf(c.At(&o.Columns), "this would drop every column; keep at least one")
-		return table.Stream{}
+		return engine.Rows{}
 	}
 	return in.Pick(kept)
 }

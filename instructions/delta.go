@@ -5,12 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/groupby"
-	"github.com/weft/weft/extracts/table/orderby"
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/extracts/table/scalar"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/groupby"
+	"github.com/weft/weft/internal/engine/orderby"
+	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/scalar"
 )
 
 var deltaSpec = spec.Spec{
@@ -37,7 +37,7 @@ type deltaOptions struct {
 }
 
 // Bind puts the earlier rows before the current ones, with a last column that marks them, and groups them all by key.
-func (o *deltaOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *deltaOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	step, compared := o.step(c, in.Header)
 	extracts, ok := c.Earlier()
 	if !ok || c.Failed() {
@@ -47,15 +47,15 @@ func (o *deltaOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 		c.Notef("there is no earlier extract, so every row is new")
 		return in
 	}
-	o.checkColumns(c, in.Header.Pick(compared), table.Stack(extracts...).Header)
+	o.checkColumns(c, in.Header.Pick(compared), engine.Stack(extracts...).Header)
 	// An empty table goes first, so that the earlier rows get the columns of the current ones.
-	earlier := table.Stack(slices.Insert(extracts, 0, table.Empty(in.Header))...).Pick(table.Positions(len(in.Header)))
-	earlier = withConstant(earlier.BlankExcept(compared), table.Field{}, "earlier")
-	return groupby.Apply(table.Concat(earlier.Header, earlier, withConstant(in, table.Field{}, "")), step)
+	earlier := engine.Stack(slices.Insert(extracts, 0, engine.Empty(in.Header))...).Pick(engine.Positions(len(in.Header)))
+	earlier = withConstant(earlier.BlankExcept(compared), engine.Field{}, "earlier")
+	return groupby.Apply(engine.Concat(earlier.Header, earlier, withConstant(in, engine.Field{}, "")), step)
 }
 
 // step returns what is done with the marked rows, and the columns that it reads.
-func (o *deltaOptions) step(c *spec.Context, h table.Header) (step groupby.Step, compared []int) {
+func (o *deltaOptions) step(c *spec.Context, h engine.Header) (step groupby.Step, compared []int) {
 	d := &delta{header: h, zone: c.Scope.Zone}
 	if !o.Field.IsSet() {
 		keys := columnsOrAll(c, h, o.Keys)
@@ -68,7 +68,7 @@ func (o *deltaOptions) step(c *spec.Context, h table.Header) (step groupby.Step,
 }
 
 // checkColumns keeps a renamed column from making every row look new without a word.
-func (o *deltaOptions) checkColumns(c *spec.Context, compared, earlier table.Header) {
+func (o *deltaOptions) checkColumns(c *spec.Context, compared, earlier engine.Header) {
 	for _, field := range compared {
 		if _, err := earlier.Find(field.Name); err == nil {
 			continue
@@ -83,13 +83,13 @@ func (o *deltaOptions) checkColumns(c *spec.Context, compared, earlier table.Hea
 }
 
 type delta struct {
-	header table.Header
+	header engine.Header
 	field  int
 	zone   *time.Location
 }
 
 // takeMarks removes the last column and returns it.
-func (d *delta) takeMarks(b *table.Batch) []string {
+func (d *delta) takeMarks(b *engine.Batch) []string {
 	marks := b.Texts(len(d.header))
 	b.Columns = b.Columns[:len(d.header)]
 	return marks
@@ -98,7 +98,7 @@ func (d *delta) takeMarks(b *table.Batch) []string {
 func (d *delta) keepNewKeys(g *groupby.Groups) error {
 	var known groupby.PerGroup[bool]
 	return g.Map(func(rows *groupby.Rows) error {
-		marks, keep := d.takeMarks(rows.Batch), table.Make[bool](rows.Arena, rows.Len)
+		marks, keep := d.takeMarks(rows.Batch), engine.Make[bool](rows.Arena, rows.Len)
 		err := known.Update(rows, func(known []*bool) error {
 			for row, isKnown := range known {
 				*isKnown = *isKnown || marks[row] != ""
@@ -111,11 +111,11 @@ func (d *delta) keepNewKeys(g *groupby.Groups) error {
 	})
 }
 
-func (d *delta) ranks(b *table.Batch) ([]string, error) {
+func (d *delta) ranks(b *engine.Batch) ([]string, error) {
 	return orderby.Keys(b, d.zone, orderby.Ordering{Column: b.Columns[d.field], Field: d.header[d.field]})
 }
 
-func (d *delta) check(b *table.Batch) error {
+func (d *delta) check(b *engine.Batch) error {
 	_, err := d.ranks(b)
 	return err
 }
@@ -127,7 +127,7 @@ func (d *delta) keepHigherValues(g *groupby.Groups) error {
 		if err != nil {
 			return err
 		}
-		marks, keep := d.takeMarks(rows.Batch), table.Make[bool](rows.Arena, rows.Len)
+		marks, keep := d.takeMarks(rows.Batch), engine.Make[bool](rows.Arena, rows.Len)
 		err = highest.Update(rows, func(tops []*[]byte) error {
 			for row, top := range tops {
 				rank, unset := ranks[row], *top == nil
@@ -151,7 +151,7 @@ func (d *delta) keepHigherValues(g *groupby.Groups) error {
 }
 
 // mixError stops the run, since one stray text among dates would be the highest value for ever.
-func (d *delta) mixError(b *table.Batch, row int, rank, top string) error {
+func (d *delta) mixError(b *engine.Batch, row int, rank, top string) error {
 	return b.CellError(row, d.field, d.header[d.field].Name, fmt.Errorf(
 		"%s is read as %s and an earlier value as %s, so neither is past the other; make the column all dates or "+
 			"all numbers, with convertdates or convertnumbers",

@@ -1,9 +1,9 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/groupby"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/groupby"
 )
 
 // keysAsTyped is part of the details of every instruction that groups rows.
@@ -29,7 +29,7 @@ type distinctOptions struct {
 	Keep string        `option:"keep" choices:"first|last" help:"Which row of a key stays."`
 }
 
-func (o *distinctOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *distinctOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	step := groupby.Step{Keys: columnsOrAll(c, in.Header, o.Keys), Header: in.Header, Run: keepFirstRows}
 	if o.Keep == "last" {
 		step.Run, step.GroupBytes = keepLastRows, 8

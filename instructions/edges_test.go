@@ -11,10 +11,10 @@ import (
 
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/format"
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions"
 	"github.com/weft/weft/instructions/sql"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
 )
 
 // edgeCase is the arguments of a call, with its results for no rows, one full row and one row of empty cells. Lines are
@@ -27,7 +27,7 @@ type edgeCase struct {
 	always string
 }
 
-var edgeHeader = table.NewHeader("Day", "Key", "N")
+var edgeHeader = engine.NewHeader("Day", "Key", "N")
 
 const fullRow = "2026-01-05,a_b,2.50"
 
@@ -124,16 +124,16 @@ func (e edgeRunner) call(more string) string {
 	return fmt.Sprintf("%s(%s)\n", e.name, strings.Trim(e.arguments+", "+more, ", "))
 }
 
-func (e edgeRunner) run(script string, header table.Header, rows [][]string, limits table.Limits) (string, error) {
-	run := table.NewRun(e.Context(), limits)
+func (e edgeRunner) run(script string, header engine.Header, rows [][]string, limits engine.Limits) (string, error) {
+	run := engine.NewRun(e.Context(), limits)
 	defer run.Close()
 	var out strings.Builder
-	write := func(result table.Stream) error { return format.Write(run, &out, "csv", result) }
-	_, err := dsl.Parse("script.weft", script).Run(run, table.FromRows("input.csv", header, rows), e.env, write)
+	write := func(result engine.Rows) error { return format.Write(run, &out, "csv", result) }
+	_, err := dsl.Parse("script.weft", script).Run(run, engine.FromRows("input.csv", header, rows), e.env, write)
 	return out.String(), err
 }
 
-func (e edgeRunner) expect(what, want, script string, rows [][]string, limits table.Limits) {
+func (e edgeRunner) expect(what, want, script string, rows [][]string, limits engine.Limits) {
 	if got, err := e.run(script, edgeHeader, rows, limits); got != want || err != nil {
 		e.Errorf("%s: got\n%.400s%v\nwant\n%.400s", what, got, err, want)
 	}
@@ -143,14 +143,14 @@ func (e edgeRunner) testFewRows(c edgeCase) {
 	want := func(rows string) string {
 		return strings.Join(strings.Fields(c.header+" "+rows+" "+c.always), "\n") + "\n"
 	}
-	e.expect("no rows", want(c.none), e.call(""), nil, table.Limits{})
-	e.expect("one row", want(c.full), e.call(""), [][]string{strings.Split(fullRow, ",")}, table.Limits{})
-	e.expect("empty cells", want(c.empty), e.call(""), [][]string{{"", "", ""}}, table.Limits{})
+	e.expect("no rows", want(c.none), e.call(""), nil, engine.Limits{})
+	e.expect("one row", want(c.full), e.call(""), [][]string{strings.Split(fullRow, ",")}, engine.Limits{})
+	e.expect("empty cells", want(c.empty), e.call(""), [][]string{{"", "", ""}}, engine.Limits{})
 }
 
 // testMissingColumns wants an error of the script, which only sql may leave until it runs.
 func (e edgeRunner) testMissingColumns() {
-	_, err := e.run(e.call(""), table.NewHeader("Other"), [][]string{{"1"}}, table.Limits{})
+	_, err := e.run(e.call(""), engine.NewHeader("Other"), [][]string{{"1"}}, engine.Limits{})
 	if _, checked := errors.AsType[dsl.Errors](err); err == nil || !checked && e.name != sql.Spec.Name {
 		e.Errorf("missing columns: got %v", err)
 	}
@@ -169,13 +169,13 @@ func manyRows() [][]string {
 	return rows
 }
 
-var tinyBatches = []table.Limits{
+var tinyBatches = []engine.Limits{
 	{BatchBytes: 1, Workers: 4},
 	{BatchBytes: 700, Workers: 3, Memory: 1},
 }
 
 func (e edgeRunner) testBatchEdges() (want string) {
-	want, err := e.run(e.call(""), edgeHeader, manyRows(), table.Limits{Workers: 1})
+	want, err := e.run(e.call(""), edgeHeader, manyRows(), engine.Limits{Workers: 1})
 	if err != nil {
 		e.Fatal(err)
 	}
@@ -190,6 +190,6 @@ func (e edgeRunner) testSubtables(want string) {
 	onSubtable := e.call(`subtable = "s"`)
 	e.expect("new subtable", want, onSubtable+copyBack, manyRows(), tinyBatches[1])
 	e.expect("existing subtable", want, copyIn+onSubtable+copyBack, manyRows(), tinyBatches[1])
-	untouched, _ := e.run("", edgeHeader, manyRows(), table.Limits{})
+	untouched, _ := e.run("", edgeHeader, manyRows(), engine.Limits{})
 	e.expect("the extract beside a subtable", untouched, onSubtable, manyRows(), tinyBatches[1])
 }

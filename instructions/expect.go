@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/groupby"
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/instructions/expression"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/groupby"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/phrase"
 )
 
 var expectSpec = spec.Spec{
@@ -38,7 +38,7 @@ type expectOptions struct {
 	Action    spec.Action   `option:"action" choices:"fail|warn|drop|break" help:"What to do about a row that fails."`
 }
 
-func (o *expectOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *expectOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	e := &expectation{header: in.Header}
 	report := spec.CheckReport{Message: o.Message, Action: o.Action}
 	switch {
@@ -53,7 +53,7 @@ func (o *expectOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 	default:
 		e.shown = c.DistinctColumns(in.Header, o.Unique)
 		report.Check = "unique " + phrase.QuoteAll(in.Header.Pick(e.shown).Names(), "and")
-		in = groupby.Apply(in, groupby.Step{Keys: e.shown, Header: in.Header.With(table.Field{}), Run: markRepeats})
+		in = groupby.Apply(in, groupby.Step{Keys: e.shown, Header: in.Header.With(engine.Field{}), Run: markRepeats})
 	}
 	c.Report.Checks = []spec.CheckReport{report}
 	e.report = &c.Report.Checks[0]
@@ -63,7 +63,7 @@ func (o *expectOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 // markRepeats adds a column that says where a row's key was first seen, and is empty if that was here.
 func markRepeats(g *groupby.Groups) error {
 	return g.Map(func(rows *groupby.Rows) error {
-		places, text := table.Make[string](rows.Arena, rows.Len), rows.Arena.Builder()
+		places, text := engine.Make[string](rows.Arena, rows.Len), rows.Arena.Builder()
 		for row := range places {
 			if rows.IsFirst(row) {
 				continue
@@ -80,15 +80,15 @@ func markRepeats(g *groupby.Groups) error {
 }
 
 type expectation struct {
-	header    table.Header
+	header    engine.Header
 	condition *expression.Program // nil if the rows come from markRepeats
 	shown     []int               // the columns that explain a failure
 
-	turn   table.Turn // guards the report
+	turn   engine.Turn // guards the report
 	report *spec.CheckReport
 }
 
-func (e *expectation) apply(b *table.Batch) error {
+func (e *expectation) apply(b *engine.Batch) error {
 	passes, unreadable := e.test(b)
 	err := e.turn.Do(b, func() error {
 		if e.report.Action == spec.BreakAction && e.report.Failed > 0 {
@@ -117,7 +117,7 @@ func (e *expectation) stops() bool {
 }
 
 // test reports whether each row passes. If the check stops, the result ends with the first that does not.
-func (e *expectation) test(b *table.Batch) ([]bool, error) {
+func (e *expectation) test(b *engine.Batch) ([]bool, error) {
 	passes, err := e.holds(b)
 	if first := slices.Index(passes, false); first >= 0 && e.stops() {
 		// A cell that cannot be read does not matter if it comes after the stop.
@@ -126,19 +126,19 @@ func (e *expectation) test(b *table.Batch) ([]bool, error) {
 	return passes, err
 }
 
-func (e *expectation) holds(b *table.Batch) ([]bool, error) {
+func (e *expectation) holds(b *engine.Batch) ([]bool, error) {
 	if e.condition != nil {
 		return e.condition.Holds(b)
 	}
-	passes := table.Make[bool](b.Arena, b.Len)
+	passes := engine.Make[bool](b.Arena, b.Len)
 	for row, firstSeen := range b.Texts(len(e.header)) {
 		passes[row] = firstSeen == ""
 	}
 	return passes, nil
 }
 
-func (e *expectation) record(b *table.Batch, passes []bool) error {
-	r, failed := e.report, table.Where(b.Arena, passes, false)
+func (e *expectation) record(b *engine.Batch, passes []bool) error {
+	r, failed := e.report, engine.Where(b.Arena, passes, false)
 	r.Rows, r.Failed = r.Rows+int64(len(passes)), r.Failed+int64(len(failed))
 	for _, row := range failed[:min(len(failed), spec.MaxSamples-len(r.Samples))] {
 		r.Samples = append(r.Samples, e.sample(b, int(row)))
@@ -152,7 +152,7 @@ func (e *expectation) record(b *table.Batch, passes []bool) error {
 	return nil
 }
 
-func (e *expectation) sample(b *table.Batch, row int) spec.CheckSample {
+func (e *expectation) sample(b *engine.Batch, row int) spec.CheckSample {
 	cells := b.Row(row)
 	var sample spec.CheckSample
 	if place := b.Place(row); place.Line > 0 {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/dsl"
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/engine"
 )
 
 func TestExpectReportsTheSameUnderAnyLimits(t *testing.T) {
@@ -28,10 +28,10 @@ func TestExpectReportsTheSameUnderAnyLimits(t *testing.T) {
 			`  in:2000: {N} is "0", as in in:2`, `  in:2001: {N} is "1", as in in:3`,
 		},
 	} {
-		for _, limits := range []table.Limits{{}, {BatchBytes: 700, Workers: 3, Memory: 1}} {
-			run := table.NewRun(t.Context(), limits)
-			result, err := dsl.Parse("script.weft", script).Run(run, table.FromRows("in", table.NewHeader("N"), rows),
-				dsl.Env{}, func(s table.Stream) error { return s.Each(run, func(*table.Batch) error { return nil }) })
+		for _, limits := range []engine.Limits{{}, {BatchBytes: 700, Workers: 3, Memory: 1}} {
+			run := engine.NewRun(t.Context(), limits)
+			result, err := dsl.Parse("script.weft", script).Run(run, engine.FromRows("in", engine.NewHeader("N"), rows),
+				dsl.Env{}, func(s engine.Rows) error { return s.Each(run, func(*engine.Batch) error { return nil }) })
 			if got := result.Steps[0].Lines(); !slices.Equal(got, want) {
 				t.Errorf("%s under %+v: got %q and error %v, want %q", script, limits, got, err, want)
 			}

@@ -1,8 +1,8 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 )
 
 var extendmissingSpec = spec.Spec{
@@ -22,22 +22,22 @@ type extendmissingOptions struct {
 	Columns []string `option:"columns,required" help:"The names of the columns that must exist."`
 }
 
-func (o *extendmissingOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *extendmissingOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	header, present := in.Header, map[string]bool{}
 	for _, field := range header {
-		present[table.FoldName(field.Name)] = true
+		present[engine.FoldName(field.Name)] = true
 	}
 	for i, name := range o.Columns {
-		if folded := table.FoldName(name); !present[folded] {
+		if folded := engine.FoldName(name); !present[folded] {
 			present[folded] = true
-			header = c.NewColumn(header, c.At(&o.Columns[i]), table.Field{Name: name})
+			header = c.NewColumn(header, c.At(&o.Columns[i]), engine.Field{Name: name})
 		}
 	}
 	added := len(header) - len(in.Header)
 	if added == 0 {
 		return in
 	}
-	return in.Map(header, func(b *table.Batch) error {
+	return in.Map(header, func(b *engine.Batch) error {
 		b.Add(b.EmptyColumns(added)...)
 		return nil
 	})

@@ -1,9 +1,9 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/instructions/expression"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression"
 )
 
 var fieldmapSpec = spec.Spec{
@@ -22,15 +22,15 @@ type fieldmapOptions struct {
 	Fields []spec.Assignment `option:"fields,required" help:"The columns of the result and their values."`
 }
 
-func (o *fieldmapOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
-	var header table.Header
+func (o *fieldmapOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+	var header engine.Header
 	values := make([]*expression.Program, len(o.Fields))
 	for i, field := range o.Fields {
 		values[i] = c.Value(in.Header, field.Value)
-		header = c.NewColumn(header, field.At, table.Field{Name: field.Name, Type: values[i].Type()})
+		header = c.NewColumn(header, field.At, engine.Field{Name: field.Name, Type: values[i].Type()})
 	}
-	return in.Map(header, func(b *table.Batch) (err error) {
-		columns := table.Make[table.Column](b.Arena, len(values))
+	return in.Map(header, func(b *engine.Batch) (err error) {
+		columns := engine.Make[engine.Column](b.Arena, len(values))
 		for i, value := range values {
 			if columns[i], err = value.Column(b); err != nil {
 				return err

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 )
 
 var filldownSpec = spec.Spec{
@@ -26,13 +26,13 @@ type filldownOptions struct {
 	Missing []string      `option:"missing" help:"Texts that also count as empty."`
 }
 
-func (o *filldownOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *filldownOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	columns := c.DistinctColumns(in.Header, o.Columns)
 	if o.Columns == nil {
-		columns = table.Positions(len(in.Header))
+		columns = engine.Positions(len(in.Header))
 	}
 	above := make([]cell, len(columns))
-	return in.MapInOrder(in.Header, func(b *table.Batch) error {
+	return in.MapInOrder(in.Header, func(b *engine.Batch) error {
 		for i, column := range columns {
 			above[i] = o.fill(b, column, above[i])
 		}
@@ -41,26 +41,26 @@ func (o *filldownOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 }
 
 // fill fills a column, given the last cell above the batch that is not missing. It returns that of the next batch.
-func (o *filldownOptions) fill(b *table.Batch, column int, above cell) cell {
+func (o *filldownOptions) fill(b *engine.Batch, column int, above cell) cell {
 	from, texts := b.Columns[column], b.Texts(column)
 	if !slices.ContainsFunc(texts, o.isMissing) {
 		last := len(texts) - 1
-		return cell{strings.Clone(texts[last]), from.Habit(last)}
+		return cell{strings.Clone(texts[last]), from.Notation(last)}
 	}
-	cells := table.Make[cell](b.Arena, b.Len)
+	cells := engine.Make[cell](b.Arena, b.Len)
 	for row, text := range texts {
 		switch {
 		case !o.isMissing(text):
-			above = cell{text, from.Habit(row)}
+			above = cell{text, from.Notation(row)}
 			cells[row] = above
 		case above.text == "":
-			cells[row] = cell{text, from.Habit(row)}
+			cells[row] = cell{text, from.Notation(row)}
 		default:
 			cells[row] = above
 		}
 	}
 	b.Columns[column] = cellColumn(b, cells)
-	return cell{strings.Clone(above.text), above.habit}
+	return cell{strings.Clone(above.text), above.notation}
 }
 
 func (o *filldownOptions) isMissing(text string) bool {

@@ -14,14 +14,14 @@ import (
 
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/engine"
 )
 
 // The instructions that hold rows are compared with plain code on slices, maps and big.Rat.
 
 type grid = [][]string
 
-var groupsHeader = table.NewHeader("Key", "Label", "N")
+var groupsHeader = engine.NewHeader("Key", "Label", "N")
 
 const keyColumn, labelColumn, numberColumn = 0, 1, 2
 
@@ -50,7 +50,7 @@ type history struct {
 
 func (h history) Earlier() (chosen []extracts.Chosen, _ error) {
 	for _, rows := range h.rows {
-		chosen = append(chosen, extracts.Chosen{Rows: table.FromRows("earlier", groupsHeader, rows)})
+		chosen = append(chosen, extracts.Chosen{Rows: engine.FromRows("earlier", groupsHeader, rows)})
 	}
 	return chosen, nil
 }
@@ -63,7 +63,7 @@ func checkOracle(t *testing.T, script string, oracle func(rows, earlier grid) gr
 		if strings.HasPrefix(script, "delta") {
 			earlier.rows = rapid.SliceOfN(rapid.Custom(drawGrid), 0, 2).Draw(t, "earlier")
 		}
-		run := table.NewRun(t.Context(), table.Limits{
+		run := engine.NewRun(t.Context(), engine.Limits{
 			Memory:     rapid.SampledFrom([]int64{1 << 30, 1 << 30, 1, 30_000}).Draw(t, "memory"),
 			BatchBytes: rapid.SampledFrom([]int{700, 5000, 100_000}).Draw(t, "batch"),
 			Workers:    rapid.IntRange(1, 4).Draw(t, "workers"),
@@ -71,9 +71,9 @@ func checkOracle(t *testing.T, script string, oracle func(rows, earlier grid) gr
 		})
 		defer run.Close()
 		var got grid
-		_, err := dsl.Parse("script.weft", script).Run(run, table.FromRows("input.csv", groupsHeader, rows),
-			dsl.Env{Catalog: earlier}, func(s table.Stream) (err error) {
-				got, err = table.Collect(run, s)
+		_, err := dsl.Parse("script.weft", script).Run(run, engine.FromRows("input.csv", groupsHeader, rows),
+			dsl.Env{Catalog: earlier}, func(s engine.Rows) (err error) {
+				got, err = engine.Collect(run, s)
 				return err
 			})
 		if want := oracle(rows, slices.Concat(earlier.rows...)); err != nil || !slices.EqualFunc(got, want, slices.Equal) {

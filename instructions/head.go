@@ -1,8 +1,8 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 )
 
 var headSpec = spec.Spec{
@@ -22,13 +22,13 @@ type headOptions struct {
 	Rows int64 `option:"rows,required" help:"How many rows to keep."`
 }
 
-func (o *headOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *headOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	if o.Rows < 0 {
 		c.Errorf(c.At(&o.Rows), "rows cannot be negative; give 0 or more")
 	}
 	// Stopping the input early would let the size of a batch decide whether a later bad row fails the run.
 	room := o.Rows
-	return in.MapInOrder(in.Header, func(b *table.Batch) error {
+	return in.MapInOrder(in.Header, func(b *engine.Batch) error {
 		kept := min(room, int64(b.Len))
 		*b = *b.Slice(0, int(kept))
 		room -= kept

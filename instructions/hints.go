@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/weft/weft/extracts/table/phrase"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // Hint ends the error about a name that is no instruction, with what to write instead. Known is the names that

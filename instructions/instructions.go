@@ -5,7 +5,7 @@ package instructions
 import (
 	"slices"
 
-	"github.com/weft/weft/instructions/join"
+	"github.com/weft/weft/instructions/internal/join"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/instructions/sql"
 )

@@ -1,8 +1,8 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 )
 
 var loadSpec = spec.Spec{
@@ -28,18 +28,18 @@ type loadOptions struct {
 	spec.Extracts
 }
 
-func (o *loadOptions) Bind(c *spec.Context, _ table.Stream) table.Stream {
+func (o *loadOptions) Bind(c *spec.Context, _ engine.Rows) engine.Rows {
 	inputs, ok := c.Inputs(o.Streams, nil, o.Choice(o.All))
 	if !ok {
-		return table.Stream{}
+		return engine.Rows{}
 	}
 	return stackInputs(inputs)
 }
 
-func stackInputs(inputs []spec.Input) table.Stream {
-	streams := make([]table.Stream, len(inputs))
+func stackInputs(inputs []spec.Input) engine.Rows {
+	streams := make([]engine.Rows, len(inputs))
 	for i, input := range inputs {
 		streams[i] = input.Rows
 	}
-	return table.Stack(streams...)
+	return engine.Stack(streams...)
 }

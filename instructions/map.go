@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/extracts/table/scalar"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/scalar"
 )
 
 var mapSpec = spec.Spec{
@@ -37,14 +37,14 @@ type mapOptions struct {
 	spec.Extracts
 }
 
-func (o *mapOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *mapOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	column := c.Column(in.Header, o.Column)
-	header := withType(in.Header, table.Untyped, column)
+	header := withType(in.Header, engine.Untyped, column)
 	if o.To != "" {
-		header = c.NewColumn(in.Header, c.At(&o.To), table.Field{Name: o.To})
+		header = c.NewColumn(in.Header, c.At(&o.To), engine.Field{Name: o.To})
 	}
 	entries := lookupStream(c, &o.Mapping, o.Extracts, "Match", "Value")
-	return in.Pipe(header, func(run *table.Run, visit table.Visit) error {
+	return in.Pipe(header, func(run *engine.Run, visit engine.Visit) error {
 		m, err := readMapping(run, entries, o.Regex, o.IgnoreCase)
 		if err != nil {
 			return err
@@ -64,27 +64,27 @@ type mapJob struct {
 	column  int
 	name    string
 
-	turn      table.Turn // guards what follows
+	turn      engine.Turn // guards what follows
 	missed    int
 	firstMiss string // quoted
 }
 
-func (j *mapJob) apply(b *table.Batch) error {
+func (j *mapJob) apply(b *engine.Batch) error {
 	from, texts := b.Columns[j.column], b.Texts(j.column)
-	values, missed := table.Make[cell](b.Arena, b.Len), table.Make[int](b.Arena, b.Len)[:0]
-	habit := scalar.PlainHabit // an empty cell takes that of the one before, so that most columns have just one
+	values, missed := engine.Make[cell](b.Arena, b.Len), engine.Make[int](b.Arena, b.Len)[:0]
+	notation := scalar.PlainNotation // an empty cell takes that of the one before, so that most columns have just one
 	for row, entry := range j.mapping.find(b.Arena, texts) {
 		switch {
 		case entry != nil:
 			values[row] = *entry
 		case texts[row] == "":
-			values[row].habit = habit
+			values[row].notation = notation
 		case j.Missing == "keep":
-			values[row], missed = cell{texts[row], from.Habit(row)}, append(missed, row)
+			values[row], missed = cell{texts[row], from.Notation(row)}, append(missed, row)
 		default:
-			values[row].habit, missed = habit, append(missed, row)
+			values[row].notation, missed = notation, append(missed, row)
 		}
-		habit = values[row].habit
+		notation = values[row].notation
 	}
 	if len(missed) > 0 {
 		if err := j.miss(b, missed, phrase.Quote(texts[missed[0]])); err != nil {
@@ -100,7 +100,7 @@ func (j *mapJob) apply(b *table.Batch) error {
 }
 
 // miss deals with the rows of a batch that have no entry, given the quoted cell of the first.
-func (j *mapJob) miss(b *table.Batch, rows []int, first string) error {
+func (j *mapJob) miss(b *engine.Batch, rows []int, first string) error {
 	if j.Missing == "fail" {
 		return b.CellError(rows[0], j.column, j.name, fmt.Errorf(
 			`%s has no entry in %s; add one, or set missing = "keep" or "empty"`, first, phrase.Quote(j.Mapping)))

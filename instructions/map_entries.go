@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/scalar"
-	"github.com/weft/weft/instructions/expression/pattern"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression/pattern"
+	"github.com/weft/weft/internal/scalar"
 )
 
 // mapping is the entries that map looks cells up in.
@@ -28,11 +28,11 @@ type patternEntry struct {
 }
 
 // readMapping reads a stream of the columns Match and Value.
-func readMapping(run *table.Run, entries table.Stream, regex, ignoreCase bool) (*mapping, error) {
+func readMapping(run *engine.Run, entries engine.Rows, regex, ignoreCase bool) (*mapping, error) {
 	m := &mapping{ignoreCase: ignoreCase, exact: map[string]*cell{}}
-	return m, entries.Each(run, table.InOrder(func(b *table.Batch) error {
+	return m, entries.Each(run, engine.InOrder(func(b *engine.Batch) error {
 		for row, cells := range b.Rows() {
-			match, value := cells[0], &cell{cells[1], b.Columns[1].Habit(row)}
+			match, value := cells[0], &cell{cells[1], b.Columns[1].Notation(row)}
 			if !regex || match == "" {
 				m.addExact(match, value)
 			} else if err := m.addPattern(match, value); err != nil {
@@ -64,8 +64,8 @@ func (m *mapping) addPattern(match string, value *cell) error {
 }
 
 // find returns the value for each text, or nil where there is none.
-func (m *mapping) find(a *table.Arena, texts []string) []*cell {
-	values := table.Make[*cell](a, len(texts))
+func (m *mapping) find(a *engine.Arena, texts []string) []*cell {
+	values := engine.Make[*cell](a, len(texts))
 	var folded []byte
 	for i, text := range texts {
 		switch {

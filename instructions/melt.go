@@ -1,9 +1,9 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/scalar"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/scalar"
 )
 
 var meltSpec = spec.Spec{
@@ -25,42 +25,42 @@ type meltOptions struct {
 	Value    string        `option:"value" help:"The new column for their cells."`
 }
 
-func (o *meltOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *meltOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	keys := c.DistinctColumns(in.Header, o.Keys)
 	melted := columnsExcept(in.Header, keys)
 	if len(melted) == 0 {
 		c.Errorf(c.At(&o.Keys), "every column is a key; leave out those that should become rows")
-		return table.Stream{}
+		return engine.Rows{}
 	}
 	fields := in.Header.Pick(melted)
-	header := c.NewColumn(in.Header.Pick(keys), c.At(&o.Variable), table.Field{Name: o.Variable})
-	header = c.NewColumn(header, c.At(&o.Value), table.Field{Name: o.Value, Type: commonType(fields)})
+	header := c.NewColumn(in.Header.Pick(keys), c.At(&o.Variable), engine.Field{Name: o.Variable})
+	header = c.NewColumn(header, c.At(&o.Value), engine.Field{Name: o.Value, Type: commonType(fields)})
 	names := fields.Names()
-	return in.Expand(header, func(b *table.Batch) (table.Pieces, error) { return meltBatch(b, keys, melted, names), nil })
+	return in.Expand(header, func(b *engine.Batch) (engine.Pieces, error) { return meltBatch(b, keys, melted, names), nil })
 }
 
-func commonType(fields table.Header) table.Type {
+func commonType(fields engine.Header) engine.Type {
 	for _, field := range fields {
 		if field.Type != fields[0].Type {
-			return table.Untyped
+			return engine.Untyped
 		}
 	}
 	return fields[0].Type
 }
 
-func meltBatch(b *table.Batch, keys, melted []int, names []string) table.Pieces {
-	cells, columns := make([][]string, len(melted)), make([]table.Column, len(melted))
+func meltBatch(b *engine.Batch, keys, melted []int, names []string) engine.Pieces {
+	cells, columns := make([][]string, len(melted)), make([]engine.Column, len(melted))
 	for i, column := range melted {
 		cells[i], columns[i] = b.Encoded(column), b.Columns[column]
 	}
 	b.Pick(keys)
-	variables := table.NewBatch(b.Arena, len(names))
+	variables := engine.NewBatch(b.Arena, len(names))
 	variables.Add(variables.TextColumn(names))
 	row, variable := 0, 0
-	return func() (*table.Batch, bool, error) {
+	return func() (*engine.Batch, bool, error) {
 		size := min(pieceRows(b), (b.Len-row)*len(melted)-variable)
-		rows, picks := table.Make[int32](b.Arena, size), table.Make[int32](b.Arena, size)
-		values := table.Make[string](b.Arena, size)
+		rows, picks := engine.Make[int32](b.Arena, size), engine.Make[int32](b.Arena, size)
+		values := engine.Make[string](b.Arena, size)
 		for i := range size {
 			rows[i], picks[i], values[i] = int32(row), int32(variable), cells[variable][row]
 			if variable++; variable == len(melted) {
@@ -68,8 +68,8 @@ func meltBatch(b *table.Batch, keys, melted []int, names []string) table.Pieces 
 			}
 		}
 		piece := b.Take(rows)
-		habit := func(i int) *scalar.Habit { return columns[picks[i]].Habit(int(rows[i])) }
-		piece.Add(variables.Take(picks).Columns[0], piece.WithHabits(piece.Decoded(values, 1)[0], habit))
+		notation := func(i int) *scalar.Notation { return columns[picks[i]].Notation(int(rows[i])) }
+		piece.Add(variables.Take(picks).Columns[0], piece.WithNotations(piece.Decoded(values, 1)[0], notation))
 		return piece, row < b.Len, nil
 	}
 }

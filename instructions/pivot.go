@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/groupby"
-	"github.com/weft/weft/extracts/table/hold"
+	"github.com/weft/weft/instructions/internal/summary"
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/instructions/summary"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/groupby"
+	"github.com/weft/weft/internal/engine/spill"
 )
 
 var pivotSpec = spec.Spec{
@@ -38,24 +38,24 @@ type pivotOptions struct {
 	Value  spec.Formula  `option:"value,required" help:"What goes in each cell: an aggregate, such as sum({Clicks})."`
 }
 
-func (o *pivotOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *pivotOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	plan := planSummary(c, in.Header, append(slices.Clone(o.Keys), o.Column), o.Value)
-	plan.Header = plan.Header.With(table.Field{Type: plan.Results[0].Type()})
+	plan.Header = plan.Header.With(engine.Field{Type: plan.Results[0].Type()})
 	if len(plan.Calls) == 0 && !c.Failed() {
 		c.Errorf(c.At(&o.Value), "value must be an aggregate, as a cell can have many rows; write sum({Name}) or first({Name})")
 	}
-	return c.Later(func(run *table.Run) (table.Stream, error) {
-		long, err := hold.All(run, plan.Apply(in))
+	return c.Later(func(run *engine.Run) (engine.Rows, error) {
+		long, err := spill.All(run, plan.Apply(in))
 		if err != nil {
-			return table.Stream{}, err
+			return engine.Rows{}, err
 		}
 		labels, err := pivotLabels(run, long.Stream())
 		if err != nil {
-			return table.Stream{}, err
+			return engine.Rows{}, err
 		}
 		header, columns := pivotHeader(long.Header, labels)
 		if len(header) == 0 {
-			return table.Stream{}, errors.New("there are no rows, and so no columns; give pivot some keys")
+			return engine.Rows{}, errors.New("there are no rows, and so no columns; give pivot some keys")
 		}
 		free := func() error { long.Free(); return nil }
 		return summary.Spread(long.Stream().Then(free), header, columns), nil
@@ -63,11 +63,11 @@ func (o *pivotOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 }
 
 // pivotLabels returns the distinct cells of the last column but one, in order.
-func pivotLabels(run *table.Run, long table.Stream) (labels []string, err error) {
+func pivotLabels(run *engine.Run, long engine.Rows) (labels []string, err error) {
 	column := len(long.Header) - 2
 	distinct := long.Pick([]int{column})
 	distinct = groupby.Apply(distinct, groupby.Step{Keys: []int{0}, Header: distinct.Header, Run: keepFirstRows})
-	err = distinct.Each(run, table.InOrder(func(b *table.Batch) error {
+	err = distinct.Each(run, engine.InOrder(func(b *engine.Batch) error {
 		for row, label := range b.Texts(0) {
 			if len(labels) == maxPivotColumns {
 				return b.CellError(row, 0, long.Header[column].Name, errors.New(
@@ -82,11 +82,11 @@ func pivotLabels(run *table.Run, long table.Stream) (labels []string, err error)
 }
 
 // pivotHeader returns the columns of the result, and which of the new ones each label has.
-func pivotHeader(long table.Header, labels []string) (table.Header, map[string]int) {
+func pivotHeader(long engine.Header, labels []string) (engine.Header, map[string]int) {
 	header, value := slices.Clone(long[:len(long)-2]), long[len(long)-1]
 	columns := make(map[string]int, len(labels))
 	for i, label := range labels {
-		header, columns[label] = append(header, table.Field{Name: cmp.Or(label, "(empty)"), Type: value.Type}), i
+		header, columns[label] = append(header, engine.Field{Name: cmp.Or(label, "(empty)"), Type: value.Type}), i
 	}
 	return header.Unique(), columns
 }

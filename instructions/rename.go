@@ -3,9 +3,9 @@ package instructions
 import (
 	"slices"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/phrase"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/phrase"
 )
 
 var renameSpec = spec.Spec{
@@ -24,7 +24,7 @@ type renameOptions struct {
 	Names []spec.Assignment `option:"names,required" help:"The new names, each with the column that gets it."`
 }
 
-func (o *renameOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *renameOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	old := make([]spec.Column, len(o.Names))
 	for i, pair := range o.Names {
 		name, ok := pair.Value.Expression.ColumnName()
@@ -38,11 +38,11 @@ func (o *renameOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 		old[i] = spec.Column{Name: name, At: pair.Value.At}
 	}
 	if c.Failed() {
-		return table.Stream{}
+		return engine.Rows{}
 	}
 	positions := c.DistinctColumns(in.Header, old)
 	if c.Failed() {
-		return table.Empty(o.guessHeader(in.Header))
+		return engine.Empty(o.guessHeader(in.Header))
 	}
 	taken := map[string]bool{}
 	for _, column := range columnsExcept(in.Header, positions) {
@@ -63,9 +63,9 @@ func (o *renameOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 }
 
 // guessHeader has the old names and the new, so that later statements are still checked after a fault.
-func (o *renameOptions) guessHeader(h table.Header) table.Header {
+func (o *renameOptions) guessHeader(h engine.Header) engine.Header {
 	for _, pair := range o.Names {
-		field := table.Field{Name: pair.Name}
+		field := engine.Field{Name: pair.Name}
 		name, _ := pair.Value.Expression.ColumnName()
 		if column, err := h.Find(name); err == nil {
 			field.Type = h[column].Type

@@ -3,8 +3,8 @@ package instructions
 import (
 	"slices"
 
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 )
 
 var reorderSpec = spec.Spec{
@@ -24,7 +24,7 @@ type reorderOptions struct {
 	Columns []spec.Column `option:"columns,required" help:"The columns to put first, in this order."`
 }
 
-func (o *reorderOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *reorderOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	front := c.DistinctColumns(in.Header, o.Columns)
 	return in.Pick(slices.Concat(front, columnsExcept(in.Header, front)))
 }

@@ -1,8 +1,8 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 )
 
 var selectSpec = spec.Spec{
@@ -24,9 +24,9 @@ type selectOptions struct {
 	Complement bool         `option:"complement" help:"Keep the rows for which it does not hold."`
 }
 
-func (o *selectOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *selectOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	where := c.Condition(in.Header, o.Where)
-	return in.MapReading(where.Columns(), in.Header, func(b *table.Batch) error {
+	return in.MapReading(where.Columns(), in.Header, func(b *engine.Batch) error {
 		holds, err := where.Holds(b)
 		if err != nil {
 			return err

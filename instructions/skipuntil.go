@@ -3,8 +3,8 @@ package instructions
 import (
 	"slices"
 
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 )
 
 var skipuntilSpec = spec.Spec{
@@ -24,10 +24,10 @@ type skipuntilOptions struct {
 	Where spec.Formula `option:"where,required" help:"The condition that marks the first row to keep."`
 }
 
-func (o *skipuntilOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *skipuntilOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	where := c.Condition(in.Header, o.Where)
 	found := false
-	return in.MapInOrder(in.Header, func(b *table.Batch) error {
+	return in.MapInOrder(in.Header, func(b *engine.Batch) error {
 		if found {
 			return nil
 		}

@@ -1,9 +1,9 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/orderby"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/orderby"
 )
 
 var sortSpec = spec.Spec{
@@ -27,14 +27,14 @@ type sortOptions struct {
 	Reverse []bool        `option:"reverse" help:"Highest first: one flag for all keys, or one per key."`
 }
 
-func (o *sortOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *sortOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	keys := c.DistinctColumns(in.Header, o.Keys)
 	if len(o.Reverse) > 1 && len(o.Reverse) != len(o.Keys) {
 		c.Errorf(c.At(&o.Reverse), "reverse has %d flags, and keys has %d; give one flag, or one per key",
 			len(o.Reverse), len(o.Keys))
 	}
-	return orderby.Sort(in, func(b *table.Batch) ([]string, error) {
-		by := table.Make[orderby.Ordering](b.Arena, len(keys))
+	return orderby.Sort(in, func(b *engine.Batch) ([]string, error) {
+		by := engine.Make[orderby.Ordering](b.Arena, len(keys))
 		for i, key := range keys {
 			reverse := len(o.Reverse) > 0 && o.Reverse[i%len(o.Reverse)]
 			by[i] = orderby.Ordering{Column: b.Columns[key], Field: in.Header[key], Reverse: reverse}

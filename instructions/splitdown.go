@@ -3,8 +3,8 @@ package instructions
 import (
 	"strings"
 
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 )
 
 var splitdownSpec = spec.Spec{
@@ -24,13 +24,13 @@ type splitdownOptions struct {
 	splitting
 }
 
-func (o *splitdownOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *splitdownOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	column := o.column(c, in.Header)
-	return in.Expand(withType(in.Header, table.Untyped, column), func(b *table.Batch) (table.Pieces, error) {
+	return in.Expand(withType(in.Header, engine.Untyped, column), func(b *engine.Batch) (engine.Pieces, error) {
 		texts, size := b.Texts(column), pieceRows(b)
 		row, rest := 0, texts[0]
-		return func() (*table.Batch, bool, error) {
-			rows, parts := table.Make[int32](b.Arena, size)[:0], table.Make[string](b.Arena, size)[:0]
+		return func() (*engine.Batch, bool, error) {
+			rows, parts := engine.Make[int32](b.Arena, size)[:0], engine.Make[string](b.Arena, size)[:0]
 			for row < b.Len && len(rows) < size {
 				part, after, more := strings.Cut(rest, o.Separator)
 				rows, parts = append(rows, int32(row)), append(parts, part)

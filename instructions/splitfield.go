@@ -3,8 +3,8 @@ package instructions
 import (
 	"strings"
 
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
 )
 
 var splitfieldSpec = spec.Spec{
@@ -27,7 +27,7 @@ type splitting struct {
 	Separator string      `option:"separator,required" help:"The text between parts."`
 }
 
-func (o *splitting) column(c *spec.Context, h table.Header) int {
+func (o *splitting) column(c *spec.Context, h engine.Header) int {
 	if o.Separator == "" {
 		c.Errorf(c.At(&o.Separator), "separator cannot be empty; give the text between the parts")
 	}
@@ -39,9 +39,9 @@ type splitfieldOptions struct {
 	Columns []string `option:"columns,required" help:"The names of the new columns."`
 }
 
-func (o *splitfieldOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *splitfieldOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	from, last := o.column(c, in.Header), len(o.Columns)-1
-	return in.Map(c.NewColumns(in.Header, o.Columns), func(b *table.Batch) error {
+	return in.Map(c.NewColumns(in.Header, o.Columns), func(b *engine.Batch) error {
 		addParts(b, from, len(o.Columns), func(text string, parts []string) {
 			for i := range last {
 				parts[i], text, _ = strings.Cut(text, o.Separator)

@@ -1,12 +1,12 @@
 package instructions
 
 import (
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/groupby"
-	"github.com/weft/weft/extracts/table/scalar"
-	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/instructions/internal/summary"
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/instructions/summary"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/groupby"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/scalar"
 )
 
 var sumupSpec = spec.Spec{
@@ -29,16 +29,16 @@ type sumupOptions struct {
 	By     []spec.Column     `option:"by" help:"The columns of a key. Each key has a total of its own."`
 }
 
-func (o *sumupOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *sumupOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	header := in.Header
 	var totals runningTotals
 	for _, field := range o.Fields {
 		totals = append(totals, c.Number(in.Header, field.Value))
-		header = c.NewColumn(header, field.At, table.Field{Name: field.Name, Type: table.NumberType})
+		header = c.NewColumn(header, field.At, engine.Field{Name: field.Name, Type: engine.NumberType})
 	}
 	return groupby.Apply(in, groupby.Step{
 		Keys: c.DistinctColumns(in.Header, o.By), Header: header, GroupBytes: summary.TotalBytes * len(totals),
-		Check: func(b *table.Batch) error {
+		Check: func(b *engine.Batch) error {
 			_, err := totals.read(b)
 			return err
 		},
@@ -49,7 +49,7 @@ func (o *sumupOptions) Bind(c *spec.Context, in table.Stream) table.Stream {
 // runningTotals is the values to add up.
 type runningTotals []*expression.Program
 
-func (t runningTotals) read(b *table.Batch) ([][]scalar.Number, error) {
+func (t runningTotals) read(b *engine.Batch) ([][]scalar.Number, error) {
 	numbers := make([][]scalar.Number, len(t))
 	for i, value := range t {
 		var err error
@@ -68,7 +68,7 @@ func (t runningTotals) run(g *groupby.Groups) error {
 			return err
 		}
 		for i := range sums {
-			running := table.Make[scalar.Number](rows.Arena, rows.Len)
+			running := engine.Make[scalar.Number](rows.Arena, rows.Len)
 			err := sums[i].Update(rows, func(totals []*summary.Total) error {
 				for row, total := range totals {
 					if err := total.Add(numbers[i][row]); err != nil {

@@ -10,8 +10,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/hold"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/spill"
 )
 
 // Main is the name of the extract.
@@ -24,17 +24,17 @@ type Set struct {
 }
 
 type version struct {
-	rows    table.Stream
+	rows    engine.Rows
 	readers int  // streams that were handed out and have not run yet
 	named   bool // further readers may come
 	started bool
 
-	held table.Stream
+	held engine.Rows
 	free func() // set while the rows are held
 }
 
 // NewSet returns a set that has only the extract.
-func NewSet(extract table.Stream) *Set {
+func NewSet(extract engine.Rows) *Set {
 	s := &Set{named: map[string]*version{}}
 	s.Put(Main, extract)
 	// An input that is safe to read again is also safe to leave unread.
@@ -51,7 +51,7 @@ func (s *Set) Names() []string {
 }
 
 // Put gives a name to rows. Streams that were read under the name keep the rows that it had then.
-func (s *Set) Put(name string, rows table.Stream) {
+func (s *Set) Put(name string, rows engine.Rows) {
 	if old := s.named[name]; old != nil {
 		old.unname()
 	}
@@ -60,7 +60,7 @@ func (s *Set) Put(name string, rows table.Stream) {
 }
 
 // Read returns the rows of an existing table for one reader.
-func (s *Set) Read(name string) table.Stream {
+func (s *Set) Read(name string) engine.Rows {
 	v := s.named[name]
 	rows := v.rows
 	if rows.Each != nil {
@@ -74,7 +74,7 @@ func (s *Set) Read(name string) table.Stream {
 }
 
 // Result ends the naming and returns the extract. Running it also makes the tables that nothing has read.
-func (s *Set) Result() table.Stream {
+func (s *Set) Result() engine.Rows {
 	extract := s.Read(Main)
 	for _, v := range s.named {
 		v.unname()
@@ -87,12 +87,12 @@ func (s *Set) Result() table.Stream {
 	// that it reads, so these go newest first.
 	skipped := slices.DeleteFunc(slices.Clone(s.versions), func(v *version) bool { return v.rows.Repeatable })
 	slices.Reverse(skipped)
-	return extract.Pipe(extract.Header, func(run *table.Run, visit table.Visit) error {
+	return extract.Pipe(extract.Header, func(run *engine.Run, visit engine.Visit) error {
 		if err := drain(run, unread); err != nil {
 			return err
 		}
 		err := extract.Each(run, visit)
-		if err != nil && !errors.Is(err, table.ErrEnough) {
+		if err != nil && !errors.Is(err, engine.ErrEnough) {
 			return err
 		}
 		if failed := drain(run, skipped); failed != nil {
@@ -109,13 +109,13 @@ func (s *Set) Free() {
 	}
 }
 
-func drain(run *table.Run, versions []*version) error {
+func drain(run *engine.Run, versions []*version) error {
 	for _, v := range versions {
 		if v.started {
 			continue
 		}
 		v.readers++
-		if err := v.each(run, func(*table.Batch) error { return nil }); err != nil {
+		if err := v.each(run, func(*engine.Batch) error { return nil }); err != nil {
 			return err
 		}
 	}
@@ -123,19 +123,19 @@ func drain(run *table.Run, versions []*version) error {
 }
 
 // want passes on what a reader wants, if there is no other.
-func (v *version) want(run *table.Run, columns []int) {
+func (v *version) want(run *engine.Run, columns []int) {
 	if v.readers == 1 && !v.named && (!v.started || v.rows.Repeatable) {
 		v.rows.Wanted(run, columns)
 	}
 }
 
-func (v *version) each(run *table.Run, visit table.Visit) error {
+func (v *version) each(run *engine.Run, visit engine.Visit) error {
 	v.started = true
 	if v.rows.Repeatable {
 		return v.rows.Each(run, visit)
 	}
 	if v.free == nil && (v.readers > 1 || v.named) {
-		v.held, v.free = hold.Repeatable(v.rows)
+		v.held, v.free = spill.Repeatable(v.rows)
 	}
 	rows := v.rows
 	if v.free != nil {

@@ -15,13 +15,13 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/terminal"
 	"github.com/weft/weft/dsl"
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions"
-	"github.com/weft/weft/internal/config"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/project"
-	"github.com/weft/weft/internal/terminal"
+	"github.com/weft/weft/internal/engine"
 )
 
 // The exit statuses.
@@ -122,20 +122,20 @@ func (a *app) anywhere(do action) func(*cobra.Command, []string) error {
 
 // limits returns the resources of a run, and tells the garbage collector to stay near them. The headroom is for
 // batches in flight and for garbage: without it, the collector would run all the time once the budget is full.
-func (a *app) limits() table.Limits {
+func (a *app) limits() engine.Limits {
 	const headroom = 24 << 20
 	budget := int64(a.memory)
 	if budget == 0 {
-		budget = table.DefaultMemory()
+		budget = engine.DefaultMemory()
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(budget + max(budget/4, headroom))
 	}
-	return table.Limits{Memory: budget}
+	return engine.Limits{Memory: budget}
 }
 
 // newRun returns a run within the call's limits. Close it.
-func (a *app) newRun(ctx context.Context) *table.Run { return table.NewRun(ctx, a.limits()) }
+func (a *app) newRun(ctx context.Context) *engine.Run { return engine.NewRun(ctx, a.limits()) }
 
 // reports returns where reports and progress go.
 func (a *app) reports() *terminal.Output {

@@ -14,12 +14,7 @@ import (
 )
 
 // layers is the import order of docs/architecture.md. A package imports from its own layer and those after it.
-var layers = []string{
-	"cmd", "internal", "dsl", "dsl/syntax", "instructions", "instructions/join", "instructions/sql", "instructions/spec",
-	"instructions/expression", "subtable", "extracts", "extracts/blocks", "extracts/format", "extracts/table/internal",
-	"extracts/table/groupby", "extracts/table/orderby", "extracts/table/hold", "extracts/table", "extracts/table/scalar",
-	"extracts/table/phrase", "extracts/table/mem", "extracts/internal", "tags",
-}
+var layers = []string{"cmd", "dsl", "instructions", "subtable", "extracts", "tags", "internal"}
 
 // layerOf returns the layer whose folder is the longest prefix of a package's, or -1.
 func layerOf(folder string) int {

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/adhoc"
-	"github.com/weft/weft/internal/authoring"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/fixture"
-	"github.com/weft/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/adhoc"
+	"github.com/weft/weft/cmd/weft/internal/authoring"
+	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/fixture"
+	"github.com/weft/weft/cmd/weft/internal/project"
 )
 
 func (a *app) checkCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/project"
 )
 
 func (a *app) exportCommand() *cobra.Command {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/adhoc"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/fetch"
-	"github.com/weft/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/adhoc"
+	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/fetch"
+	"github.com/weft/weft/cmd/weft/internal/project"
 )
 
 func (a *app) fetchCommand() *cobra.Command {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/internal/authoring"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/authoring"
+	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/internal/phrase"
 )
 
 func (a *app) fmtCommand() *cobra.Command {

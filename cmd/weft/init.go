@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/example"
-	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/cmd/weft/internal/example"
+	"github.com/weft/weft/cmd/weft/internal/fetch"
 )
 
 func (a *app) initCommand() *cobra.Command {

@@ -11,9 +11,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/internal/config"
-	"github.com/weft/weft/internal/project"
 )
 
 func (a *app) listCommand() *cobra.Command {

@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/extracts/format"
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/internal/adhoc"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/project"
-	"github.com/weft/weft/internal/terminal"
+	"github.com/weft/weft/cmd/weft/internal/adhoc"
+	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/terminal"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
 )
 
 // outputFlags say where a command's rows go.
@@ -52,7 +52,7 @@ func (a *app) progress(f *outputFlags) *terminal.Progress {
 	return a.reports().Progress()
 }
 
-func (f *outputFlags) write(run *table.Run, rows table.Stream) error {
+func (f *outputFlags) write(run *engine.Run, rows engine.Rows) error {
 	if f.toStdout() || adhoc.CanBlock(os.Stat(f.path)) {
 		defer exitIfStuck(run.Context())()
 	}

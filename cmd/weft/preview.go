@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/cmd/weft/internal/adhoc"
+	"github.com/weft/weft/cmd/weft/internal/authoring"
+	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/adhoc"
-	"github.com/weft/weft/internal/authoring"
-	"github.com/weft/weft/internal/project"
 )
 
 func (a *app) previewCommand() *cobra.Command {

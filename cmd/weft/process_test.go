@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/cmd/weft/internal/fetch"
+	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/internal/fetch"
-	"github.com/weft/weft/internal/project"
 )
 
 // folder is a temporary folder in which weft runs as a process of its own.

@@ -7,11 +7,11 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/extracts/format"
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/internal/adhoc"
-	"github.com/weft/weft/internal/authoring"
-	"github.com/weft/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/adhoc"
+	"github.com/weft/weft/cmd/weft/internal/authoring"
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/phrase"
 )
 
 func (a *app) profileCommand() *cobra.Command {

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/cmd/weft/internal/fetch"
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/terminal"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/format"
-	"github.com/weft/weft/extracts/table/phrase"
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/fetch"
-	"github.com/weft/weft/internal/project"
-	"github.com/weft/weft/internal/terminal"
+	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/phrase"
 )
 
 func printSkipped(out *terminal.Output, name string, skipped []format.Skipped) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/fault"
 )
 
 // version is set by a release build.

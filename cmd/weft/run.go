@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/extracts/format"
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/cmd/weft/internal/adhoc"
+	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/adhoc"
-	"github.com/weft/weft/internal/project"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
 	"github.com/weft/weft/tags"
 )
 
@@ -53,7 +53,7 @@ func (a *app) run(ctx context.Context, job *adhoc.Job, output *outputFlags) erro
 	defer run.Close()
 	progress := a.progress(output)
 	result, err := job.Script.Run(run, progress.Watch(job.Input.Name, job.Input.Rows), job.Env,
-		func(rows table.Stream) error { return output.write(run, rows) })
+		func(rows engine.Rows) error { return output.write(run, rows) })
 	progress.Stop()
 	if err != nil {
 		return err

@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/weft/weft/extracts/format"
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/internal/adhoc"
-	"github.com/weft/weft/internal/config"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/adhoc"
+	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // scriptFlags are the flags of a command that runs a script on an input.

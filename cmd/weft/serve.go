@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/project"
-	"github.com/weft/weft/internal/scheduler"
-	"github.com/weft/weft/internal/server"
-	"github.com/weft/weft/internal/web"
+	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/scheduler"
+	"github.com/weft/weft/cmd/weft/internal/server"
+	"github.com/weft/weft/cmd/weft/internal/web"
 )
 
 const (

@@ -20,8 +20,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/internal/project"
 )
 
 // serving is a `weft serve` process.

@@ -11,10 +11,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/terminal"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/internal/project"
-	"github.com/weft/weft/internal/terminal"
+	"github.com/weft/weft/internal/phrase"
 )
 
 const defaultShownRows = 10

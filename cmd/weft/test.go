@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/fixture"
-	"github.com/weft/weft/internal/terminal"
+	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/fixture"
+	"github.com/weft/weft/cmd/weft/internal/terminal"
 )
 
 func (a *app) testCommand() *cobra.Command {

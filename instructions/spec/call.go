@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // Argument is one argument as written: value, option = value, or {Column} = value.

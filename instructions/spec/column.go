@@ -3,18 +3,18 @@ package spec
 import (
 	"slices"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/phrase"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // Column returns the position of a column, or 0 after recording a fault.
-func (c *Context) Column(h table.Header, column Column) int {
+func (c *Context) Column(h engine.Header, column Column) int {
 	position, _ := c.Find(h, column)
 	return position
 }
 
 // Find is [Context.Column] that also says whether the column exists.
-func (c *Context) Find(h table.Header, column Column) (int, bool) {
+func (c *Context) Find(h engine.Header, column Column) (int, bool) {
 	if c.binding.Full() {
 		c.failed = true
 		return 0, false
@@ -38,7 +38,7 @@ func (c *Context) Find(h table.Header, column Column) (int, bool) {
 }
 
 // Columns is [Context.Column] for each column.
-func (c *Context) Columns(h table.Header, columns []Column) []int {
+func (c *Context) Columns(h engine.Header, columns []Column) []int {
 	positions := make([]int, len(columns))
 	for i, column := range columns {
 		positions[i] = c.Column(h, column)
@@ -47,7 +47,7 @@ func (c *Context) Columns(h table.Header, columns []Column) []int {
 }
 
 // DistinctColumns is [Context.Columns] for a list that may name each column only once. It leaves out faulty ones.
-func (c *Context) DistinctColumns(h table.Header, columns []Column) []int {
+func (c *Context) DistinctColumns(h engine.Header, columns []Column) []int {
 	positions, seen := make([]int, 0, len(columns)), make([]bool, len(h))
 	for _, column := range columns {
 		switch position, ok := c.Find(h, column); {
@@ -62,7 +62,7 @@ func (c *Context) DistinctColumns(h table.Header, columns []Column) []int {
 }
 
 // NewColumn returns the header with one more column, and records a fault if the name is not free.
-func (c *Context) NewColumn(h table.Header, at Position, field table.Field) table.Header {
+func (c *Context) NewColumn(h engine.Header, at Position, field engine.Field) engine.Header {
 	if field.Name == "" {
 		c.Errorf(at, "a column's name cannot be empty; give it one")
 		return h.With(field)
@@ -75,15 +75,15 @@ func (c *Context) NewColumn(h table.Header, at Position, field table.Field) tabl
 }
 
 // NewColumns is [Context.NewColumn] for an option that lists the names of untyped columns.
-func (c *Context) NewColumns(h table.Header, names []string) table.Header {
+func (c *Context) NewColumns(h engine.Header, names []string) engine.Header {
 	for i, name := range names {
-		h = c.NewColumn(h, c.At(&names[i]), table.Field{Name: name})
+		h = c.NewColumn(h, c.At(&names[i]), engine.Field{Name: name})
 	}
 	return h
 }
 
 // WithColumn is [Context.NewColumn] that records no fault. If the name is taken, it returns h and false.
-func (c *Context) WithColumn(h table.Header, field table.Field) (table.Header, bool) {
+func (c *Context) WithColumn(h engine.Header, field engine.Field) (engine.Header, bool) {
 	g := &c.binding.grown
 	if len(h) == 0 || len(h) != len(g.fields) || &h[0] != &g.fields[0] {
 		g.fields, g.names = slices.Clone(h), make(map[string]bool, len(h))
@@ -101,6 +101,6 @@ func (c *Context) WithColumn(h table.Header, field table.Field) (table.Header, b
 // growingHeader is the header that got a column last. If it gets the next one too, the two share their memory, so
 // that adding n columns takes n steps and not n².
 type growingHeader struct {
-	fields table.Header
+	fields engine.Header
 	names  map[string]bool
 }

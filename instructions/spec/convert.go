@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/extracts/table/scalar"
-	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/scalar"
 )
 
 // convert returns a constant as the type of an option takes it.

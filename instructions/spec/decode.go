@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // Decode works out the call's arguments. The options are nil if they are too faulty to bind.

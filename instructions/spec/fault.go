@@ -3,7 +3,7 @@ package spec
 import (
 	"errors"
 
-	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/internal/expression"
 )
 
 // MaxFaults is how many faults are reported at once. Nothing looks for more, since each may take a search for a

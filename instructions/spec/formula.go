@@ -1,26 +1,26 @@
 package spec
 
 import (
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression"
 )
 
 // Value binds a formula of any type. After a fault it returns a stand-in, never nil.
-func (c *Context) Value(h table.Header, f Formula) *expression.Program {
+func (c *Context) Value(h engine.Header, f Formula) *expression.Program {
 	program, err := f.Expression.Bind(h, c.Scope)
 	c.Check(f, err)
 	return program
 }
 
 // Condition is [Context.Value] for a formula that is read as true or false.
-func (c *Context) Condition(h table.Header, f Formula) *expression.Program {
+func (c *Context) Condition(h engine.Header, f Formula) *expression.Program {
 	program, err := f.Expression.BindCondition(h, c.Scope)
 	c.Check(f, err)
 	return program
 }
 
 // Number is [Context.Value] for a formula that is read as a number.
-func (c *Context) Number(h table.Header, f Formula) *expression.Program {
+func (c *Context) Number(h engine.Header, f Formula) *expression.Program {
 	program, err := f.Expression.BindNumber(h, c.Scope)
 	c.Check(f, err)
 	return program

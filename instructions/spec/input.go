@@ -4,19 +4,19 @@ import (
 	"errors"
 
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/phrase"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/subtable"
 )
 
 // Input is a stream or subtable that an instruction reads beside its own input.
 type Input struct {
 	Name string
-	Rows table.Stream
+	Rows engine.Rows
 }
 
 // Known reports whether the columns of a table are known. In a check, or after a fault, they may not be.
-func Known(s table.Stream) bool { return s.Header != nil || s.Each != nil }
+func Known(s engine.Rows) bool { return s.Header != nil || s.Each != nil }
 
 // Stream returns the chosen extracts of a stream, stacked newest first, and puts them in the report. If it returns
 // false, the reason is recorded and the instruction should return the zero stream.
@@ -28,7 +28,7 @@ func (c *Context) Stream(at Position, name string, choice extracts.Choice) (Inpu
 	if len(chosen) == 0 {
 		return Input{Name: name}, false
 	}
-	return Input{name, table.Stack(c.use(chosen)...)}, true
+	return Input{name, engine.Stack(c.use(chosen)...)}, true
 }
 
 // Inputs returns the streams and then the subtables that two options list. It returns false as [Context.Stream] does.
@@ -76,7 +76,7 @@ func (c *Context) choose(at Position, name string, choice extracts.Choice) ([]ex
 }
 
 // Earlier returns the earlier extracts of the current stream, and puts them in the report.
-func (c *Context) Earlier() ([]table.Stream, bool) {
+func (c *Context) Earlier() ([]engine.Rows, bool) {
 	if c.binding.Catalog == nil {
 		return nil, true
 	}
@@ -88,8 +88,8 @@ func (c *Context) Earlier() ([]table.Stream, bool) {
 	return c.use(chosen), true
 }
 
-func (c *Context) use(chosen []extracts.Chosen) []table.Stream {
-	streams := make([]table.Stream, len(chosen))
+func (c *Context) use(chosen []extracts.Chosen) []engine.Rows {
+	streams := make([]engine.Rows, len(chosen))
 	for i, extract := range chosen {
 		streams[i] = extract.Rows
 		c.Report.Extracts = append(c.Report.Extracts, extract.Used)

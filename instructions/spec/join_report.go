@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/weft/weft/extracts/table/phrase"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // JoinReport says what one join matched.

@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/table/phrase"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // Report is what one step of a run did.

@@ -15,8 +15,8 @@ import (
 	"sync"
 
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/instructions/expression"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression"
 )
 
 // Spec declares an instruction.
@@ -53,7 +53,7 @@ type Options interface {
 	// Bind returns the result of the call without reading a row. It is called once for the check, and on fresh
 	// options for the run. Faults go to the context; then the result never runs, and only its header, if it has
 	// one, is used to check the statements that follow.
-	Bind(c *Context, in table.Stream) table.Stream
+	Bind(c *Context, in engine.Rows) engine.Rows
 }
 
 // Position is a byte offset into the script.

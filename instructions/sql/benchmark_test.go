@@ -15,9 +15,9 @@ import (
 
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/format"
-	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
 )
 
 // BenchmarkBesideDuckDB times each instruction and function family on a million rows, from CSV file to CSV file. It
@@ -105,9 +105,9 @@ func (n *bench) runScript(b *testing.B, job benchmarkJob) {
 	defer in.Close()
 	files := extracts.Files(n.paths, format.Settings{}, nil)
 	defer files.Close()
-	run := table.NewRun(b.Context(), table.Limits{})
+	run := engine.NewRun(b.Context(), engine.Limits{})
 	defer run.Close()
-	write := func(rows table.Stream) error { return format.WriteFile(run, n.output, "", rows) }
+	write := func(rows engine.Rows) error { return format.WriteFile(run, n.output, "", rows) }
 	if _, err := dsl.Parse(job.name, job.script).Run(run, in.Stream(), dsl.Env{Catalog: withEarlier{files}}, write); err != nil {
 		b.Fatal(err)
 	}

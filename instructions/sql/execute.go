@@ -13,24 +13,24 @@ import (
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/hold"
-	"github.com/weft/weft/extracts/table/scalar"
-	"github.com/weft/weft/instructions/expression"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/scalar"
 )
 
 // leastMemory is what DuckDB needs to sort or group at all, spilling or not.
 const leastMemory = 128 << 20
 
 // execute runs a query that has been vetted, and returns its result.
-func execute(run *table.Run, query string, from []spec.Input, scope *expression.Scope) (table.Stream, error) {
+func execute(run *engine.Run, query string, from []spec.Input, scope *expression.Scope) (engine.Rows, error) {
 	var inputs []*input
 	spare := run.Memory
 	for _, source := range from {
 		in, err := readInput(run, source)
 		if err != nil {
-			return table.Stream{}, err
+			return engine.Rows{}, err
 		}
 		defer in.rows.Free()
 		inputs = append(inputs, in)
@@ -42,21 +42,21 @@ func execute(run *table.Run, query string, from []spec.Input, scope *expression.
 
 	spillDir, err := os.MkdirTemp(run.SpillDir, "weft-sql-")
 	if err != nil {
-		return table.Stream{}, err
+		return engine.Rows{}, err
 	}
 	defer os.RemoveAll(spillDir)
 	db, err := openDatabase(
 		setting{"temp_directory", spillDir},
 		setting{"memory_limit", fmt.Sprint(max(spare, run.Memory/2, leastMemory), "B")})
 	if err != nil {
-		return table.Stream{}, err
+		return engine.Rows{}, err
 	}
 	defer db.close()
 	defer db.interruptOn(run.Context())()
 
 	rows, err := (&job{db, run, inputs, scope}).answer(query)
 	if err != nil {
-		return table.Stream{}, cmp.Or(context.Cause(run.Context()), err)
+		return engine.Rows{}, cmp.Or(context.Cause(run.Context()), err)
 	}
 	return rows.Stream().Then(func() error {
 		rows.Free()
@@ -66,12 +66,12 @@ func execute(run *table.Run, query string, from []spec.Input, scope *expression.
 
 type job struct {
 	db     *database
-	run    *table.Run
+	run    *engine.Run
 	inputs []*input
 	scope  *expression.Scope
 }
 
-func (j *job) answer(query string) (*hold.Pile, error) {
+func (j *job) answer(query string) (*spill.Buffer, error) {
 	for i, in := range j.inputs {
 		if err := j.db.addTable(in, fmt.Sprint("weft_input_", i)); err != nil {
 			return nil, err
@@ -104,8 +104,8 @@ func withoutSemicolon(query string) string {
 	return regexp.MustCompile(`;(\s|;|--[^\n'"]*)*$`).ReplaceAllString(query, "")
 }
 
-func headerOf(result *duckdb.Result) table.Header {
-	header := make(table.Header, duckdb.ColumnCount(result))
+func headerOf(result *duckdb.Result) engine.Header {
+	header := make(engine.Header, duckdb.ColumnCount(result))
 	for i := range header {
 		header[i].Name = duckdb.ColumnName(result, duckdb.IdxT(i))
 	}
@@ -139,24 +139,24 @@ func readableType(id duckdb.Type) string {
 	return "VARCHAR"
 }
 
-// collect piles up the rows of a result. One core at a time drives the query, while the others print its chunks.
-func (j *job) collect(result *duckdb.Result, header table.Header, readers []reader) (*hold.Pile, error) {
-	source := &table.Source{}
+// collect buffers up the rows of a result. One core at a time drives the query, while the others print its chunks.
+func (j *job) collect(result *duckdb.Result, header engine.Header, readers []reader) (*spill.Buffer, error) {
+	source := &engine.Source{}
 	for i, r := range readers {
-		habit := scalar.PlainHabit
-		if r.typ == table.TextType {
-			habit = resultHabit(j.inputs, header[i].Name)
+		notation := scalar.PlainNotation
+		if r.typ == engine.TextType {
+			notation = resultNotation(j.inputs, header[i].Name)
 		}
-		header[i].Type, source.Habits = r.typ, append(source.Habits, habit)
+		header[i].Type, source.Notations = r.typ, append(source.Notations, notation)
 	}
-	rows := hold.NewPile(j.run, header)
-	err := j.run.Produce(nil, func(a *table.Arena) (table.Task, error) {
+	rows := spill.NewBuffer(j.run, header)
+	err := j.run.Produce(nil, func(a *engine.Arena) (engine.Task, error) {
 		chunk := duckdb.FetchChunk(*result)
 		if chunk.Ptr == nil {
 			return nil, explain(duckdb.ResultError(result))
 		}
-		// The batch's texts lie in the chunk, so the task piles it up instead of handing it on.
-		return func() (*table.Batch, error) {
+		// The batch's texts lie in the chunk, so the task buffers it up instead of handing it on.
+		return func() (*engine.Batch, error) {
 			defer duckdb.DestroyDataChunk(&chunk)
 			b, err := readChunk(a, chunk, readers)
 			if err != nil || b.Len == 0 {

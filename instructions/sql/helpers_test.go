@@ -13,8 +13,8 @@ import (
 
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/extracts/format"
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
 )
 
 // trial is a script with all that it runs on. Tables are CSV.
@@ -23,7 +23,7 @@ type trial struct {
 	streams       map[string]string
 	params        map[string]string
 	zone          *time.Location
-	limits        table.Limits
+	limits        engine.Limits
 }
 
 func query(text string) string { return "sql(`" + text + "`)\n" }
@@ -48,11 +48,11 @@ func (tr trial) run(ctx context.Context, t testing.TB) (string, error) {
 		return "", err
 	}
 	defer in.Close()
-	run := table.NewRun(ctx, tr.limits)
+	run := engine.NewRun(ctx, tr.limits)
 	defer run.Close()
 	var out strings.Builder
 	env := dsl.Env{Catalog: catalog, Params: tr.params, Zone: tr.zone}
-	_, err = dsl.Parse("script.weft", tr.script).Run(run, in.Stream(), env, func(rows table.Stream) error {
+	_, err = dsl.Parse("script.weft", tr.script).Run(run, in.Stream(), env, func(rows engine.Rows) error {
 		return format.Write(run, &out, "csv", rows)
 	})
 	return out.String(), err

@@ -6,24 +6,24 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/hold"
-	"github.com/weft/weft/extracts/table/phrase"
-	"github.com/weft/weft/extracts/table/scalar"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/scalar"
 )
 
 // input is one table of the query.
 type input struct {
 	name  string
-	rows  *hold.Pile
+	rows  *spill.Buffer
 	types []columnType
-	// habits has the distinct habits of each column, for the text that comes back.
-	habits []scalar.HabitSet
+	// notations has the distinct notations of each column, for the text that comes back.
+	notations []scalar.NotationSet
 }
 
-// readInput piles a table up, and finds the types of its columns on the way.
-func readInput(run *table.Run, from spec.Input) (*input, error) {
+// readInput buffers a table up, and finds the types of its columns on the way.
+func readInput(run *engine.Run, from spec.Input) (*input, error) {
 	header := from.Rows.Header
 	if err := checkNames(from.Name, header); err != nil {
 		return nil, err
@@ -31,24 +31,24 @@ func readInput(run *table.Run, from spec.Input) (*input, error) {
 	// Each worker keeps its own findings. The first one's take in the others' at the end.
 	found := make([]input, run.Workers)
 	for i := range found {
-		found[i].habits = make([]scalar.HabitSet, len(header))
+		found[i].notations = make([]scalar.NotationSet, len(header))
 		for _, field := range header {
 			found[i].types = append(found[i].types, declaredType(field.Type))
 		}
 	}
-	rows, err := hold.All(run, from.Rows.Map(header, func(b *table.Batch) error {
+	rows, err := spill.All(run, from.Rows.Map(header, func(b *engine.Batch) error {
 		own := &found[b.Worker()]
 		for column := range header {
 			own.types[column] = own.types[column].widen(b, column)
-			addHabits(&own.habits[column], b, column)
+			addNotations(&own.notations[column], b, column)
 		}
 		return nil
 	}))
-	all := &input{from.Name, rows, found[0].types, found[0].habits}
+	all := &input{from.Name, rows, found[0].types, found[0].notations}
 	for _, other := range found[1:] {
 		for column := range header {
 			all.types[column] = all.types[column].merge(other.types[column])
-			all.habits[column].Add(other.habits[column]...)
+			all.notations[column].Add(other.notations[column]...)
 		}
 	}
 	return all, err
@@ -57,7 +57,7 @@ func readInput(run *table.Run, from spec.Input) (*input, error) {
 // sqlName returns what two names that are the same in SQL have in common.
 func sqlName(name string) string { return strings.ToLower(name) }
 
-func checkNames(tableName string, header table.Header) error {
+func checkNames(tableName string, header engine.Header) error {
 	seen := map[string]string{}
 	for _, field := range header {
 		if other, ok := seen[sqlName(field.Name)]; ok {

@@ -5,9 +5,9 @@ package sql
 import (
 	"errors"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/instructions/expression"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression"
 )
 
 // Available says whether this build can run a query.
@@ -18,6 +18,6 @@ var errNoCgo = errors.New("this weft was built without cgo, so it lacks sql; " +
 
 func vet(string, map[string]string, func(string) bool) error { return errNoCgo }
 
-func execute(*table.Run, string, []spec.Input, *expression.Scope) (table.Stream, error) {
-	return table.Stream{}, errNoCgo
+func execute(*engine.Run, string, []spec.Input, *expression.Scope) (engine.Rows, error) {
+	return engine.Rows{}, errNoCgo
 }

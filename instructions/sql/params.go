@@ -5,7 +5,7 @@ package sql
 import (
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
-	"github.com/weft/weft/extracts/table/scalar"
+	"github.com/weft/weft/internal/scalar"
 )
 
 // bindParams binds each $name. Like a cell, a parameter is NULL if it is empty, and a number or a date if it is one

@@ -13,7 +13,7 @@ import (
 	_ "github.com/duckdb/duckdb-go/v2"
 	"pgregory.net/rapid"
 
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/engine"
 )
 
 // The tests in this file have DuckDB judge other instructions. It reads the file itself, through its own driver, so
@@ -83,7 +83,7 @@ func TestGroupingAndSortingAgreeWithDuckDB(t *testing.T) {
 		}
 		for _, job := range peerJobs {
 			want := peerRows(t, db, job[1])
-			for _, limits := range []table.Limits{{}, {BatchBytes: 200, Workers: 3}, {BatchBytes: 500, Workers: 3, Memory: 1}} {
+			for _, limits := range []engine.Limits{{}, {BatchBytes: 200, Workers: 3}, {BatchBytes: 500, Workers: 3, Memory: 1}} {
 				out, err := trial{script: job[0], input: input.String(), limits: limits}.run(t.Context(), t)
 				got, _ := csv.NewReader(strings.NewReader(out)).ReadAll()
 				if err != nil || !slices.EqualFunc(got[1:], want, slices.Equal) {

@@ -10,14 +10,14 @@ import (
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/scalar"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/scalar"
 )
 
 // reader turns one column of the result into cells.
 type reader struct {
-	typ  table.Type
-	read func(b *table.Batch, vector duckdb.Vector) (table.Column, error)
+	typ  engine.Type
+	read func(b *engine.Batch, vector duckdb.Vector) (engine.Column, error)
 }
 
 // readerFor returns the reader of a type, if there is one. Other types have to be cast to text first.
@@ -28,9 +28,9 @@ func readerFor(logical duckdb.LogicalType, zone *time.Location) (reader, bool) {
 	}
 	switch id {
 	case duckdb.TypeVarchar:
-		return textReader(table.TextType, (*duckString).text), true
+		return textReader(engine.TextType, (*duckString).text), true
 	case duckdb.TypeBoolean:
-		return textReader(table.BoolType, func(flag *bool) string { return strconv.FormatBool(*flag) }), true
+		return textReader(engine.BoolType, func(flag *bool) string { return strconv.FormatBool(*flag) }), true
 	case duckdb.TypeTinyInt:
 		return integerReader[int8](scale), true
 	case duckdb.TypeSmallInt:
@@ -63,8 +63,8 @@ func readerFor(logical duckdb.LogicalType, zone *time.Location) (reader, bool) {
 	return reader{}, false
 }
 
-func readChunk(a *table.Arena, chunk duckdb.DataChunk, readers []reader) (*table.Batch, error) {
-	b := table.NewBatch(a, int(duckdb.DataChunkGetSize(chunk)))
+func readChunk(a *engine.Arena, chunk duckdb.DataChunk, readers []reader) (*engine.Batch, error) {
+	b := engine.NewBatch(a, int(duckdb.DataChunkGetSize(chunk)))
 	for i, r := range readers {
 		column, err := r.read(b, duckdb.DataChunkGetVector(chunk, duckdb.IdxT(i)))
 		if err != nil {
@@ -76,8 +76,8 @@ func readChunk(a *table.Arena, chunk duckdb.DataChunk, readers []reader) (*table
 }
 
 // readValues converts the values of a vector. NULL gives the zero value, which is an empty cell.
-func readValues[T, Cell any](b *table.Batch, vector duckdb.Vector, convert func(*T) Cell) []Cell {
-	values, valid, cells := valuesOf[T](vector, b.Len), validityOf(vector, b.Len), table.Make[Cell](b.Arena, b.Len)
+func readValues[T, Cell any](b *engine.Batch, vector duckdb.Vector, convert func(*T) Cell) []Cell {
+	values, valid, cells := valuesOf[T](vector, b.Len), validityOf(vector, b.Len), engine.Make[Cell](b.Arena, b.Len)
 	for row := range cells {
 		if !valid.isNull(row) {
 			cells[row] = convert(&values[row])
@@ -86,14 +86,14 @@ func readValues[T, Cell any](b *table.Batch, vector duckdb.Vector, convert func(
 	return cells
 }
 
-func textReader[T any](typ table.Type, text func(*T) string) reader {
-	return reader{typ, func(b *table.Batch, vector duckdb.Vector) (table.Column, error) {
+func textReader[T any](typ engine.Type, text func(*T) string) reader {
+	return reader{typ, func(b *engine.Batch, vector duckdb.Vector) (engine.Column, error) {
 		return b.TextColumn(readValues(b, vector, text)), nil
 	}}
 }
 
 func numberReader[T any](number func(*T) scalar.Number) reader {
-	return reader{table.NumberType, func(b *table.Batch, vector duckdb.Vector) (table.Column, error) {
+	return reader{engine.NumberType, func(b *engine.Batch, vector duckdb.Vector) (engine.Column, error) {
 		return b.NumberColumn(readValues(b, vector, number)), nil
 	}}
 }
@@ -104,9 +104,9 @@ func integerReader[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32](sca
 
 // floatReader leaves infinity and NaN empty, as weft does with a division by zero.
 func floatReader[T float32 | float64](bits int) reader {
-	return reader{table.NumberType, func(b *table.Batch, vector duckdb.Vector) (table.Column, error) {
+	return reader{engine.NumberType, func(b *engine.Batch, vector duckdb.Vector) (engine.Column, error) {
 		text := b.Arena.Builder()
-		return table.PlainColumn(readValues(b, vector, func(value *T) string {
+		return engine.PlainColumn(readValues(b, vector, func(value *T) string {
 			switch f := float64(*value); {
 			case math.IsInf(f, 0) || math.IsNaN(f):
 				return ""
@@ -125,7 +125,7 @@ func unixDay(days int32) time.Time { return time.Unix(int64(days)*24*60*60, 0) }
 var errOutsideCalendar = errors.New("the query gives a date outside the years 1 to 9999; cast it to VARCHAR")
 
 func dateReader[T any](instant func(T) time.Time, zone *time.Location, date func(time.Time) scalar.Date) reader {
-	return reader{table.DateType, func(b *table.Batch, vector duckdb.Vector) (_ table.Column, err error) {
+	return reader{engine.DateType, func(b *engine.Batch, vector duckdb.Vector) (_ engine.Column, err error) {
 		dates := readValues(b, vector, func(value *T) scalar.Date {
 			t := instant(*value).In(zone)
 			if !scalar.InCalendar(t) {

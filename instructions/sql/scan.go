@@ -20,9 +20,9 @@ import (
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/hold"
-	"github.com/weft/weft/extracts/table/phrase"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // addTable makes an input readable under its name, through a table function that DuckDB calls back.
@@ -97,13 +97,13 @@ type scan struct {
 	*input
 	columns   []duckdb.IdxT // those that the query uses
 	page, row int           // the next to read
-	arena     table.Arena
+	arena     engine.Arena
 }
 
-// fill puts the next rows in a chunk. Every chunk but the last is full, whatever the size of the pile's pages.
+// fill puts the next rows in a chunk. Every chunk but the last is full, whatever the size of the buffer's pages.
 func (s *scan) fill(chunk duckdb.DataChunk) error {
 	s.arena.Reset()
-	records := table.MakeDirty[*hold.Record](&s.arena, int(duckdb.VectorSize()))[:0]
+	records := engine.MakeDirty[*spill.Record](&s.arena, int(duckdb.VectorSize()))[:0]
 	for len(records) < cap(records) && s.page < s.rows.Pages() {
 		page, err := s.rows.Page(&s.arena, s.page)
 		if err != nil {

@@ -1,8 +1,8 @@
 // Package sql is the sql instruction: one read-only query on embedded DuckDB.
 //
 // Each input is piled up once, and while that happens its cells decide the SQL type of each column. DuckDB then reads
-// the piles through a table function, so only the columns that the query uses are ever converted. The result goes
-// into another pile, and the database is gone before the next step starts.
+// the buffers through a table function, so only the columns that the query uses are ever converted. The result goes
+// into another buffer, and the database is gone before the next step starts.
 //
 // This is the only package that uses cgo. Without cgo it holds just the declaration and an error.
 package sql
@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/phrase"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/subtable"
 )
 
@@ -44,7 +44,7 @@ type options struct {
 	spec.Extracts
 }
 
-func (o *options) Bind(c *spec.Context, in table.Stream) table.Stream {
+func (o *options) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	others, known := c.Inputs(o.Streams, o.Subtables, o.Choice(o.All))
 	inputs := []spec.Input{{Name: subtable.Main, Rows: in}}
 	for _, input := range others {
@@ -59,13 +59,13 @@ func (o *options) Bind(c *spec.Context, in table.Stream) table.Stream {
 		c.Errorf(c.At(&o.Query), "%v", err)
 	}
 	if !known || c.Failed() {
-		return table.Stream{}
+		return engine.Rows{}
 	}
-	return c.Later(func(run *table.Run) (table.Stream, error) {
+	return c.Later(func(run *engine.Run) (engine.Rows, error) {
 		rows, err := execute(run, o.Query, inputs, c.Scope)
 		if _, ok := errors.AsType[wrongName](err); ok {
 			c.Errorf(c.At(&o.Query), "%v", err)
-			return table.Stream{}, nil
+			return engine.Rows{}, nil
 		}
 		return rows, err
 	})
@@ -76,6 +76,6 @@ type wrongName struct{ error }
 
 func hasColumn(inputs []spec.Input, name string) bool {
 	return slices.ContainsFunc(inputs, func(in spec.Input) bool {
-		return slices.ContainsFunc(in.Rows.Header, func(f table.Field) bool { return strings.EqualFold(f.Name, name) })
+		return slices.ContainsFunc(in.Rows.Header, func(f engine.Field) bool { return strings.EqualFold(f.Name, name) })
 	})
 }

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/dsl"
-	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/internal/engine"
 )
 
 func TestCellsDecideTheType(t *testing.T) {
@@ -84,7 +84,7 @@ func TestValuesComeBackUnchanged(t *testing.T) {
 			i, i, i%100, i-2507, strings.Repeat("x", i%20), i, i%60)
 	}
 	want := strings.ReplaceAll(input.String(), ",01234567890", ",1234567890")
-	for _, limits := range []table.Limits{{}, {BatchBytes: 300, Memory: 1, Workers: 3}} {
+	for _, limits := range []engine.Limits{{}, {BatchBytes: 300, Memory: 1, Workers: 3}} {
 		trial{script: query("FROM main"), input: want, limits: limits}.gives(t, want)
 		trial{script: query("SELECT b.* FROM main a JOIN main b USING (id) ORDER BY id"), input: want, limits: limits}.
 			gives(t, want)
@@ -159,7 +159,7 @@ func TestSandbox(t *testing.T) {
 func TestCancellingStopsTheQueryAndCleansUp(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
 	defer cancel()
-	limits := table.Limits{SpillDir: t.TempDir()}
+	limits := engine.Limits{SpillDir: t.TempDir()}
 	_, err := trial{script: query("SELECT sum(hash(range)) FROM range(1000000000000)"), limits: limits}.run(ctx, t)
 	if left, _ := os.ReadDir(limits.SpillDir); !errors.Is(err, context.DeadlineExceeded) || len(left) > 0 {
 		t.Errorf("got %v, and the files %v", err, left)
@@ -167,7 +167,7 @@ func TestCancellingStopsTheQueryAndCleansUp(t *testing.T) {
 }
 
 func TestMemoryIsLimited(t *testing.T) {
-	limits := table.Limits{Memory: 1 << 20}
+	limits := engine.Limits{Memory: 1 << 20}
 	trial{script: query("SELECT len(list(range)) FROM range(100000000)"), limits: limits}.fails(t, "--memory")
 }
 

@@ -8,8 +8,8 @@ import (
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/scalar"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/scalar"
 )
 
 // kind is what all the cells of a column are.
@@ -63,18 +63,18 @@ func (t columnType) logicalType() duckdb.LogicalType {
 }
 
 // declaredType returns what a column's type says before any cell is seen.
-func declaredType(t table.Type) columnType {
+func declaredType(t engine.Type) columnType {
 	switch t {
-	case table.TextType:
+	case engine.TextType:
 		return columnType{kind: textKind}
-	case table.BoolType:
+	case engine.BoolType:
 		return columnType{kind: boolKind}
 	}
 	return columnType{}
 }
 
 // widen returns the type that also holds the cells of a column.
-func (t columnType) widen(b *table.Batch, column int) columnType {
+func (t columnType) widen(b *engine.Batch, column int) columnType {
 	if t.kind == textKind || t.kind == boolKind {
 		return t
 	}
@@ -96,7 +96,7 @@ func (t columnType) widen(b *table.Batch, column int) columnType {
 }
 
 // readsWithPoint reports whether the point of a cell such as 2.206 is a decimal mark. In a German file it is not.
-func readsWithPoint(column table.Column, row int, text string) bool {
+func readsWithPoint(column engine.Column, row int, text string) bool {
 	n, err := column.Number(row, text)
 	return err == nil && n.Scale() > 0
 }

@@ -9,9 +9,9 @@ import (
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
-	"github.com/weft/weft/extracts/table"
-	"github.com/weft/weft/extracts/table/mem"
-	"github.com/weft/weft/extracts/table/scalar"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/mem"
+	"github.com/weft/weft/internal/scalar"
 )
 
 // Vectors are read and written in place, in the layout that DuckDB's C API documents: a call per cell would cost more
@@ -84,7 +84,7 @@ func microseconds(d scalar.Date) int64 {
 }
 
 // fillVector writes cells that are known to be of a type. Empty ones are NULL.
-func fillVector(vector duckdb.Vector, t columnType, texts []string, a *table.Arena) {
+func fillVector(vector duckdb.Vector, t columnType, texts []string, a *engine.Arena) {
 	number := func(text string) scalar.Number {
 		n, _, _ := scalar.ParseNumber(text, scalar.Point)
 		return n
@@ -131,7 +131,7 @@ func fillValues[T any](vector duckdb.Vector, texts []string, convert func(string
 }
 
 // fillStrings hands the long texts over as one, so that the vector owns their memory, and then points into that.
-func fillStrings(vector duckdb.Vector, texts []string, a *table.Arena) {
+func fillStrings(vector duckdb.Vector, texts []string, a *engine.Arena) {
 	values := valuesOf[duckString](vector, len(texts))
 	const inPlace = len(values[0].bytes)
 	for first := 0; first < len(texts); {

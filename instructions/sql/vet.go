@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/weft/weft/extracts/table/phrase"
+	"github.com/weft/weft/internal/phrase"
 )
 
 const sandboxAdvice = "a query reaches no file, network, extension or setting, so give other data as streams"

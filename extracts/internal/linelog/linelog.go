@@ -17,7 +17,7 @@ import (
 	"path"
 	"strconv"
 
-	"github.com/weft/weft/extracts/internal/durable"
+	"github.com/weft/weft/internal/durable"
 )
 
 const (

@@ -1,0 +1,147 @@
+// Package adhoc opens a script and its input as a user names them, for the commands that store nothing. These also
+// work outside a project, so the project may be nil everywhere.
+package adhoc
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/source"
+	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/format"
+)
+
+// Options say what a script sees besides its input.
+type Options struct {
+	// Read is how the input is read.
+	Read format.Settings
+	// Received lets STREAM@N mean its file as received.
+	Received bool
+	// Streams has the paths of files that stand for streams, and StreamSettings how each is read.
+	Streams        map[string]string
+	StreamSettings map[string]format.Settings
+	Params         map[string]string
+	// Timezone is by default the project's, or UTC.
+	Timezone string
+}
+
+// Job is a script with its input and all that it can see. Close it.
+type Job struct {
+	Script *dsl.Script
+	Input  *Input
+	Env    dsl.Env
+	files  *extracts.FileCatalog
+}
+
+// Open opens a script and its input.
+func Open(ctx context.Context, p *project.Project, scriptPath, input string, o Options) (*Job, error) {
+	if err := checkStdin(input, o.Streams); err != nil {
+		return nil, err
+	}
+	return open(ctx, p, scriptPath, o, func() (*Input, error) {
+		if o.Received {
+			return openReceived(p, input, o.Read)
+		}
+		return OpenInput(ctx, p, input, o.Read)
+	})
+}
+
+// OpenAlone opens a script without an input, which is enough to check it.
+func OpenAlone(ctx context.Context, p *project.Project, scriptPath string, o Options) (*Job, error) {
+	return open(ctx, p, scriptPath, o, func() (*Input, error) { return new(Input), nil })
+}
+
+func open(ctx context.Context, p *project.Project, scriptPath string, o Options, input func() (*Input, error)) (*Job, error) {
+	script, err := dsl.ReadFile(scriptPath)
+	if err != nil {
+		return nil, fault.Wrongf("cannot read the script: %w; check the path", err)
+	}
+	zone, err := Zone(p, o.Timezone)
+	if err != nil {
+		return nil, err
+	}
+	in, err := input()
+	if err != nil {
+		return nil, err
+	}
+	j := &Job{Script: script, Input: in, Env: dsl.Env{Params: o.Params, Zone: zone}}
+	j.Env.Meta.Source = source.AsText(in.Name)
+	stored, err := j.enter(p)
+	if err != nil {
+		in.Close()
+		return nil, err
+	}
+	j.files = extracts.Files(o.Streams, format.Settings{}, stored)
+	j.files.Open = func(stream, path string) (*format.File, error) { return openFile(ctx, path, o.StreamSettings[stream]) }
+	j.Env.Catalog = j.files
+	return j, nil
+}
+
+// enter returns the project's streams as the script sees them. On a stored extract, the job also gets the parameters
+// and the date that a fetch would have.
+func (j *Job) enter(p *project.Project) (extracts.Catalog, error) {
+	if p == nil {
+		return nil, nil
+	}
+	if j.Input.extract == nil {
+		return p.Snapshot(j.Script.Streams(j.Env.Params)), nil
+	}
+	making, err := p.Rehearsal(j.Script.Name, j.Input.extract)
+	if err != nil {
+		return nil, err
+	}
+	params := map[string]string{}
+	maps.Copy(params, making.Recipe.Params)
+	maps.Copy(params, j.Env.Params)
+	j.Env.Params, j.Env.Meta = params, project.Meta(making, j.Env.Zone)
+	snapshot := p.Snapshot(j.Script.Streams(params))
+	snapshot.Stream, snapshot.Number, snapshot.Date = making.Stream, making.Number, j.Env.Meta.Date
+	return snapshot, nil
+}
+
+// Skipped returns, by name, what was left out of the job's files.
+func (j *Job) Skipped() map[string][]format.Skipped {
+	all := j.files.Skipped()
+	if some := j.Input.Skipped(); len(some) > 0 {
+		all[j.Input.Name] = some
+	}
+	return all
+}
+
+// Close closes the job's files.
+func (j *Job) Close() {
+	j.Input.Close()
+	_ = j.files.Close()
+}
+
+// checkStdin refuses two readers of standard input, each of which would get a part of it.
+func checkStdin(input string, streams map[string]string) error {
+	taken := input == Stdin
+	for _, name := range slices.Sorted(maps.Keys(streams)) {
+		if streams[name] != Stdin {
+			continue
+		}
+		if taken {
+			return fault.Wrongf("--stream %s=%s reads standard input, which is taken already; name a file", name, Stdin)
+		}
+		taken = true
+	}
+	return nil
+}
+
+// Zone returns the time zone of a name. Without one it is the project's, or UTC.
+func Zone(p *project.Project, name string) (*time.Location, error) {
+	if name == "" && p != nil {
+		return p.Zone, nil
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return nil, fault.Wrongf("there is no time zone %q; write a name such as Europe/Vienna", name)
+	}
+	return zone, nil
+}

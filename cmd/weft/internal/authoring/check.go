@@ -1,0 +1,130 @@
+package authoring
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
+)
+
+// Checked is the result of checking one script.
+type Checked struct {
+	Script string `json:"script"`
+	// Stream is the one that it was checked for, if any.
+	Stream string `json:"stream,omitempty"`
+	// Notes say what could not be checked.
+	Notes []string `json:"notes,omitempty"`
+	// Err is nil if the script is sound. Faults has its parts if it is [dsl.Errors].
+	Err    error      `json:"-"`
+	Faults dsl.Errors `json:"errors,omitempty"`
+
+	columns engine.Header // of the result
+}
+
+// Check checks a script against the columns of its input. If these are nil, unknown says why.
+func Check(script *dsl.Script, in engine.Header, unknown string, env dsl.Env) Checked {
+	c := Checked{Script: script.Name}
+	if in == nil {
+		c.Notes = append(c.Notes, "column names are not checked, because "+unknown)
+	}
+	env.Waiting = func(err error) {
+		if waiting, ok := errors.AsType[*dsl.RunError](err); ok {
+			c.Notes = append(c.Notes,
+				fmt.Sprintf("column names from line %d on are not all checked: %v", waiting.Line, waiting.Err))
+		}
+	}
+	c.columns, c.Err = script.Check(in, env)
+	c.Faults, _ = errors.AsType[dsl.Errors](c.Err)
+	if in != nil && c.columns == nil && c.Err == nil && len(c.Notes) == 0 {
+		c.Notes = append(c.Notes, "column names after pivot or sql are checked when the script runs")
+	}
+	return c
+}
+
+// CheckStream checks a stream's scripts, in their order, as its next fetch would: against the columns of its newest
+// file. Params override the stream's own.
+func CheckStream(p *project.Project, stream *config.Stream, params map[string]string) ([]Checked, error) {
+	scripts, err := p.Scripts(stream)
+	if err != nil || len(scripts) == 0 {
+		return nil, err
+	}
+	snapshot := p.Snapshot(nil)
+	snapshot.Stream = stream.Name
+	env := dsl.Env{Catalog: snapshot, Params: map[string]string{}, Zone: p.Zone}
+	env.Meta.Stream, env.Meta.Date = stream.Name, snapshot.Date
+	maps.Copy(env.Params, stream.Params)
+	maps.Copy(env.Params, params)
+
+	var unknown string
+	columns, err := inputColumns(p, stream)
+	if err != nil {
+		unknown = err.Error()
+	}
+	all := make([]Checked, len(scripts))
+	for i, script := range scripts {
+		all[i] = Check(script, columns, unknown, env)
+		all[i].Stream = stream.Name
+		if columns != nil {
+			columns, unknown = all[i].columns, "those that "+script.Name+" gives are not known"
+		}
+	}
+	return all, nil
+}
+
+// inputColumns returns the columns that a stream's first script would get, or why they are not known.
+func inputColumns(p *project.Project, stream *config.Stream) (engine.Header, error) {
+	name, latest := stream.Name, (*extracts.View).LatestAttempt
+	if stream.Computed() {
+		name, latest = stream.From, (*extracts.View).Latest
+	}
+	view, err := p.Library.View(name)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := latest(view)
+	if entry == nil {
+		return nil, cmp.Or(err, fmt.Errorf("stream %q has no data yet", name))
+	}
+	x, err := view.Extract(entry.Number, 0)
+	if err != nil {
+		return nil, err
+	}
+	if stream.Computed() {
+		return x.Header(), nil
+	}
+	kept, err := x.OpenReceived()
+	if err != nil {
+		return nil, err
+	}
+	defer kept.Close()
+	file, err := format.OpenReader(x.Received.Name, kept, config.Override(stream.Settings, x.Recipe.ReadFlags))
+	if err != nil {
+		return nil, fmt.Errorf("the file of %s cannot be read: %w", x.Name, err)
+	}
+	defer file.Close()
+	return file.Stream().Header, nil
+}
+
+// CheckUses checks a script for each stream of the project that runs it.
+func CheckUses(p *project.Project, path string, params map[string]string) ([]Checked, error) {
+	var uses []Checked
+	for _, name := range p.Names() {
+		position := p.ScriptPosition(p.Streams[name], path)
+		if position < 0 {
+			continue
+		}
+		all, err := CheckStream(p, p.Streams[name], params)
+		if err != nil {
+			return nil, err
+		}
+		uses = append(uses, all[position])
+	}
+	return uses, nil
+}

@@ -1,0 +1,33 @@
+package authoring
+
+import (
+	"io"
+	"strings"
+
+	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/internal/format"
+)
+
+// FindScripts returns the paths that are files, and the scripts in those that are folders and below.
+func FindScripts(paths []string) ([]string, error) {
+	return FindFiles(paths, func(name string) bool { return strings.HasSuffix(name, ".weft") })
+}
+
+// FormatFile reports whether a script is not in the standard layout and, if write is set, puts it in that.
+func FormatFile(path string, write bool) (changed bool, err error) {
+	script, err := dsl.ReadFile(path)
+	if err != nil {
+		return false, err
+	}
+	formatted, err := dsl.Format(path, script.Source)
+	if err != nil || formatted == script.Source {
+		return false, err
+	}
+	if write {
+		err = format.ReplaceFile(path, func(w io.Writer) error {
+			_, err := io.WriteString(w, formatted)
+			return err
+		})
+	}
+	return true, err
+}

@@ -1,0 +1,126 @@
+package authoring
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/weft/weft/cmd/weft/internal/terminal"
+	"github.com/weft/weft/instructions"
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/expression"
+)
+
+// The topics that list others.
+const (
+	instructionsTopic = "instructions"
+	functionsTopic    = "functions"
+)
+
+const helpWidth = 100
+
+// Topics returns the names that [Help] knows.
+func Topics() []string {
+	topics := append(instructions.Names(), instructionsTopic, functionsTopic)
+	for _, f := range allFunctions() {
+		topics = append(topics, f.Name)
+	}
+	slices.Sort(topics)
+	return slices.Compact(topics)
+}
+
+func allFunctions() []expression.FunctionDoc {
+	return append(expression.Functions(), expression.Aggregates()...)
+}
+
+// Help describes the instruction and the function of a name, or lists either kind. It reports whether there was any.
+func Help(out *terminal.Output, topic string) bool {
+	switch topic {
+	case instructionsTopic:
+		listInstructions(out)
+		return true
+	case functionsTopic:
+		listFunctions(out)
+		return true
+	}
+	found := false
+	if s := instructions.Find(topic); s != nil {
+		instructionHelp(out, s)
+		found = true
+	}
+	for _, f := range allFunctions() {
+		if f.Name != topic {
+			continue
+		}
+		if found {
+			out.Printf("")
+		}
+		functionHelp(out, f)
+		found = true
+	}
+	return found
+}
+
+func listInstructions(out *terminal.Output) {
+	for _, s := range instructions.All() {
+		out.Labelf(terminal.Bold, s.Name, "%*s%s", 16-len(s.Name), "", s.Summary)
+	}
+	out.Printf("\n`weft help NAME` gives the options and an example.")
+}
+
+func listFunctions(out *terminal.Output) {
+	for _, family := range append(families(), expression.Aggregates()) {
+		out.Styledf(terminal.Bold, "%s", family[0].Family)
+		for _, f := range family {
+			out.Printf("  %s", f.Usage)
+		}
+	}
+	out.Printf("\n`weft help NAME` describes one.")
+}
+
+func functionHelp(out *terminal.Output, f expression.FunctionDoc) {
+	out.Styledf(terminal.Bold, "%s", f.Usage)
+	out.Printf("\n%s\n", wrap(out, f.Summary, ""))
+	if f.Example == "" {
+		out.Printf("It goes in aggregate and pivot; `weft help aggregate` has an example.")
+	} else {
+		out.Printf("  %s\n  gives %s", f.Example, cmp.Or(f.Result, "an empty cell"))
+	}
+}
+
+func instructionHelp(out *terminal.Output, s *spec.Spec) {
+	out.Styledf(terminal.Bold, "%s", s.Usage())
+	out.Printf("\n%s\n", wrap(out, description(s), ""))
+	out.Styledf(terminal.Bold, "Options:")
+	for _, o := range s.Options() {
+		out.Labelf(terminal.Bold, "  "+optionName(o), ": %s\n%s", takes(o), wrap(out, o.Help, "      "))
+	}
+	out.Styledf(terminal.Bold, "\nExample:")
+	out.Printf("%s", strings.TrimSpace(s.Example.Script))
+	for _, t := range exampleTables(s.Example) {
+		out.Printf("\n%s:", t.title)
+		out.Table(t.rows[0], t.rows[1:])
+	}
+}
+
+// wrap breaks each line of text between words.
+func wrap(out *terminal.Output, text, indent string) string {
+	width := min(cmp.Or(out.Width, helpWidth), helpWidth)
+	var lines []string
+	for paragraph := range strings.SplitSeq(text, "\n") {
+		line := ""
+		for word := range strings.FieldsSeq(paragraph) {
+			if line != "" && utf8.RuneCountInString(line+word) >= width {
+				lines, line = append(lines, line), ""
+			}
+			if line == "" {
+				line = indent + word
+			} else {
+				line += " " + word
+			}
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,163 @@
+package authoring
+
+import (
+	"encoding/csv"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/instructions"
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/phrase"
+)
+
+//go:generate go test -run TestReferenceIsCurrent -update
+
+const generated = "<!-- Made from the declarations by `go generate ./...`. Do not edit. -->\n\n"
+
+// InstructionReference returns the manual's page of instructions, as Markdown.
+func InstructionReference() string {
+	var page strings.Builder
+	page.WriteString(generated + "# Instructions\n\n" +
+		"[The script language](language.md) says how calls are written, and `weft help NAME` shows an entry of this page.\n" +
+		"Options that appear in a usage line without `=` may be given without their names, in that order. Rows keep their\n" +
+		"order unless an entry says otherwise. Every example is a test.\n\n")
+	index := [][]string{{"Instruction", "What it does"}}
+	for _, s := range instructions.All() {
+		index = append(index, []string{fmt.Sprintf("[`%s`](#%[1]s)", s.Name), s.Summary})
+	}
+	page.WriteString(markdownTable(index))
+	page.WriteString("\nEvery instruction that works on rows also takes these. See [subtables](language.md#subtables).\n\n")
+	page.WriteString(optionTable(spec.RoutingOptions()))
+	for _, s := range instructions.All() {
+		page.WriteString(instructionEntry(s))
+	}
+	return page.String()
+}
+
+func instructionEntry(s *spec.Spec) string {
+	entry := fmt.Sprintf("\n## %s\n\n`%s`\n\n%s\n\n", s.Name, s.Usage(), description(s))
+	if options := slices.DeleteFunc(slices.Clone(s.Options()), spec.Option.IsCommon); len(options) > 0 {
+		entry += optionTable(options) + "\n"
+	}
+	entry += "```weft\n" + strings.TrimSpace(s.Example.Script) + "\n```\n"
+	for _, t := range exampleTables(s.Example) {
+		for _, row := range t.rows {
+			for i, cell := range row {
+				row[i] = markdownText.Replace(cell)
+			}
+		}
+		entry += "\n" + t.title + ":\n\n" + markdownTable(t.rows)
+	}
+	return entry
+}
+
+func description(s *spec.Spec) string { return strings.TrimSpace(s.Summary + "\n\n" + s.Details) }
+
+func optionTable(options []spec.Option) string {
+	rows := [][]string{{"Option", "Takes", "Meaning"}}
+	for _, o := range options {
+		rows = append(rows, []string{"`" + optionName(o) + "`", takes(o), o.Help})
+	}
+	return markdownTable(rows)
+}
+
+func optionName(o spec.Option) string {
+	if o.IsAssignments() {
+		return "{Column} = value"
+	}
+	return o.Name
+}
+
+// takes says what an option takes, and what holds if it is left out.
+func takes(o spec.Option) string {
+	words := o.Takes
+	if len(o.Choices) > 0 {
+		words = phrase.QuoteAll(o.Choices, "or")
+	}
+	switch {
+	case o.Required:
+		return words + "; required"
+	case o.Default != "":
+		return words + "; default " + o.Default
+	}
+	return words
+}
+
+type exampleTable struct {
+	title string
+	rows  [][]string
+}
+
+func exampleTables(e spec.Example) []exampleTable {
+	var tables []exampleTable
+	add := func(title, text string) {
+		// The examples are tested, so they parse.
+		if rows, _ := csv.NewReader(strings.NewReader(text)).ReadAll(); len(rows) > 0 {
+			tables = append(tables, exampleTable{title, rows})
+		}
+	}
+	add("Input", e.Input)
+	add("An earlier extract", e.Earlier)
+	for _, name := range slices.Sorted(maps.Keys(e.Streams)) {
+		add(fmt.Sprintf("The stream %q", name), e.Streams[name])
+	}
+	add("Result", e.Want)
+	return tables
+}
+
+// FunctionReference returns the manual's page of functions, as Markdown.
+func FunctionReference() string {
+	page := generated + "# Functions\n\n" +
+		"[Expressions](expressions.md) covers operators, types and empty cells, and `weft help NAME` shows an entry of this\n" +
+		"page. Every example is a test.\n"
+	for _, family := range families() {
+		rows := [][]string{{"Function", "What it gives", "Example", "Result"}}
+		for _, f := range family {
+			rows = append(rows, []string{code(f.Usage), f.Summary, code(f.Example), code(f.Result)})
+		}
+		page += "\n## " + family[0].Family + "\n\n" + markdownTable(rows)
+	}
+	return page
+}
+
+// families returns the functions in groups, in order of first appearance.
+func families() [][]expression.FunctionDoc {
+	var groups [][]expression.FunctionDoc
+	for _, f := range expression.Functions() {
+		i := slices.IndexFunc(groups, func(g []expression.FunctionDoc) bool { return g[0].Family == f.Family })
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], f)
+	}
+	return groups
+}
+
+func code(text string) string {
+	switch {
+	case text == "":
+		return ""
+	case strings.Contains(text, "`"):
+		return "`` " + text + " ``"
+	}
+	return "`" + text + "`"
+}
+
+var markdownText = strings.NewReplacer("*", `\*`, "<", "&lt;", "\n", "<br>")
+
+func markdownTable(rows [][]string) string {
+	var text strings.Builder
+	for i, row := range rows {
+		for _, cell := range row {
+			text.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
+		}
+		text.WriteString("|\n")
+		if i == 0 {
+			text.WriteString(strings.Repeat("|---", len(row)) + "|\n")
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,128 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/phrase"
+)
+
+func (s *Stream) check(project *File) []error {
+	problems := []error{
+		extracts.CheckName(s.Name), s.checkOrigin(), s.checkFrom(project), s.checkSchedule(), s.checkURL(),
+		s.checkExport(project.Store), s.Validate(), s.checkSource(),
+	}
+	return slices.DeleteFunc(append(problems, s.checkNumbers()...), func(err error) bool { return err == nil })
+}
+
+func (s *Stream) checkSource() error {
+	if _, err := filepath.Match(s.Source, ""); err != nil {
+		return fmt.Errorf(`source %q is not a pattern; write one such as "inbox/*.csv"`, s.Source)
+	}
+	if strings.Contains(s.Source, "**") {
+		return fmt.Errorf(`source %q has **, but a pattern reaches only as deep as it is written; `+
+			`write one * for each folder, as in "inbox/*/*.csv"`, s.Source)
+	}
+	return nil
+}
+
+func (s *Stream) checkNumbers() (problems []error) {
+	if s.Timeout != "" && s.Timeout.or(0) <= 0 {
+		problems = append(problems, fmt.Errorf(`timeout is %q; write a length of time such as "10m"`, s.Timeout))
+	}
+	if s.Settle != "" && s.Settle.or(-1) < 0 {
+		problems = append(problems, fmt.Errorf(`settle is %q; write a length of time such as "10s"`, s.Settle))
+	}
+	if s.KeepDays != nil && (*s.KeepDays < 1 || *s.KeepDays > maxKeepDays) {
+		problems = append(problems, fmt.Errorf("keep_days is %d; give a number from 1 to %d, or leave it out to keep everything",
+			*s.KeepDays, maxKeepDays))
+	}
+	if n := s.CatchUpLimit(); n < 1 || n > maxCatchUp {
+		problems = append(problems, fmt.Errorf("catch_up is %d; give a number of slots from 1 to %d", n, maxCatchUp))
+	}
+	if n := s.RetryLimit(); n < 0 || n > maxRetries {
+		problems = append(problems, fmt.Errorf("retries is %d; give a number from 0 to %d", n, maxRetries))
+	}
+	return problems
+}
+
+func (s *Stream) checkOrigin() error {
+	given := map[string]bool{"source": s.Source != "", "command": s.Command != nil, "url": s.URL != "", "from": s.Computed()}
+	maps.DeleteFunc(given, func(_ string, set bool) bool { return !set })
+	switch {
+	case len(given) > 1:
+		return fmt.Errorf("it has %s; keep one", phrase.QuoteAll(slices.Sorted(maps.Keys(given)), "and"))
+	case given["command"] && (len(s.Command) == 0 || s.Command[0] == ""):
+		return errors.New(`command is empty; list the program and its arguments, as in ["python", "pull.py"]`)
+	case len(s.Headers) > 0 && !given["url"]:
+		return errors.New("it has headers but no url; add one, or remove them")
+	}
+	return nil
+}
+
+func (s *Stream) checkFrom(project *File) error {
+	mount, _, mounted := strings.Cut(s.From, "/")
+	_, declared := project.Streams[s.From]
+	switch {
+	case !s.Computed():
+		return nil
+	case mounted && project.Mounts[mount] == "":
+		known := slices.Sorted(maps.Keys(project.Mounts))
+		return fmt.Errorf("from: there is no mount %q; %s", mount, phrase.Suggest(mount, known))
+	case !mounted && !declared:
+		known := slices.Sorted(maps.Keys(project.Streams))
+		return fmt.Errorf("from: %w", &extracts.UnknownStreamError{Stream: s.From, Known: known})
+	case s.Settings != format.Settings{}:
+		return fmt.Errorf("a computed stream reads no file; move its read settings to %q", s.From)
+	}
+	return nil
+}
+
+func (s *Stream) checkSchedule() error {
+	if s.Schedule == "" {
+		return nil
+	}
+	if s.Computed() {
+		return errors.New("a computed stream follows its inputs; remove its schedule")
+	}
+	if _, err := s.Cron(); err != nil {
+		return fmt.Errorf(`schedule %q: %w; write minute, hour, day, month and weekday, as in "0 6 * * *"`, s.Schedule, err)
+	}
+	return nil
+}
+
+func (s *Stream) checkURL() error {
+	if s.URL != "" && !strings.HasPrefix(s.URL, "https://") && !strings.HasPrefix(s.URL, "http://") &&
+		!strings.HasPrefix(s.URL, "${") {
+		return errors.New("url must start with https:// or http://")
+	}
+	return nil
+}
+
+func (s *Stream) checkExport(store string) error {
+	if s.Export == "" {
+		return nil
+	}
+	sample := s.ExportPath(extracts.Entry{}, time.UTC)
+	fromStore, err := filepath.Rel(store, sample)
+	fetchedAgain, _ := filepath.Match(filepath.Clean(s.Source), filepath.Clean(sample))
+	switch {
+	case strings.ContainsAny(sample, "{}"):
+		return fmt.Errorf("export %q has an unknown placeholder; use {stream}, {extract}, {date} or {time}", s.Export)
+	case !filepath.IsLocal(sample):
+		return fmt.Errorf(`export %q leaves the project's folder; write a path inside it, such as "out/{stream}.csv"`, s.Export)
+	case err == nil && filepath.IsLocal(fromStore):
+		return fmt.Errorf(`export %q is inside the store; write a path such as "out/{stream}.csv"`, s.Export)
+	case fetchedAgain:
+		return fmt.Errorf(`export %q matches the stream's source, which would fetch it again; write a path such as `+
+			`"out/{stream}.csv"`, s.Export)
+	}
+	return nil
+}

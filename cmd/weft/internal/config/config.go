@@ -1,0 +1,97 @@
+// Package config reads and checks weft.toml.
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/phrase"
+)
+
+// FileName is the name of a project's settings file.
+const FileName = "weft.toml"
+
+// ErrNoProject is wrapped by the error for a folder that has no such file.
+var ErrNoProject = errors.New("there is no " + FileName)
+
+// File is weft.toml.
+type File struct {
+	Timezone string             `toml:"timezone"`
+	Store    string             `toml:"store"`
+	Streams  map[string]*Stream `toml:"streams"`
+	Mounts   map[string]string  `toml:"mounts"`
+
+	// Zone is what Timezone names.
+	Zone *time.Location `toml:"-"`
+}
+
+// Read reads the file in a project's folder, and reports all that is wrong with it.
+func Read(dir string) (*File, error) {
+	text, err := os.ReadFile(filepath.Join(dir, FileName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w in %s; name a project's own folder", ErrNoProject, dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f := new(File)
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f); err != nil {
+		return nil, explainTOML(err)
+	}
+	f.Store = cmp.Or(f.Store, "data")
+	var problems []error
+	for _, problem := range f.check() {
+		problems = append(problems, fmt.Errorf("%s: %w", FileName, problem))
+	}
+	return f, errors.Join(problems...)
+}
+
+func (f *File) check() []error {
+	var problems []error
+	var err error
+	if f.Zone, err = time.LoadLocation(f.Timezone); err != nil || f.Zone == time.Local {
+		problems = append(problems, fmt.Errorf(`there is no timezone %q; write a name such as "Europe/Vienna"`, f.Timezone))
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Mounts)) {
+		if err := extracts.CheckName(name); err != nil {
+			problems = append(problems, fmt.Errorf("[mounts]: %w", err))
+		}
+	}
+	folded := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(f.Streams)) {
+		if f.Streams[name] == nil {
+			f.Streams[name] = new(Stream)
+		}
+		f.Streams[name].Name = name
+		own := f.Streams[name].check(f)
+		if twin, taken := folded[engine.FoldName(name)]; taken {
+			own = append(own, fmt.Errorf("on some systems it would share a folder with %q; rename one", twin))
+		}
+		folded[engine.FoldName(name)] = name
+		for _, problem := range own {
+			problems = append(problems, fmt.Errorf("stream %s: %w", phrase.Quote(name), problem))
+		}
+	}
+	return problems
+}
+
+// Path resolves a path from the weft.toml in dir.
+func Path(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
+}

@@ -1,0 +1,123 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/format"
+)
+
+const (
+	defaultTimeout = 30 * time.Minute
+	defaultSettle  = 3 * time.Second
+	maxKeepDays    = 1_000_000
+	defaultCatchUp = 100
+	maxCatchUp     = 1000
+	defaultRetries = 10
+	maxRetries     = 1000
+)
+
+// Stream is the settings of one stream. At most one of Source, Command, URL and From is set.
+type Stream struct {
+	Name string `toml:"-"`
+
+	// Source is a pattern of file names.
+	Source  string   `toml:"source"`
+	Command []string `toml:"command"`
+	URL     string   `toml:"url"`
+	// Headers go with URL. In both, ${NAME} stands for an environment variable.
+	Headers map[string]string `toml:"headers"`
+	// From makes it a computed stream.
+	From string `toml:"from"`
+	// Timeout is how long the source may take to give a file.
+	Timeout Duration `toml:"timeout"`
+	// Settle is how long a file of Source must have been unchanged.
+	Settle Duration `toml:"settle"`
+
+	Schedule string `toml:"schedule"`
+	// CatchUp is how many of the latest slots may still be fetched, and Retries how often a failing source is retried.
+	CatchUp *int `toml:"catch_up"`
+	Retries *int `toml:"retries"`
+
+	Scripts  []string          `toml:"scripts"`
+	Params   map[string]string `toml:"params"`
+	Export   string            `toml:"export"`
+	KeepDays *int              `toml:"keep_days"`
+
+	format.Settings
+}
+
+// Override returns read settings in which those that flags has take the place of the usual ones.
+func Override(usual, flags format.Settings) format.Settings {
+	result := reflect.ValueOf(&usual).Elem()
+	for field, value := range reflect.ValueOf(flags).Fields() {
+		if !value.IsZero() {
+			result.FieldByIndex(field.Index).Set(value)
+		}
+	}
+	return usual
+}
+
+// Duration is a length of time as it is written in weft.toml, such as "90s".
+type Duration string
+
+// or returns the length of time, or fallback if none is given.
+func (d Duration) or(fallback time.Duration) time.Duration {
+	if length, err := time.ParseDuration(string(d)); err == nil {
+		return length
+	}
+	return fallback
+}
+
+// Computed reports whether the stream is made from other streams.
+func (s *Stream) Computed() bool { return s.From != "" }
+
+// HasSource reports whether the stream can be fetched without being handed a file.
+func (s *Stream) HasSource() bool { return s.Source != "" || len(s.Command) > 0 || s.URL != "" }
+
+// FedBy says where the stream's data comes from. It shows no command or URL, which may hold a secret.
+func (s *Stream) FedBy() string {
+	switch {
+	case s.URL != "":
+		return "url"
+	case len(s.Command) > 0:
+		return "command"
+	}
+	return cmp.Or(s.From, s.Source, "hand")
+}
+
+// TimeLimit is how long the source may take to give a file.
+func (s *Stream) TimeLimit() time.Duration { return s.Timeout.or(defaultTimeout) }
+
+// SettleTime is how long a file of Source must have been unchanged.
+func (s *Stream) SettleTime() time.Duration { return s.Settle.or(defaultSettle) }
+
+// CatchUpLimit is how many of the stream's latest slots may still be fetched.
+func (s *Stream) CatchUpLimit() int { return *cmp.Or(s.CatchUp, new(defaultCatchUp)) }
+
+// RetryLimit is how often a slot is tried again after its source has failed.
+func (s *Stream) RetryLimit() int { return *cmp.Or(s.Retries, new(defaultRetries)) }
+
+// Cron parses the stream's schedule.
+func (s *Stream) Cron() (cron.Schedule, error) {
+	if strings.Contains(s.Schedule, "TZ=") {
+		return nil, errors.New("it follows the project's timezone")
+	}
+	return cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor).Parse(s.Schedule)
+}
+
+// ExportPath fills in the export setting for an extract.
+func (s *Stream) ExportPath(e extracts.Entry, zone *time.Location) string {
+	date := e.Date.In(zone)
+	return strings.NewReplacer(
+		"{stream}", s.Name, "{extract}", strconv.Itoa(e.Number),
+		"{date}", date.Format(time.DateOnly), "{time}", date.Format("150405"),
+	).Replace(s.Export)
+}

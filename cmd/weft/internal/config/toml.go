@@ -1,0 +1,102 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/weft/weft/internal/phrase"
+)
+
+// explainTOML puts the decoder's errors in the user's terms. It quotes no line, because one may hold a secret.
+func explainTOML(err error) error {
+	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		var all []error
+		for _, unknown := range strict.Errors {
+			all = append(all, placed(&unknown, unknownSetting(unknown.Key())))
+		}
+		return errors.Join(all...)
+	}
+	fault, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return fmt.Errorf("%s: %s", FileName, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	message := strings.TrimPrefix(fault.Error(), "toml: ")
+	if want := typeAt(fault.Key()); want != nil && strings.HasPrefix(message, "cannot ") {
+		message = fmt.Sprintf("%s must be %s", strings.Join(fault.Key(), "."), describe(want))
+	}
+	return placed(fault, message)
+}
+
+func placed(fault *toml.DecodeError, message string) error {
+	line, column := fault.Position()
+	return fmt.Errorf("%s:%d:%d: %s", FileName, line, column, message)
+}
+
+func unknownSetting(key toml.Key) string {
+	known := 0
+	for known < len(key)-1 && typeAt(key[:known+1]) != nil {
+		known++
+	}
+	name := key[known]
+	if _, ofStream := fieldsOf(reflect.TypeFor[Stream]())[name]; ofStream && known == 0 {
+		return fmt.Sprintf("%q is a setting of a stream; put it below [streams.NAME]", name)
+	}
+	if typeAt(toml.Key{name}) != nil {
+		return fmt.Sprintf("%q is a setting of the project; put it above the first [streams.NAME]", name)
+	}
+	choices := slices.Sorted(maps.Keys(fieldsOf(typeAt(key[:known]))))
+	return fmt.Sprintf("there is no setting %s; %s", phrase.Quote(name), phrase.Suggest(name, choices))
+}
+
+// typeAt returns the type of the setting at a key, or nil if there is none.
+func typeAt(key toml.Key) reflect.Type {
+	at := reflect.TypeFor[File]()
+	for _, part := range key {
+		if at.Kind() == reflect.Map {
+			at = at.Elem()
+		} else {
+			at = fieldsOf(at)[part]
+		}
+		if at == nil {
+			return nil
+		}
+		if at.Kind() == reflect.Pointer {
+			at = at.Elem()
+		}
+	}
+	return at
+}
+
+func fieldsOf(t reflect.Type) map[string]reflect.Type {
+	fields := map[string]reflect.Type{}
+	if t.Kind() == reflect.Struct {
+		for _, field := range reflect.VisibleFields(t) {
+			if name, _, _ := strings.Cut(field.Tag.Get("toml"), ","); name != "" && name != "-" {
+				fields[name] = field.Type
+			}
+		}
+	}
+	return fields
+}
+
+func describe(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "text in quotes"
+	case reflect.Int:
+		return "a whole number"
+	case reflect.Slice:
+		return `a list of texts, such as ["a", "b"]`
+	case reflect.Map:
+		if t.Elem().Kind() == reflect.String {
+			return `a table of texts in quotes, such as { name = "1.19" }`
+		}
+	}
+	return "a table: a [section] or { name = value }"
+}

@@ -1,0 +1,59 @@
+// Package example is the project that `weft init` makes.
+package example
+
+import (
+	"embed"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/fault"
+)
+
+//go:embed all:project
+var embedded embed.FS
+
+// Write puts the project in a folder, unless that would overwrite a file.
+func Write(dir string) error {
+	files, err := fs.Sub(embedded, "project")
+	if err != nil {
+		return err
+	}
+	if _, err := os.Lstat(filepath.Join(dir, config.FileName)); err == nil {
+		return fault.Wrongf("%s is a project already, and init overwrites nothing; see its streams with "+
+			"`weft list -C %[1]s`, or to start again remove it or name a new folder", dir)
+	}
+	err = eachFile(files, dir, func(path string) error {
+		if _, err := os.Lstat(path); err == nil {
+			return fault.Wrongf("%s exists, and init overwrites nothing; name a new folder", path)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(dir, files); err != nil {
+		return err
+	}
+	ignore := filepath.Join(dir, ".gitignore")
+	if _, err := os.Lstat(ignore); err != nil {
+		if err := os.WriteFile(ignore, []byte("/data/\n/out/\n"), 0o666); err != nil {
+			return err
+		}
+	}
+	// A source would wait to see whether files this young are still being written.
+	earlier := time.Now().Add(-time.Minute)
+	return eachFile(files, dir, func(path string) error { return os.Chtimes(path, earlier, earlier) })
+}
+
+// eachFile calls visit with the path that each of the files has in dir.
+func eachFile(files fs.FS, dir string, visit func(path string) error) error {
+	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		return visit(filepath.Join(dir, name))
+	})
+}

@@ -1,0 +1,94 @@
+package fetch
+
+import (
+	"errors"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/source"
+	"github.com/weft/weft/extracts"
+)
+
+// takeNewFiles makes an extract of each new file of the source, in name order. It stops at the first that fails, so
+// that no later file overtakes it.
+func (f *fetching) takeNewFiles() error {
+	deliveries, err := f.newFiles()
+	if err != nil {
+		return err
+	}
+	if len(deliveries) == 0 {
+		return f.catchUp()
+	}
+	for _, d := range deliveries {
+		err := f.takeNewFile(d)
+		if errors.Is(err, source.ErrStillWritten) {
+			f.noteWaiting(f.stream.Name, d.About.Path)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// catchUp finishes what an earlier fetch that was killed has left undone.
+func (f *fetching) catchUp() error {
+	latest, err := newest(f.writer, (*extracts.View).Latest)
+	if err != nil {
+		return err
+	}
+	f.finishExport(f.stream, latest)
+	f.follow(f.stream, ifStale)
+	return nil
+}
+
+func (f *fetching) newFiles() ([]source.Delivery, error) {
+	view, err := f.writer.View()
+	if err != nil {
+		return nil, err
+	}
+	taken, err := view.Taken()
+	if err != nil {
+		return nil, err
+	}
+	return source.Folder{Dir: f.Dir, Stream: f.stream, Taken: taken, ArrivedBy: f.request.ArrivedBy}.NewFiles(f.ctx)
+}
+
+func (f *fetching) takeNewFile(d source.Delivery) error {
+	date := f.date()
+	slot, err := f.committedSlot(date, d)
+	if err != nil || slot != nil && f.request.Once {
+		return err // a file that has changed since this slot took it belongs to the next
+	}
+	return f.takeAndFollow(d, date, slot)
+}
+
+// concludeFailedFile keeps a file once, however many fetches find it in the folder and fail on it. Another error than
+// the last makes a revision of its failed extract.
+func (f *fetching) concludeFailedFile(m *making, failure error) error {
+	if !m.worthKeeping(failure) {
+		return failure
+	}
+	earlier, err := f.extractWhere(time.Time{}, func(e extracts.Entry) bool {
+		return e.Status == extracts.Failed && e.Received.Path == m.Received.Path && e.Received.Digest == m.Received.Digest
+	})
+	if err != nil || earlier == nil {
+		return m.keepFailed(failure)
+	}
+	old, err := f.Extract(extracts.Name(m.Stream, earlier.Number))
+	if err != nil {
+		return errors.Join(failure, err)
+	}
+	if old.Error == failure.Error() {
+		f.noteUnchanged(old)
+		return failure
+	}
+	m.Close()
+	revised, err := f.begin(f.stream, f.writer, old.Number)
+	if err != nil {
+		return errors.Join(failure, err)
+	}
+	defer revised.Close()
+	revised.Date, revised.Scheduled, revised.Tags, revised.ScriptTags = old.Date, old.Scheduled, old.Tags, old.ScriptTags
+	revised.Recipe, revised.Inputs, revised.Skipped, revised.Steps = m.Recipe, m.Inputs, m.Skipped, m.Steps
+	revised.Recipe.Tags, revised.started = old.Recipe.Tags, m.started
+	return revised.keepFailed(failure)
+}

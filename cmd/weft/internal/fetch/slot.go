@@ -1,0 +1,82 @@
+package fetch
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/source"
+	"github.com/weft/weft/extracts"
+)
+
+// committedSlot returns the extract that holds a delivery's place in its slot, or nil. A source's slot has a place for
+// each file.
+func (f *fetching) committedSlot(date time.Time, d source.Delivery) (*extracts.Entry, error) {
+	if !f.request.Scheduled {
+		return nil, nil
+	}
+	slot, err := f.Slot(f.stream.Name, date)
+	if slot == nil || f.stream.Source == "" {
+		return slot, err
+	}
+	if f.fromFolder() {
+		slot = nil
+	}
+	own, err := f.extractWhere(date, func(e extracts.Entry) bool {
+		return e.Status == extracts.Completed && e.Scheduled && e.Date.Equal(date) && e.Received.Path == d.About.Path
+	})
+	return cmp.Or(own, slot), err
+}
+
+// extractWhere returns the stream's newest extract that fits and is not dated before since, or nil.
+func (f *fetching) extractWhere(since time.Time, fits func(extracts.Entry) bool) (*extracts.Entry, error) {
+	view, err := f.writer.View()
+	if err != nil {
+		return nil, err
+	}
+	entries, err := view.Since(since)
+	if i := slices.IndexFunc(entries, fits); i >= 0 {
+		return &entries[i], err
+	}
+	return nil, err
+}
+
+// replaces reports whether a file for a committed slot is to become a new revision. If not, the fetch is over.
+func (f *fetching) replaces(slot *extracts.Entry, m *making, arrival *extracts.Arrival) (bool, error) {
+	if err := arrival.Finish(); err != nil {
+		return false, err
+	}
+	switch {
+	case slot.Received.Digest == m.Received.Digest:
+		return false, f.unchanged(slot)
+	case !f.request.Replace:
+		return false, fmt.Errorf("the slot %s is already committed as %s, from other bytes; to replace it, fetch again "+
+			"with --replace", slot.Date.In(f.Zone).Format(time.RFC3339), extracts.Name(m.Stream, slot.Number))
+	}
+	return true, nil
+}
+
+// unchanged reports a slot's extract, and writes its export if an earlier fetch did not get that far.
+func (f *fetching) unchanged(slot *extracts.Entry) error {
+	x, err := f.Extract(extracts.Name(f.stream.Name, slot.Number))
+	if err != nil {
+		return err
+	}
+	f.export(f.stream, f.noteUnchanged(x))
+	return nil
+}
+
+// checkSlotFree keeps a failed fetch from becoming a second extract of a slot that has been fetched since. A source
+// folder is exempt, because each of its files is an extract.
+func (c *cycle) checkSlotFree(old *extracts.Extract) error {
+	if old.Status == extracts.Completed || !old.Scheduled || c.Streams[old.Stream].Source != "" {
+		return nil
+	}
+	slot, err := c.Slot(old.Stream, old.Date)
+	if slot == nil || slot.Number == old.Number {
+		return err
+	}
+	return fmt.Errorf("the slot %s of %s has since been committed as %s; rerun that one",
+		old.Date.Format(time.RFC3339), old.Name, extracts.Name(old.Stream, slot.Number))
+}

@@ -1,0 +1,101 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/phrase"
+)
+
+// Address is what a user writes for an extract: STREAM, STREAM@latest, STREAM@N, or STREAM@N.R for a revision.
+type Address struct {
+	// Ref has the number 0 for the latest.
+	extracts.Ref
+	// Revision is 0 for the newest.
+	Revision int
+}
+
+// ParseAddress reads an address.
+func ParseAddress(text string) (Address, error) {
+	stream, version, hasVersion := strings.Cut(text, "@")
+	a := Address{Ref: extracts.Ref{Stream: stream}}
+	if !hasVersion || version == "latest" {
+		return a, nil
+	}
+	number, revision, hasRevision := strings.Cut(version, ".")
+	a.Number, _ = strconv.Atoi(number)
+	a.Revision, _ = strconv.Atoi(revision)
+	if a.Number < 1 || hasRevision && a.Revision < 1 {
+		return a, fault.Wrongf("%s does not name an extract; write STREAM@N with a number from 1, or STREAM@latest",
+			phrase.Quote(text))
+	}
+	return a, nil
+}
+
+// Extract opens the extract at an address, also in a mounted project. The latest is the newest completed one.
+func (p *Project) Extract(address string) (*extracts.Extract, error) {
+	return p.extract(address, (*extracts.View).Latest)
+}
+
+// Attempt is [Project.Extract], except that the latest may be a failed one.
+func (p *Project) Attempt(address string) (*extracts.Extract, error) {
+	return p.extract(address, (*extracts.View).LatestAttempt)
+}
+
+func (p *Project) extract(address string, latest func(*extracts.View) (*extracts.Entry, error)) (*extracts.Extract, error) {
+	a, err := ParseAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	view, err := p.Library.View(a.Stream)
+	if err != nil {
+		return nil, err
+	}
+	if a.Number == 0 {
+		entry, err := latest(view)
+		if err != nil {
+			return nil, err
+		}
+		if entry == nil {
+			return nil, fmt.Errorf("stream %q has no completed extract yet; run `weft fetch %[1]s`", a.Stream)
+		}
+		a.Number = entry.Number
+	}
+	return view.Extract(a.Number, a.Revision)
+}
+
+// Own returns the extract at an address if it is the project's own, and so may be changed.
+func (p *Project) Own(address string) (extracts.Ref, error) {
+	a, err := ParseAddress(address)
+	// A stream that has left weft.toml still has extracts, which hold up the deletion of what they were built from.
+	if stored, _ := p.Library.Store.Streams(); err == nil && !slices.Contains(stored, a.Stream) {
+		_, err = p.Stream(a.Stream)
+	}
+	switch {
+	case err != nil:
+		return a.Ref, err
+	case !strings.Contains(address, "@") || a.Revision != 0:
+		return a.Ref, fault.Wrongf("name a whole extract, as in %s@1; `weft list %[1]s` shows them", a.Stream)
+	case a.Number == 0:
+		latest, err := p.Extract(address)
+		if err != nil {
+			return a.Ref, err
+		}
+		a.Number = latest.Number
+	}
+	return a.Ref, nil
+}
+
+// Slot returns the completed extract of a stream's slot, or nil.
+func (p *Project) Slot(stream string, slot time.Time) (*extracts.Entry, error) {
+	view, err := p.Library.View(stream)
+	if err != nil {
+		return nil, err
+	}
+	return view.Slot(slot)
+}

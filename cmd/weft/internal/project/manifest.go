@@ -1,0 +1,41 @@
+package project
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/expression"
+)
+
+// Steps returns the report of each step that made an extract.
+func Steps(m *extracts.Manifest) ([]*spec.Report, error) {
+	var steps []*spec.Report
+	if len(m.Steps) == 0 {
+		return nil, nil
+	}
+	return steps, json.Unmarshal(m.Steps, &steps)
+}
+
+// Meta returns what the scripts that make an extract see of it.
+func Meta(m *extracts.Manifest, zone *time.Location) expression.Meta {
+	meta := expression.Meta{
+		Stream: m.Stream, Extract: m.Number, Date: m.Date.In(zone), Scheduled: m.Scheduled,
+		Tags: m.Recipe.Tags, Source: m.Received.Name,
+	}
+	if from, ok := StartOf(m); ok {
+		meta.Source = from.String()
+	}
+	return meta
+}
+
+// StartOf returns the extract that a computed one was made from.
+func StartOf(m *extracts.Manifest) (extracts.Ref, bool) {
+	for _, input := range m.Inputs {
+		if input.Role == extracts.FromRole {
+			return extracts.Ref{Stream: input.Stream, Number: input.Extracts[0].Number}, true
+		}
+	}
+	return extracts.Ref{}, false
+}

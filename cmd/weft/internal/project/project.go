@@ -1,0 +1,171 @@
+// Package project is a folder with a weft.toml: its streams, their scripts, how they feed each other, and the extracts
+// that users name. Package fetch makes those extracts.
+package project
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/engine"
+)
+
+// Project is a folder with a weft.toml, as that was when it was opened. Scripts are read anew for each run. Any
+// number of goroutines may use a project at once.
+type Project struct {
+	// Dir and StoreDir are absolute.
+	Dir      string
+	StoreDir string
+	Zone     *time.Location
+	Streams  map[string]*config.Stream
+	// Library has the project's store and those of its mounts.
+	Library *extracts.Library
+
+	// Limits are the resources of each run.
+	Limits engine.Limits
+	// Now is the clock.
+	Now func() time.Time
+}
+
+// Find opens the project in dir or in the nearest folder above it.
+func Find(dir string) (*Project, error) {
+	start, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	for dir = start; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, config.FileName)); !errors.Is(err, fs.ErrNotExist) {
+			return Open(dir)
+		}
+		if dir == filepath.Dir(dir) {
+			return nil, fault.Wrongf("%w in %s or above it; name a project with -C DIR, or make one with `weft init DIR`",
+				config.ErrNoProject, start)
+		}
+	}
+}
+
+// Open opens the project in dir.
+func Open(dir string) (*Project, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := config.Read(dir)
+	if err != nil {
+		return nil, fault.Wrong(err)
+	}
+	p := &Project{Dir: dir, Zone: settings.Zone, Streams: settings.Streams, Now: time.Now}
+	p.StoreDir = p.Path(settings.Store)
+	store, err := extracts.Open(p.StoreDir)
+	if err != nil {
+		return nil, err
+	}
+	p.Library = &extracts.Library{
+		Shelf:  extracts.Shelf{Store: store, Streams: p.Names()},
+		Mounts: map[string]func() (extracts.Shelf, error){},
+	}
+	for name, dir := range settings.Mounts {
+		p.Library.Mounts[name] = mount(name, p.Path(dir))
+	}
+	return p, nil
+}
+
+// mount opens a project on first use. It keeps no failure, because a mounted disk may come back.
+func mount(name, dir string) func() (extracts.Shelf, error) {
+	var mu sync.Mutex
+	var mounted *Project
+	return func() (extracts.Shelf, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if mounted == nil {
+			var err error
+			if mounted, err = Open(dir); err != nil {
+				return extracts.Shelf{}, fault.Wrongf("cannot open the mount %q: %w; check [mounts] in %s", name, err, config.FileName)
+			}
+		}
+		return mounted.Library.Shelf, nil
+	}
+}
+
+// Path resolves a path from weft.toml.
+func (p *Project) Path(name string) string { return config.Path(p.Dir, name) }
+
+// Names returns the names of the project's own streams, sorted.
+func (p *Project) Names() []string { return slices.Sorted(maps.Keys(p.Streams)) }
+
+// Stream returns one of the project's own streams.
+func (p *Project) Stream(name string) (*config.Stream, error) {
+	if stream := p.Streams[name]; stream != nil {
+		return stream, nil
+	}
+	if slices.Contains(p.Library.Names(), name) {
+		return nil, fault.Wrongf("%q is mounted, and so read-only; change it in its own project", name)
+	}
+	return nil, p.Library.Unknown(name)
+}
+
+// Scripts reads a stream's scripts. Their faults show when they are checked or run.
+func (p *Project) Scripts(stream *config.Stream) ([]*dsl.Script, error) {
+	scripts := make([]*dsl.Script, len(stream.Scripts))
+	for i, name := range stream.Scripts {
+		var err error
+		if scripts[i], err = dsl.ReadFile(p.Path(name)); err != nil {
+			return nil, fault.Wrongf("stream %q: cannot read a script: %w; check scripts in %s", stream.Name, err, config.FileName)
+		}
+		scripts[i].Name = name
+	}
+	return scripts, nil
+}
+
+// ScriptPosition returns where the file at a path comes among a stream's scripts, or -1.
+func (p *Project) ScriptPosition(stream *config.Stream, path string) int {
+	script, missing := os.Stat(path)
+	return slices.IndexFunc(stream.Scripts, func(name string) bool {
+		own, err := os.Stat(p.Path(name))
+		return missing == nil && err == nil && os.SameFile(own, script)
+	})
+}
+
+// Snapshot returns the catalog of a run, dated now, of scripts that read these streams.
+func (p *Project) Snapshot(streams []string) *extracts.Snapshot {
+	snapshot := p.Library.Snapshot(streams)
+	snapshot.Date = p.Now().In(p.Zone)
+	return snapshot
+}
+
+// CheckOutput refuses a file that would overwrite a part of the store.
+func (p *Project) CheckOutput(path string) error {
+	dir, _ := filepath.Abs(filepath.Dir(path))
+	dir, _ = filepath.EvalSymlinks(dir)
+	store, _ := filepath.EvalSymlinks(p.StoreDir)
+	inside, _ := filepath.Rel(store, dir)
+	if stream, _, _ := strings.Cut(inside, string(filepath.Separator)); store != "" && p.Streams[stream] != nil {
+		return fault.Wrongf("%s is inside the store's folder of %q, which only weft may change; write it elsewhere", path, stream)
+	}
+	return nil
+}
+
+// Prune applies each stream's keep_days, and returns the extracts that it removed or, in a dry run, would remove.
+func (p *Project) Prune(ctx context.Context, dryRun bool) ([]extracts.Ref, error) {
+	cutoffs := map[string]time.Time{}
+	for name, stream := range p.Streams {
+		if stream.KeepDays != nil {
+			cutoffs[name] = p.Now().In(p.Zone).AddDate(0, 0, -*stream.KeepDays)
+		}
+	}
+	if dryRun {
+		return p.Library.Store.Prunable(cutoffs)
+	}
+	return p.Library.Store.Prune(ctx, cutoffs)
+}

@@ -1,0 +1,105 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/extracts"
+)
+
+const (
+	// keptStderr is how much of a command's standard error is kept, and shownLines how much of that is shown.
+	keptStderr = 64 << 10
+	shownLines = 10
+	// strayDelay is how long a command's children may hold its output open after it has ended.
+	strayDelay = 5 * time.Second
+	// minSecret is the length from which any value is taken for a secret, whatever its name.
+	minSecret = 8
+)
+
+// Command delivers what a stream's command, run in dir, writes to standard output for the extract of a date.
+func Command(dir string, stream *config.Stream, date time.Time) Delivery {
+	open := func(ctx context.Context) (io.ReadCloser, error) {
+		output, stdout := io.Pipe()
+		var running sync.WaitGroup
+		running.Go(func() { stdout.CloseWithError(runCommand(ctx, dir, stream, date, stdout)) })
+		return readCloser{output.Read, func() error {
+			defer running.Wait()
+			return output.Close()
+		}}, nil
+	}
+	return limited(stream, Delivery{extracts.Received{Name: stream.Name}, open})
+}
+
+func runCommand(ctx context.Context, dir string, stream *config.Stream, date time.Time, stdout io.Writer) error {
+	program, arguments := stream.Command[0], stream.Command[1:]
+	cmd := exec.CommandContext(ctx, program, arguments...)
+	var stderr tail
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, stdout, &stderr, strayDelay
+	cmd.Env = append(cmd.Environ(), "WEFT_STREAM="+stream.Name,
+		"WEFT_SLOT="+date.Format(time.RFC3339), "WEFT_DATE="+date.Format(time.DateOnly))
+	stopWithChildren(cmd)
+	err := cmd.Run()
+	if err == nil {
+		return nil
+	}
+	said := lastLines(redact(string(stderr), commandSecrets(dir, arguments)))
+	if said != "" {
+		said = ", and said:\n" + said
+	}
+	return fmt.Errorf("%s: %w%s", program, err, said)
+}
+
+// commandSecrets returns what a command may repeat and must not be shown. Nothing says which values are secret, so it
+// is all arguments and environment variables that could be.
+func commandSecrets(dir string, arguments []string) []string {
+	var secrets []string
+	for _, argument := range arguments {
+		_, value, _ := strings.Cut(argument, "=")
+		for _, text := range []string{argument, value} {
+			if _, err := os.Stat(config.Path(dir, text)); err != nil && len(text) >= minSecret {
+				secrets = append(secrets, text)
+			}
+		}
+	}
+	harmless := []string{"PATH", "PWD", "OLDPWD", "HOME", "TMPDIR", "SHELL", "LANG", "TERM", "USER", "LOGNAME", "_"}
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		telling := func(word string) bool { return strings.Contains(strings.ToUpper(name), word) }
+		if len(value) >= minSecret && !slices.Contains(harmless, name) ||
+			len(value) >= minSecret/2 && slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASS", "AUTH"}, telling) {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
+
+// tail keeps the end of what is written to it, from the start of a line, so that no secret is cut in two.
+type tail []byte
+
+func (t *tail) Write(data []byte) (int, error) {
+	*t = append(*t, data...)
+	if len(*t) > 2*keptStderr {
+		_, rest, _ := strings.Cut(string((*t)[len(*t)-keptStderr:]), "\n")
+		*t = tail(rest)
+	}
+	return len(data), nil
+}
+
+func lastLines(text string) string {
+	const maxRunes = 300
+	lines := slices.Collect(strings.Lines(strings.TrimSpace(text)))
+	lines = lines[max(len(lines)-shownLines, 0):]
+	for i, line := range lines {
+		lines[i] = fmt.Sprintf("  %.*s", maxRunes, strings.TrimRight(line, "\r\n"))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,70 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/extracts"
+)
+
+// ErrStillWritten is wrapped by the error for a file that changes while it is delivered.
+var ErrStillWritten = errors.New("is still being written")
+
+// File delivers a file that is handed to the project in dir by name.
+func File(dir, path string) (Delivery, error) {
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		err = fmt.Errorf("%s is a folder", path)
+	}
+	if err != nil {
+		return Delivery{}, fault.Wrongf("cannot fetch: %w; name a file that exists", err)
+	}
+	return diskFile(dir, path, info, func(*os.File) bool { return false }), nil
+}
+
+// diskFile returns the delivery of a file, which fails if the file is busy, or in the end no longer as info says.
+func diskFile(dir, path string, info fs.FileInfo, busy func(*os.File) bool) Delivery {
+	about := extracts.Received{Name: AsText(filepath.Base(path)), Path: relative(dir, path), Modified: info.ModTime().UTC()}
+	about.Bytes = info.Size()
+	stillWritten := fmt.Errorf("%s %w; fetch it when it is complete", about.Path, ErrStillWritten)
+	return Delivery{about, func(ctx context.Context) (io.ReadCloser, error) {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		if busy(file) {
+			_ = file.Close()
+			return nil, stillWritten
+		}
+		read := func(data []byte) (int, error) {
+			n, err := file.Read(data)
+			if errors.Is(err, io.EOF) && hasChanged(file, info) {
+				return n, stillWritten
+			}
+			return n, err
+		}
+		return readCloser{stoppable(ctx, read), file.Close}, nil
+	}}
+}
+
+func hasChanged(file *os.File, before fs.FileInfo) bool {
+	now, err := file.Stat()
+	return err != nil || now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime())
+}
+
+// relative names a file so that the name holds wherever the project in dir is moved or mounted.
+func relative(dir, path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if relative, err := filepath.Rel(dir, path); err == nil {
+		path = relative
+	}
+	return AsText(filepath.ToSlash(path))
+}

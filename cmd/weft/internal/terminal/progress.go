@@ -1,0 +1,97 @@
+package terminal
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/weft/weft/internal/engine"
+)
+
+const (
+	redrawEvery = 200 * time.Millisecond
+	barWidth    = 24
+	clearLine   = "\r\x1b[K"
+)
+
+// Progress shows on one line how far a run has read its input. It does nothing unless the output is a terminal.
+type Progress struct {
+	out  *Output
+	now  atomic.Pointer[reading]
+	stop func()
+}
+
+type reading struct {
+	name        string
+	size        int64
+	started     time.Time
+	rows, bytes atomic.Int64
+}
+
+// Progress starts to draw. Stop it before anything else is printed.
+func (o *Output) Progress() *Progress {
+	p := &Progress{out: o, stop: func() {}}
+	if o.Width == 0 {
+		return p
+	}
+	quit := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() { p.draw(quit) })
+	p.stop = sync.OnceFunc(func() {
+		close(quit)
+		drawing.Wait()
+	})
+	return p
+}
+
+// Stop clears the line.
+func (p *Progress) Stop() { p.stop() }
+
+// Watch returns the stream, with its rows counted as they pass.
+func (p *Progress) Watch(name string, rows engine.Rows) engine.Rows {
+	if p.out.Width == 0 {
+		return rows
+	}
+	each := rows.Each
+	rows.Each = func(run *engine.Run, visit engine.Visit) error {
+		r := &reading{name: name, size: rows.Bytes, started: time.Now()}
+		p.now.Store(r)
+		return each(run, func(b *engine.Batch) error {
+			r.rows.Add(int64(b.Len))
+			r.bytes.Add(int64(b.Len * b.RowBytes()))
+			return visit(b)
+		})
+	}
+	return rows
+}
+
+func (p *Progress) draw(quit <-chan struct{}) {
+	for tick, drawn := time.Tick(redrawEvery), false; ; {
+		select {
+		case <-quit:
+			if drawn {
+				fmt.Fprint(p.out, clearLine)
+			}
+			return
+		case <-tick:
+			if r := p.now.Load(); r != nil {
+				fmt.Fprint(p.out, clearLine+cut(r.line(), p.out.Width-1))
+				drawn = true
+			}
+		}
+	}
+}
+
+func (r *reading) line() string {
+	var bar string
+	if r.size > 0 {
+		done := int(min(barWidth*r.bytes.Load()/r.size, barWidth))
+		bar = strings.Repeat("█", done) + strings.Repeat("░", barWidth-done) + " "
+	}
+	elapsed := time.Since(r.started).Round(time.Second)
+	return fmt.Sprintf("%s%s rows of %s, %s", bar, humanize.Comma(r.rows.Load()), Escape(r.name), elapsed)
+}

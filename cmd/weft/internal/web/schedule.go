@@ -1,0 +1,44 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/weft/weft/cmd/weft/internal/agenda"
+)
+
+func (s *site) isAhead(slot agenda.Slot) bool {
+	return slot.State == agenda.Due && slot.At.After(s.Now())
+}
+
+// slots returns the slots, the most worrying first, and then the oldest.
+func (s *site) slots(ctx context.Context) ([]agenda.Slot, error) {
+	if s.Schedule == nil {
+		return nil, nil
+	}
+	slots, err := s.Schedule(ctx)
+	worry := func(slot agenda.Slot) int {
+		return slices.Index(agenda.States(), slot.State)
+	}
+	return slices.SortedFunc(slices.Values(slots), func(a, b agenda.Slot) int {
+		return cmp.Or(worry(b)-worry(a), a.At.Compare(b.At), cmp.Compare(a.Stream, b.Stream))
+	}), err
+}
+
+type scheduleView struct {
+	Slots   paged[agenda.Slot]
+	Streams []*summary
+}
+
+func (s *site) schedule(r *http.Request) (*scheduleView, error) {
+	slots, err := s.slots(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	scheduled := slices.DeleteFunc(s.Names(), func(name string) bool { return s.Streams[name].Schedule == "" })
+	v := &scheduleView{Streams: s.summaries(scheduled, slots)}
+	v.Slots = paginate(r, "page", "slot", slices.DeleteFunc(slots, s.isAhead), pageSize)
+	return v, nil
+}

@@ -1,9 +1,0 @@
-package hold
-
-import (
-	"testing"
-
-	"github.com/weft/weft/internal/seeded"
-)
-
-func TestMain(m *testing.M) { seeded.Main(m) }

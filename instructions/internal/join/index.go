@@ -1,0 +1,185 @@
+package join
+
+import (
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/weft/weft/instructions/internal/join/matching"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/mem"
+)
+
+const (
+	indexOverhead = 24
+	regionBits    = 6
+	// window is how many keys go through a stage together, a bit of a word to each.
+	window = 32
+	// probesInReach is how many slots from a key's home on are fetched, since most probes end within them.
+	probesInReach = 3
+)
+
+// index is an open-addressing hash table over a buffer, with one slot per distinct key. A slot holds the Ref of the
+// key's first row beside 24 bits of its hash, and the rows of a key are chained in order.
+//
+// It works on many keys at a time, in stages, so that the cache misses of a stage overlap.
+type index struct {
+	pile  *spill.Buffer
+	slots []uint64
+	// longest is the greatest number of rows under one key.
+	longest int
+	// widest is the size of the largest row.
+	widest  int
+	removed int64
+	// alike says that two different keys share a hash, as near misses do.
+	alike atomic.Bool
+}
+
+// slotsFor leaves a small table emptier than a large one: there collisions cost most, and here memory does.
+func slotsFor(rows int) int { return 2*rows + min(rows, 1<<18) + 1 }
+
+// home returns the slot at which the search for a hash starts. The hash's top bits choose a region of the table, so
+// that each core builds a part of its own. The bits after them are in the slot already, so the low ones do the rest.
+func (x *index) home(hash uint64) int {
+	const region = (1<<regionBits - 1) << (64 - regionBits)
+	slot, _ := bits.Mul64(hash&region|hash<<(64-spill.RefBits)>>regionBits, uint64(len(x.slots)))
+	return int(slot)
+}
+
+func (x *index) row(ref spill.Ref) *entry { return (*entry)(x.pile.Record(ref)) }
+
+// entry returns the row that a slot or a link points to.
+func (x *index) entry(slot uint64) *entry { return x.row(spill.Ref(slot & linkMask)) }
+
+// next returns the row after e under the same key, or nil.
+func (x *index) next(e *entry) *entry {
+	if e.count() == 1 {
+		return nil
+	}
+	return x.entry(e.link())
+}
+
+// seek returns the first slot from at on that is free or might hold the hash.
+func (x *index) seek(at int, hash uint64) (int, uint64) {
+	for ; ; at++ {
+		if at == len(x.slots) {
+			at = 0
+		}
+		if slot := atomic.LoadUint64(&x.slots[at]); slot == 0 || (slot^hash)&^linkMask == 0 {
+			return at, slot
+		}
+	}
+}
+
+// windowOf returns the values of the window that starts at first, which may lie outside them.
+func windowOf[T any](values []T, first int) []T {
+	return values[min(max(first, 0), len(values)):min(max(first+window, 0), len(values))]
+}
+
+// eachWindow calls visit for each window of hashes, with those that some row might have and the first such row of
+// each. Meanwhile the slots of the window after the next, and the rows of the next, are on their way into the cache.
+func (x *index) eachWindow(a *engine.Arena, hashes []uint64, visit func(first int, hits []int32, found []*entry)) {
+	homes, both := engine.MakeDirty[*uint64](a, window), engine.MakeDirty[candidates](a, 2)
+	current, next := &both[0], &both[1]
+	for first := -2 * window; first < len(hashes); first += window {
+		ahead := windowOf(hashes, first+2*window)
+		for i, hash := range ahead {
+			homes[i] = &x.slots[x.home(hash)]
+		}
+		mem.Prefetch(homes[:len(ahead)], 8*probesInReach)
+		x.gather(next, windowOf(hashes, first+window))
+		if first >= 0 {
+			visit(first, current.hits[:current.n], current.found[:current.n])
+		}
+		current, next = next, current
+	}
+}
+
+// candidates are the first n of a window's hashes that met their like, each with its row.
+type candidates struct {
+	hits  [window]int32
+	found [window]*entry
+	n     int
+}
+
+// gather probes for a window. Whether a probe hits cannot be predicted, so the outcomes are gathered as bits.
+func (x *index) gather(c *candidates, hashes []uint64) {
+	var slots [window]uint64
+	var pending, hits uint64 // a bit per hash
+	for i, hash := range hashes {
+		slots[i] = atomic.LoadUint64(&x.slots[x.home(hash)])
+		pending |= collides(slots[i], hash) << i
+		hits |= isSet(slots[i]) << i
+	}
+	for ; pending != 0; pending &= pending - 1 {
+		i := bits.TrailingZeros64(pending)
+		_, slots[i] = x.seek(x.home(hashes[i])+1, hashes[i])
+		hits &^= (1 - isSet(slots[i])) << i
+	}
+	n := 0
+	for ; hits != 0; hits &= hits - 1 {
+		i := bits.TrailingZeros64(hits)
+		c.hits[n], c.found[n] = int32(i), x.entry(slots[i])
+		n++
+	}
+	c.n = n
+	x.prefetch(c.found[:n])
+}
+
+// collides is 1 if a slot is taken by another hash, and else 0.
+func collides(slot, hash uint64) uint64 { return isSet(slot) & isSet((slot^hash)&^linkMask) }
+
+func isSet(word uint64) uint64 { return (word | -word) >> 63 }
+
+// lookup is what the index has for the keys of a batch.
+type lookup struct {
+	// heads has the first row of each key, or nil.
+	heads []*entry
+	// hits are the heads that are not nil.
+	hits pairs
+	// near lists the keys that were not found but met another with their hash.
+	near []int32
+}
+
+func (x *index) find(a *engine.Arena, k *matching.Keys) lookup {
+	n := len(k.Hashes)
+	l := lookup{heads: engine.Make[*entry](a, n), hits: newPairs(a, n)}
+	x.eachWindow(a, k.Hashes, func(first int, rows []int32, found []*entry) {
+		for i, head := range found {
+			row := first + int(rows[i])
+			if !mem.Equal(head.form(), k.Forms[row]) {
+				head = x.locate(k.Hashes[row], k.Forms[row])
+			}
+			if head == nil {
+				l.near = append(l.near, int32(row))
+				continue
+			}
+			l.heads[row] = head
+			l.hits.add(row, head)
+		}
+	})
+	return l
+}
+
+// locate returns the first row of a key, or nil.
+func (x *index) locate(hash uint64, form string) *entry {
+	for at, slot := x.seek(x.home(hash), hash); slot != 0; at, slot = x.seek(at+1, hash) {
+		if e := x.entry(slot); e.form() == form {
+			return e
+		}
+	}
+	return nil
+}
+
+// others returns the first rows of the other keys that might have this hash.
+func (x *index) others(hash uint64, form string) (heads []*entry) {
+	for at, slot := x.seek(x.home(hash), hash); slot != 0; at, slot = x.seek(at+1, hash) {
+		if e := x.entry(slot); e.form() != form {
+			heads = append(heads, e)
+		}
+	}
+	return heads
+}
+
+// prefetch brings entries into the cache.
+func (x *index) prefetch(entries []*entry) { x.pile.Prefetch(asRecords(entries)) }

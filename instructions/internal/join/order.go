@@ -1,0 +1,47 @@
+package join
+
+import (
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/orderby"
+	"github.com/weft/weft/internal/mem"
+)
+
+// rowOrder comes from a [engine.Orderer].
+type rowOrder = uint64
+
+const orderDigits = 11
+
+// orderColumn returns cells that sort like the orders.
+func orderColumn(a *engine.Arena, orders []rowOrder) engine.Column {
+	cells, data := engine.MakeDirty[string](a, len(orders)), a.Bytes(orderDigits*len(orders))
+	for i, order := range orders {
+		cells[i] = orderCell(data[i*orderDigits:(i+1)*orderDigits], order)
+	}
+	return engine.PlainColumn(cells)
+}
+
+func orderCell(cell []byte, order rowOrder) string {
+	for d := len(cell) - 1; d >= 0; d-- {
+		cell[d], order = '0'+byte(order%64), order/64
+	}
+	return mem.View(cell)
+}
+
+// numbered returns the stream with each row's order as a last column.
+func numbered(run *engine.Run, s engine.Rows) engine.Rows {
+	o := run.NewOrderer()
+	return s.Map(s.Header.With(engine.Field{Name: "order"}), func(b *engine.Batch) error {
+		b.Add(orderColumn(b.Arena, o.Orders(b)))
+		return nil
+	})
+}
+
+// backInOrder sorts a stream by its last column, and drops that.
+func backInOrder(s engine.Rows) engine.Rows {
+	last := len(s.Header) - 1
+	return without(sortedBy(s, last), last)
+}
+
+func sortedBy(s engine.Rows, column int) engine.Rows {
+	return orderby.Sort(s, func(b *engine.Batch) ([]string, error) { return b.Texts(column), nil })
+}

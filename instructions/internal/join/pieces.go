@@ -1,0 +1,182 @@
+package join
+
+import (
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/spill"
+)
+
+// A piece of the result may grow to this many times the size of a batch.
+const pieceGrowth = 4
+
+// pairs are rows of the result: a left row each, and its partner or nil.
+type pairs struct {
+	left  []int32
+	right []*entry
+}
+
+func newPairs(a *engine.Arena, room int) pairs {
+	return pairs{engine.MakeDirty[int32](a, room)[:0], engine.MakeDirty[*entry](a, room)[:0]}
+}
+
+func (p *pairs) add(row int, partner *entry) {
+	p.left, p.right = append(p.left, int32(row)), append(p.right, partner)
+}
+
+func (p *pairs) slice(lo, hi int) pairs { return pairs{p.left[lo:hi], p.right[lo:hi]} }
+
+// pieces makes the result of a left batch, a bounded piece at a time.
+type pieces struct {
+	*matches
+	counts *counts
+
+	// found holds the pairs of some left rows before row. Those from sent on are in no piece yet.
+	found     pairs
+	row, sent int
+	// oneEach says that the pairs are the batch's rows as they are.
+	oneEach bool
+
+	// partners counts those of each row, if a key may have several.
+	partners []int32
+
+	// Scratch memory.
+	open    []int32
+	reached []*entry
+	refs    []spill.Ref
+}
+
+// pieces finds the first pairs now, because what a piece takes from the arena does not last until the next.
+func (m *matches) pieces() (*pieces, error) {
+	a, n := m.b.Arena, m.b.Len
+	p := &pieces{matches: m, counts: m.x.tally.of(m.b), found: newPairs(a, pieceGrowth*n)}
+	if m.spans == nil && m.right.index.longest > 1 && !m.x.How.onlyFilters() {
+		p.partners, p.open, p.reached = m.countPartners(), engine.MakeDirty[int32](a, n), engine.MakeDirty[*entry](a, n)
+	}
+	return p, p.findPairs()
+}
+
+func (p *pieces) next() (out *engine.Batch, more bool, err error) {
+	if p.sent == len(p.found.left) && p.row < len(p.heads) {
+		if err := p.findPairs(); err != nil {
+			return nil, false, err
+		}
+	}
+	x, own := p.x, p.found.slice(p.sent, p.pieceEnd())
+	p.sent += len(own.left)
+	p.counts.RowsOut += int64(len(own.left))
+	if out = p.b; !p.oneEach || len(own.left) < out.Len {
+		out = out.Take(own.left)
+	}
+	var held []engine.Column
+	if len(x.held) > 0 {
+		held = p.right.broughtColumns(out.Arena, own.right, len(x.held))
+	}
+	x.assemble(out, held, own.right, bothSides)
+	if x.leftSplit.isSet() {
+		err = x.leftSplit.apply(out, x.header, 0, repeats(own.left, func(a, b int32) bool { return a == b }))
+	}
+	return out, p.row < len(p.heads) || p.sent < len(p.found.left), err
+}
+
+// pieceEnd returns the pair at which the next piece is full. A row whose metrics are split stays in one piece.
+func (p *pieces) pieceEnd() int {
+	left, right := p.found.left, p.found.right
+	end, room := p.sent, pieceGrowth*p.x.run.BatchBytes
+	if (len(right)-end)*(p.leftBytes+p.right.index.widest) <= room {
+		return len(right)
+	}
+	for ; end < len(right) && room > 0; end++ {
+		if right[end] != nil {
+			room -= len(right[end].record().Line())
+		}
+		room -= p.leftBytes
+	}
+	for p.x.leftSplit.isSet() && end < len(left) && left[end] == left[end-1] {
+		end++
+	}
+	return end
+}
+
+func (p *pieces) findPairs() error {
+	first, repeated, unmatched := p.row, p.counts.LeftRepeated, 0
+	switch {
+	case p.spans != nil:
+		var err error
+		if unmatched, err = p.pairByInterval(); err != nil {
+			return err
+		}
+	case p.partners != nil:
+		unmatched = p.pairWithChains()
+	default:
+		unmatched = p.pairWithHeads()
+	}
+	p.counts.Left.Matched += int64(p.row - first - unmatched)
+	err := p.markPartners(p.found.right)
+	if p.x.How == antiJoin {
+		p.found = withoutPartners(p.found)
+	}
+	p.sent, p.oneEach = 0, first == 0 && repeated == p.counts.LeftRepeated && len(p.found.left) == p.b.Len
+	return err
+}
+
+// pairWithHeads pairs the whole batch where a key's first right row is all that the result needs.
+func (p *pieces) pairWithHeads() (unmatched int) {
+	p.found, p.row = p.hits, len(p.heads)
+	if p.x.How.keepsUnmatchedLeft() {
+		p.found = pairs{engine.Sequence(p.b.Arena, 0, len(p.heads)), p.heads}
+	}
+	p.sampleUnmatchedFrom(0)
+	return len(p.heads) - len(p.hits.left)
+}
+
+// maxPairs is the number of pairs past which no further row is paired before those so far are sent.
+func (p *pieces) maxPairs() int { return 2 * max(len(p.heads), p.x.run.BatchRows()) }
+
+// sampleUnmatchedFrom samples the paired rows, from first on, whose keys are not on the right.
+func (p *pieces) sampleUnmatchedFrom(first int) {
+	for row := first; row < p.row && len(p.counts.leftSamples) < maxSamples; row++ {
+		if p.heads[row] == nil {
+			p.sampleUnmatched(row)
+		}
+	}
+}
+
+func (p *pieces) sampleUnmatched(row int) {
+	if len(p.counts.leftSamples) < maxSamples && !p.keys.IsEmpty(row) {
+		p.counts.leftSamples = addSample(p.counts.leftSamples, p.b, p.keys.Forms[row])
+	}
+}
+
+func (p *pieces) markPartners(partners []*entry) error {
+	onlyOnce := p.spans != nil && p.x.Relation.leftIsUnique()
+	for _, e := range partners {
+		switch {
+		case e == nil:
+		case e.markMatched():
+			p.counts.Right.Matched++
+			if p.x.How.onlyFilters() {
+				p.markFollowers(e)
+			}
+		case onlyOnce:
+			return p.x.brokenRelation("several left rows match " + p.right.placeOf(p.b.Arena, e))
+		}
+	}
+	return nil
+}
+
+// markFollowers marks the rows that a key's first row has stood for.
+func (p *pieces) markFollowers(head *entry) {
+	for e := p.right.index.next(head); e != nil; e = p.right.index.next(e) {
+		e.markMatched()
+		p.counts.Right.Matched++
+	}
+}
+
+func withoutPartners(all pairs) pairs {
+	alone := all.slice(0, 0)
+	for i, partner := range all.right {
+		if partner == nil {
+			alone.add(int(all.left[i]), nil)
+		}
+	}
+	return alone
+}

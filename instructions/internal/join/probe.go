@@ -1,0 +1,89 @@
+package join
+
+import (
+	"github.com/weft/weft/instructions/internal/join/interval"
+	"github.com/weft/weft/instructions/internal/join/matching"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/mem"
+)
+
+// probeAll streams the left side past the right, and then adds the right rows that nothing matched.
+func (x *execution) probeAll(left engine.Rows, right *rightSide, visit engine.Visit) error {
+	defer mem.Discard(mem.BytesOf(right.index.slots))
+	var uniqueness *leftKeys
+	if x.checksLeftKeys {
+		uniqueness = x.newLeftKeys()
+		defer uniqueness.pile.Free()
+	}
+	probed := left.Expand(x.header, func(b *engine.Batch) (engine.Pieces, error) {
+		m, err := x.match(b, right)
+		if err == nil {
+			err = m.checkAndCount()
+		}
+		if err == nil && uniqueness != nil {
+			err = uniqueness.add(m)
+		}
+		if err != nil {
+			return nil, err
+		}
+		pieces, err := m.pieces()
+		return pieces.next, err
+	})
+	if err := probed.Each(x.run, visit); err != nil {
+		return err
+	}
+	if uniqueness != nil {
+		if err := uniqueness.check(); err != nil {
+			return err
+		}
+	}
+	return x.finishRight(right, len(left.Header) > len(x.left.header), visit)
+}
+
+// matches is a left batch with the right rows that it meets.
+type matches struct {
+	x     *execution
+	right *rightSide
+	b     *engine.Batch
+	keys  matching.Keys
+	spans []interval.Span // nil unless it is an interval join
+
+	lookup
+	// dropped counts the rows that null_keys removed.
+	dropped int
+	// leftBytes is the size of an average left row.
+	leftBytes int
+}
+
+// match looks the rows of a left batch up. It changes nothing on the right side and counts nothing.
+func (x *execution) match(b *engine.Batch, right *rightSide) (m *matches, err error) {
+	m = &matches{x: x, right: right, b: b, leftBytes: b.RowBytes()}
+	if m.keys, err = x.matcher.Left(b, x.left.header, x.left.keys); err != nil {
+		return m, err
+	}
+	if m.keys.Empty != nil && x.NullKeys == dropNulls {
+		m.dropped = b.Len
+		m.keys.DropEmpty(b)
+		m.dropped -= b.Len
+	}
+	// Unless empty keys match, the index holds none, so they need no case of their own.
+	m.lookup = right.index.find(b.Arena, &m.keys)
+	if right.intervals != nil {
+		m.spans, err = x.bounds.Left(b, x.left.header, x.left.start, x.left.stop)
+	}
+	return m, err
+}
+
+func (m *matches) checkAndCount() error {
+	counts := m.x.tally.of(m.b)
+	counts.Left.Rows += int64(m.b.Len + m.dropped)
+	counts.Left.EmptyKeys += int64(m.dropped + len(engine.Where(m.b.Arena, m.keys.Empty, true)))
+	if m.x.Match == matching.Auto && m.spans == nil {
+		for _, row := range m.near {
+			if err := m.checkNearMiss(int(row)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

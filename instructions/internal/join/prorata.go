@@ -1,0 +1,151 @@
+package join
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/instructions/internal/join/share"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/scalar"
+)
+
+// split names the columns of one side that are shared out, and the other side's column that weighs the shares. All
+// are positions in the result.
+type split struct {
+	columns []int
+	weight  int
+}
+
+func (s split) isSet() bool { return len(s.columns) > 0 }
+
+// stretch is the rows, from lo up to hi, that one row became.
+type stretch struct{ lo, hi int }
+
+// apply shares out the amounts of each stretch. The rows before first have no partner, and so need no weight.
+func (s split) apply(b *engine.Batch, header engine.Header, first int, stretches []stretch) error {
+	if len(stretches) == 0 && s.weight == absent {
+		return nil
+	}
+	weights, err := s.weights(b, header, first)
+	if err != nil || len(stretches) == 0 {
+		return err
+	}
+	var shares share.Splitter
+	for _, column := range s.columns {
+		cells, builder := engine.MakeDirty[string](b.Arena, b.Len), b.Arena.Builder()
+		copy(cells, b.Texts(column))
+		for _, rows := range stretches {
+			amount, err := b.Columns[column].Number(rows.lo, cells[rows.lo])
+			if err != nil {
+				return b.CellError(rows.lo, column, header[column].Name, err)
+			}
+			if amount.IsEmpty() {
+				continue
+			}
+			style := share.NotationOf(cells[rows.lo], amount, header[column].Type)
+			for i, units := range shares.Split(amount, weights[rows.lo:rows.hi]) {
+				builder.Bytes = style.Append(builder.Bytes, units)
+				cells[rows.lo+i] = builder.Done()
+			}
+		}
+		b.Columns[column] = b.Like(b.TextColumn(cells), b.Columns[column])
+	}
+	return nil
+}
+
+// weights also reads those of rows that share with no other, so that a negative one is an error wherever it is.
+func (s split) weights(b *engine.Batch, header engine.Header, first int) ([]scalar.Number, error) {
+	weights := engine.Make[scalar.Number](b.Arena, b.Len)
+	if s.weight == absent {
+		return weights, nil
+	}
+	texts := b.Texts(s.weight)
+	for row := first; row < b.Len; row++ {
+		var err error
+		if weights[row], err = b.Columns[s.weight].Number(row, texts[row]); err == nil && weights[row].Sign() < 0 {
+			err = fmt.Errorf("the weight %s is negative; correct it, or choose another prorata_by", phrase.Quote(texts[row]))
+		}
+		if err != nil {
+			return nil, b.CellError(row, s.weight, header[s.weight].Name, err)
+		}
+	}
+	return weights, nil
+}
+
+// splitRight shares out right columns. The rows that a right row became lie anywhere in the result, so they are
+// brought together by its order, which is the last column of joined, and sorted back afterwards.
+func (p *plan) splitRight(joined engine.Rows) engine.Rows {
+	rightRow := len(joined.Header) - 1
+	return joined.Pipe(p.header, func(run *engine.Run, visit engine.Visit) error {
+		together := sortedBy(numbered(run, joined), rightRow)
+		pile := spill.NewBuffer(run, together.Header)
+		defer pile.Free()
+		err := together.Each(run, func(b *engine.Batch) error { return pile.Add(b, b.Texts(rightRow)) })
+		if err == nil {
+			err = pile.Seal()
+		}
+		if err != nil {
+			return err
+		}
+		shared := together.Pipe(together.Header, func(run *engine.Run, visit engine.Visit) error {
+			defer pile.Free()
+			return run.ProduceN(visit, pile.Pages(), func(a *engine.Arena, page int) (*engine.Batch, error) {
+				records, stretches, err := groupsOfPage(a, pile, page)
+				b := pile.Batch(a, records)
+				if first := slices.IndexFunc(records, hasRightRow); err == nil && first >= 0 {
+					err = p.rightSplit.apply(b, p.header, first, stretches)
+				}
+				return b, err
+			})
+		})
+		return without(backInOrder(shared), rightRow).Each(run, visit)
+	})
+}
+
+// noRightRow is the order of a left row without a partner, which sorts before all others.
+var noRightRow = orderCell(make([]byte, orderDigits), 0)
+
+func hasRightRow(r *spill.Record) bool { return r.Key() != noRightRow }
+
+// groupsOfPage returns the whole groups of equal keys that start in a page. Rows without a right row are no group.
+func groupsOfPage(a *engine.Arena, pile *spill.Buffer, page int) (records []*spill.Record, groups []stretch, err error) {
+	continues := func(r, previous *spill.Record) bool { return r.Key() == previous.Key() && hasRightRow(r) }
+	if records, err = pile.Page(a, page); err != nil {
+		return nil, nil, err
+	}
+	if page > 0 {
+		before, err := pile.Page(a, page-1)
+		if err != nil {
+			return nil, nil, err
+		}
+		for len(records) > 0 && continues(records[0], before[len(before)-1]) {
+			records = records[1:]
+		}
+	}
+	for next, open := page+1, len(records) > 0; open && next < pile.Pages(); next++ {
+		after, err := pile.Page(a, next)
+		if err != nil {
+			return nil, nil, err
+		}
+		for ; len(after) > 0 && continues(after[0], records[len(records)-1]); after = after[1:] {
+			records = append(records, after[0])
+		}
+		open = len(after) == 0
+	}
+	return records, repeats(records, continues), nil
+}
+
+// repeats returns the stretches of two or more values that belong together.
+func repeats[T any](values []T, together func(a, b T) bool) (stretches []stretch) {
+	for lo, hi := 0, 0; lo < len(values); lo = hi {
+		for hi = lo + 1; hi < len(values) && together(values[hi], values[lo]); {
+			hi++
+		}
+		if hi > lo+1 {
+			stretches = append(stretches, stretch{lo, hi})
+		}
+	}
+	return stretches
+}

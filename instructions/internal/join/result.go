@@ -1,0 +1,118 @@
+package join
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/weft/weft/internal/engine"
+)
+
+// The values of the indicator.
+const (
+	bothSides = "both"
+	leftOnly  = "left"
+	rightOnly = "right"
+)
+
+// assemble turns left rows into rows of the result. Columns past the left's own, such as a spilled row's order,
+// stay last.
+func (x *execution) assemble(b *engine.Batch, held []engine.Column, partners []*entry, paired string) {
+	brought := slices.Clip(held)
+	if len(held) < len(x.brought) {
+		brought = b.EmptyColumns(len(x.brought))
+		for i, position := range x.held {
+			brought[position] = held[i]
+		}
+	}
+	if x.Indicator != "" {
+		brought = append(brought, x.indicator(b, partners, paired))
+	}
+	if x.rightSplit.isSet() {
+		brought = append(brought, orderColumn(b.Arena, ordersOf(b.Arena, partners, 0)))
+	}
+	b.Columns = slices.Concat(b.Columns[:x.leftWidth()], brought, b.Columns[len(x.left.header):])
+}
+
+func (x *execution) indicator(b *engine.Batch, partners []*entry, paired string) engine.Column {
+	sides := engine.MakeDirty[string](b.Arena, b.Len)
+	var before []string
+	if x.hasIndicator && paired == bothSides {
+		before = b.Texts(x.leftWidth())
+	}
+	for row, partner := range partners {
+		switch {
+		case before != nil && (partner == nil || before[row] == rightOnly):
+			sides[row] = before[row]
+		case partner == nil:
+			sides[row] = leftOnly
+		default:
+			sides[row] = paired
+		}
+	}
+	return engine.PlainColumn(sides)
+}
+
+// ordersOf returns each entry's place in the right side, with these bits set. No entry has the order 0.
+func ordersOf(a *engine.Arena, entries []*entry, bits rowOrder) []rowOrder {
+	orders := engine.Make[rowOrder](a, len(entries))
+	for i, e := range entries {
+		if e != nil {
+			orders[i] = e.word(orderWord) | bits
+		}
+	}
+	return orders
+}
+
+// afterLeftRows puts the orders of unmatched right rows after those of all left rows.
+const afterLeftRows rowOrder = 1 << 63
+
+// finishRight samples the right rows that nothing matched, and adds them to the result if the join keeps them.
+func (x *execution) finishRight(right *rightSide, ordered bool, visit engine.Visit) error {
+	err := x.run.Parallel(right.pile.Pages(), func(a *engine.Arena, page int) error {
+		records, err := right.pile.Page(a, page)
+		if err != nil {
+			return err
+		}
+		unmatched := engine.MakeDirty[*entry](a, len(records))[:0]
+		for _, r := range records {
+			if e := (*entry)(r); !e.is(matched | removed) {
+				unmatched = append(unmatched, e)
+			}
+		}
+		b := right.pile.Batch(a, asRecords(unmatched))
+		counts := x.tally.of(b)
+		for i := 0; i < b.Len && len(counts.rightSamples) < maxSamples; i++ {
+			if !unmatched[i].is(emptyKey) {
+				counts.rightSamples = addSample(counts.rightSamples, b, unmatched[i].form())
+			}
+		}
+		if !x.How.keepsUnmatchedRight() && len(counts.rightSamples) == maxSamples {
+			return errSampled
+		}
+		if !x.How.keepsUnmatchedRight() || b.Len == 0 {
+			return nil
+		}
+		counts.RowsOut += int64(b.Len)
+		x.assembleRightOnly(b, unmatched)
+		if ordered {
+			b.Add(orderColumn(a, ordersOf(a, unmatched, afterLeftRows)))
+		}
+		return visit(b)
+	})
+	if errors.Is(err, errSampled) {
+		return nil
+	}
+	return err
+}
+
+var errSampled = errors.New("enough unmatched right rows have been seen")
+
+// assembleRightOnly turns right rows into rows of the result, whose left columns are empty except for the keys.
+func (x *execution) assembleRightOnly(b *engine.Batch, entries []*entry) {
+	held := b.Columns
+	b.Columns = b.EmptyColumns(len(x.left.header))
+	for part, key := range x.left.keys {
+		b.Columns[key] = held[len(x.held)+part]
+	}
+	x.assemble(b, held[:len(x.held)], entries, rightOnly)
+}

@@ -1,0 +1,152 @@
+package join
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/instructions/internal/join/interval"
+	"github.com/weft/weft/instructions/internal/join/matching"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/spill"
+)
+
+// rightSide is the right side, or one part of it, in memory and ready to be probed.
+type rightSide struct {
+	pile      *spill.Buffer
+	index     *index
+	intervals *intervals // nil unless it is an interval join
+}
+
+// pileRight reads the right side.
+func (x *execution) pileRight(n narrowing) (*spill.Buffer, error) {
+	brought := x.heldColumns()
+	held := slices.Concat(brought, x.right.keys)
+	pile := spill.NewBuffer(x.run, x.right.header.Pick(held))
+	pile.Overhead = indexOverhead
+	if x.How.byInterval() {
+		pile.Overhead += interval.ItemBytes
+	}
+	orders := x.run.NewOrderer()
+	err := n.rows.Each(x.run, func(b *engine.Batch) error {
+		k, err := x.admitRight(b, n.filter)
+		if err != nil || b.Len == 0 {
+			return err
+		}
+		words := [][]uint64{k.Hashes, x.states(b, &k, brought)}
+		if x.How.keepsUnmatchedRight() || x.How.byInterval() || x.rightSplit.isSet() || x.Relation != "" {
+			words = append(words, orders.Orders(b))
+			spreadEmpty(&k, words[orderWord], x.NullKeys)
+		}
+		if x.How.byInterval() {
+			spans, err := x.bounds.Right(b, x.right.header, x.right.start, x.right.stop)
+			if err != nil {
+				return err
+			}
+			words = append(words, interval.Words(b.Arena, spans)...)
+		}
+		if !k.Respelled {
+			k.Forms = nil
+		}
+		b.Pick(held)
+		return pile.Add(b, k.Forms, words...)
+	})
+	if err == nil {
+		err = x.bounds.Check()
+	}
+	if err == nil {
+		err = pile.Seal()
+	}
+	return pile, err
+}
+
+// admitRight drops the rows that can play no part in the result, and returns the keys of the rest.
+func (x *execution) admitRight(b *engine.Batch, filter *keyFilter) (matching.Keys, error) {
+	counts := x.tally.of(b)
+	counts.Right.Rows += int64(b.Len)
+	if x.where != nil {
+		wanted, err := x.where.Holds(b)
+		if err != nil {
+			return matching.Keys{}, err
+		}
+		counts.RightDeselected += int64(b.Len)
+		b.Filter(wanted, true)
+		counts.RightDeselected -= int64(b.Len)
+	}
+	k, err := x.matcher.Right(b, x.right.header, x.right.keys)
+	if err != nil || k.Empty == nil && filter == nil {
+		return k, err
+	}
+	keepEmpty := x.NullKeys == matchNulls || x.NullKeys == keepNulls && x.How.keepsUnmatchedRight()
+	keep := engine.MakeDirty[bool](b.Arena, b.Len)
+	for row := range keep {
+		keep[row] = filter == nil || filter.mayHold(k.Hashes[row])
+		if k.IsEmpty(row) {
+			counts.Right.EmptyKeys++
+			keep[row] = keep[row] && keepEmpty
+		} else if !keep[row] && len(counts.rightSamples) < maxSamples {
+			counts.rightSamples = addSample(counts.rightSamples, b, k.Forms[row])
+		}
+	}
+	k.Keep(b, engine.Where(b.Arena, keep, true))
+	return k, nil
+}
+
+func (x *execution) states(b *engine.Batch, k *matching.Keys, brought []int) []uint64 {
+	state := uint64(1 << countShift)
+	if k.Respelled || len(x.right.keys) == 0 {
+		state |= ownForm
+	}
+	states := engine.MakeDirty[uint64](b.Arena, b.Len)
+	for row, size := range b.EncodedSizes(brought) {
+		states[row] = state | uint64(size)
+		if k.IsEmpty(row) && x.NullKeys != matchNulls {
+			states[row] |= emptyKey
+		}
+	}
+	return states
+}
+
+// spreadEmpty gives keys that match nothing a hash each, so that they do not all land in one part of a spill.
+func spreadEmpty(k *matching.Keys, distinct []uint64, rule nullKeys) {
+	for row, empty := range k.Empty {
+		if empty && rule != matchNulls {
+			k.Hashes[row] = matching.Combine(0, distinct[row])
+		}
+	}
+}
+
+// index makes a buffer that is in memory ready to be probed.
+func (x *execution) index(pile *spill.Buffer) (*rightSide, error) {
+	keepFirst := x.DistinctJoin && !x.How.byInterval()
+	index, err := newIndex(x.run, pile, keepFirst)
+	if err != nil {
+		return nil, err
+	}
+	right := &rightSide{pile: pile, index: index}
+	x.tally.total.RightRepeatsRemoved += index.removed
+	if x.How.byInterval() {
+		right.intervals, err = newIntervals(x.run, index, x.right.stop == absent)
+	} else if x.Relation.rightIsUnique() {
+		err = x.checkUnique(right, x.rightName)
+	}
+	return right, err
+}
+
+// placeOf names the line of a right row in a message.
+func (r *rightSide) placeOf(a *engine.Arena, e *entry) string {
+	if place := r.pile.Batch(a, []*spill.Record{e.record()}).Place(0); place.Line > 0 {
+		return fmt.Sprint(place)
+	}
+	return "the other side"
+}
+
+// broughtColumns returns the brought cells of entries; nil stands for a row of empty cells.
+func (r *rightSide) broughtColumns(a *engine.Arena, entries []*entry, width int) []engine.Column {
+	lines, blank := engine.MakeDirty[string](a, len(entries)), engine.BlankLine(width)
+	for i, e := range entries {
+		if lines[i] = blank; e != nil {
+			lines[i] = e.brought()
+		}
+	}
+	return r.pile.Leading(a, asRecords(entries), lines, width).Columns
+}

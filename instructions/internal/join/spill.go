@@ -1,0 +1,93 @@
+package join
+
+import (
+	"math/bits"
+
+	"github.com/weft/weft/instructions/internal/join/matching"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/spill"
+)
+
+// maxSplits is how often a part is split again. Two rounds make 65,536 parts.
+const maxSplits = 3
+
+// joinInParts joins a right side that does not fit in memory. Both sides are split by hash, so that a key's rows and
+// its near misses meet in one part. Each left row carries its order, by which the results are sorted back.
+func (x *execution) joinInParts(left engine.Rows, right *spill.Buffer, visit engine.Visit) error {
+	lefts, err := x.pileLeft(numbered(x.run, left))
+	if err != nil {
+		return err
+	}
+	defer lefts.Free()
+	size := &resultSize{leftRows: int64(lefts.Len())}
+	header := x.header.With(lefts.Header[len(lefts.Header)-1])
+	parts := engine.Rows{Header: header, Each: func(_ *engine.Run, visit engine.Visit) error {
+		return x.eachPart([]*spill.Buffer{right, lefts}, 0, func(part []*spill.Buffer) error {
+			right, err := x.index(part[0])
+			if err == nil && x.mayRunAway(right) {
+				err = x.checkSize(part[1].Stream(), right, size)
+			}
+			if err != nil {
+				return err
+			}
+			return x.probeAll(part[1].Stream(), right, visit)
+		})
+	}}
+	return backInOrder(parts).Each(x.run, visit)
+}
+
+func (x *execution) pileLeft(left engine.Rows) (*spill.Buffer, error) {
+	pile, orders := spill.NewBuffer(x.run, left.Header), x.run.NewOrderer()
+	err := left.Each(x.run, func(b *engine.Batch) error {
+		k, err := x.matcher.Left(b, x.left.header, x.left.keys)
+		if err != nil {
+			return err
+		}
+		spreadEmpty(&k, orders.Orders(b), x.NullKeys)
+		return pile.Add(b, nil, k.Hashes)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return pile, pile.Seal()
+}
+
+// eachPart splits buffers alike until the first fits in memory, and calls do with each set of parts. The rows of one
+// key cannot be split, and are loaded whatever their size.
+func (x *execution) eachPart(piles []*spill.Buffer, splits int, do func([]*spill.Buffer) error) error {
+	first := piles[0]
+	if !first.Spilled() || first.Bytes() <= 2*x.run.PartBytes() || splits == maxSplits {
+		if err := first.Load(); err != nil {
+			return err
+		}
+		err := do(piles)
+		for _, pile := range piles {
+			pile.Free()
+		}
+		return err
+	}
+	n, rows := first.Parts(), first.Len()
+	sets := make([][]*spill.Buffer, n)
+	for _, pile := range piles {
+		parts, err := pile.Split(n, func(r *spill.Record) int {
+			part, _ := bits.Mul64(matching.Combine(*r.Word(hashWord), uint64(splits)), uint64(n))
+			return int(part)
+		})
+		if err != nil {
+			return err
+		}
+		for i, part := range parts {
+			sets[i] = append(sets[i], part)
+		}
+	}
+	for _, set := range sets {
+		next := splits + 1
+		if set[0].Len() == rows {
+			next = maxSplits
+		}
+		if err := x.eachPart(set, next, do); err != nil {
+			return err
+		}
+	}
+	return nil
+}

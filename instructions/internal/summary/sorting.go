@@ -1,0 +1,218 @@
+package summary
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/groupby"
+	"github.com/weft/weft/internal/engine/orderby"
+	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/mem"
+	"github.com/weft/weft/internal/scalar"
+)
+
+// sorting is an aggregate that needs all of a group's values. It sorts them by group, and then folds each group's
+// into a text.
+type sorting struct {
+	groups *groupby.Groups
+	fold   fold
+	sorter *orderby.Sorter
+	counts groupby.PerGroup[int64] // of values
+	texts  mem.Strings
+	// ofNothing is the result for a group without values.
+	ofNothing string
+	// notations has that of each group, if the fold's text is made of cells as they were typed.
+	notations []*scalar.Notation
+}
+
+// fold works out an aggregate from the values of one group after another.
+type fold interface {
+	// sortBy returns the values as a column, and what to sort them by within a group. Either may be nil.
+	sortBy(b *engine.Batch, v values) (columns []engine.Column, keys []string)
+	// next takes the value at a position among a group's count.
+	next(key, text string, position, count int64) error
+	// result appends the aggregate of the values since the last call, of which there may be none.
+	result(dst []byte) []byte
+}
+
+const groupKeySize = 4
+
+func startSorting(g *groupby.Groups, f fold, columns int) accumulator {
+	sorter := orderby.NewSorter(g.Run(), make(engine.Header, columns))
+	return &sorting{groups: g, fold: f, sorter: sorter, ofNothing: string(f.result(nil))}
+}
+
+func (s *sorting) add(rows *groupby.Rows, v values) error {
+	held := *rows.Batch
+	var within []string
+	held.Columns, within = s.fold.sortBy(rows.Batch, v)
+	a := rows.Arena
+	filled, keys := engine.MakeDirty[int32](a, rows.Len)[:0], engine.MakeDirty[string](a, rows.Len)[:0]
+	builder := a.Builder()
+	for row, group := range rows.Groups {
+		if v.isEmpty(row) {
+			continue
+		}
+		if builder.Bytes = binary.BigEndian.AppendUint32(builder.Bytes, uint32(group)); within != nil {
+			builder.Bytes = append(builder.Bytes, within[row]...)
+		}
+		filled, keys = append(filled, int32(row)), append(keys, builder.Done())
+	}
+	if err := s.sorter.Add(held.Take(filled), keys); err != nil {
+		return err
+	}
+	return s.counts.Update(rows, func(counts []*int64) error {
+		for _, row := range filled {
+			*counts[row]++
+		}
+		return nil
+	})
+}
+
+func (s *sorting) finish() error {
+	defer s.sorter.Free()
+	var (
+		turn      engine.Turn
+		position  int64
+		result    []byte
+		notations scalar.NotationSet
+	)
+	s.texts.Extend(s.groups.Len())
+	if _, keepsCells := s.fold.(*list); keepsCells {
+		s.notations = slices.Repeat([]*scalar.Notation{scalar.PlainNotation}, s.groups.Len())
+	}
+	return s.sorter.Each(func(b *engine.Batch, records []*spill.Record) error {
+		texts := engine.Make[string](b.Arena, b.Len)
+		if len(b.Columns) > 0 {
+			texts = b.Texts(0)
+		}
+		return turn.Do(b, func() error {
+			for i, record := range records {
+				key := record.Key()
+				group := int(binary.BigEndian.Uint32([]byte(key[:groupKeySize])))
+				count := s.counts.At(group)
+				if err := s.fold.next(key[groupKeySize:], texts[i], position, count); err != nil {
+					return b.RowError(i, err)
+				}
+				if s.notations != nil {
+					notations.Add(b.Columns[0].Notation(i))
+				}
+				if position++; position < count {
+					continue
+				}
+				result, position = s.fold.result(result[:0]), 0
+				if s.texts.Set(group, mem.View(result)); s.notations != nil {
+					s.notations[group], notations = notations.Agreed(), notations[:0]
+				}
+			}
+			return nil
+		})
+	})
+}
+
+func (s *sorting) results(b *engine.Batch, first int) (engine.Column, error) {
+	texts := engine.MakeDirty[string](b.Arena, b.Len)
+	for i := range texts {
+		if texts[i] = s.texts.At(first + i); s.counts.At(first+i) == 0 {
+			texts[i] = s.ofNothing
+		}
+	}
+	if s.notations == nil {
+		return b.TextColumn(texts), nil
+	}
+	return b.WithNotations(b.TextColumn(texts), func(row int) *scalar.Notation { return s.notations[first+row] }), nil
+}
+
+type median struct{ middle scalar.Number }
+
+func startMedian(s setup) accumulator {
+	return startSorting(s.groups, new(median), 1)
+}
+
+func (*median) sortBy(b *engine.Batch, v values) ([]engine.Column, []string) {
+	keys, builder := engine.MakeDirty[string](b.Arena, b.Len), b.Arena.Builder()
+	for row, n := range v.numbers {
+		builder.Bytes = scalar.AppendNumberKey(builder.Bytes, n)
+		keys[row] = builder.Done()
+	}
+	return []engine.Column{b.NumberColumn(v.numbers)}, keys
+}
+
+func (m *median) next(_, text string, position, count int64) error {
+	lower, upper := (count-1)/2, count/2
+	if position < lower || position > upper {
+		return nil
+	}
+	n, _, err := scalar.ParseNumber(text, scalar.Point)
+	if err == nil && position > lower {
+		if n, err = n.Add(m.middle); err == nil {
+			n, err = n.Mul(scalar.NewNumber(5, 1))
+		}
+	}
+	m.middle = n
+	return err
+}
+
+func (m *median) result(dst []byte) []byte {
+	dst, m.middle = m.middle.Append(dst), scalar.Number{}
+	return dst
+}
+
+type distinctCount struct {
+	previous []byte
+	count    int64
+}
+
+func startCountDistinct(s setup) accumulator {
+	return startSorting(s.groups, new(distinctCount), 0)
+}
+
+func (*distinctCount) sortBy(_ *engine.Batch, v values) ([]engine.Column, []string) {
+	return nil, v.texts
+}
+
+func (d *distinctCount) next(key, _ string, position, _ int64) error {
+	if position == 0 || key != string(d.previous) {
+		d.previous, d.count = append(d.previous[:0], key...), d.count+1
+	}
+	return nil
+}
+
+func (d *distinctCount) result(dst []byte) []byte {
+	dst, d.count = strconv.AppendInt(dst, d.count, 10), 0
+	return dst
+}
+
+// maxListBytes is the longest record that a file may have.
+const maxListBytes = 64 << 20
+
+type list struct {
+	separator string
+	text      []byte
+}
+
+func startList(s setup) accumulator {
+	return startSorting(s.groups, &list{separator: s.call.Separator}, 1)
+}
+
+func (*list) sortBy(_ *engine.Batch, v values) ([]engine.Column, []string) {
+	return []engine.Column{v.column}, nil
+}
+
+func (l *list) next(_, text string, position, _ int64) error {
+	if position > 0 {
+		l.text = append(l.text, l.separator...)
+	}
+	if l.text = append(l.text, text...); len(l.text) > maxListBytes {
+		return errors.New("a list is longer than 64 MiB; group by more columns, or use distinct first")
+	}
+	return nil
+}
+
+func (l *list) result(dst []byte) []byte {
+	dst, l.text = append(dst, l.text...), l.text[:0]
+	return dst
+}

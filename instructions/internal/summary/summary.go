@@ -1,0 +1,92 @@
+// Package summary works out aggregates per group, for aggregate and pivot.
+//
+// Each aggregate function is an accumulator with a little state per group. Arguments are read on every core, and
+// taken in by one batch at a time, so that first, last and list see the rows in order. The functions that need all
+// of a group's values sort them instead of keeping them, and so stay within the memory budget.
+package summary
+
+import (
+	"slices"
+	"time"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/groupby"
+	"github.com/weft/weft/internal/expression"
+)
+
+// Plan is what to work out for each group.
+type Plan struct {
+	Keys []int
+	// Calls and Results come from an [expression.Grouping].
+	Calls   []expression.Aggregate
+	Results []*expression.Program
+	// Header describes the keys, followed by the results.
+	Header engine.Header
+	Zone   *time.Location
+}
+
+// Apply returns one row per group, in order of first appearance.
+func (p *Plan) Apply(in engine.Rows) engine.Rows {
+	step := groupby.Step{Keys: p.Keys, Header: p.Header}
+	used, arguments := slices.Clone(p.Keys), make([]argument, len(p.Calls))
+	for i, call := range p.Calls {
+		arguments[i] = argument{call.Argument, functions[call.Function].reads, in.Header, p.Zone}
+		step.GroupBytes += functions[call.Function].groupBytes
+		if call.Argument != nil {
+			used = append(used, call.Argument.Columns()...)
+		}
+	}
+	step.Check = func(b *engine.Batch) error {
+		_, err := readAll(b, arguments)
+		return err
+	}
+	step.Run = func(g *groupby.Groups) error { return p.run(g, arguments) }
+	return groupby.Apply(in.BlankExcept(used), step)
+}
+
+func (p *Plan) run(g *groupby.Groups, arguments []argument) error {
+	accumulators := make([]accumulator, len(p.Calls))
+	var sorted []*sorting
+	for i, call := range p.Calls {
+		accumulators[i] = functions[call.Function].start(setup{g, call, len(p.Calls)})
+		if s, ok := accumulators[i].(*sorting); ok {
+			sorted = append(sorted, s)
+			defer s.sorter.Free()
+		}
+	}
+	err := g.Each(func(rows *groupby.Rows) error {
+		all, err := readAll(rows.Batch, arguments)
+		for i := 0; i < len(all) && err == nil; i++ {
+			err = accumulators[i].add(rows, all[i])
+		}
+		return err
+	})
+	for i := 0; i < len(sorted) && err == nil; i++ {
+		err = sorted[i].finish()
+	}
+	if err != nil {
+		return err
+	}
+	return g.Summarize(func(b *engine.Batch, first int) error { return p.complete(b, first, accumulators) })
+}
+
+// complete adds the results to a batch of keys.
+func (p *Plan) complete(b *engine.Batch, first int, accumulators []accumulator) error {
+	results := slices.Clone(b.Columns)
+	for _, a := range accumulators {
+		column, err := a.results(b, first)
+		if err != nil {
+			return err
+		}
+		b.Add(column)
+	}
+	for _, result := range p.Results {
+		column, err := result.Column(b)
+		if err != nil {
+			return err
+		}
+		results = append(results, column)
+	}
+	b.Columns = results
+	return nil
+}

@@ -1,0 +1,192 @@
+package blocks
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/weft/weft/internal/durable"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/scalar"
+)
+
+// File is a data file that is open for reading.
+type File interface {
+	io.ReaderAt
+	io.Seeker
+	io.Closer
+}
+
+// Table is a stored table. Its blocks become batches with none of the guesswork that a received file needs.
+type Table struct {
+	// Name is the table's name in messages.
+	Name    string
+	Columns []Column
+	Rows    int64
+	// Count is the number of blocks, and Bytes the size of the data file.
+	Count int
+	Bytes int64
+
+	// ReadIndex returns the index as it was written. It is called once, when the index is first needed.
+	ReadIndex func() ([]byte, error)
+	OpenData  func() (File, error)
+	// Damaged makes the error for what is wrong with the data file.
+	Damaged func(problem string) error
+
+	once sync.Once
+	err  error
+	// These are set by prepare.
+	index     *index
+	header    []byte
+	source    *engine.Source
+	notations [][]*scalar.Notation // by column
+}
+
+// prepare reads the index, which a table that is only listed or described can do without.
+func (t *Table) prepare() error {
+	t.once.Do(func() {
+		var packed []byte
+		if packed, t.err = t.ReadIndex(); t.err != nil {
+			return
+		}
+		t.header = headerLine(Header(t.Columns))
+		t.index = parseIndex(packed, t.header, len(t.Columns))
+		t.source = &engine.Source{Name: t.Name}
+		for _, column := range t.Columns {
+			notations := column.liveNotations()
+			t.notations, t.source.Notations = append(t.notations, notations), append(t.source.Notations, notations[0])
+		}
+	})
+	return t.err
+}
+
+// Stream returns the rows. Each block is checked as it is read.
+func (t *Table) Stream() engine.Rows {
+	_ = t.prepare() // now, while other tables are opened on other cores; an error comes again with the rows
+	all := t.stream(t.Count, t.Bytes, func(piece int) int { return piece })
+	all.Blocks = &engine.Blocks{Count: t.Count, Rows: t.Rows, Ranges: t.ranges, Only: t.only}
+	return all
+}
+
+// Page returns up to count rows from offset on, and reads only their blocks.
+func (t *Table) Page(ctx context.Context, offset int64, count int) ([][]string, error) {
+	if err := t.prepare(); err != nil || offset < 0 || offset >= t.Rows || count <= 0 {
+		return nil, err
+	}
+	count = int(min(int64(count), t.Rows-offset))
+	first, last := t.index.blockOf(offset), t.index.blockOf(offset+int64(count)-1)
+	run := engine.NewRun(ctx, engine.Limits{Workers: 1})
+	defer run.Close()
+	rows, err := engine.Collect(run, t.stream(last+1-first, 0, func(piece int) int { return first + piece }))
+	if err != nil {
+		return nil, err
+	}
+	return rows[offset-t.index.blocks[first].firstRow:][:count], nil
+}
+
+func (t *Table) ranges(column int) ([]engine.KeyRange, error) {
+	if err := t.prepare(); err != nil {
+		return nil, err
+	}
+	return t.index.keyRanges(column), nil
+}
+
+func (t *Table) only(blocks []int) engine.Rows {
+	blocks = slices.Clone(blocks)
+	var size int64
+	if t.prepare() == nil { // or else the stream gives the error when it runs
+		for _, k := range blocks {
+			size += int64(t.index.blocks[k].size)
+		}
+	}
+	return t.stream(len(blocks), size, func(piece int) int { return blocks[piece] })
+}
+
+// stream returns the rows of count blocks, whose positions in the table it asks of position.
+func (t *Table) stream(count int, size int64, position func(piece int) int) engine.Rows {
+	each := func(run *engine.Run, visit engine.Visit) error {
+		if err := t.prepare(); err != nil || count == 0 && t.Count > 0 {
+			return err
+		}
+		file, err := t.OpenData()
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := t.checkEnds(file); err != nil {
+			return err
+		}
+		return run.ProduceN(visit, count, func(a *engine.Arena, piece int) (*engine.Batch, error) {
+			return t.load(a, file, position(piece))
+		})
+	}
+	return engine.Rows{Header: Header(t.Columns), Each: each, Repeatable: true, Bytes: size}
+}
+
+// checkEnds checks what no block covers: the header and the size.
+func (t *Table) checkEnds(file File) error {
+	size, err := durable.Size(file)
+	if err != nil {
+		return err
+	}
+	if size != t.Bytes {
+		return t.Damaged(fmt.Sprintf("has %d bytes instead of %d", size, t.Bytes))
+	}
+	got := make([]byte, len(t.header))
+	if _, err := file.ReadAt(got, 0); err != nil {
+		return err
+	}
+	if !bytes.Equal(got, t.header) {
+		return t.Damaged("has a header that differs from the manifest's")
+	}
+	return nil
+}
+
+func (t *Table) load(a *engine.Arena, file io.ReaderAt, position int) (*engine.Batch, error) {
+	k := t.index.blocks[position]
+	data := a.Bytes(k.size)
+	if _, err := file.ReadAt(data, k.offset); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if durable.Checksum(data) != k.sum {
+		lines := fmt.Sprintf(" in lines %d to %d", k.firstLine, k.firstLine+int64(k.lines)-1)
+		return nil, t.Damaged(durable.ChecksumDiffers + lines)
+	}
+	var lines []int64
+	if k.lines != k.rows {
+		lines = rowLines(a, data, k)
+	}
+	b, err := format.ParseBlock(a, data, len(t.Columns))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", t.Name, err)
+	}
+	if lines == nil {
+		b.From(t.source, k.firstLine)
+	} else {
+		b.FromLines(t.source, lines)
+	}
+	for column, runs := range t.index.notations {
+		if len(runs[position]) > 0 {
+			applyRuns(b, column, runs[position], t.notations[column])
+		}
+	}
+	return b, nil
+}
+
+// rowLines returns the line on which each row starts, for a block with line breaks inside cells.
+func rowLines(a *engine.Arena, data []byte, k block) []int64 {
+	starts := engine.MakeDirty[int64](a, k.rows)[:0]
+	number, quotes := k.firstLine, 0
+	for line := range bytes.Lines(data) {
+		if quotes%2 == 0 {
+			starts = append(starts, number)
+		}
+		number, quotes = number+1, quotes+bytes.Count(line, []byte{'"'})
+	}
+	return starts
+}

@@ -1,0 +1,75 @@
+// Package blocks stores a table as plain CSV, cut into blocks of whole rows, and an index of those blocks.
+//
+// The index gives each block's checksum, so that a part of the file can be read and trusted alone, its key ranges, so
+// that a join can skip it, and the notations of its cells, so that 1.234 reads as it did in the file that it came from.
+package blocks
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/weft/weft/internal/durable"
+	"github.com/weft/weft/internal/engine"
+)
+
+// Column is a stored column, with what it takes to read its cells as they read before they were stored.
+type Column struct {
+	engine.Field
+	// Notations has one entry if all doubtful cells read alike. If it has more, the index says which holds in each row.
+	Notations []Notation `json:"habits,omitempty"`
+}
+
+// Header returns the columns' names and types.
+func Header(columns []Column) engine.Header {
+	header := make(engine.Header, len(columns))
+	for i, column := range columns {
+		header[i] = column.Field
+	}
+	return header
+}
+
+// Written describes a table that has been written.
+type Written struct {
+	Columns []Column
+	Rows    int64
+	// Count is the number of blocks.
+	Count int
+	Index []byte
+}
+
+// Write runs a stream into a data file. Each batch becomes a block.
+func Write(run *engine.Run, data io.Writer, rows engine.Rows) (Written, error) {
+	if _, err := data.Write(headerLine(rows.Header)); err != nil {
+		return Written{}, err
+	}
+	index := newIndexBuilder(rows.Header)
+	var turn engine.Turn
+	err := rows.Each(run, func(b *engine.Batch) error {
+		csv := b.CSV()
+		k := block{size: len(csv), rows: b.Len, lines: countLines(csv), sum: durable.Checksum(csv)}
+		ranges, runs := b.KeyRanges(), notationRuns(b, csv)
+		return turn.Do(b, func() error {
+			index.add(k, ranges, runs)
+			_, err := data.Write(csv)
+			return err
+		})
+	})
+	return index.finish(), err
+}
+
+func countLines(data []byte) int { return bytes.Count(data, []byte{'\n'}) }
+
+// headerLine spells the names as [engine.Batch.CSV] does a row, without the cost of an arena for each stored table.
+func headerLine(header engine.Header) []byte {
+	if len(header) == 1 && header[0].Name == "" {
+		return []byte(`""` + "\n")
+	}
+	var line []byte
+	for i, field := range header {
+		if i > 0 {
+			line = append(line, ',')
+		}
+		line = engine.AppendCell(line, field.Name)
+	}
+	return append(line, '\n')
+}

@@ -1,0 +1,67 @@
+package engine
+
+import "github.com/weft/weft/internal/mem"
+
+// FromRows returns a stream of rows that are in memory. In errors, the first row is line 2 of name, as it would be
+// under a header.
+func FromRows(name string, header Header, rows [][]string) Rows {
+	source := &Source{Name: name}
+	size := 0
+	for _, row := range rows {
+		for _, cell := range row {
+			size += len(cell) + 1
+		}
+	}
+	each := func(run *Run, visit Visit) error {
+		step := run.BatchRows()
+		return run.ProduceN(visit, (len(rows)+step-1)/step, func(a *Arena, piece int) (*Batch, error) {
+			b := RowsBatch(a, len(header), rows[piece*step:min((piece+1)*step, len(rows))])
+			b.From(source, int64(piece*step+2))
+			return b, nil
+		})
+	}
+	return Rows{Header: header, Each: each, Repeatable: true, Bytes: int64(size)}
+}
+
+// RowsBatch returns a batch of rows that have width cells each.
+func RowsBatch(a *Arena, width int, rows [][]string) *Batch {
+	lines, builder := MakeDirty[string](a, len(rows)), a.Builder()
+	for i, row := range rows {
+		for c, cell := range row[:width] {
+			if c > 0 {
+				builder.Bytes = append(builder.Bytes, ',')
+			}
+			builder.Bytes = AppendCell(builder.Bytes, cell)
+		}
+		lines[i] = builder.Done()
+	}
+	return (&grid{width: width, lines: lines}).batch(a, len(rows))
+}
+
+// Collect returns all the rows of a stream, outside the memory budget.
+func Collect(run *Run, s Rows) ([][]string, error) {
+	var rows [][]string
+	err := s.Each(run, InOrder(func(b *Batch) error {
+		rows = append(rows, b.Rows()...)
+		return nil
+	}))
+	return rows, err
+}
+
+// Rows returns a copy of the batch's cells, which may be kept.
+func (b *Batch) Rows() [][]string {
+	width := len(b.Columns)
+	cells, rows := make([]string, b.Len*width), make([][]string, b.Len)
+	for c := range width {
+		texts := b.Texts(c)
+		copied := make([]byte, 0, Runs{texts}.Size())
+		for i, text := range texts {
+			copied = append(copied, text...)
+			cells[i*width+c] = mem.View(copied[len(copied)-len(text):])
+		}
+	}
+	for i := range rows {
+		rows[i] = cells[i*width : (i+1)*width : (i+1)*width]
+	}
+	return rows
+}

@@ -1,0 +1,103 @@
+package engine
+
+import "github.com/weft/weft/internal/mem"
+
+// grid is a rectangle of encoded cells, in one or both of two forms. Rows read from CSV arrive indexed. Rows that
+// were computed or held arrive as lines, and are indexed only if a step looks inside them.
+type grid struct {
+	width int
+
+	// lines[r] is row r: its cells, joined by commas.
+	lines []string
+
+	// Cell c of row r is data[starts[k]:starts[k+1]-1], where k is r*stride+c.
+	data   string
+	starts []uint32
+	stride int
+
+	unquoted bool // no cell is quoted
+	origin   origin
+}
+
+// Column is a view of one cell per row of a batch. It is valid only in that batch.
+type Column struct {
+	grid  *grid
+	index int
+	rows  []int32 // the grid's row for each row of the batch; nil if they are the same
+}
+
+func (c Column) row(i int) int {
+	if c.rows == nil {
+		return i
+	}
+	return int(c.rows[i])
+}
+
+// follows reports whether c lies right after previous in memory, so that both can be copied at once.
+func (c Column) follows(previous Column) bool {
+	return c.grid == previous.grid && c.index == previous.index+1 && sameRows(c.rows, previous.rows)
+}
+
+func sameRows(a, b []int32) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0])
+}
+
+// encoded returns, for each of n rows, the width cells from c on. The caller must not change the result.
+func (c Column) encoded(a *Arena, n, width int) []string {
+	g := c.grid
+	if g.lines != nil && width == g.width {
+		if c.rows == nil {
+			return g.lines[:n]
+		}
+		return Gather(a, g.lines, c.rows)
+	}
+	if n == 0 {
+		return nil
+	}
+	if g.starts == nil {
+		g.indexLines(a)
+	}
+	cells := MakeDirty[string](a, n)
+	before, after := g.starts[c.index:], g.starts[c.index+width:]
+	if c.rows == nil {
+		cutEach(cells, g.data, before[:len(after)], after, g.stride)
+	} else {
+		cutSome(cells, g.data, before[:len(after)], after, g.stride, c.rows)
+	}
+	return cells
+}
+
+// cutEach and cutSome are apart from their caller so that their loops have the registers to themselves.
+
+//go:noinline
+func cutEach(cells []string, data string, starts, nexts []uint32, stride int) {
+	nexts = nexts[:len(starts)]
+	for i, at := 0, 0; i < len(cells); i, at = i+1, at+stride {
+		cells[i] = mem.Slice(data, starts[at], nexts[at]-1)
+	}
+}
+
+//go:noinline
+func cutSome(cells []string, data string, starts, nexts []uint32, stride int, rows []int32) {
+	nexts, cells = nexts[:len(starts)], cells[:len(rows)]
+	for i, row := range rows {
+		at := int(row) * stride
+		cells[i] = mem.Slice(data, starts[at], nexts[at]-1)
+	}
+}
+
+func (g *grid) indexLines(a *Arena) {
+	data := Runs{g.lines}.lines(a, len(g.lines))
+	a.index.Scan(data, ',')
+	g.data, g.stride, g.unquoted = mem.View(data), g.width, !a.index.Quoted
+	g.starts = a.index.Starts(MakeDirty[uint32](a, a.index.Room()))
+}
+
+// Gather returns the values at these positions.
+func Gather[T any](a *Arena, values []T, rows []int32) []T {
+	picked := MakeDirty[T](a, len(rows))
+	for i, row := range rows {
+		picked[i] = values[row]
+	}
+	return picked
+}

@@ -1,0 +1,145 @@
+// Package groupby runs steps that keep something for each key, such as aggregate and distinct, within the budget.
+package groupby
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"math"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/orderby"
+	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/mem"
+)
+
+// Step keeps something for each key: a total, or just that it has seen the key. It is written as
+// if every key fitted in memory.
+//
+// When the budget runs out, the step goes on with the keys that it has, and rows with other keys are piled up. The
+// buffer is then split by the hash of the key, and the step runs afresh on each part, which may overflow in its turn.
+// Each result carries the position of the row that it stands for, and those that come out of order are sorted by it.
+type Step struct {
+	// Keys are the columns to group by. Without any, all rows are one group, which exists even if there are none.
+	Keys []int
+	// Header describes the results.
+	Header engine.Header
+	// GroupBytes is about how much the step keeps per group. See also [Groups.Charge].
+	GroupBytes int
+	// Check, if set, returns the error that Run would find in the rows. It is called before they are put off, so that
+	// the same error is reported under any budget.
+	Check func(*engine.Batch) error
+	// Run reads the rows with [Groups.Each], [Groups.Map] or [Groups.Twice], and emits the results.
+	Run func(*Groups) error
+}
+
+// Apply returns the results of a step on some rows. Keys are equal if their cells are the same text.
+func Apply(s engine.Rows, step Step) engine.Rows {
+	return s.Pipe(step.Header, func(run *engine.Run, visit engine.Visit) error {
+		job := &groupJob{Step: step, run: run, header: s.Header, visit: visit}
+		job.late = orderby.NewSorter(run, step.Header)
+		defer job.late.Free()
+		job.lateFrom.Store(math.MaxUint64)
+		orderer := run.NewOrderer()
+		err := job.pass(func(take takeRows) error {
+			return s.Each(run, func(b *engine.Batch) error { return take(b, orderer.Orders(b)) })
+		})
+		if err != nil {
+			return err
+		}
+		return job.late.Each(func(b *engine.Batch, _ []*spill.Record) error { return visit(b) })
+	})
+}
+
+// groupJob is what the passes of one grouping share.
+type groupJob struct {
+	Step
+	run    *engine.Run
+	header engine.Header // of the input
+	visit  engine.Visit
+
+	lateFrom atomic.Uint64   // the position of the first batch that may have had rows put off
+	late     *orderby.Sorter // the results from there on
+}
+
+// takeRows receives rows with their positions in the input.
+type takeRows func(b *engine.Batch, positions []uint64) error
+
+// The words of a held row.
+const (
+	positionWord = 0
+	hashWord     = 1 // of a row that was put off
+	groupWord    = 1 // of a row that is read twice
+)
+
+// pass runs the step on some rows, and then on those that it had to put off.
+func (j *groupJob) pass(rows func(takeRows) error) error {
+	putOff := spill.NewBuffer(j.run, j.header)
+	putOff.Overhead = j.bytesPerGroup()
+	defer putOff.Free()
+	if err := j.runStep(rows, putOff); err != nil || putOff.Len() == 0 {
+		return err
+	}
+	if err := putOff.Seal(); err != nil {
+		return err
+	}
+	if putOff.Bytes() <= j.run.PartBytes() {
+		return j.passOver(putOff)
+	}
+	n := putOff.Parts()
+	parts, err := putOff.Split(n, func(r *spill.Record) int { return int(uint32(*r.Word(hashWord)) % uint32(n)) })
+	defer spill.FreeAll(parts)
+	for i := 0; i < n && err == nil; i++ {
+		err = j.passOver(parts[i])
+	}
+	return err
+}
+
+func (j *groupJob) passOver(p *spill.Buffer) error {
+	if p.Len() == 0 {
+		return nil
+	}
+	return j.pass(func(take takeRows) error {
+		defer p.Free()
+		return p.Each(func(b *engine.Batch, records []*spill.Record) error {
+			return take(b, recordWords[uint64](b.Arena, records, positionWord))
+		})
+	})
+}
+
+func recordWords[T int32 | uint64](a *engine.Arena, records []*spill.Record, word int) []T {
+	words := engine.MakeDirty[T](a, len(records))
+	for i, r := range records {
+		words[i] = T(*r.Word(word))
+	}
+	return words
+}
+
+func (j *groupJob) runStep(rows func(takeRows) error, putOff *spill.Buffer) error {
+	g := &Groups{job: j, rows: rows, putOff: putOff, seed: maphash.MakeSeed()}
+	defer func() { j.run.Release(g.reserved) }()
+	if len(j.Keys) == 0 {
+		g.index.keys.Append("")
+		g.firsts.Extend(1)
+	}
+	return j.Run(g)
+}
+
+func (j *groupJob) bytesPerGroup() int { return j.GroupBytes + int(unsafe.Sizeof(firstRow{})) }
+
+// emit passes on results, which stand for the input rows at these rising positions.
+func (j *groupJob) emit(b *engine.Batch, positions []uint64) error {
+	if b.Len == 0 {
+		return nil
+	}
+	if positions[0] < j.lateFrom.Load() {
+		return j.visit(b)
+	}
+	keys, bytes := engine.MakeDirty[string](b.Arena, b.Len), b.Arena.Bytes(8*b.Len)
+	for i, position := range positions {
+		binary.BigEndian.PutUint64(bytes[8*i:], position)
+		keys[i] = mem.View(bytes[8*i : 8*i+8])
+	}
+	return j.late.Add(b, keys)
+}

@@ -1,0 +1,270 @@
+package orderby
+
+import (
+	"cmp"
+	"math/bits"
+	"runtime"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/mem"
+)
+
+// This is a radix sort, highest bits first. Every step is stable and the entries start in row order, so rows with
+// equal keys stay in it. All cores share the work on a large span until it falls apart into small ones, and each of
+// those is finished by one core, in its cache.
+
+// entry stands for a row while it is sorted.
+type entry struct {
+	prefix uint64
+	ref    spill.Ref
+}
+
+const (
+	entrySize    = int(unsafe.Sizeof(entry{}))
+	maxDigitBits = 11
+	// fewEntries are sorted faster by comparing them.
+	fewEntries = 24
+	// lookAhead is how many records are asked of memory before the first is used.
+	lookAhead = 256
+)
+
+// span is some entries that are in the right place as a whole, but not among themselves.
+type span struct {
+	entries, spare []entry
+	depth          int // see prefixLayout
+}
+
+func (s span) slice(lo, hi int) span { return span{s.entries[lo:hi], s.spare[lo:hi], s.depth} }
+
+// sortedBuffer is the buffer, in memory, that entries refer to.
+type sortedBuffer struct{ *spill.Buffer }
+
+// sortEntries returns one entry per row of a buffer in memory, in the order of the keys.
+func (p sortedBuffer) sortEntries(layout *prefixLayout) ([]entry, error) {
+	all := span{mem.MakeLarge[entry](p.Len()), mem.MakeLarge[entry](p.Len()), layout.depth}
+	defer mem.Discard(mem.BytesOf(all.spare))
+	if err := p.listEntries(all.entries, layout); err != nil {
+		return nil, err
+	}
+	limit := max(p.Len()/(8*p.Run().Workers), 8*p.Run().BatchRows())
+	var small []span
+	for pending := []span{all}; len(pending) > 0; {
+		s := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; len(s.entries) <= limit {
+			small = append(small, s)
+			continue
+		}
+		spans, err := p.divide(s)
+		if err != nil {
+			return nil, err
+		}
+		pending = append(pending, spans...)
+	}
+	return all.entries, p.Run().Parallel(len(small), func(a *engine.Arena, i int) error {
+		p.finish(small[i], engine.MakeDirty[int](a, 8<<maxDigitBits)[:0])
+		return nil
+	})
+}
+
+func (p sortedBuffer) listEntries(entries []entry, layout *prefixLayout) error {
+	byPage := make([][]entry, p.Pages())
+	for page := range byPage {
+		byPage[page], entries = entries[:p.PageLen(page)], entries[p.PageLen(page):]
+	}
+	return p.Run().Parallel(len(byPage), func(a *engine.Arena, page int) error {
+		records, err := p.Page(a, page)
+		for i, r := range records {
+			byPage[page][i] = entry{layout.prefix(r.Key()), p.Ref(page, r)}
+		}
+		return err
+	})
+}
+
+// divide takes one step on a large span, on every core, and returns what is left to do.
+func (p sortedBuffer) divide(s span) (left []span, err error) {
+	n := p.Run().Workers
+	onEveryCore := func(do func(piece int, s span)) {
+		err = cmp.Or(err, p.Run().Parallel(n, func(_ *engine.Arena, i int) error {
+			do(i, s.slice(i*len(s.entries)/n, (i+1)*len(s.entries)/n))
+			return nil
+		}))
+	}
+	varying, first := make([]uint64, n), s.entries[0].prefix
+	onEveryCore(func(i int, piece span) { varying[i] = varyingBits(piece.entries, first) })
+	if slices.Max(varying) == 0 {
+		if s.depth == settled {
+			return nil, err
+		}
+		shapes := make([]keyShape, n)
+		onEveryCore(func(i int, piece span) { shapes[i] = p.shapeOf(piece) })
+		for i := range shapes {
+			shapes[0].merge(&shapes[i])
+		}
+		layout := shapes[0].layout()
+		onEveryCore(func(_ int, piece span) { p.setPrefixes(piece.entries, layout) })
+		return []span{{s.entries, s.spare, layout.depth}}, err
+	}
+	d, next := topDigit(slices.Max(varying), len(s.entries)), make([][1 << maxDigitBits]int, n)
+	onEveryCore(func(i int, piece span) { d.count(piece.entries, next[i][:]) })
+	at := 0
+	for value := range d.values() {
+		start := at
+		for i := range next {
+			next[i][value], at = at, at+next[i][value]
+		}
+		if at-start > 1 {
+			left = append(left, s.slice(start, at))
+		}
+	}
+	onEveryCore(func(i int, piece span) { d.deal(piece.entries, s.spare, next[i][:]) })
+	onEveryCore(func(_ int, piece span) { copy(piece.entries, piece.spare) })
+	return left, err
+}
+
+// finish sorts a span on one core.
+func (p sortedBuffer) finish(s span, stack []int) {
+	s.sortPrefixes(stack)
+	if s.depth == settled {
+		return
+	}
+	for lo, hi, touched := 0, 0, 0; lo < len(s.entries); lo = hi {
+		for hi = lo + 1; hi < len(s.entries) && s.entries[hi].prefix == s.entries[lo].prefix; {
+			hi++
+		}
+		if hi-lo == 1 {
+			continue
+		}
+		if hi > touched {
+			touched = min(lo+lookAhead, len(s.entries))
+			p.touchTies(s.entries[lo:touched])
+		}
+		p.breakTie(s.slice(lo, hi), stack)
+	}
+}
+
+// touchTies pulls the keys that will be compared into the cache, many at a time.
+func (p sortedBuffer) touchTies(entries []entry) {
+	var seen int
+	for i := 1; i < len(entries); i++ {
+		if entries[i].prefix == entries[i-1].prefix {
+			seen += len(p.Record(entries[i-1].ref).Key()) + len(p.Record(entries[i].ref).Key())
+		}
+	}
+	runtime.KeepAlive(seen)
+}
+
+func (p sortedBuffer) breakTie(s span, stack []int) {
+	if len(s.entries) <= fewEntries {
+		slices.SortStableFunc(s.entries, func(x, y entry) int {
+			return strings.Compare(p.Record(x.ref).Key(), p.Record(y.ref).Key())
+		})
+		return
+	}
+	shape := p.shapeOf(s)
+	layout := shape.layout()
+	p.setPrefixes(s.entries, layout)
+	p.finish(span{s.entries, s.spare, layout.depth}, stack)
+}
+
+func (p sortedBuffer) shapeOf(s span) keyShape {
+	shape := newKeyShape(s.depth)
+	for piece := range slices.Chunk(s.entries, lookAhead) {
+		p.touchTies(piece)
+		for _, e := range piece {
+			shape.add(p.Record(e.ref).Key())
+		}
+	}
+	return shape
+}
+
+func (p sortedBuffer) setPrefixes(entries []entry, layout *prefixLayout) {
+	for piece := range slices.Chunk(entries, lookAhead) {
+		p.touchTies(piece)
+		for i, e := range piece {
+			piece[i].prefix = layout.prefix(p.Record(e.ref).Key())
+		}
+	}
+}
+
+// sortPrefixes takes its counters from the spare capacity of stack.
+func (s span) sortPrefixes(stack []int) {
+	if len(s.entries) <= fewEntries {
+		insertionSort(s.entries)
+		return
+	}
+	varying := varyingBits(s.entries, s.entries[0].prefix)
+	if varying == 0 {
+		return
+	}
+	d := topDigit(varying, len(s.entries))
+	stack = slices.Grow(stack, d.values())
+	next := stack[:d.values()]
+	clear(next)
+	d.count(s.entries, next)
+	at := 0
+	for value, count := range next {
+		next[value], at = at, at+count
+	}
+	d.deal(s.entries, s.spare, next)
+	copy(s.entries, s.spare)
+	lo := 0
+	for _, hi := range next {
+		if hi-lo > 1 {
+			s.slice(lo, hi).sortPrefixes(next[len(next):])
+		}
+		lo = hi
+	}
+}
+
+func insertionSort(entries []entry) {
+	for i := 1; i < len(entries); i++ {
+		e, at := entries[i], i
+		for ; at > 0 && entries[at-1].prefix > e.prefix; at-- {
+			entries[at] = entries[at-1]
+		}
+		entries[at] = e
+	}
+}
+
+func varyingBits(entries []entry, from uint64) (varying uint64) {
+	for _, e := range entries {
+		varying |= e.prefix ^ from
+	}
+	return varying
+}
+
+// digit is the bits of the prefix that one step sorts by.
+type digit struct {
+	shift uint
+	mask  uint64
+}
+
+// topDigit returns the highest bits that vary, with about as many values as there are entries.
+func topDigit(varying uint64, entries int) digit {
+	top := bits.Len64(varying)
+	width := min(bits.Len(uint(entries)), maxDigitBits, top)
+	return digit{uint(top - width), 1<<width - 1}
+}
+
+func (d digit) values() int { return int(d.mask) + 1 }
+
+func (d digit) of(e entry) uint64 { return e.prefix >> (d.shift % 64) & d.mask }
+
+func (d digit) count(entries []entry, counts []int) {
+	for _, e := range entries {
+		counts[d.of(e)]++
+	}
+}
+
+// deal copies each entry to the next place for its digit.
+func (d digit) deal(from, to []entry, next []int) {
+	for _, e := range from {
+		at := &next[d.of(e)]
+		to[*at] = e
+		*at++
+	}
+}

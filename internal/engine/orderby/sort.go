@@ -1,0 +1,166 @@
+// Package orderby sorts rows by keys whose bytes compare as the rows should, on every core and within the budget.
+package orderby
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/mem"
+)
+
+// Sort returns the rows in the byte order of their keys. Rows with equal keys keep their order. keys is called on
+// every core, and returns one key per row.
+func Sort(in engine.Rows, keys func(*engine.Batch) ([]string, error)) engine.Rows {
+	return in.Pipe(in.Header, func(run *engine.Run, visit engine.Visit) error {
+		sorter := NewSorter(run, in.Header)
+		defer sorter.Free()
+		err := in.Each(run, func(b *engine.Batch) error {
+			rowKeys, err := keys(b)
+			if err != nil {
+				return err
+			}
+			return sorter.Add(b, rowKeys)
+		})
+		if err != nil {
+			return err
+		}
+		return sorter.Each(func(b *engine.Batch, _ []*spill.Record) error { return visit(b) })
+	})
+}
+
+// Sorter is [Sort] for rows that are not one stream: Add them from any worker, read them once with Each, and Free
+// them. Rows that do not fit in memory are split into ranges of keys, and each range is sorted alone.
+type Sorter struct {
+	pile *spill.Buffer
+
+	mu    sync.Mutex
+	shape keyShape
+}
+
+// NewSorter returns an empty sorter for rows of these columns.
+func NewSorter(run *engine.Run, header engine.Header) *Sorter {
+	pile := spill.NewBuffer(run, header)
+	pile.Overhead = 2 * entrySize
+	return &Sorter{pile: pile, shape: newKeyShape(0)}
+}
+
+// Add copies the rows of b, each with its key.
+func (s *Sorter) Add(b *engine.Batch, keys []string) error {
+	shape := newKeyShape(0)
+	for _, key := range keys {
+		shape.add(key)
+	}
+	s.mu.Lock()
+	s.shape.merge(&shape)
+	s.mu.Unlock()
+	return s.pile.Add(b, keys)
+}
+
+// Each is [Buffer.Each] in the order of the keys.
+func (s *Sorter) Each(visit func(*engine.Batch, []*spill.Record) error) error {
+	if err := s.pile.Seal(); err != nil {
+		return err
+	}
+	return s.emit(s.pile, visit)
+}
+
+// Free gives the sorter's memory and disk space back.
+func (s *Sorter) Free() { s.pile.Free() }
+
+func (s *Sorter) emit(p *spill.Buffer, visit func(*engine.Batch, []*spill.Record) error) error {
+	defer p.Free()
+	if p.Len() == 0 {
+		return nil
+	}
+	if p.Spilled() && p.Bytes() > 2*p.Run().PartBytes() {
+		return s.emitRanges(p, visit)
+	}
+	if err := p.Load(); err != nil {
+		return err
+	}
+	entries, err := sortedBuffer{p}.sortEntries(s.shape.layout())
+	if err != nil {
+		return err
+	}
+	defer mem.Discard(mem.BytesOf(entries))
+	step := max(p.Run().BatchBytes/p.RowBytes(), 1)
+	return p.Run().Parallel((len(entries)+step-1)/step, func(a *engine.Arena, piece int) error {
+		records := fetch(p, a, entries[piece*step:min((piece+1)*step, len(entries))])
+		return visit(p.Batch(a, records), records)
+	})
+}
+
+// fetch returns the records of entries, on their way into the cache.
+func fetch(p *spill.Buffer, a *engine.Arena, entries []entry) []*spill.Record {
+	records := engine.MakeDirty[*spill.Record](a, len(entries))
+	for i, e := range entries {
+		records[i] = p.Record(e.ref)
+	}
+	p.Prefetch(records)
+	return records
+}
+
+func (s *Sorter) emitRanges(p *spill.Buffer, visit func(*engine.Batch, []*spill.Record) error) error {
+	bounds, err := rangeBounds(p)
+	if err != nil {
+		return err
+	}
+	parts, err := p.Split(len(bounds)+1, func(r *spill.Record) int {
+		key := r.Key()
+		return sort.Search(len(bounds), func(i int) bool { return key < bounds[i] })
+	})
+	defer spill.FreeAll(parts)
+	for i := 0; i < len(parts) && err == nil; i++ {
+		if oneKey := i > 0 && i < len(bounds) && bounds[i] == successor(bounds[i-1]); oneKey {
+			err = parts[i].Each(visit)
+		} else {
+			err = s.emit(parts[i], visit)
+		}
+	}
+	return err
+}
+
+// successor returns the first key after key.
+func successor(key string) string { return key + "\x00" }
+
+// rangeBounds returns the rising keys at which to cut a buffer into parts of similar size. A frequent key gets a part
+// to itself, which needs no sorting. So does the first bound, so that no other part can be the whole buffer again.
+func rangeBounds(p *spill.Buffer) ([]string, error) {
+	const samplesPerPart = 32
+	parts := p.Parts()
+	sample, err := sampleKeys(p, parts*samplesPerPart)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(sample)
+	var bounds []string
+	for i := 1; i < parts; i++ {
+		key := sample[i*len(sample)/parts]
+		bounds = append(bounds, key)
+		if i == 1 || key == sample[(i-1)*len(sample)/parts] {
+			bounds = append(bounds, successor(key))
+		}
+	}
+	slices.Sort(bounds)
+	return slices.Compact(bounds), nil
+}
+
+// sampleKeys returns about n keys from all over the buffer, or fewer if the rows are few and large.
+func sampleKeys(p *spill.Buffer, n int) ([]string, error) {
+	const perPage, minStride = 4, 16
+	n = min(n, p.Len()/minStride) + 1
+	samples := make([][]string, min((n+perPage-1)/perPage, p.Pages()))
+	err := p.Run().Parallel(len(samples), func(a *engine.Arena, i int) error {
+		records, err := p.Page(a, (2*i+1)*p.Pages()/(2*len(samples)))
+		take := min(n/len(samples), len(records))
+		for k := range take {
+			samples[i] = append(samples[i], strings.Clone(records[(2*k+1)*len(records)/(2*take)].Key()))
+		}
+		return err
+	})
+	return slices.Concat(samples...), err
+}

@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"context"
+	"errors"
+)
+
+// Visit receives a stream's batches, on several cores at once and in no set order. No batch is empty.
+type Visit func(*Batch) error
+
+// Rows is a table that is made as it is read. Building one reads no row.
+type Rows struct {
+	Header Header
+	// Each makes the rows. Call it once, unless the stream is Repeatable.
+	Each func(*Run, Visit) error
+
+	// Repeatable says that Each may be called again, and gives the same rows without a side effect.
+	Repeatable bool
+	// Bytes is a rough size, or 0 if none is known.
+	Bytes int64
+	// Blocks is set where the rows are stored in blocks that can be read alone.
+	Blocks *Blocks
+	// Wanted, if set, may be told which columns a run's next call of Each will look at. The others may come empty.
+	Wanted func(run *Run, columns []int)
+}
+
+// ErrEnough is what a Visit returns to stop a stream early. It comes back from Each.
+var ErrEnough = errors.New("no more rows are wanted")
+
+// Pipe returns a stream of about the size of s that each makes from s.
+func (s Rows) Pipe(header Header, each func(*Run, Visit) error) Rows {
+	return Rows{Header: header, Each: each, Bytes: s.Bytes}
+}
+
+// Map changes each batch in place, on every core.
+func (s Rows) Map(header Header, change func(*Batch) error) Rows {
+	return s.Pipe(header, func(run *Run, visit Visit) error {
+		return s.Each(run, func(b *Batch) error {
+			if err := change(b); err != nil || b.Len == 0 {
+				return err
+			}
+			return visit(b)
+		})
+	})
+}
+
+// MapInOrder is [Rows.Map] for a change that needs to see one batch at a time, in row order.
+func (s Rows) MapInOrder(header Header, change func(*Batch) error) Rows {
+	return s.Map(header, InOrder(change))
+}
+
+// InOrder makes visit see one batch at a time, in row order.
+func InOrder(visit Visit) Visit {
+	turn := new(Turn)
+	return func(b *Batch) error { return turn.Do(b, func() error { return visit(b) }) }
+}
+
+// Expand is [Rows.Map] for a change that multiplies rows. It calls next for each batch, and then the function
+// that next returns until that has no more, so that only one piece of the result is in memory at a time.
+// A piece is made from the batch with [Batch.Take].
+func (s Rows) Expand(header Header, next func(*Batch) (Pieces, error)) Rows {
+	return s.Pipe(header, func(run *Run, visit Visit) error {
+		return s.Each(run, func(b *Batch) error {
+			pieces, err := next(b)
+			if err != nil {
+				return err
+			}
+			return b.emit(pieces, visit)
+		})
+	})
+}
+
+// Pieces returns the next piece of a result, and whether another follows. What it takes from the arena lasts for
+// that piece only.
+type Pieces func() (piece *Batch, more bool, err error)
+
+func (b *Batch) emit(pieces Pieces, visit Visit) error {
+	rewind, moreOutside := b.Arena.mark(), b.more
+	var unindexed []*grid
+	for _, column := range b.Columns {
+		if column.grid.starts == nil {
+			unindexed = append(unindexed, column.grid)
+		}
+	}
+	for {
+		piece, more, err := pieces()
+		if err == nil && piece.Len > 0 {
+			piece.worker, piece.more = b.worker, more || moreOutside
+			err = visit(piece)
+		}
+		if err != nil || !more {
+			return err
+		}
+		if err := context.Cause(b.worker.pool.run.ctx); err != nil {
+			return err
+		}
+		// An index that was built for the piece goes with the piece's memory.
+		for _, g := range unindexed {
+			g.starts = nil
+		}
+		rewind()
+	}
+}
+
+// Then returns a stream that calls done after its last row.
+func (s Rows) Then(done func() error) Rows {
+	return s.Pipe(s.Header, func(run *Run, visit Visit) error {
+		if err := s.Each(run, visit); err != nil {
+			return err
+		}
+		return done()
+	})
+}
+
+// Empty returns a stream with no rows.
+func Empty(header Header) Rows {
+	return Rows{Header: header, Each: func(*Run, Visit) error { return nil }, Repeatable: true}
+}

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Limits are the resources of a run. Zero values stand for the defaults. They never change a result.
+type Limits struct {
+	// Memory is how many bytes of rows may be held before they spill to disk. The default is [DefaultMemory].
+	Memory int64
+	// Workers is the number of cores to use. The default is all.
+	Workers int
+	// BatchBytes is the size that sources aim for. The default lets a batch and its results stay in a core's cache.
+	BatchBytes int
+	// SpillDir is the folder for spill files. The default is the system's temporary folder, which is also where
+	// a file that is read from a pipe keeps its copy: that outlasts a run.
+	SpillDir string
+}
+
+const defaultBatchBytes = 192 << 10
+
+// Run is one execution of some streams: its context, its limits and the memory and files that it holds.
+type Run struct {
+	Limits
+
+	ctx     context.Context
+	held    atomic.Int64
+	tickets atomic.Uint64
+
+	mu    sync.Mutex
+	files map[*SpillFile]struct{}
+}
+
+// NewRun returns a run that stops when ctx ends. Close it.
+func NewRun(ctx context.Context, limits Limits) *Run {
+	if limits.Memory == 0 {
+		limits.Memory = DefaultMemory()
+	}
+	limits.Workers = cmp.Or(limits.Workers, runtime.GOMAXPROCS(0))
+	limits.BatchBytes = cmp.Or(limits.BatchBytes, defaultBatchBytes)
+	return &Run{Limits: limits, ctx: ctx, files: map[*SpillFile]struct{}{}}
+}
+
+// Context returns the run's context.
+func (r *Run) Context() context.Context { return r.ctx }
+
+// BatchRows is the number of rows to put in a batch whose size in bytes is not known beforehand.
+func (r *Run) BatchRows() int { return max(r.BatchBytes/96, 1) }
+
+// Close removes the run's spill files.
+func (r *Run) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for file := range r.files {
+		file.file.Discard()
+	}
+	clear(r.files)
+}

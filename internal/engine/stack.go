@@ -1,0 +1,98 @@
+package engine
+
+import "slices"
+
+// Concat returns the rows of streams that share a header, one stream after another.
+func Concat(header Header, streams ...Rows) Rows {
+	all := Rows{Header: header, Repeatable: true, Blocks: concatBlocks(header, streams)}
+	for _, s := range streams {
+		all.Bytes += s.Bytes
+		all.Repeatable = all.Repeatable && s.Repeatable
+	}
+	all.Each = func(run *Run, visit Visit) error {
+		for _, s := range streams {
+			if err := s.Each(run, visit); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return all
+}
+
+// Stack is [Concat] by column name. Names are found as by [Header.Find], columns are in order of first appearance,
+// and a stream's cells are empty in the columns that it lacks. A column keeps its type if all streams agree on it.
+func Stack(streams ...Rows) Rows {
+	if len(streams) == 1 {
+		return streams[0]
+	}
+	var header Header
+	positions := make([][]int, len(streams))
+	for i, s := range streams {
+		header, positions[i] = mergeHeader(header, s.Header)
+	}
+	aligned := make([]Rows, len(streams))
+	for i, s := range streams {
+		aligned[i] = s.spread(header, positions[i])
+	}
+	return Concat(header, aligned...)
+}
+
+// spread moves each column to its position in a wider header.
+func (s Rows) spread(header Header, positions []int) Rows {
+	wide := s.Map(header, func(b *Batch) error {
+		columns := b.EmptyColumns(len(header))
+		for from, to := range positions {
+			columns[to] = b.Columns[from]
+		}
+		b.Columns = columns
+		return nil
+	})
+	wide.Repeatable = s.Repeatable
+	if narrow := s.Blocks; narrow != nil {
+		wide.Blocks = &Blocks{
+			Count: narrow.Count,
+			Rows:  narrow.Rows,
+			Only:  func(blocks []int) Rows { return narrow.Only(blocks).spread(header, positions) },
+			Ranges: func(column int) ([]KeyRange, error) {
+				if from := slices.Index(positions, column); from >= 0 {
+					return narrow.Ranges(from)
+				}
+				return nil, nil
+			},
+		}
+	}
+	return wide
+}
+
+// mergeHeader adds the fields that all lacks, and returns where each of the fields is.
+func mergeHeader(all, fields Header) (Header, []int) {
+	if slices.Equal(all, fields) {
+		return all, Positions(len(all))
+	}
+	exact, alike := map[string]int{}, map[string][]int{}
+	for i, field := range all {
+		exact[field.Name] = i
+		folded := FoldName(field.Name)
+		alike[folded] = append(alike[folded], i)
+	}
+	positions, taken := slices.Repeat([]int{-1}, len(fields)), map[int]bool{}
+	for i, field := range fields {
+		if at, ok := exact[field.Name]; ok {
+			positions[i], taken[at] = at, true
+		}
+	}
+	for i, field := range fields {
+		if positions[i] < 0 {
+			if near := alike[FoldName(field.Name)]; len(near) == 1 && !taken[near[0]] {
+				positions[i], taken[near[0]] = near[0], true
+			} else {
+				positions[i], all = len(all), append(all, field)
+			}
+		}
+		if all[positions[i]].Type != field.Type {
+			all[positions[i]].Type = Untyped
+		}
+	}
+	return all, positions
+}

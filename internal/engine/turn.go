@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+)
+
+// Worker returns which of the run's workers holds the batch, for state that is kept per core.
+func (b *Batch) Worker() int { return b.worker.id }
+
+// Ticket rises along the stream. Batches that share one reach the same worker, in order.
+func (b *Batch) Ticket() uint64 { return b.worker.ticket }
+
+// Settled returns a ticket before which no further batch will come, once this one has been dealt with.
+func (b *Batch) Settled() uint64 {
+	c := b.worker.pool
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	settled := c.run.tickets.Load()
+	for _, w := range c.workers {
+		if w != b.worker || b.more {
+			settled = min(settled, w.ticket)
+		}
+	}
+	return min(settled, c.failed)
+}
+
+// Turn lets the batches of a stream do something one at a time, in row order.
+type Turn struct {
+	_ byte // gives each Turn an address of its own
+}
+
+// Do waits until every earlier batch has had its turn or is gone, and calls f. Call it at most once per batch.
+func (t *Turn) Do(b *Batch, f func() error) error {
+	w, c := b.worker, b.worker.pool
+	ahead := func(other *worker) bool { return other.ticket < w.ticket && !slices.Contains(other.passed, t) }
+	c.mu.Lock()
+	for c.failed > w.ticket && slices.ContainsFunc(c.workers, ahead) {
+		c.moved.Wait()
+	}
+	overtaken := c.failed < w.ticket
+	c.mu.Unlock()
+	if overtaken {
+		return errOvertaken
+	}
+	if err := f(); err != nil {
+		return err
+	}
+	t.Skip(b)
+	return nil
+}
+
+// Skip gives up the batch's turn without waiting for it, in place of [Turn.Do].
+func (t *Turn) Skip(b *Batch) {
+	if b.more {
+		return
+	}
+	w, c := b.worker, b.worker.pool
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	w.passed = append(w.passed, t)
+	c.moved.Broadcast()
+}
+
+// Orderer numbers rows so that the numbers rise along the stream, without making the workers wait for each other: by
+// ticket, and then within the ticket.
+type Orderer []struct {
+	next uint64
+	_    [56]byte // a cache line per worker
+}
+
+// NewOrderer returns an orderer for one pass over a stream.
+func (r *Run) NewOrderer() Orderer { return make(Orderer, r.Workers) }
+
+// Orders returns the number of each row. None is 0, or has its top bit set.
+func (o Orderer) Orders(b *Batch) []uint64 {
+	first := max(o[b.Worker()].next, b.Ticket()<<32)
+	orders := MakeDirty[uint64](b.Arena, b.Len)
+	for i := range orders {
+		orders[i] = first + uint64(i)
+	}
+	o[b.Worker()].next = first + uint64(b.Len)
+	return orders
+}
+
+// Earliest keeps, of several findings, the one that comes first in the stream, so that a message does not depend on
+// which worker was quicker. The zero value has none.
+type Earliest[T any] struct {
+	mu     sync.Mutex
+	value  T
+	ticket uint64
+}
+
+// Offer keeps what find returns, unless an earlier batch has made an offer.
+func (e *Earliest[T]) Offer(b *Batch, find func() T) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.ticket == 0 || b.Ticket() < e.ticket {
+		e.value, e.ticket = find(), b.Ticket()
+	}
+}
+
+// Value returns the finding, or the zero value.
+func (e *Earliest[T]) Value() T {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.value
+}

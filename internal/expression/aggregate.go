@@ -1,0 +1,153 @@
+package expression
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression/internal/parse"
+)
+
+// Aggregates describes the functions that give one value for a group of rows. They have no example of their own.
+func Aggregates() []FunctionDoc {
+	doc := func(name, arguments, summary string) FunctionDoc {
+		return FunctionDoc{Name: name, Usage: name + arguments, Family: "Aggregates", Summary: summary}
+	}
+	return []FunctionDoc{
+		doc("sum", "(x)", "The exact total of a group's numbers."),
+		doc("count", "(x?)", "How many of a group's values are not empty; `count()` is the number of its rows."),
+		doc("avg", "(x)", "The mean of a group's numbers, to 12 places."),
+		doc("min", "(x)", "A group's lowest value, in natural order. Within a row, use `least`."),
+		doc("max", "(x)", "A group's highest value, in natural order. Within a row, use `greatest`."),
+		doc("median", "(x)", "The middle one of a group's numbers, or the mean of the middle two."),
+		doc("first", "(x)", "A group's first value that is not empty."),
+		doc("last", "(x)", "A group's last value that is not empty."),
+		doc("count_distinct", "(x)", "How many different values a group has, not counting the empty one."),
+		doc("list", "(x, separator?)", "A group's values as one text, by default with a comma and a space between them."),
+	}
+}
+
+var aggregateNames = sync.OnceValue(func() (names []string) {
+	for _, f := range Aggregates() {
+		names = append(names, f.Name)
+	}
+	return names
+})
+
+// Aggregate is a call such as sum({Spend}), which the caller works out for each group.
+type Aggregate struct {
+	Function string
+	// Argument is bound to the rows of the group. It is nil for count().
+	Argument *Program
+	// Separator goes between the items of list.
+	Separator string
+}
+
+// Type returns the type of the call's result.
+func (a Aggregate) Type() engine.Type {
+	switch a.Function {
+	case "min", "max", "first", "last":
+		return a.Argument.Type()
+	case "list":
+		return engine.TextType
+	}
+	return engine.NumberType
+}
+
+// Grouping binds expressions that give one value for each group of some rows.
+type Grouping struct {
+	// Calls are the aggregates in the expressions so far.
+	Calls []Aggregate
+
+	rows, keys engine.Header
+	groups     engine.Header // the keys, and then a column for each call
+	scope      *Scope
+}
+
+// NewGrouping returns a grouping of rows by some of their columns.
+func NewGrouping(rows, keys engine.Header, scope *Scope) *Grouping {
+	return &Grouping{rows: rows, keys: keys, groups: slices.Clone(keys), scope: scope}
+}
+
+// Bind is [Expression.Bind] for batches whose columns are the keys, and then one for each of the calls.
+func (g *Grouping) Bind(e *Expression) (*Program, error) {
+	b := newBinder(g.groups, g.scope)
+	b.column = func(name string, at int) value { return g.key(b, name, at) }
+	b.aggregate = func(n *parse.Node) value { return g.call(b, n) }
+	return b.program(b.bind(e.root)), b.err()
+}
+
+func (g *Grouping) key(b *binder, name string, at int) value {
+	position, err := g.rows.Find(name)
+	if err != nil {
+		return b.errorf(at, "%v", err)
+	}
+	if key := g.keys.Exact(g.rows[position].Name); key >= 0 {
+		return b.columnAt(key)
+	}
+	return b.errorf(at, "{%s} has many values in a group; write sum({%[1]s}) or first({%[1]s}), or group by it", name)
+}
+
+func (g *Grouping) call(b *binder, n *parse.Node) value {
+	rows := newBinder(g.rows, g.scope)
+	call, name := rows.aggregateCall(n)
+	if len(rows.faults) > 0 {
+		b.faults = append(b.faults, rows.faults...)
+		return value{}
+	}
+	g.Calls, g.groups = append(g.Calls, call), append(g.groups, engine.Field{Name: name, Type: call.Type()})
+	b.header = g.groups
+	v := b.columnAt(len(g.groups) - 1)
+	v.name = name
+	return v
+}
+
+// aggregateCall also returns how messages name the call.
+func (b *binder) aggregateCall(n *parse.Node) (call Aggregate, name string) {
+	b.aggregate = func(inner *parse.Node) value {
+		if len(inner.Args) > 1 {
+			return b.refuseAggregate(inner)
+		}
+		return b.errorf(inner.At, "%s cannot be used inside %s; aggregate in two steps", inner.Text, n.Text)
+	}
+	call.Function = n.Text
+	args := b.bindAll(n.Args)
+	switch {
+	case n.Text == "count" && len(args) == 0:
+		return call, "count()"
+	case len(args) > 0 && b.refuseQuotedName(n.Args[0]):
+		return call, ""
+	case n.Text == "list" && len(args) == 1:
+		call.Separator = ", "
+	case n.Text == "list" && len(args) == 2:
+		var ok bool
+		if call.Separator, ok = args[1].constantText(); !ok {
+			b.errorf(args[1].at, `the separator must be the same for every row; write list({Name}, "; ")`)
+		}
+	case len(args) != 1:
+		b.refuseAggregate(n)
+		return call, ""
+	}
+	arg := args[0]
+	if n.Text == "sum" || n.Text == "avg" || n.Text == "median" {
+		arg = b.asOperand(arg)
+	}
+	if n.Text == "count" && arg.kind == kindBool && !arg.bare {
+		b.errorf(arg.at, "count would count false as well as true; write sum(int(condition))")
+	}
+	call.Argument = b.program(arg)
+	return call, n.Text + "(" + args[0].nameOr("...") + ")"
+}
+
+// refuseAggregate answers an aggregate call that is out of place, or is meant as Python's function of that name.
+func (b *binder) refuseAggregate(n *parse.Node) value {
+	instead, ok := map[string]string{
+		"min": "least(a, b)", "max": "greatest(a, b)", "sum": "num(a) + b", "first": "list[0]", "last": "list[-1]",
+		"count": "len(list)", "list": "[a, b]",
+	}[n.Text]
+	if !ok {
+		instead = "the arithmetic out"
+	}
+	return b.errorf(n.At, "%s takes one value from each row of a group, and only in aggregate and pivot; "+
+		"within a row, write %s", n.Text, instead)
+}

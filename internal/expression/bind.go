@@ -1,0 +1,240 @@
+package expression
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression/internal/parse"
+	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/scalar"
+)
+
+// maxFaults is more than are ever shown. Past it the binder gives up, as each may take a search for a suggestion.
+const maxFaults = 100
+
+// binder turns a tree into values, and collects the faults.
+type binder struct {
+	header engine.Header
+	scope  Scope
+	// column and aggregate bind a column's name and an aggregate call, which depend on where the expression stands.
+	column    func(name string, at int) value
+	aggregate func(*parse.Node) value
+
+	read      []int
+	variables []variable
+	bound     map[*parse.Node]value // of the shared nodes, and of those that are bound ahead
+	forgiving bool                  // a constant that fails is left to the run, which may never need it
+	scratch   engine.Arena
+	faults    []Error
+}
+
+type variable struct {
+	name  string
+	value value
+}
+
+func newBinder(header engine.Header, scope *Scope) *binder {
+	b := &binder{header: header, scope: scope.withDefaults(), bound: map[*parse.Node]value{}}
+	b.column, b.aggregate = b.findColumn, b.refuseAggregate
+	return b
+}
+
+func (b *binder) errorf(at int, format string, args ...any) value {
+	b.faults = append(b.faults, Error{Offset: at, Message: fmt.Sprintf(format, args...)})
+	return value{}
+}
+
+func (b *binder) err() error {
+	slices.SortStableFunc(b.faults, func(x, y Error) int { return x.Offset - y.Offset })
+	var all []error
+	for _, fault := range slices.Compact(b.faults) {
+		all = append(all, &fault)
+	}
+	return errors.Join(all...)
+}
+
+// forgive makes the binder forgiving, if wanted, until the result is called.
+func (b *binder) forgive(wanted bool) (restore func()) {
+	before := b.forgiving
+	b.forgiving = before || wanted
+	return func() { b.forgiving = before }
+}
+
+func (b *binder) bind(n *parse.Node) value {
+	if v, ok := b.bound[n]; ok {
+		return v
+	}
+	if n.Kind == parse.Broken || len(b.faults) > maxFaults {
+		return value{}
+	}
+	v := b.fold(b.bindNode(n))
+	v.at = n.At
+	if n.Shared {
+		b.bound[n] = v
+	}
+	return v
+}
+
+func (b *binder) bindAll(nodes []*parse.Node) []value {
+	values := make([]value, len(nodes))
+	for i, n := range nodes {
+		values[i] = none()
+		if n != nil {
+			values[i] = b.bind(n)
+		}
+	}
+	return values
+}
+
+func (b *binder) bindNode(n *parse.Node) value {
+	switch n.Kind {
+	case parse.Number:
+		return b.numberLiteral(n)
+	case parse.Text:
+		v := constant(kindText, n.Text)
+		v.name = phrase.Quote(n.Text)
+		return v
+	case parse.Column:
+		return b.column(n.Text, n.At)
+	case parse.Name:
+		return b.name(n)
+	case parse.Field:
+		return b.field(n)
+	case parse.List:
+		return b.listOf(n.At, b.bindAll(n.Args))
+	case parse.Operator:
+		return b.operator(n)
+	case parse.Choice:
+		return b.choice(n)
+	case parse.Index:
+		return b.index(n)
+	case parse.Slice:
+		return b.slice(n)
+	case parse.Let:
+		return b.let(n)
+	case parse.Method:
+		return b.method(n)
+	}
+	return b.call(n)
+}
+
+func (b *binder) numberLiteral(n *parse.Node) value {
+	number, _, err := scalar.ParseNumber(n.Text, scalar.Point)
+	if err != nil {
+		return b.errorf(n.At, "%s cannot be used as a number; write one of at most 1,000 digits", phrase.Quote(n.Text))
+	}
+	v := constant(kindNumber, number)
+	v.name = n.Text
+	return v
+}
+
+func (b *binder) operator(n *parse.Node) value {
+	switch n.Text {
+	case "and", "or":
+		return b.logic(n)
+	case "??":
+		return b.fallback(n)
+	case "in":
+		return b.membership(n)
+	}
+	operands := b.bindAll(n.Args)
+	switch n.Text {
+	case "not":
+		return b.not(b.asCondition(operands[0]))
+	case "==", "!=", "<", "<=", ">", ">=":
+		return b.compare(n, operands[0], operands[1])
+	case "contains", "startsWith", "endsWith", "matches":
+		return b.apply(n, functionNamed(n.Text), operands)
+	case "..":
+		return b.errorf(n.At, "a range can only follow `in`, as in {Hour} in 9..17")
+	}
+	if len(operands) == 1 {
+		operands = []value{constant(kindNumber, whole(0)), b.asOperand(operands[0])}
+	}
+	return b.arithmetic(n, operands[0], operands[1])
+}
+
+func (b *binder) findColumn(name string, at int) value {
+	position, err := b.header.Find(name)
+	switch {
+	case err == nil:
+		return b.columnAt(position)
+	case strings.HasPrefix(name, `"`), strings.HasPrefix(name, "'"):
+		return b.errorf(at, "braces hold a column's name without quotes, as in {Cost}; "+
+			"for a set write a list, and for a dictionary use the map instruction")
+	}
+	return b.errorf(at, "%v", err)
+}
+
+func (b *binder) columnAt(position int) value {
+	b.read = append(b.read, position)
+	field, column := b.header[position], columnRef(position+1)
+	if field.Type == unknownType {
+		return value{}
+	}
+	v := value{kind: kindOfColumn(field.Type), column: column, bare: true, size: 1}
+	v.eval = eval[string](func(f *frame) []string { return f.only(column).Texts(0) })
+	v.name = "{" + field.Name + "}"
+	if strings.ContainsAny(field.Name, "}\n") {
+		v.name = fmt.Sprintf("col(%q)", field.Name)
+	}
+	if v.kind == kindCell || v.kind == kindText {
+		v.source = always(v.column)
+	}
+	return v
+}
+
+// derive returns the value that e works out from args.
+func (b *binder) derive(k kind, e evaluator, args ...value) value {
+	v := value{kind: k, eval: e, size: 1, at: args[0].at}
+	for _, arg := range args {
+		if arg.kind == kindUnknown {
+			return value{}
+		}
+		v.column, v.size = cmp.Or(v.column, arg.column), v.size+arg.size
+	}
+	if v.size > parse.MaxOperations {
+		return b.errorf(v.at, "%v", parse.TooLarge(v.at))
+	}
+	return b.fold(v)
+}
+
+// fold works a value out now, if it reads no column.
+func (b *binder) fold(v value) value {
+	if v.folded || v.column != 0 || v.eval == nil {
+		return b.foldItems(v)
+	}
+	defer b.scratch.Reset()
+	f := newFrame(engine.NewBatch(&b.scratch, 1), nil, b.scope.Zone)
+	c := v.eval.first(f)
+	if f.faults.err != nil {
+		if b.forgiving {
+			return v
+		}
+		return b.errorf(v.at, "%v", f.faults.err)
+	}
+	if text, ok := c.(string); ok {
+		c = strings.Clone(text)
+	}
+	if v.kind == kindList {
+		return textList(slices.Collect(list(c.(string)).all))
+	}
+	return value{kind: v.kind, eval: v.eval.constant(c), folded: true, constant: c, at: v.at, name: v.name}
+}
+
+// foldItems folds the items that were forgiven, once their list turns out to be needed.
+func (b *binder) foldItems(v value) value {
+	if b.forgiving || v.items == nil || v.size == 0 {
+		return v
+	}
+	items := make([]value, len(v.items))
+	for i, item := range v.items {
+		items[i] = b.fold(item)
+	}
+	v.items = items
+	return v
+}

@@ -1,0 +1,152 @@
+package expression
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/weft/weft/internal/expression/internal/parse"
+	"github.com/weft/weft/internal/phrase"
+)
+
+// function is the one declaration of a function: what help says about it, and what it does.
+type function struct {
+	usage   string // starts with the name; ? marks an argument that may be left out
+	aliases string // its other names in expr or Python, set apart by spaces
+	summary string
+	example string // names no column
+	result  string // the example's, as it prints
+	form    form
+	method  form // set only where Python's method differs from expr's function
+}
+
+func (f *function) name() string { return f.usage[:strings.IndexByte(f.usage, '(')] }
+
+type family struct {
+	name      string
+	functions []function
+}
+
+func families() []family {
+	return []family{
+		{"Choices", choiceFunctions()},
+		{"Numbers", numberFunctions()},
+		{"Text", textFunctions()},
+		{"Lists", listFunctions()},
+		{"Regular expressions", patternFunctions()},
+		{"Dates", dateFunctions()},
+		{"URLs", urlFunctions()},
+		{"JSON", jsonFunctions()},
+		{"Hashes and Base64", hashFunctions()},
+	}
+}
+
+var functionsByName = sync.OnceValue(func() map[string]*function {
+	byName := map[string]*function{}
+	for _, family := range families() {
+		for i := range family.functions {
+			f := &family.functions[i]
+			for _, name := range append(strings.Fields(f.aliases), f.name()) {
+				byName[name] = f
+			}
+		}
+	}
+	return byName
+})
+
+func functionNamed(name string) *function { return functionsByName()[name] }
+
+// methods are the functions that may be written as in Python: {Name}.lower().
+var methods = []string{
+	"lower", "upper", "title", "strip", "lstrip", "rstrip", "startswith", "endswith", "replace", "split", "zfill",
+}
+
+// FunctionDoc describes a function.
+type FunctionDoc struct {
+	Name, Usage, Family, Summary string
+	// Example is an expression that names no column, and Result is what it prints as.
+	Example, Result string
+}
+
+// Functions describes every function, family by family.
+func Functions() []FunctionDoc {
+	var docs []FunctionDoc
+	for _, family := range families() {
+		for _, f := range family.functions {
+			summary := f.summary
+			if f.aliases != "" {
+				summary += " Also called `" + strings.Join(strings.Fields(f.aliases), "` or `") + "`."
+			}
+			docs = append(docs, FunctionDoc{f.name(), f.usage, family.name, summary, f.example, f.result})
+		}
+	}
+	return docs
+}
+
+func (b *binder) call(n *parse.Node) value {
+	if slices.Contains(aggregateNames(), n.Text) {
+		return b.aggregate(n)
+	}
+	defer b.forgive(n.Text == "try")()
+	if n.Text == "coalesce" {
+		b.allowUnset(n.Args)
+	}
+	args, f := b.bindAll(n.Args), functionNamed(n.Text)
+	switch {
+	case n.Text == "col":
+		return b.columnCall(n, args)
+	case f != nil:
+		return b.apply(n, f, args)
+	}
+	hint := functionHint(n.Text)
+	if hint == "" {
+		hint = "see the list in `weft help functions`"
+		known := slices.Concat(slices.Sorted(maps.Keys(functionsByName())), aggregateNames())
+		if near, ok := phrase.Nearest(n.Text, known); ok {
+			hint = fmt.Sprintf("did you mean %q?", near)
+		}
+	}
+	return b.errorf(n.At, "there is no function %q; %s", n.Text, hint)
+}
+
+func (b *binder) columnCall(n *parse.Node, args []value) value {
+	if len(args) == 1 {
+		if name, ok := args[0].constantText(); ok {
+			return b.column(name, args[0].at)
+		}
+		if args[0].kind == kindUnknown {
+			return args[0]
+		}
+	}
+	return b.errorf(n.At, `col takes a name that is the same for every row; write col("Name")`)
+}
+
+func (b *binder) method(n *parse.Node) value {
+	if owner := n.Args[0]; owner.Kind == parse.Name && b.variables == nil && nameHint(owner.Text) != "" {
+		return b.name(owner)
+	}
+	args := b.bindAll(n.Args)
+	if !slices.Contains(methods, n.Text) {
+		return b.errorf(n.At, "there is no method %q; %s", n.Text, memberHint(n.Text, args[0].nameOr("x")))
+	}
+	f := *functionNamed(n.Text)
+	if f.method.bind != nil {
+		f.form = f.method
+	}
+	return b.apply(n, &f, args)
+}
+
+func (b *binder) apply(n *parse.Node, f *function, args []value) value {
+	switch {
+	case len(args) < f.form.least:
+		return b.errorf(n.At, "%s needs more arguments; write %s", n.Text, f.usage)
+	case len(args) > f.form.most:
+		return b.errorf(n.At, "%s has too many arguments; write %s", n.Text, f.usage)
+	case n.Args[0].Kind == parse.Text && startsWithSetting(f.name(), n.Args[0].Text) &&
+		slices.ContainsFunc(args, func(arg value) bool { return arg.column != 0 }):
+		return b.errorf(args[0].at, "the value that %s works on comes first; write %s", n.Text, f.usage)
+	}
+	return f.form.bind(b, args)
+}

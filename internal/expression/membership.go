@@ -1,0 +1,95 @@
+package expression
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/expression/internal/parse"
+	"github.com/weft/weft/internal/scalar"
+)
+
+// membership binds `in`: an item of a list, a whole number of a range, or a part of a text.
+func (b *binder) membership(n *parse.Node) value {
+	x := b.bind(n.Args[0])
+	if right := n.Args[1]; right.Kind == parse.Operator && right.Text == ".." {
+		return fn3(inRange).bind(b, []value{x, b.bind(right.Args[0]), b.bind(right.Args[1])})
+	}
+	switch y := b.bind(n.Args[1]); {
+	case x.kind == kindUnknown || y.kind == kindUnknown:
+		return value{}
+	case y.kind == kindList && y.eval == nil:
+		return b.among(x, y.items)
+	case x.kind > kindText:
+		return b.errorf(n.At, "`in` cannot look for %s in %s; write str(%s), or list the values as [a, b]",
+			x.kind, y.kind, x.nameOr("..."))
+	case y.kind == kindList:
+		return plain2(func(l list, item string) bool { return l.contains(item) }).bind(b, []value{y, x})
+	case y.kind > kindText:
+		return b.errorf(n.At, "`in` needs a list or text on its right, and this is %s; write [%s]", y.kind, y.nameOr("..."))
+	default:
+		return b.apply(n, functionNamed("contains"), []value{y, x})
+	}
+}
+
+func inRange(_ *work, n, low, high scalar.Number) bool {
+	return n.Cmp(n.Floor()) == 0 && n.Cmp(low) >= 0 && n.Cmp(high) <= 0
+}
+
+// among is x == a or x == b or ..., with the constants of each kind looked up at once. Text goes first, so that a
+// cell which a list names as text is never read as a number or a date.
+func (b *binder) among(x value, items []value) value {
+	var constants [kindList][]any
+	var others []value
+	for _, item := range items {
+		k, ok := comparedAs(x, item)
+		if ok && item.folded && !isEmptyLiteral(item) && (k == kindText || k == kindNumber || k == kindDate) {
+			if item = b.as(k, item); item.folded {
+				constants[k] = append(constants[k], item.constant)
+				continue
+			}
+		}
+		others = append(others, b.equal(item.at, x, item))
+		if len(others) > parse.MaxOperations {
+			return b.errorf(x.at, "%v", parse.TooLarge(x.at))
+		}
+	}
+	var tests []value
+	if texts := constants[kindText]; texts != nil {
+		tests = append(tests, b.amongTexts(x, texts))
+	}
+	if numbers := constants[kindNumber]; numbers != nil {
+		tests = append(tests, amongSorted(b, b.asNumber(x), numbers, scalar.Number.Cmp))
+	}
+	if dates := constants[kindDate]; dates != nil {
+		tests = append(tests, amongSorted(b, b.asDate(x), dates, b.compareDates()))
+	}
+	return b.anyOf(append(tests, others...))
+}
+
+func (b *binder) amongTexts(x value, items []any) value {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item.(string)] = true
+	}
+	return b.derive(kindBool, each(x, func(_ *work, text string) bool { return set[text] }), x)
+}
+
+func amongSorted[T comparable](b *binder, x value, items []any, compare func(x, y T) int) value {
+	var empty T
+	var sorted []T
+	hasEmpty := false
+	for _, item := range items {
+		if item == empty {
+			hasEmpty = true
+		} else {
+			sorted = append(sorted, item.(T))
+		}
+	}
+	slices.SortFunc(sorted, compare)
+	return b.derive(kindBool, each(x, func(_ *work, v T) bool {
+		if v == empty {
+			return hasEmpty
+		}
+		_, found := slices.BinarySearchFunc(sorted, v, compare)
+		return found
+	}), x)
+}

@@ -1,0 +1,136 @@
+package expression
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/weft/weft/internal/expression/internal/parse"
+	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/scalar"
+)
+
+// name binds a bare word.
+func (b *binder) name(n *parse.Node) value {
+	for _, v := range slices.Backward(b.variables) {
+		if v.name == n.Text {
+			return v.value
+		}
+	}
+	switch n.Text {
+	case "true", "True":
+		return constant(kindBool, true)
+	case "false", "False":
+		return constant(kindBool, false)
+	case "nil", "None":
+		return none()
+	}
+	if hint := nameHint(n.Text); hint != "" && b.header.Exact(n.Text) < 0 {
+		return b.errorf(n.At, "unknown name %s; %s", n.Text, hint)
+	}
+	column, ok := phrase.Nearest(n.Text, b.header.Names())
+	if !ok {
+		column = n.Text
+	}
+	return b.errorf(n.At, "unknown name %s; write {%s} for a cell, or %q for text", n.Text, column, n.Text)
+}
+
+// refuseQuotedName records a fault if n is text that is a column's name, for places where a constant makes no sense.
+// SQL and pandas name columns that way, and count_distinct("User") would quietly be 1.
+func (b *binder) refuseQuotedName(n *parse.Node) bool {
+	if n.Kind != parse.Text || b.header.Exact(n.Text) < 0 {
+		return false
+	}
+	b.errorf(n.At, "in quotes this is text, the same in every row; for the column, write {%s}", n.Text)
+	return true
+}
+
+// testsQuotedName applies [binder.refuseQuotedName] to a condition such as "Country" == "DE".
+func (b *binder) testsQuotedName(n *parse.Node) bool {
+	switch {
+	case n.Kind != parse.Operator:
+		return b.refuseQuotedName(n)
+	case n.Text == "and" || n.Text == "or" || n.Text == "not":
+		return slices.ContainsFunc(n.Args, b.testsQuotedName)
+	}
+	return len(n.Args) == 2 && isLiteral(n.Args[1]) && b.refuseQuotedName(n.Args[0])
+}
+
+func isLiteral(n *parse.Node) bool {
+	if n.Kind == parse.List {
+		return len(n.Args) > 0 && isLiteral(n.Args[0])
+	}
+	return n.Kind == parse.Text || n.Kind == parse.Number || isName(n, "None") || isName(n, "nil")
+}
+
+func (b *binder) let(n *parse.Node) value {
+	b.variables = append(b.variables, variable{n.Text, b.bind(n.Args[0])})
+	defer func() { b.variables = b.variables[:len(b.variables)-1] }()
+	return b.bind(n.Args[1])
+}
+
+func isName(n *parse.Node, name string) bool { return n.Kind == parse.Name && n.Text == name }
+
+// paramName returns x for params.x and params["x"].
+func paramName(n *parse.Node) (string, bool) {
+	switch {
+	case n.Kind == parse.Field && isName(n.Args[0], "params"):
+		return n.Text, true
+	case n.Kind == parse.Index && isName(n.Args[0], "params") && n.Args[1].Kind == parse.Text:
+		return n.Args[1].Text, true
+	}
+	return "", false
+}
+
+func (b *binder) field(n *parse.Node) value {
+	if name, ok := paramName(n); ok {
+		return b.param(name, n.At)
+	}
+	if isName(n.Args[0], "meta") {
+		return b.meta(n)
+	}
+	owner := b.bind(n.Args[0])
+	if owner.kind == kindUnknown {
+		return owner
+	}
+	return b.errorf(n.At, "%s has no field %s; %s", owner.kind, n.Text, memberHint(n.Text, owner.nameOr("x")))
+}
+
+func (b *binder) param(name string, at int) value {
+	text, ok := b.scope.Params[name]
+	if !ok {
+		if near, ok := phrase.Nearest(name, slices.Sorted(maps.Keys(b.scope.Params))); ok {
+			return b.errorf(at, "there is no parameter %q; did you mean %q?", name, near)
+		}
+		return b.errorf(at, "there is no parameter %q; pass --param %s=VALUE, or set it in the stream's params", name, name)
+	}
+	v := constant(kindCell, text)
+	v.name = "params." + name
+	return v
+}
+
+func (b *binder) meta(n *parse.Node) value {
+	meta := b.scope.Meta
+	// Outside a project there is no extract, and so neither a number nor a date.
+	var extract scalar.Number
+	var date scalar.Date
+	if meta.Extract > 0 {
+		extract = whole(meta.Extract)
+	}
+	if !meta.Date.IsZero() {
+		date = scalar.ZonedOf(meta.Date.In(b.scope.Zone))
+	}
+	fields := map[string]value{
+		"stream":    constant(kindText, meta.Stream),
+		"extract":   constant(kindNumber, extract),
+		"date":      constant(kindDate, date),
+		"scheduled": constant(kindBool, meta.Scheduled),
+		"tags":      textList(meta.Tags),
+		"source":    constant(kindText, meta.Source),
+	}
+	v, ok := fields[n.Text]
+	if !ok {
+		return b.errorf(n.At, "meta has no field %q; %s", n.Text, phrase.Suggest(n.Text, slices.Sorted(maps.Keys(fields))))
+	}
+	v.name = "meta." + n.Text
+	return v
+}

@@ -1,0 +1,166 @@
+// Package delimited reads CSV and its kin, as people really export them.
+//
+// Opening a file reads it record by record as far as the header. The rows under it are then cut into chunks, and
+// each chunk is indexed and checked on its own core. A chunk that is already in the engine's form becomes a batch
+// as it is; any other is rewritten once. Only the few rows at either end are tested for being totals or a footer.
+package delimited
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"sync"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format/input"
+	"github.com/weft/weft/internal/format/layout"
+)
+
+// Options override what would be worked out from the text.
+type Options struct {
+	// Separator is 0 if it is to be found.
+	Separator byte
+	// HeaderLine counts from 1, or is 0 if the header is to be found.
+	HeaderLine int
+	// Table is a table's number or title, if the file has several.
+	Table  string
+	Totals layout.Totals
+	// IsSheet says that the text was made from a spreadsheet: its dialect is known, and each record is one line.
+	IsSheet bool
+}
+
+// Table is one table in delimited text.
+type Table struct {
+	dialect
+	name    string
+	open    input.Opener
+	options Options
+	ahead   *input.Lookahead
+
+	top     position // after a "sep=" line
+	found   layout.Table
+	others  layout.Tally // the rows of the tables that were not chosen
+	middle  position     // after the edge at the start
+	end     int64
+	trimmer *layout.Trimmer
+	width   int // without unnamed, empty last columns
+
+	mu   sync.Mutex
+	left leftOut
+}
+
+// Open finds the header in text that is UTF-8 without a byte-order mark.
+func Open(name string, open input.Opener, options Options, ahead *input.Lookahead) (*Table, error) {
+	t := &Table{name: name, open: open, options: options, ahead: ahead, top: position{line: 1}, end: math.MaxInt64}
+	if options.IsSheet {
+		t.dialect = dialect{separator: ',', linesAreRecords: true}
+	} else if err := t.readRows(t.findDialect); err != nil {
+		return nil, err
+	}
+	find := t.findHeader
+	if options.Table != "" {
+		find = t.chooseTable
+	}
+	if err := find(); err != nil {
+		return nil, err
+	}
+	if err := t.readRows(t.readHead); err != nil {
+		return nil, err
+	}
+	return t, t.dropEmptyColumns()
+}
+
+// readRows calls read with a new pass over the records.
+func (t *Table) readRows(read func(*rowReader) error) error {
+	text, err := t.textFrom(t.top)
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	return read(&rowReader{dialect: t.dialect, name: t.name, r: text, at: t.top})
+}
+
+// textFrom starts a pass over the text.
+func (t *Table) textFrom(at position) (io.ReadCloser, error) {
+	text, err := t.open()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := io.CopyN(io.Discard, text, at.offset); err != nil {
+		_ = text.Close()
+		return nil, fmt.Errorf("reading %s again: %w", t.name, err)
+	}
+	return text, nil
+}
+
+func (t *Table) findHeader() error {
+	for _, find := range t.waysToHeader() {
+		var ok bool
+		err := t.readRows(func(r *rowReader) error {
+			if t.found, ok = find(layout.NewFinder(r.next)); ok {
+				return t.checkHeader()
+			}
+			return r.err
+		})
+		if ok || err != nil {
+			return err
+		}
+	}
+	switch {
+	case t.found.Above.Count == 0:
+		return input.ErrorAt(t.name, 1, "the file is empty; it needs at least a header")
+	case t.options.HeaderLine > 0:
+		return input.ErrorAt(t.name, 1, "the file ends before line %d; set header_row to the header's line", t.options.HeaderLine)
+	}
+	return input.ErrorAt(t.name, 1, "the file holds only comments; if one is the header, set header_row to its line")
+}
+
+// waysToHeader returns the searches to try in turn.
+func (t *Table) waysToHeader() []headerSearch {
+	switch {
+	case t.options.HeaderLine > 0:
+		given := func(f *layout.Finder) (layout.Table, bool) { return f.HeaderAt(int64(t.options.HeaderLine)) }
+		return []headerSearch{given}
+	case t.separator == noSeparator:
+		return []headerSearch{(*layout.Finder).HeaderUnderComments}
+	}
+	return []headerSearch{(*layout.Finder).Header, (*layout.Finder).HeaderUnderComments}
+}
+
+type headerSearch func(*layout.Finder) (layout.Table, bool)
+
+// readHead reads the header and the rows under it that may be totals.
+func (t *Table) readHead(r *rowReader) error {
+	finder := layout.NewFinder(r.next)
+	if _, ok := finder.HeaderAt(t.found.Header.Line); !ok {
+		return cmp.Or(r.err, fmt.Errorf("reading %s again: %w", t.name, io.ErrUnexpectedEOF))
+	}
+	t.width = len(t.found.Header.Cells)
+	head := finder.Head(t.end)
+	t.middle = r.at
+	if row, ok := finder.Peek(0); ok {
+		t.middle = positionOf(row)
+	}
+	t.trimmer = &layout.Trimmer{Source: t.name, Width: t.width, Totals: t.options.Totals, Head: head, Survey: t.survey}
+	return nil
+}
+
+// checkHeader refuses a first row of numbers under a title, which is how one column of decimal commas would read.
+func (t *Table) checkHeader() error {
+	if t.options.HeaderLine > 0 || t.options.Separator != 0 || t.options.IsSheet ||
+		t.found.Above.Count == 0 || !t.found.Header.IsNumbers() {
+		return nil
+	}
+	return input.ErrorAt(t.name, t.found.Header.Line, "the first line that is no title holds only numbers; set header_row "+
+		`to the header's line, and delimiter = ";" if the file has one column with decimal commas`)
+}
+
+// Header returns the columns, with their names as written.
+func (t *Table) Header() engine.Header { return engine.NewHeader(t.found.Header.Cells[:t.width]...) }
+
+// HeaderLine returns the line of the header.
+func (t *Table) HeaderLine() int64 { return t.found.Header.Line }
+
+// UsesSemicolons reports a file of the kind that is saved where the decimal mark is often a comma.
+func (t *Table) UsesSemicolons() bool { return t.separator == ';' }

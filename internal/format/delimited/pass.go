@@ -1,0 +1,92 @@
+package delimited
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format/layout"
+)
+
+// Each reads the data rows.
+func (t *Table) Each(run *engine.Run, source *engine.Source, visit engine.Visit) error {
+	above, err := t.trimmer.Start()
+	if err != nil {
+		return err
+	}
+	start, left := t.middle, leftOut{totals: slices.Clone(above)}
+	if head := t.trimmer.Head.Rows; len(above) < len(head) {
+		start = positionOf(head[len(above)])
+	}
+	left.blanks, err = t.pass(run, source, start, func(b *engine.Batch) error {
+		b.Columns = b.Columns[:t.width]
+		return visit(b)
+	}, func(tail layout.Ends) ([]layout.Row, error) {
+		totals, footer, err := t.trimmer.End(tail)
+		left.totals, left.footer = append(left.totals, totals...), footer
+		return slices.Concat(totals, footer), err
+	})
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	left.complete = err == nil
+	if !t.left.complete {
+		t.left = left
+	}
+	return err
+}
+
+// survey reads the rows between the two edges, and returns the edge at the end.
+func (t *Table) survey(visit engine.Visit) (tail layout.Ends, err error) {
+	err = t.ahead.Do(func(run *engine.Run) error {
+		_, err := t.pass(run, &engine.Source{Name: t.name}, t.middle, visit, func(edge layout.Ends) ([]layout.Row, error) {
+			tail = edge
+			return edge.Rows, nil
+		})
+		return err
+	})
+	return tail, err
+}
+
+// pass reads from a position to the table's end, without the last rows that notData picks from the edge there.
+func (t *Table) pass(run *engine.Run, source *engine.Source, start position, visit engine.Visit,
+	notData func(tail layout.Ends) ([]layout.Row, error),
+) (blanks layout.Tally, err error) {
+	text, err := t.textFrom(start)
+	if err != nil {
+		return blanks, err
+	}
+	defer text.Close()
+	k := &chunker{
+		chunk: chunk{
+			dialect: t.dialect, source: source, width: len(t.found.Header.Cells),
+			keepsTotals: t.options.Totals == layout.KeepTotals,
+		},
+		r: io.LimitReader(text, t.end-start.offset), size: min(run.BatchBytes, maxChunk), at: start, notData: notData,
+	}
+	var mu sync.Mutex
+	err = run.Produce(visit, func(a *engine.Arena) (engine.Task, error) {
+		c, err := k.next(a)
+		if c == nil {
+			return nil, err
+		}
+		return func() (*engine.Batch, error) {
+			if len(c.data) == 0 {
+				return nil, nil
+			}
+			var own layout.Tally
+			b, err := c.batch(a, &own)
+			if own.Count > 0 {
+				mu.Lock()
+				defer mu.Unlock()
+				blanks.Merge(own)
+			}
+			return b, err
+		}, nil
+	})
+	if ragged, ok := errors.AsType[*widthError](err); ok && ragged.source == source {
+		return blanks, t.explain(ragged)
+	}
+	return blanks, err
+}

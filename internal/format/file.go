@@ -1,0 +1,127 @@
+// Package format reads and writes tables as CSV, TSV, JSON, xlsx and Parquet.
+//
+// A file is read as it was downloaded or saved: its separator, titles, total rows and footer are worked out, and
+// whatever is truly ambiguous is an error that names the setting that settles it. Nothing is decided on a sample.
+// A doubtful row or cell starts another pass over the whole source, and a clean file never pays for one.
+package format
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format/delimited"
+	"github.com/weft/weft/internal/format/input"
+)
+
+// File is a table that is open for reading.
+type File struct {
+	header  engine.Header
+	source  *engine.Source
+	reader  reader
+	bytes   *input.Source
+	ahead   *input.Lookahead
+	closers []io.Closer
+}
+
+// Open opens a file and reads as far as its header.
+func Open(path string, s Settings) (*File, error) {
+	file, err := os.Open(path)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("cannot read %s: %w; check the path", path, failed.Err)
+	}
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		_ = file.Close()
+		return nil, fmt.Errorf("cannot read %s: it is a folder; name a file in it", path)
+	}
+	f, err := OpenReader(path, file, s)
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	f.closers = append(f.closers, file)
+	return f, nil
+}
+
+// OpenReader is [Open] for bytes that go by a name, whose extension gives the format. [File.Close] does not close r.
+//
+// JSON, xlsx, and any r without ReadAt and Seek are copied to a private file as they are read. A [File] is opened
+// before any run and may serve several, so the copy is in the system's temporary folder, and not in a run's SpillDir.
+func OpenReader(name string, r io.Reader, s Settings) (*File, error) {
+	choices, err := s.parse()
+	if err != nil {
+		return nil, err
+	}
+	k, err := kindOf(name, s.Format)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{bytes: input.New(name, r), ahead: new(input.Lookahead)}
+	f.closers = []io.Closer{f.bytes}
+	if f.reader, err = k.open(opening{choices, f.bytes, k.compression, f.ahead}); err != nil {
+		err = f.unlessChanged(err)
+		_ = f.Close()
+		return nil, err
+	}
+	if closer, ok := f.reader.(io.Closer); ok {
+		f.closers = append(f.closers, closer)
+	}
+	f.header = withUsableNames(f.reader.Header())
+	f.source = &engine.Source{Name: name, Notations: f.notations(choices)}
+	return f, nil
+}
+
+// withUsableNames trims names, and makes up those that are missing or repeated.
+func withUsableNames(header engine.Header) engine.Header {
+	for i := range header {
+		header[i].Name = strings.Clone(strings.TrimSpace(header[i].Name))
+	}
+	return header.Unique()
+}
+
+// Stream returns the rows. They can be read any number of times until the file is closed.
+func (f *File) Stream() engine.Rows {
+	s := engine.Rows{Header: f.header, Repeatable: true, Bytes: f.bytes.Size()}
+	var wanted sync.Map // the columns of each run's next pass
+	byColumn, ok := f.reader.(columnar)
+	if ok {
+		s.Wanted = func(run *engine.Run, columns []int) { wanted.Store(run, f.header.Among(columns)) }
+	}
+	s.Each = func(run *engine.Run, visit engine.Visit) error {
+		f.ahead.Follow(run)
+		if columns, told := wanted.LoadAndDelete(run); told {
+			return f.unlessChanged(byColumn.EachOf(columns.([]int), run, f.source, visit))
+		}
+		return f.pass(run, visit)
+	}
+	return s
+}
+
+func (f *File) pass(run *engine.Run, visit engine.Visit) error {
+	return f.unlessChanged(f.reader.Each(run, f.source, visit))
+}
+
+// unlessChanged reports a file that was written to while it was read, which explains whatever else went wrong.
+func (f *File) unlessChanged(err error) error { return cmp.Or(f.bytes.Verify(), err) }
+
+// Close releases the file, and removes any copy of it.
+func (f *File) Close() error {
+	var err error
+	for _, closer := range f.closers {
+		err = errors.Join(err, closer.Close())
+	}
+	f.closers = nil
+	return err
+}
+
+// ParseBlock returns the rows that [engine.Batch.CSV] wrote, in place. It guesses nothing and skips nothing, and
+// refuses any other text. Call [engine.Batch.From] on the result.
+func ParseBlock(a *engine.Arena, data []byte, width int) (*engine.Batch, error) {
+	return delimited.ParseBlock(a, data, width)
+}

@@ -1,0 +1,186 @@
+package parquetfile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/parquet-go/parquet-go"
+	fastutf8 "github.com/segmentio/asm/utf8"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/mem"
+)
+
+var errNotText = errors.New("it holds bytes that are not UTF-8 text; export it as hex or base64, or leave it out")
+
+// page is some cells of one column, in buffers that the library uses again once stored is released.
+type page struct {
+	*form
+	stored parquet.Page
+	cells  int
+	first  int    // the place of its first value among those of stored that are not null
+	levels []byte // one for each cell, unless none is null
+	full   byte   // the level of a cell that is not null
+}
+
+// form is what the cells of a page have in common.
+type form struct {
+	dictionary []string // spelled out, if the page holds positions in one
+	plain      bool     // no cell needs quotes in CSV
+	cellSize   int      // on average, with a separator
+}
+
+func (c column) pageOf(stored parquet.Page) page {
+	p := page{stored: stored, cells: int(stored.NumValues()), full: byte(c.node.MaxDefinitionLevel())}
+	if stored.NumNulls() > 0 {
+		p.levels = stored.DefinitionLevels()
+	}
+	return p
+}
+
+// filled returns how many cells are not null.
+func (p *page) filled() int {
+	if p.levels == nil {
+		return p.cells
+	}
+	return bytes.Count(p.levels, []byte{p.full})
+}
+
+// cut takes off the first n cells, as a page that is released on its own.
+func (p *page) cut(n int) page {
+	parquet.Retain(p.stored)
+	start := *p
+	start.cells = n
+	if p.levels != nil {
+		start.levels, p.levels = p.levels[:n], p.levels[n:]
+	}
+	p.cells, p.first = p.cells-n, p.first+start.filled()
+	return start
+}
+
+// describe checks a page that holds its own values.
+func (c column) describe(stored parquet.Page) (*form, error) {
+	const likelySize = 10
+	if c.spell != nil {
+		return &form{plain: true, cellSize: likelySize}, nil
+	}
+	data, offsets := byteArrays(stored, 0, int(stored.NumValues()-stored.NumNulls()))
+	splitsRune := func(offset uint32) bool {
+		at := int(offset - offsets[0])
+		return at < len(data) && !utf8.RuneStart(data[at])
+	}
+	if v := fastutf8.Validate(data); !v.IsASCII() && (!v.IsUTF8() || slices.ContainsFunc(offsets, splitsRune)) {
+		return nil, errNotText
+	}
+	holds := func(c byte) bool { return bytes.IndexByte(data, c) >= 0 }
+	plain := !slices.ContainsFunc([]byte(",\"\r\n"), holds)
+	return &form{plain: plain, cellSize: len(data)/max(int(stored.NumValues()), 1) + 1}, nil
+}
+
+func (c column) spellDictionary(dictionary parquet.Dictionary) (_ *form, err error) {
+	p := page{stored: dictionary.Page(), cells: dictionary.Len()}
+	if p.form, err = c.describe(p.stored); err != nil {
+		return nil, err
+	}
+	texts := make([]string, p.cells)
+	err = c.readCells(new(engine.Arena), p, texts)
+	p.dictionary = texts
+	return p.form, err
+}
+
+// byteArrays returns n of a page's values that are not null, end to end. The offsets count from offsets[0].
+func byteArrays(stored parquet.Page, first, n int) (data []byte, offsets []uint32) {
+	if n == 0 {
+		return nil, []uint32{0}
+	}
+	values := stored.Data()
+	data, offsets = values.ByteArray()
+	offsets = offsets[first : first+n+1]
+	return data[offsets[0]:offsets[n]], offsets
+}
+
+// columnOf returns the cells of consecutive pages, and releases those.
+func (c column) columnOf(b *engine.Batch, pages []page) (engine.Column, error) {
+	defer clear(pages)
+	cells, plain := engine.MakeDirty[string](b.Arena, b.Len), true
+	rest := cells
+	for _, p := range pages {
+		if err := c.readCells(b.Arena, p, rest[:p.cells]); err != nil {
+			return engine.Column{}, err
+		}
+		parquet.Release(p.stored)
+		rest, plain = rest[p.cells:], plain && p.plain
+	}
+	if plain {
+		return engine.PlainColumn(cells), nil
+	}
+	return b.TextColumn(cells), nil
+}
+
+// readCells sets a page's cells. They outlast the page.
+func (c column) readCells(a *engine.Arena, p page, cells []string) (err error) {
+	filled := cells[:p.filled()]
+	switch {
+	case len(filled) == 0:
+	case p.dictionary != nil:
+		positions := p.stored.Data()
+		for i, position := range positions.Int32()[p.first:][:len(filled)] {
+			filled[i] = p.dictionary[position]
+		}
+	case c.spell != nil:
+		err = c.spellCells(a, p, filled)
+	default:
+		data, offsets := byteArrays(p.stored, p.first, len(filled))
+		text, start := mem.View(append(a.Bytes(len(data))[:0], data...)), uint32(0)
+		for i, offset := range offsets[1:] {
+			end := offset - offsets[0]
+			filled[i], start = text[start:end], end
+		}
+	}
+	spread(cells, len(filled), p.levels, p.full)
+	return err
+}
+
+// spread moves the first n cells to the places whose level is full, and empties the others.
+func spread(cells []string, n int, levels []byte, full byte) {
+	for i := len(cells) - 1; i >= n; i-- {
+		if levels[i] == full {
+			n--
+			cells[i] = cells[n]
+		} else {
+			cells[i] = ""
+		}
+	}
+}
+
+func (c column) spellCells(a *engine.Arena, p page, cells []string) error {
+	end := p.first + len(cells)
+	withoutNulls := p.stored.Type().NewPage(0, end, p.stored.Data()).Slice(int64(p.first), int64(end))
+	values, err := readValues(withoutNulls, engine.MakeDirty[parquet.Value](a, len(cells)))
+	defer clear(values)
+	builder := a.Builder()
+	for i := range values {
+		builder.Bytes = c.spell(builder.Bytes, &values[i])
+		cells[i] = builder.Done()
+	}
+	return err
+}
+
+// readValues fills values from a page that has as many, nulls included.
+func readValues(stored parquet.Page, values []parquet.Value) ([]parquet.Value, error) {
+	reader := stored.Values()
+	for rest := values; len(rest) > 0; {
+		n, err := reader.ReadValues(rest)
+		rest = rest[n:]
+		if errors.Is(err, io.EOF) {
+			err = io.ErrUnexpectedEOF
+		}
+		if err != nil && len(rest) > 0 {
+			return nil, err
+		}
+	}
+	return values, nil
+}

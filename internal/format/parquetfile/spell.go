@@ -1,0 +1,174 @@
+package parquetfile
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/scalar"
+)
+
+// speller appends a value in plain form. Copying a value would take longer than spelling it.
+type speller func(dst []byte, v *parquet.Value) []byte
+
+const secondsPerDay = 24 * 60 * 60
+
+// spellerOf returns no speller for text. shortest says that decimals were padded with zeros only to be stored.
+func spellerOf(t parquet.Type, shortest bool) (engine.Type, speller) {
+	var logical format.LogicalTypeValue
+	if annotation := t.LogicalType(); annotation != nil {
+		logical = annotation.Value
+	}
+	switch l := logical.(type) {
+	case *format.DecimalType:
+		return engine.NumberType, func(dst []byte, v *parquet.Value) []byte {
+			n := decimalOf(v, int(l.Scale))
+			if shortest {
+				return n.Append(dst)
+			}
+			return n.AppendFixed(dst, int(l.Scale))
+		}
+	case *format.DateType:
+		return engine.DateType, func(dst []byte, v *parquet.Value) []byte {
+			return appendDate(dst, time.Unix(int64(v.Int32())*secondsPerDay, 0), scalar.DayOf)
+		}
+	case *format.TimestampType:
+		as, unit := scalar.LocalOf, unitOf(l.Unit)
+		if l.IsAdjustedToUTC {
+			as = scalar.ZonedOf
+		}
+		return engine.DateType, func(dst []byte, v *parquet.Value) []byte { return appendDate(dst, timeOf(v, unit), as) }
+	case *format.TimeType:
+		unit := unitOf(l.Unit)
+		return engine.Untyped, func(dst []byte, v *parquet.Value) []byte {
+			return timeOf(v, unit).UTC().AppendFormat(dst, "15:04:05.999999999")
+		}
+	case *format.IntType:
+		if !l.IsSigned {
+			return engine.NumberType, spellUnsigned
+		}
+	case *format.NullType:
+		return engine.Untyped, func(dst []byte, _ *parquet.Value) []byte { return dst }
+	case *format.UUIDType:
+		return engine.Untyped, func(dst []byte, v *parquet.Value) []byte {
+			id := v.ByteArray()
+			return fmt.Appendf(dst, "%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+		}
+	}
+	if converted := t.ConvertedType(); converted != nil && *converted == deprecated.Interval {
+		return engine.Untyped, spellInterval
+	}
+	return spellerOfKind(t.Kind())
+}
+
+// spellInterval writes months, days and milliseconds as an ISO 8601 duration.
+func spellInterval(dst []byte, v *parquet.Value) []byte {
+	part := func(i int) int64 { return int64(binary.LittleEndian.Uint32(v.ByteArray()[4*i:])) }
+	return fmt.Appendf(dst, "P%dM%dDT%sS", part(0), part(1), scalar.NewNumber(part(2), 3).String())
+}
+
+func spellerOfKind(kind parquet.Kind) (engine.Type, speller) {
+	switch kind {
+	case parquet.Boolean:
+		return engine.BoolType, func(dst []byte, v *parquet.Value) []byte { return strconv.AppendBool(dst, v.Boolean()) }
+	case parquet.Int32, parquet.Int64:
+		return engine.NumberType, func(dst []byte, v *parquet.Value) []byte { return strconv.AppendInt(dst, integerOf(v), 10) }
+	case parquet.Float:
+		return engine.NumberType, func(dst []byte, v *parquet.Value) []byte { return appendFloat(dst, float64(v.Float()), 32) }
+	case parquet.Double:
+		return engine.NumberType, func(dst []byte, v *parquet.Value) []byte { return appendFloat(dst, v.Double(), 64) }
+	case parquet.Int96:
+		return engine.DateType, spellOldTimestamp
+	case parquet.FixedLenByteArray:
+		return engine.Untyped, func(dst []byte, v *parquet.Value) []byte { return hex.AppendEncode(dst, v.ByteArray()) }
+	}
+	return engine.Untyped, nil
+}
+
+func integerOf(v *parquet.Value) int64 {
+	if v.Kind() == parquet.Int32 {
+		return int64(v.Int32())
+	}
+	return v.Int64()
+}
+
+func spellUnsigned(dst []byte, v *parquet.Value) []byte {
+	if v.Kind() == parquet.Int32 {
+		return strconv.AppendUint(dst, uint64(v.Uint32()), 10)
+	}
+	return strconv.AppendUint(dst, v.Uint64(), 10)
+}
+
+func appendFloat(dst []byte, f float64, bits int) []byte {
+	if math.IsInf(f, 1) {
+		return append(dst, "Inf"...)
+	}
+	return strconv.AppendFloat(dst, f, 'f', -1, bits)
+}
+
+// decimalOf reads an integer, or bytes in big-endian two's complement.
+func decimalOf(v *parquet.Value, scale int) scalar.Number {
+	if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
+		return scalar.NewNumber(integerOf(v), scale)
+	}
+	bytes := v.ByteArray()
+	for len(bytes) > 1 && bytes[0] == byte(int8(bytes[1])>>7) {
+		bytes = bytes[1:]
+	}
+	negative := len(bytes) > 0 && bytes[0] >= 0x80
+	if len(bytes) < 8 {
+		var units int64
+		if negative {
+			units = -1
+		}
+		for _, b := range bytes {
+			units = units<<8 | int64(b)
+		}
+		return scalar.NewNumber(units, scale)
+	}
+	units := new(big.Int).SetBytes(bytes)
+	if negative {
+		units.Sub(units, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bytes))))
+	}
+	return scalar.NewBigNumber(units, scale)
+}
+
+func unitOf(unit format.TimeUnit) time.Duration {
+	switch unit.Value.(type) {
+	case *format.MilliSeconds:
+		return time.Millisecond
+	case *format.MicroSeconds:
+		return time.Microsecond
+	}
+	return time.Nanosecond
+}
+
+func timeOf(v *parquet.Value, unit time.Duration) time.Time {
+	n, perSecond := integerOf(v), int64(time.Second/unit)
+	return time.Unix(n/perSecond, n%perSecond*int64(unit))
+}
+
+// spellOldTimestamp reads the nanoseconds and the Julian day that Spark and Impala write.
+func spellOldTimestamp(dst []byte, v *parquet.Value) []byte {
+	const julianDayOfEpoch = 2440588
+	bytes := v.ByteArray()
+	day := int64(binary.LittleEndian.Uint32(bytes[8:])) - julianDayOfEpoch
+	return appendDate(dst, time.Unix(day*secondsPerDay, int64(binary.LittleEndian.Uint64(bytes))), scalar.LocalOf)
+}
+
+func appendDate(dst []byte, t time.Time, as func(time.Time) scalar.Date) []byte {
+	if t = t.UTC(); t.Year() < 1 || t.Year() > 9999 {
+		// No date of weft's, but nothing is lost.
+		return t.AppendFormat(dst, time.RFC3339Nano)
+	}
+	return as(t).Append(dst)
+}

@@ -1,0 +1,173 @@
+package xlsx
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format/input"
+	"github.com/weft/weft/internal/scalar"
+)
+
+// Sheet is one sheet as CSV, with a record for each of its rows.
+type Sheet struct {
+	name string
+	csv  input.Spool
+	// numeric and doubtful say which columns hold a number, and which a text such as 1.234.
+	numeric, doubtful map[int]bool
+	rows              []row
+}
+
+// row is the outline of a row. Its cells from first to last wait in a spool.
+type row struct {
+	size        int
+	first, last int // columns from 1, or 0 for a blank row
+	hasNumber   bool
+	left, right int // the columns of the table that it is part of
+}
+
+func (r row) isBlank() bool { return r.last == 0 }
+func (r row) isLone() bool  { return r.first == r.last }
+
+// Open reads the sheet of this name or number, or with neither, the only one that holds data.
+func Open(source *input.Source, choice string) (*Sheet, error) {
+	book, err := openWorkbook(source)
+	if err != nil {
+		return nil, err
+	}
+	part, err := book.choose(choice)
+	if err != nil {
+		return nil, err
+	}
+	s := &Sheet{name: source.Name, numeric: map[int]bool{}, doubtful: map[int]bool{}}
+	var bare input.Spool
+	defer bare.Close()
+	err = s.collect(book, part, &bare)
+	if err == nil {
+		frameTables(s.rows)
+		err = s.pad(&bare)
+	}
+	if err != nil {
+		_ = s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Text starts a pass over the CSV.
+func (s *Sheet) Text() (io.ReadCloser, error) { return io.NopCloser(s.csv.Reader()), nil }
+
+// Close removes the CSV.
+func (s *Sheet) Close() error { return s.csv.Close() }
+
+// collect writes each row's cells from its first to its last, and notes its outline.
+func (s *Sheet) collect(book *workbook, part sheetPart, bare io.Writer) error {
+	out, total := bufio.NewWriterSize(bare, 256<<10), 0
+	err := book.eachCell(part, func(c cell) error {
+		for len(s.rows) < c.row {
+			s.rows = append(s.rows, row{})
+		}
+		r, text := &s.rows[c.row-1], out.AvailableBuffer()
+		if r.isBlank() {
+			r.first, r.last = c.column, c.column
+		}
+		text = engine.AppendCell(appendCommas(text, c.column-r.last), c.text)
+		r.last, r.size, r.hasNumber = c.column, r.size+len(text), r.hasNumber || c.isNumber
+		total += len(text)
+		if total > maxUnpacked {
+			return tooLarge(s.name)
+		}
+		if c.isNumber {
+			s.numeric[c.column] = true
+		} else if _, _, err := scalar.ParseNumber(c.text, scalar.UnknownMark); errors.Is(err, scalar.ErrDoubtful) {
+			s.doubtful[c.column] = true
+		}
+		_, err := out.Write(text)
+		return err
+	})
+	return cmp.Or(err, out.Flush())
+}
+
+func appendCommas(dst []byte, n int) []byte {
+	for range n {
+		dst = append(dst, ',')
+	}
+	return dst
+}
+
+// frameTables sets the columns that each row is padded to. A sheet's rows have no width of their own, so a new
+// table is taken to start at a header over numbers, after a blank row that follows numbers.
+func frameTables(rows []row) {
+	start, width, numbersAbove := 0, 0, false
+	for i, r := range rows {
+		if i > 0 && rows[i-1].isBlank() && !r.isBlank() && numbersAbove && startsTable(rows[i:]) {
+			width, start = frame(rows[start:i], width), i
+		}
+		if !r.isBlank() {
+			numbersAbove = r.hasNumber
+		}
+	}
+	frame(rows[start:], width)
+}
+
+func startsTable(rows []row) bool {
+	const mostTitles = 16
+	header := slices.IndexFunc(rows[:min(len(rows), mostTitles)], func(r row) bool { return !r.isLone() || r.hasNumber })
+	return header >= 0 && header+1 < len(rows) && !rows[header].hasNumber && rows[header+1].hasNumber
+}
+
+// frame pads one table's rows to a width other than that of the table above, and returns it.
+func frame(rows []row, widthAbove int) int {
+	header := max(slices.IndexFunc(rows, func(r row) bool { return !r.isLone() }), 0)
+	left, right := input.MaxColumns, 0
+	for _, r := range rows[header:] {
+		if !r.isBlank() {
+			left, right = min(left, r.first), max(right, r.last)
+		}
+	}
+	if right-left+1 == widthAbove {
+		right++
+	}
+	for i := range rows {
+		if r := &rows[i]; i < header || r.isBlank() {
+			r.left, r.right = r.first, r.last
+		} else {
+			r.left, r.right = left, right
+		}
+	}
+	return right - left + 1
+}
+
+// pad makes the CSV, by adding empty cells on both sides of what collect wrote.
+func (s *Sheet) pad(bare *input.Spool) error {
+	total := 0
+	for _, r := range s.rows {
+		total += r.first - r.left + r.size + r.right - r.last
+	}
+	if total > maxUnpacked {
+		return tooLarge(s.name)
+	}
+	in, out := bufio.NewReaderSize(bare.Reader(), 256<<10), bufio.NewWriterSize(&s.csv, 256<<10)
+	var line []byte
+	for _, r := range s.rows {
+		line = slices.Grow(appendCommas(line[:0], r.first-r.left), r.size)
+		if _, err := io.ReadFull(in, line[len(line):len(line)+r.size]); err != nil {
+			return err
+		}
+		line = append(appendCommas(line[:len(line)+r.size], r.right-r.last), '\n')
+		if _, err := out.Write(line); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// HoldsNumbers reports whether a column of the table under a header has numbers, and no text that could be taken
+// for one in two ways.
+func (s *Sheet) HoldsNumbers(headerLine int64, column int) bool {
+	column += s.rows[headerLine-1].left
+	return s.numeric[column] && !s.doubtful[column]
+}

@@ -1,0 +1,170 @@
+package xlsx
+
+import (
+	"archive/zip"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/xuri/excelize/v2"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format/numeral"
+	"github.com/weft/weft/internal/format/output"
+	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/scalar"
+)
+
+// exactDigits is how many digits of a number a spreadsheet keeps.
+const exactDigits = 15
+
+// Write writes a stream as a workbook of one sheet. A cell becomes a number or a date only if it reads back as the
+// same text. All else is text, and text is never a formula.
+func Write(run *engine.Run, w io.Writer, s engine.Rows) (err error) {
+	if len(s.Header) > excelize.MaxColumns {
+		return fmt.Errorf("a sheet holds %d columns, and the result has %d; keep fewer, or write CSV or Parquet",
+			excelize.MaxColumns, len(s.Header))
+	}
+	book := excelize.NewFile()
+	defer book.Close()
+	book.SetZipWriter(quickZip)
+	sheet := sheetWriter{book: book, header: s.Header, styles: map[string]int{}, values: make([]any, len(s.Header))}
+	if sheet.rows, err = book.NewStreamWriter(book.GetSheetName(0)); err != nil {
+		return err
+	}
+	for c, field := range s.Header {
+		if sheet.values[c], err = textValue(field.Name); err != nil {
+			return fmt.Errorf("column %s: %w", phrase.Quote(field.Name), err)
+		}
+	}
+	if err := sheet.endRow(); err != nil {
+		return err
+	}
+	if err := s.Each(run, engine.InOrder(sheet.add)); err != nil {
+		return err
+	}
+	if err := sheet.rows.Flush(); err != nil {
+		return err
+	}
+	return book.Write(w)
+}
+
+func quickZip(w io.Writer) excelize.ZipWriter {
+	const level = 3
+	archive := zip.NewWriter(w)
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, level) })
+	return archive
+}
+
+type sheetWriter struct {
+	book    *excelize.File
+	rows    *excelize.StreamWriter
+	header  engine.Header
+	styles  map[string]int // by number format
+	values  []any
+	written int
+}
+
+func (s *sheetWriter) add(b *engine.Batch) (err error) {
+	if s.written+b.Len > excelize.TotalRows {
+		return fmt.Errorf("a sheet holds %d rows, and the result has more; keep fewer, or write CSV or Parquet",
+			excelize.TotalRows)
+	}
+	columns := make([][]string, len(s.header))
+	for c := range columns {
+		columns[c] = b.Texts(c)
+	}
+	for row := range b.Len {
+		for c, cells := range columns {
+			if s.values[c], err = s.value(cells[row], output.TypeOf(s.header[c])); err != nil {
+				return b.CellError(row, c, s.header[c].Name, err)
+			}
+		}
+		if err := s.endRow(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sheetWriter) endRow() error {
+	s.written++
+	return s.rows.SetRow("A"+strconv.Itoa(s.written), s.values)
+}
+
+func (s *sheetWriter) value(cell string, t engine.Type) (any, error) {
+	switch {
+	case cell == "":
+		return nil, nil
+	case t == engine.TextType:
+		return textValue(cell)
+	case t == engine.BoolType && (cell == "true" || cell == "false"):
+		return cell == "true", nil
+	}
+	if digits, plain := numeral.Measure(cell); plain && digits.Total() <= exactDigits {
+		// In a column from a file, 2.206 may stand for 2206.
+		if _, _, err := scalar.ParseNumber(cell, scalar.UnknownMark); err == nil || t == engine.NumberType {
+			return s.number(cell, digits)
+		}
+	}
+	if date, code, ok := dateValue(cell, t); ok {
+		return s.styled(date, code)
+	}
+	return textValue(cell)
+}
+
+// number gives a format only where the default would hide last zeros or show an exponent.
+func (s *sheetWriter) number(cell string, digits numeral.Digits) (any, error) {
+	const shownDigits = 11
+	number, err := strconv.ParseFloat(cell, 64)
+	switch {
+	case digits.Places > 0 && (strings.HasSuffix(cell, "0") || digits.Total() >= shownDigits):
+		return s.styled(number, "0."+strings.Repeat("0", digits.Places))
+	case digits.Whole >= shownDigits:
+		return s.styled(number, "0")
+	}
+	return number, err
+}
+
+func dateValue(cell string, t engine.Type) (date time.Time, code string, ok bool) {
+	layout, code := time.DateOnly, "yyyy-mm-dd"
+	if t == engine.DateType && len(cell) > len(layout) {
+		layout, code = "2006-01-02T15:04:05", "yyyy-mm-dd hh:mm:ss"
+	}
+	if len(cell) != len(layout) || cell[4] != '-' {
+		return date, "", false
+	}
+	// Spreadsheets disagree about the days before March 1900.
+	date, err := time.Parse(layout, cell)
+	return date, code, err == nil && date.Year() > 1900
+}
+
+func (s *sheetWriter) styled(value any, code string) (_ any, err error) {
+	style, ok := s.styles[code]
+	if !ok {
+		style, err = s.book.NewStyle(&excelize.Style{CustomNumFmt: &code})
+		s.styles[code] = style
+	}
+	return excelize.Cell{StyleID: style, Value: value}, err
+}
+
+// textValue refuses what the library would cut or replace without a word.
+func textValue(cell string) (any, error) {
+	size := 0
+	for _, r := range cell {
+		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
+			return nil, fmt.Errorf("%s holds the character %U, which xlsx cannot; replace it, or write CSV or Parquet",
+				phrase.Quote(cell), r)
+		}
+		size += utf16.RuneLen(r)
+	}
+	if size > excelize.TotalCellChars {
+		return nil, fmt.Errorf("%s is longer than the %d characters that a sheet's cell holds; "+
+			"shorten it, or write CSV or Parquet", phrase.Quote(cell), excelize.TotalCellChars)
+	}
+	return cell, nil
+}

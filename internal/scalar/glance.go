@@ -1,0 +1,87 @@
+package scalar
+
+import (
+	"encoding/binary"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/weft/weft/internal/mem"
+)
+
+// These tell the commonest cells apart at a glance, mostly eight bytes at a time.
+
+const (
+	everyByte = 0x0101010101010101
+	topBits   = 0x80 * everyByte
+	zeroChars = '0' * everyByte
+)
+
+func wordAt(text string, at int) uint64 { return binary.LittleEndian.Uint64([]byte(text[at : at+8])) }
+
+// nonDigits returns the top bit of each byte that is above 9.
+func nonDigits(digits uint64) uint64 { return (digits | (digits + (0x80-10)*everyByte)) & topBits }
+
+// IsDigit reports whether c is an ASCII digit.
+func IsDigit(c byte) bool { return c-'0' <= 9 }
+
+// IsLetter reports whether c is an ASCII letter.
+func IsLetter(c byte) bool { return c|0x20-'a' < 26 }
+
+// AllDigits reports whether text has nothing but ASCII digits.
+func AllDigits(text string) bool {
+	if len(text) < 8 {
+		return nonDigits((mem.Head(text)^zeroChars)<<(64-8*uint(len(text)))) == 0
+	}
+	others := nonDigits(wordAt(text, len(text)-8) ^ zeroChars)
+	for ; len(text) > 8; text = text[8:] {
+		others |= nonDigits(wordAt(text, 0) ^ zeroChars)
+	}
+	return others == 0
+}
+
+// dayDigits returns the eight digits of a text in the shape of 2026-01-05, a digit to a byte.
+func dayDigits(text string) (digits uint64, ok bool) {
+	if len(text) != len("2026-01-05") || text[4] != '-' || text[7] != '-' {
+		return 0, false
+	}
+	last := wordAt(text, 2)
+	digits = (wordAt(text, 0)&0xFFFFFFFF | last<<8&(0xFFFF<<32) | last&(0xFFFF<<48)) ^ zeroChars
+	return digits, nonDigits(digits) == 0
+}
+
+// HasDayShape reports whether text is digits in the shape of 2026-01-05. The calendar may not have that day.
+func HasDayShape(text string) bool {
+	_, ok := dayDigits(text)
+	return ok
+}
+
+// MayNameMonth is false of most words that cannot start a date such as "Jan 5, 2026". One that can has a space within
+// a month's length.
+func MayNameMonth(text string) bool {
+	if len(text) < len("Jan 5 2026") {
+		return false
+	}
+	spaces := wordAt(text, len("September ")-8) ^ ' '*everyByte
+	return (spaces-everyByte)&^spaces&topBits != 0
+}
+
+// TrimSpace is strings.TrimSpace, which also takes no-break spaces, with a short cut for text that has none.
+func TrimSpace(text string) string {
+	if text == "" || !mayStartSpace[text[0]] && !mayEndSpace(text) {
+		return text
+	}
+	return strings.TrimSpace(text)
+}
+
+// mayStartSpace has the first byte of each white space in UTF-8.
+var mayStartSpace = [256]bool{
+	'\t': true, '\n': true, '\v': true, '\f': true, '\r': true, ' ': true, 0xC2: true, 0xE1: true, 0xE2: true, 0xE3: true,
+}
+
+func mayEndSpace(text string) bool {
+	last := text[len(text)-1]
+	if last < utf8.RuneSelf {
+		return last <= ' '
+	}
+	return len(text) < 3 || mayStartSpace[text[len(text)-2]] || mayStartSpace[text[len(text)-3]]
+}

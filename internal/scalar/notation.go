@@ -1,0 +1,142 @@
+package scalar
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"sync"
+)
+
+// DecimalMark is the character before a number's fraction.
+type DecimalMark byte
+
+// The decimal marks.
+const (
+	UnknownMark DecimalMark = 0
+	Point       DecimalMark = '.'
+	Comma       DecimalMark = ','
+)
+
+// DateOrder says how to read 01/05/2026.
+type DateOrder byte
+
+// The date orders.
+const (
+	UnknownOrder DateOrder = iota
+	DayFirst
+	MonthFirst
+)
+
+// Notation is how one column of one file writes numbers and dates. It follows each cell wherever the cell goes, and is
+// asked only about doubtful cells such as 1.234 and 01/05/2026, so finding the answer may be slow. Where the file
+// does not settle the question, the error names the setting that would.
+type Notation struct {
+	Decimal func() (DecimalMark, error)
+	Order   func() (DateOrder, error)
+}
+
+// NewNotation returns a notation that asks each function at most once.
+func NewNotation(decimal func() (DecimalMark, error), order func() (DateOrder, error)) *Notation {
+	return &Notation{sync.OnceValues(decimal), sync.OnceValues(order)}
+}
+
+// PlainNotation is the notation of cells that come from no file.
+var PlainNotation = &Notation{
+	Decimal: func() (DecimalMark, error) { return Point, nil },
+	Order:   func() (DateOrder, error) { return UnknownOrder, nil },
+}
+
+// NotationSet is the distinct notations of some cells.
+type NotationSet []*Notation
+
+// Add adds the notations that the set lacks.
+func (s *NotationSet) Add(notations ...*Notation) {
+	for _, notation := range notations {
+		if !slices.Contains(*s, notation) {
+			*s = append(*s, notation)
+		}
+	}
+}
+
+// Agreed returns the notation of text that may come from any of the cells. It answers only where they all agree.
+func (s NotationSet) Agreed() *Notation {
+	if len(s) == 1 {
+		return s[0]
+	}
+	s = slices.Clone(s)
+	return NewNotation(
+		func() (DecimalMark, error) {
+			return agreed(s, func(h *Notation) (DecimalMark, error) { return h.Decimal() })
+		},
+		func() (DateOrder, error) { return agreed(s, func(h *Notation) (DateOrder, error) { return h.Order() }) })
+}
+
+var errMixedNotations = errors.New("the files that it may come from write such cells in different ways; " +
+	"use convertnumbers or convertdates before they are combined")
+
+func agreed[T comparable](notations NotationSet, ask func(*Notation) (T, error)) (answer T, err error) {
+	for i, notation := range notations {
+		next, err := ask(notation)
+		if err == nil && i > 0 && next != answer {
+			err = errMixedNotations
+		}
+		if answer = next; err != nil {
+			return answer, err
+		}
+	}
+	return answer, nil
+}
+
+// Number reads a cell as a number. The notation is asked only if the text leaves a doubt.
+func (h *Notation) Number(text string) (Number, error) {
+	n, _, err := ParseNumber(text, UnknownMark)
+	if isError(err, ErrDoubtful) {
+		var mark DecimalMark
+		if mark, err = h.Decimal(); err == nil {
+			n, _, err = ParseNumber(text, cmp.Or(mark, Point))
+		}
+	}
+	if err != nil {
+		return Number{}, Unreadable(text, err)
+	}
+	return n, nil
+}
+
+// Date reads a cell as a date. The notation is asked only if the order of day and month matters: to settle 01/05/2026,
+// and to make sure that 25/01/2026 agrees with the rest of its column.
+func (h *Notation) Date(text string) (Date, error) {
+	d, shown, err := ParseDate(text, UnknownOrder)
+	if doubtful := isError(err, ErrDoubtful); doubtful || shown != UnknownOrder {
+		switch order, unsettled := h.Order(); {
+		case unsettled != nil && (doubtful || errors.Is(unsettled, ErrMixedOrder)):
+			err = unsettled
+		case unsettled == nil && order != shown:
+			d, _, err = ParseDate(text, order)
+		}
+	}
+	if err != nil {
+		return Date{}, Unreadable(text, err)
+	}
+	return d, nil
+}
+
+// ReadsDifferently returns the instruction that would tell two readings of a text apart, or "" if there is only one.
+func ReadsDifferently(text string, a, b *Notation) (fix string) {
+	if a == b {
+		return ""
+	}
+	if _, _, err := ParseNumber(text, UnknownMark); isError(err, ErrDoubtful) && disagree(a.Decimal, b.Decimal) {
+		return "convertnumbers"
+	}
+	if _, _, err := ParseDate(text, UnknownOrder); isError(err, ErrDoubtful) && disagree(a.Order, b.Order) {
+		return "convertdates"
+	}
+	return ""
+}
+
+// disagree reports whether two files both settle a question, and differently.
+func disagree[T DecimalMark | DateOrder](a, b func() (T, error)) bool {
+	x, errX := a()
+	y, errY := b()
+	return errX == nil && errY == nil && x != 0 && y != 0 && x != y
+}
