@@ -23,7 +23,7 @@ func (x *execution) checkUnique(s *rightSide, name string) error {
 	if s.index.longest <= 1 {
 		return nil
 	}
-	return s.pile.Each(func(b *engine.Batch, records []*spill.Record) error {
+	return s.buffer.Each(func(b *engine.Batch, records []*spill.Record) error {
 		for row, r := range records {
 			if e := (*entry)(r); e.count() > 1 {
 				return b.RowError(row, x.brokenRelation(fmt.Sprintf("%s has the key %s %d times, next at %s",
@@ -36,14 +36,14 @@ func (x *execution) checkUnique(s *rightSide, name string) error {
 
 // leftKeys gathers the left's keys as they stream by, to check afterwards that none is repeated.
 type leftKeys struct {
-	x    *execution
-	pile *spill.Buffer
+	x      *execution
+	buffer *spill.Buffer
 }
 
 func (x *execution) newLeftKeys() *leftKeys {
-	pile := spill.NewBuffer(x.run, nil)
-	pile.Overhead = indexOverhead
-	return &leftKeys{x, pile}
+	buffer := spill.NewBuffer(x.run, nil)
+	buffer.Overhead = indexOverhead
+	return &leftKeys{x, buffer}
 }
 
 func (l *leftKeys) add(m *matches) error {
@@ -56,19 +56,19 @@ func (l *leftKeys) add(m *matches) error {
 		states[i] = ownForm | 1<<countShift
 	}
 	b.Columns = nil
-	return l.pile.Add(b, k.Forms, k.Hashes, states)
+	return l.buffer.Add(b, k.Forms, k.Hashes, states)
 }
 
 func (l *leftKeys) check() error {
-	if err := l.pile.Seal(); err != nil {
+	if err := l.buffer.Seal(); err != nil {
 		return err
 	}
-	return l.x.eachPart([]*spill.Buffer{l.pile}, 0, func(part []*spill.Buffer) error {
+	return l.x.eachPart([]*spill.Buffer{l.buffer}, 0, func(part []*spill.Buffer) error {
 		index, err := newIndex(l.x.run, part[0], false)
 		if err != nil {
 			return err
 		}
-		return l.x.checkUnique(&rightSide{pile: part[0], index: index}, "the left side")
+		return l.x.checkUnique(&rightSide{buffer: part[0], index: index}, "the left side")
 	})
 }
 
@@ -78,8 +78,8 @@ const (
 	maxKeysConsidered = 1 << 20
 )
 
-// mayRunAway reports whether the result could pass max_rows. If so, it is counted before a row of it is made.
-func (x *execution) mayRunAway(right *rightSide) bool {
+// mayExceedMaxRows reports whether the result could pass max_rows. If so, it is counted before a row of it is made.
+func (x *execution) mayExceedMaxRows(right *rightSide) bool {
 	most := right.index.longest
 	if right.intervals != nil && x.left.stop == absent {
 		most = right.intervals.deepest

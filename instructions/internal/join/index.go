@@ -24,15 +24,15 @@ const (
 //
 // It works on many keys at a time, in stages, so that the cache misses of a stage overlap.
 type index struct {
-	pile  *spill.Buffer
-	slots []uint64
+	buffer *spill.Buffer
+	slots  []uint64
 	// longest is the greatest number of rows under one key.
 	longest int
 	// widest is the size of the largest row.
 	widest  int
 	removed int64
-	// alike says that two different keys share a hash, as near misses do.
-	alike atomic.Bool
+	// hasCollision says that two different keys share a hash, as near misses do.
+	hasCollision atomic.Bool
 }
 
 // slotsFor leaves a small table emptier than a large one: there collisions cost most, and here memory does.
@@ -46,7 +46,7 @@ func (x *index) home(hash uint64) int {
 	return int(slot)
 }
 
-func (x *index) row(ref spill.Ref) *entry { return (*entry)(x.pile.Record(ref)) }
+func (x *index) row(ref spill.Ref) *entry { return (*entry)(x.buffer.Record(ref)) }
 
 // entry returns the row that a slot or a link points to.
 func (x *index) entry(slot uint64) *entry { return x.row(spill.Ref(slot & linkMask)) }
@@ -182,4 +182,4 @@ func (x *index) others(hash uint64, form string) (heads []*entry) {
 }
 
 // prefetch brings entries into the cache.
-func (x *index) prefetch(entries []*entry) { x.pile.Prefetch(asRecords(entries)) }
+func (x *index) prefetch(entries []*entry) { x.buffer.Prefetch(asRecords(entries)) }

@@ -20,9 +20,9 @@ const (
 
 // newIndex indexes a buffer in rounds of some pages. The cores list the rows of a page each, and then insert those of a
 // shard of the keys each. Rows go in last to first, so that putting each at the head of its chain leaves them in order.
-func newIndex(run *engine.Run, pile *spill.Buffer, keepFirst bool) (*index, error) {
-	x := &index{pile: pile, slots: mem.MakeLarge[uint64](slotsFor(pile.Len()))}
-	shards := min(run.Workers, 1<<regionBits, pile.Len()/rowsPerShard+1)
+func newIndex(run *engine.Run, buffer *spill.Buffer, keepFirst bool) (*index, error) {
+	x := &index{buffer: buffer, slots: mem.MakeLarge[uint64](slotsFor(buffer.Len()))}
+	shards := min(run.Workers, 1<<regionBits, buffer.Len()/rowsPerShard+1)
 	var mu sync.Mutex
 	inParallel := func(n int, do func(b *builder, piece int) error) error {
 		return run.Parallel(n, func(a *engine.Arena, piece int) error {
@@ -35,10 +35,10 @@ func newIndex(run *engine.Run, pile *spill.Buffer, keepFirst bool) (*index, erro
 		})
 	}
 	var lists [][]listed // of the round's pages, last to first
-	for end := pile.Pages(); end > 0; {
+	for end := buffer.Pages(); end > 0; {
 		pages := 0
 		for rows := 0; pages < end && rows < rowsPerRound; pages++ {
-			rows += pile.PageLen(end - 1 - pages)
+			rows += buffer.PageLen(end - 1 - pages)
 		}
 		lists = append(lists, make([][]listed, max(pages-len(lists), 0))...)
 		err := inParallel(pages, func(b *builder, i int) (err error) {
@@ -85,7 +85,7 @@ type listed struct {
 // list appends a page's rows, last to first. Neighbours with one key are chained at once, while they are in this
 // core's cache. Rows that match nothing are left out.
 func (b *builder) list(list []listed, page int) ([]listed, error) {
-	records, err := b.pile.Page(b.arena, page)
+	records, err := b.buffer.Page(b.arena, page)
 	list = slices.Grow(list, len(records))
 	var later *entry
 	for _, record := range slices.Backward(records) {
@@ -93,7 +93,7 @@ func (b *builder) list(list []listed, page int) ([]listed, error) {
 		if e.is(emptyKey) {
 			continue
 		}
-		own := listed{e.word(hashWord), b.pile.Ref(page, record)}
+		own := listed{e.word(hashWord), b.buffer.Ref(page, record)}
 		if last := len(list) - 1; last >= 0 && list[last].hash == own.hash && mem.Equal(e.form(), later.form()) {
 			b.chain(e, list[last].ref)
 			list = list[:last]
@@ -147,7 +147,7 @@ func (b *builder) insert(hash uint64, ref spill.Ref) (later spill.Ref) {
 			atomic.StoreUint64(&b.slots[at], own)
 			return spill.Ref(slot & linkMask)
 		}
-		b.alike.Store(true)
+		b.hasCollision.Store(true)
 	}
 }
 

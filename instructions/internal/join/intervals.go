@@ -28,7 +28,7 @@ type intervals struct {
 // newIntervals takes over the chains of an index. With untilNext, each span lasts until the next later start.
 func newIntervals(run *engine.Run, index *index, untilNext bool) (*intervals, error) {
 	v := &intervals{
-		index: index, items: mem.MakeLarge[interval.Item](index.pile.Len()),
+		index: index, items: mem.MakeLarge[interval.Item](index.buffer.Len()),
 		trees: map[*entry]*interval.Tree{}, deepest: min(index.longest, interval.MaxScanned),
 	}
 	var used atomic.Int64
@@ -72,7 +72,7 @@ func (v *intervals) fill(items []interval.Item, ref spill.Ref) {
 }
 
 func (v *intervals) spanOf(ref spill.Ref) interval.Span {
-	return interval.SpanOf(v.index.pile.Record(ref), boundsWord)
+	return interval.SpanOf(v.index.buffer.Record(ref), boundsWord)
 }
 
 // of returns the intervals under a key.

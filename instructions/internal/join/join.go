@@ -1,6 +1,6 @@
 // Package join is the join instruction.
 //
-// Every kind of join is one algorithm. The right side is piled up (right.go) and indexed by key (index.go), and
+// Every kind of join is one algorithm. The right side is buffered (right.go) and indexed by key (index.go), and
 // for interval joins by interval too (intervals.go). The left side then streams past it on every core (probe.go).
 // Around that core:
 //

@@ -137,18 +137,18 @@ func (x *execution) join(left, right engine.Rows, visit engine.Visit) error {
 	if x.RightPresorted {
 		narrowed.rows = x.checkSorted(narrowed.rows)
 	}
-	pile, err := x.pileRight(narrowed)
+	buffer, err := x.holdRight(narrowed)
 	if err != nil {
 		return err
 	}
 	x.tally.total.RightUnread = max(narrowed.allRows-x.tally.sum().Right.Rows, 0)
 	x.tally.total.Right.Rows += x.tally.total.RightUnread
-	defer pile.Free()
-	if pile.Spilled() {
+	defer buffer.Free()
+	if buffer.Spilled() {
 		x.tally.total.Spilled = true
-		err = x.joinInParts(left, pile, visit)
+		err = x.joinInParts(left, buffer, visit)
 	} else {
-		err = x.joinInMemory(left, held, pile, visit)
+		err = x.joinInMemory(left, held, buffer, visit)
 	}
 	if err == nil {
 		err = cmp.Or(x.bounds.Check(), x.checkFinalSize())
@@ -159,12 +159,12 @@ func (x *execution) join(left, right engine.Rows, visit engine.Visit) error {
 	return err
 }
 
-func (x *execution) joinInMemory(left, held engine.Rows, pile *spill.Buffer, visit engine.Visit) error {
-	right, err := x.index(pile)
+func (x *execution) joinInMemory(left, held engine.Rows, buffer *spill.Buffer, visit engine.Visit) error {
+	right, err := x.index(buffer)
 	if err != nil {
 		return err
 	}
-	if x.mayRunAway(right) {
+	if x.mayExceedMaxRows(right) {
 		left = held
 		if err := x.checkSize(left, right, new(resultSize)); err != nil {
 			return err

@@ -13,7 +13,7 @@ func (x *execution) probeAll(left engine.Rows, right *rightSide, visit engine.Vi
 	var uniqueness *leftKeys
 	if x.checksLeftKeys {
 		uniqueness = x.newLeftKeys()
-		defer uniqueness.pile.Free()
+		defer uniqueness.buffer.Free()
 	}
 	probed := left.Expand(x.header, func(b *engine.Batch) (engine.Pieces, error) {
 		m, err := x.match(b, right)

@@ -66,7 +66,7 @@ func (m *matches) checkUnmatchedSpan(row int) error {
 				phrase.Quote(m.b.Row(row)[x.left.start]), m.right.placeOf(m.b.Arena, m.right.index.row(ref))))
 		}
 	}
-	if _, near := slices.BinarySearch(m.near, int32(row)); x.Match == matching.Auto && (near || m.right.index.alike.Load()) {
+	if _, near := slices.BinarySearch(m.near, int32(row)); x.Match == matching.Auto && (near || m.right.index.hasCollision.Load()) {
 		return m.checkNearMiss(row)
 	}
 	return nil

@@ -80,20 +80,20 @@ func (p *plan) splitRight(joined engine.Rows) engine.Rows {
 	rightRow := len(joined.Header) - 1
 	return joined.Pipe(p.header, func(run *engine.Run, visit engine.Visit) error {
 		together := sortedBy(numbered(run, joined), rightRow)
-		pile := spill.NewBuffer(run, together.Header)
-		defer pile.Free()
-		err := together.Each(run, func(b *engine.Batch) error { return pile.Add(b, b.Texts(rightRow)) })
+		buffer := spill.NewBuffer(run, together.Header)
+		defer buffer.Free()
+		err := together.Each(run, func(b *engine.Batch) error { return buffer.Add(b, b.Texts(rightRow)) })
 		if err == nil {
-			err = pile.Seal()
+			err = buffer.Seal()
 		}
 		if err != nil {
 			return err
 		}
 		shared := together.Pipe(together.Header, func(run *engine.Run, visit engine.Visit) error {
-			defer pile.Free()
-			return run.ProduceN(visit, pile.Pages(), func(a *engine.Arena, page int) (*engine.Batch, error) {
-				records, stretches, err := groupsOfPage(a, pile, page)
-				b := pile.Batch(a, records)
+			defer buffer.Free()
+			return run.ProduceN(visit, buffer.Pages(), func(a *engine.Arena, page int) (*engine.Batch, error) {
+				records, stretches, err := groupsOfPage(a, buffer, page)
+				b := buffer.Batch(a, records)
 				if first := slices.IndexFunc(records, hasRightRow); err == nil && first >= 0 {
 					err = p.rightSplit.apply(b, p.header, first, stretches)
 				}
@@ -110,13 +110,13 @@ var noRightRow = orderCell(make([]byte, orderDigits), 0)
 func hasRightRow(r *spill.Record) bool { return r.Key() != noRightRow }
 
 // groupsOfPage returns the whole groups of equal keys that start in a page. Rows without a right row are no group.
-func groupsOfPage(a *engine.Arena, pile *spill.Buffer, page int) (records []*spill.Record, groups []stretch, err error) {
+func groupsOfPage(a *engine.Arena, buffer *spill.Buffer, page int) (records []*spill.Record, groups []stretch, err error) {
 	continues := func(r, previous *spill.Record) bool { return r.Key() == previous.Key() && hasRightRow(r) }
-	if records, err = pile.Page(a, page); err != nil {
+	if records, err = buffer.Page(a, page); err != nil {
 		return nil, nil, err
 	}
 	if page > 0 {
-		before, err := pile.Page(a, page-1)
+		before, err := buffer.Page(a, page-1)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -124,8 +124,8 @@ func groupsOfPage(a *engine.Arena, pile *spill.Buffer, page int) (records []*spi
 			records = records[1:]
 		}
 	}
-	for next, open := page+1, len(records) > 0; open && next < pile.Pages(); next++ {
-		after, err := pile.Page(a, next)
+	for next, open := page+1, len(records) > 0; open && next < buffer.Pages(); next++ {
+		after, err := buffer.Page(a, next)
 		if err != nil {
 			return nil, nil, err
 		}

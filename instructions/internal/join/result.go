@@ -68,8 +68,8 @@ const afterLeftRows rowOrder = 1 << 63
 
 // finishRight samples the right rows that nothing matched, and adds them to the result if the join keeps them.
 func (x *execution) finishRight(right *rightSide, ordered bool, visit engine.Visit) error {
-	err := x.run.Parallel(right.pile.Pages(), func(a *engine.Arena, page int) error {
-		records, err := right.pile.Page(a, page)
+	err := x.run.Parallel(right.buffer.Pages(), func(a *engine.Arena, page int) error {
+		records, err := right.buffer.Page(a, page)
 		if err != nil {
 			return err
 		}
@@ -79,7 +79,7 @@ func (x *execution) finishRight(right *rightSide, ordered bool, visit engine.Vis
 				unmatched = append(unmatched, e)
 			}
 		}
-		b := right.pile.Batch(a, asRecords(unmatched))
+		b := right.buffer.Batch(a, asRecords(unmatched))
 		counts := x.tally.of(b)
 		for i := 0; i < b.Len && len(counts.rightSamples) < maxSamples; i++ {
 			if !unmatched[i].is(emptyKey) {

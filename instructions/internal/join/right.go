@@ -12,19 +12,19 @@ import (
 
 // rightSide is the right side, or one part of it, in memory and ready to be probed.
 type rightSide struct {
-	pile      *spill.Buffer
+	buffer    *spill.Buffer
 	index     *index
 	intervals *intervals // nil unless it is an interval join
 }
 
-// pileRight reads the right side.
-func (x *execution) pileRight(n narrowing) (*spill.Buffer, error) {
+// holdRight reads the right side.
+func (x *execution) holdRight(n narrowing) (*spill.Buffer, error) {
 	brought := x.heldColumns()
 	held := slices.Concat(brought, x.right.keys)
-	pile := spill.NewBuffer(x.run, x.right.header.Pick(held))
-	pile.Overhead = indexOverhead
+	buffer := spill.NewBuffer(x.run, x.right.header.Pick(held))
+	buffer.Overhead = indexOverhead
 	if x.How.byInterval() {
-		pile.Overhead += interval.ItemBytes
+		buffer.Overhead += interval.ItemBytes
 	}
 	orders := x.run.NewOrderer()
 	err := n.rows.Each(x.run, func(b *engine.Batch) error {
@@ -35,7 +35,7 @@ func (x *execution) pileRight(n narrowing) (*spill.Buffer, error) {
 		words := [][]uint64{k.Hashes, x.states(b, &k, brought)}
 		if x.How.keepsUnmatchedRight() || x.How.byInterval() || x.rightSplit.isSet() || x.Relation != "" {
 			words = append(words, orders.Orders(b))
-			spreadEmpty(&k, words[orderWord], x.NullKeys)
+			scatterEmpty(&k, words[orderWord], x.NullKeys)
 		}
 		if x.How.byInterval() {
 			spans, err := x.bounds.Right(b, x.right.header, x.right.start, x.right.stop)
@@ -48,15 +48,15 @@ func (x *execution) pileRight(n narrowing) (*spill.Buffer, error) {
 			k.Forms = nil
 		}
 		b.Pick(held)
-		return pile.Add(b, k.Forms, words...)
+		return buffer.Add(b, k.Forms, words...)
 	})
 	if err == nil {
 		err = x.bounds.Check()
 	}
 	if err == nil {
-		err = pile.Seal()
+		err = buffer.Seal()
 	}
-	return pile, err
+	return buffer, err
 }
 
 // admitRight drops the rows that can play no part in the result, and returns the keys of the rest.
@@ -106,8 +106,8 @@ func (x *execution) states(b *engine.Batch, k *matching.Keys, brought []int) []u
 	return states
 }
 
-// spreadEmpty gives keys that match nothing a hash each, so that they do not all land in one part of a spill.
-func spreadEmpty(k *matching.Keys, distinct []uint64, rule nullKeys) {
+// scatterEmpty gives keys that match nothing a hash each, so that they do not all land in one part of a spill.
+func scatterEmpty(k *matching.Keys, distinct []uint64, rule nullKeys) {
 	for row, empty := range k.Empty {
 		if empty && rule != matchNulls {
 			k.Hashes[row] = matching.Combine(0, distinct[row])
@@ -116,13 +116,13 @@ func spreadEmpty(k *matching.Keys, distinct []uint64, rule nullKeys) {
 }
 
 // index makes a buffer that is in memory ready to be probed.
-func (x *execution) index(pile *spill.Buffer) (*rightSide, error) {
+func (x *execution) index(buffer *spill.Buffer) (*rightSide, error) {
 	keepFirst := x.DistinctJoin && !x.How.byInterval()
-	index, err := newIndex(x.run, pile, keepFirst)
+	index, err := newIndex(x.run, buffer, keepFirst)
 	if err != nil {
 		return nil, err
 	}
-	right := &rightSide{pile: pile, index: index}
+	right := &rightSide{buffer: buffer, index: index}
 	x.tally.total.RightRepeatsRemoved += index.removed
 	if x.How.byInterval() {
 		right.intervals, err = newIntervals(x.run, index, x.right.stop == absent)
@@ -134,7 +134,7 @@ func (x *execution) index(pile *spill.Buffer) (*rightSide, error) {
 
 // placeOf names the line of a right row in a message.
 func (r *rightSide) placeOf(a *engine.Arena, e *entry) string {
-	if place := r.pile.Batch(a, []*spill.Record{e.record()}).Place(0); place.Line > 0 {
+	if place := r.buffer.Batch(a, []*spill.Record{e.record()}).Place(0); place.Line > 0 {
 		return fmt.Sprint(place)
 	}
 	return "the other side"
@@ -148,5 +148,5 @@ func (r *rightSide) broughtColumns(a *engine.Arena, entries []*entry, width int)
 			lines[i] = e.brought()
 		}
 	}
-	return r.pile.Leading(a, asRecords(entries), lines, width).Columns
+	return r.buffer.Leading(a, asRecords(entries), lines, width).Columns
 }

@@ -14,7 +14,7 @@ const maxSplits = 3
 // joinInParts joins a right side that does not fit in memory. Both sides are split by hash, so that a key's rows and
 // its near misses meet in one part. Each left row carries its order, by which the results are sorted back.
 func (x *execution) joinInParts(left engine.Rows, right *spill.Buffer, visit engine.Visit) error {
-	lefts, err := x.pileLeft(numbered(x.run, left))
+	lefts, err := x.holdLeft(numbered(x.run, left))
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,7 @@ func (x *execution) joinInParts(left engine.Rows, right *spill.Buffer, visit eng
 	parts := engine.Rows{Header: header, Each: func(_ *engine.Run, visit engine.Visit) error {
 		return x.eachPart([]*spill.Buffer{right, lefts}, 0, func(part []*spill.Buffer) error {
 			right, err := x.index(part[0])
-			if err == nil && x.mayRunAway(right) {
+			if err == nil && x.mayExceedMaxRows(right) {
 				err = x.checkSize(part[1].Stream(), right, size)
 			}
 			if err != nil {
@@ -36,40 +36,40 @@ func (x *execution) joinInParts(left engine.Rows, right *spill.Buffer, visit eng
 	return backInOrder(parts).Each(x.run, visit)
 }
 
-func (x *execution) pileLeft(left engine.Rows) (*spill.Buffer, error) {
-	pile, orders := spill.NewBuffer(x.run, left.Header), x.run.NewOrderer()
+func (x *execution) holdLeft(left engine.Rows) (*spill.Buffer, error) {
+	buffer, orders := spill.NewBuffer(x.run, left.Header), x.run.NewOrderer()
 	err := left.Each(x.run, func(b *engine.Batch) error {
 		k, err := x.matcher.Left(b, x.left.header, x.left.keys)
 		if err != nil {
 			return err
 		}
-		spreadEmpty(&k, orders.Orders(b), x.NullKeys)
-		return pile.Add(b, nil, k.Hashes)
+		scatterEmpty(&k, orders.Orders(b), x.NullKeys)
+		return buffer.Add(b, nil, k.Hashes)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return pile, pile.Seal()
+	return buffer, buffer.Seal()
 }
 
 // eachPart splits buffers alike until the first fits in memory, and calls do with each set of parts. The rows of one
 // key cannot be split, and are loaded whatever their size.
-func (x *execution) eachPart(piles []*spill.Buffer, splits int, do func([]*spill.Buffer) error) error {
-	first := piles[0]
+func (x *execution) eachPart(buffers []*spill.Buffer, splits int, do func([]*spill.Buffer) error) error {
+	first := buffers[0]
 	if !first.Spilled() || first.Bytes() <= 2*x.run.PartBytes() || splits == maxSplits {
 		if err := first.Load(); err != nil {
 			return err
 		}
-		err := do(piles)
-		for _, pile := range piles {
-			pile.Free()
+		err := do(buffers)
+		for _, buffer := range buffers {
+			buffer.Free()
 		}
 		return err
 	}
 	n, rows := first.Parts(), first.Len()
 	sets := make([][]*spill.Buffer, n)
-	for _, pile := range piles {
-		parts, err := pile.Split(n, func(r *spill.Record) int {
+	for _, buffer := range buffers {
+		parts, err := buffer.Split(n, func(r *spill.Record) int {
 			part, _ := bits.Mul64(matching.Combine(*r.Word(hashWord), uint64(splits)), uint64(n))
 			return int(part)
 		})

@@ -44,7 +44,7 @@ func (g *Groups) assign(rows *Rows, inTurn bool) error {
 	if err := g.checkNotations(rows, keys); err != nil || !slices.Contains(rows.Groups, absent) {
 		return err
 	}
-	return g.putOffAbsent(rows, keys.hashes)
+	return g.spillAbsent(rows, keys.hashes)
 }
 
 // recognize reports whether all the keys have groups already. It does not try while new keys keep coming.
@@ -97,7 +97,7 @@ func (g *Groups) reserve() bool {
 	return bytes <= 2*g.job.run.PartBytes()
 }
 
-func (g *Groups) putOffAbsent(rows *Rows, hashes []uint64) error {
+func (g *Groups) spillAbsent(rows *Rows, hashes []uint64) error {
 	if g.job.Check != nil {
 		if err := g.job.Check(rows.Batch); err != nil {
 			return err
@@ -108,7 +108,7 @@ func (g *Groups) putOffAbsent(rows *Rows, hashes []uint64) error {
 		known[i] = group != absent
 	}
 	others := engine.Where(a, known, false)
-	err := g.putOff.Add(rows.Take(others), nil, engine.Gather(a, rows.Positions, others), engine.Gather(a, hashes, others))
+	err := g.overflow.Add(rows.Take(others), nil, engine.Gather(a, rows.Positions, others), engine.Gather(a, hashes, others))
 	rows.Filter(known)
 	return err
 }

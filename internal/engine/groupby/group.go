@@ -17,7 +17,7 @@ import (
 // Step keeps something for each key: a total, or just that it has seen the key. It is written as
 // if every key fitted in memory.
 //
-// When the budget runs out, the step goes on with the keys that it has, and rows with other keys are piled up. The
+// When the budget runs out, the step goes on with the keys that it has, and rows with other keys are buffered. The
 // buffer is then split by the hash of the key, and the step runs afresh on each part, which may overflow in its turn.
 // Each result carries the position of the row that it stands for, and those that come out of order are sorted by it.
 type Step struct {
@@ -75,20 +75,20 @@ const (
 
 // pass runs the step on some rows, and then on those that it had to put off.
 func (j *groupJob) pass(rows func(takeRows) error) error {
-	putOff := spill.NewBuffer(j.run, j.header)
-	putOff.Overhead = j.bytesPerGroup()
-	defer putOff.Free()
-	if err := j.runStep(rows, putOff); err != nil || putOff.Len() == 0 {
+	overflow := spill.NewBuffer(j.run, j.header)
+	overflow.Overhead = j.bytesPerGroup()
+	defer overflow.Free()
+	if err := j.runStep(rows, overflow); err != nil || overflow.Len() == 0 {
 		return err
 	}
-	if err := putOff.Seal(); err != nil {
+	if err := overflow.Seal(); err != nil {
 		return err
 	}
-	if putOff.Bytes() <= j.run.PartBytes() {
-		return j.passOver(putOff)
+	if overflow.Bytes() <= j.run.PartBytes() {
+		return j.passOver(overflow)
 	}
-	n := putOff.Parts()
-	parts, err := putOff.Split(n, func(r *spill.Record) int { return int(uint32(*r.Word(hashWord)) % uint32(n)) })
+	n := overflow.Parts()
+	parts, err := overflow.Split(n, func(r *spill.Record) int { return int(uint32(*r.Word(hashWord)) % uint32(n)) })
 	defer spill.FreeAll(parts)
 	for i := 0; i < n && err == nil; i++ {
 		err = j.passOver(parts[i])
@@ -96,13 +96,13 @@ func (j *groupJob) pass(rows func(takeRows) error) error {
 	return err
 }
 
-func (j *groupJob) passOver(p *spill.Buffer) error {
-	if p.Len() == 0 {
+func (j *groupJob) passOver(buf *spill.Buffer) error {
+	if buf.Len() == 0 {
 		return nil
 	}
 	return j.pass(func(take takeRows) error {
-		defer p.Free()
-		return p.Each(func(b *engine.Batch, records []*spill.Record) error {
+		defer buf.Free()
+		return buf.Each(func(b *engine.Batch, records []*spill.Record) error {
 			return take(b, recordWords[uint64](b.Arena, records, positionWord))
 		})
 	})
@@ -116,8 +116,8 @@ func recordWords[T int32 | uint64](a *engine.Arena, records []*spill.Record, wor
 	return words
 }
 
-func (j *groupJob) runStep(rows func(takeRows) error, putOff *spill.Buffer) error {
-	g := &Groups{job: j, rows: rows, putOff: putOff, seed: maphash.MakeSeed()}
+func (j *groupJob) runStep(rows func(takeRows) error, overflow *spill.Buffer) error {
+	g := &Groups{job: j, rows: rows, overflow: overflow, seed: maphash.MakeSeed()}
 	defer func() { j.run.Release(g.reserved) }()
 	if len(j.Keys) == 0 {
 		g.index.keys.Append("")

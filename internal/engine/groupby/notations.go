@@ -14,19 +14,19 @@ func (g *Groups) checkNotations(rows *Rows, keys rowKeys) error {
 	if len(rows.sources) < 2 {
 		return nil
 	}
-	strangers := engine.MakeDirty[int32](rows.Arena, rows.Len)[:0]
+	fromOtherFiles := engine.MakeDirty[int32](rows.Arena, rows.Len)[:0]
 	for i, group := range rows.Groups {
 		if group != absent && rows.first(i).Source != keys.marks[i].Source {
-			strangers = append(strangers, int32(i))
+			fromOtherFiles = append(fromOtherFiles, int32(i))
 		}
 	}
-	if len(strangers) == 0 {
+	if len(fromOtherFiles) == 0 {
 		return nil
 	}
-	columns := keys.columns.Take(strangers)
+	columns := keys.columns.Take(fromOtherFiles)
 	for k, column := range g.job.Keys {
 		for i, text := range columns.Texts(k) {
-			row := int(strangers[i])
+			row := int(fromOtherFiles[i])
 			here, there := rows.sources[keys.marks[row].Source], rows.sources[rows.first(row).Source]
 			if fix := scalar.ReadsDifferently(text, here.Notation(k), there.Notation(k)); fix != "" {
 				return rows.CellError(row, column, g.job.header[column].Name, fmt.Errorf(

@@ -12,9 +12,9 @@ import (
 
 // Groups is one pass of a [Step]: some of the keys, with all their rows.
 type Groups struct {
-	job    *groupJob
-	rows   func(takeRows) error
-	putOff *spill.Buffer
+	job      *groupJob
+	rows     func(takeRows) error
+	overflow *spill.Buffer
 
 	seed    maphash.Seed
 	sources engine.SourceTable // of the key columns

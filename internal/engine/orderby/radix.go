@@ -44,13 +44,13 @@ func (s span) slice(lo, hi int) span { return span{s.entries[lo:hi], s.spare[lo:
 type sortedBuffer struct{ *spill.Buffer }
 
 // sortEntries returns one entry per row of a buffer in memory, in the order of the keys.
-func (p sortedBuffer) sortEntries(layout *prefixLayout) ([]entry, error) {
-	all := span{mem.MakeLarge[entry](p.Len()), mem.MakeLarge[entry](p.Len()), layout.depth}
+func (buf sortedBuffer) sortEntries(layout *prefixLayout) ([]entry, error) {
+	all := span{mem.MakeLarge[entry](buf.Len()), mem.MakeLarge[entry](buf.Len()), layout.depth}
 	defer mem.Discard(mem.BytesOf(all.spare))
-	if err := p.listEntries(all.entries, layout); err != nil {
+	if err := buf.listEntries(all.entries, layout); err != nil {
 		return nil, err
 	}
-	limit := max(p.Len()/(8*p.Run().Workers), 8*p.Run().BatchRows())
+	limit := max(buf.Len()/(8*buf.Run().Workers), 8*buf.Run().BatchRows())
 	var small []span
 	for pending := []span{all}; len(pending) > 0; {
 		s := pending[len(pending)-1]
@@ -58,37 +58,37 @@ func (p sortedBuffer) sortEntries(layout *prefixLayout) ([]entry, error) {
 			small = append(small, s)
 			continue
 		}
-		spans, err := p.divide(s)
+		spans, err := buf.divide(s)
 		if err != nil {
 			return nil, err
 		}
 		pending = append(pending, spans...)
 	}
-	return all.entries, p.Run().Parallel(len(small), func(a *engine.Arena, i int) error {
-		p.finish(small[i], engine.MakeDirty[int](a, 8<<maxDigitBits)[:0])
+	return all.entries, buf.Run().Parallel(len(small), func(a *engine.Arena, i int) error {
+		buf.finish(small[i], engine.MakeDirty[int](a, 8<<maxDigitBits)[:0])
 		return nil
 	})
 }
 
-func (p sortedBuffer) listEntries(entries []entry, layout *prefixLayout) error {
-	byPage := make([][]entry, p.Pages())
+func (buf sortedBuffer) listEntries(entries []entry, layout *prefixLayout) error {
+	byPage := make([][]entry, buf.Pages())
 	for page := range byPage {
-		byPage[page], entries = entries[:p.PageLen(page)], entries[p.PageLen(page):]
+		byPage[page], entries = entries[:buf.PageLen(page)], entries[buf.PageLen(page):]
 	}
-	return p.Run().Parallel(len(byPage), func(a *engine.Arena, page int) error {
-		records, err := p.Page(a, page)
+	return buf.Run().Parallel(len(byPage), func(a *engine.Arena, page int) error {
+		records, err := buf.Page(a, page)
 		for i, r := range records {
-			byPage[page][i] = entry{layout.prefix(r.Key()), p.Ref(page, r)}
+			byPage[page][i] = entry{layout.prefix(r.Key()), buf.Ref(page, r)}
 		}
 		return err
 	})
 }
 
 // divide takes one step on a large span, on every core, and returns what is left to do.
-func (p sortedBuffer) divide(s span) (left []span, err error) {
-	n := p.Run().Workers
+func (buf sortedBuffer) divide(s span) (left []span, err error) {
+	n := buf.Run().Workers
 	onEveryCore := func(do func(piece int, s span)) {
-		err = cmp.Or(err, p.Run().Parallel(n, func(_ *engine.Arena, i int) error {
+		err = cmp.Or(err, buf.Run().Parallel(n, func(_ *engine.Arena, i int) error {
 			do(i, s.slice(i*len(s.entries)/n, (i+1)*len(s.entries)/n))
 			return nil
 		}))
@@ -100,12 +100,12 @@ func (p sortedBuffer) divide(s span) (left []span, err error) {
 			return nil, err
 		}
 		shapes := make([]keyShape, n)
-		onEveryCore(func(i int, piece span) { shapes[i] = p.shapeOf(piece) })
+		onEveryCore(func(i int, piece span) { shapes[i] = buf.shapeOf(piece) })
 		for i := range shapes {
 			shapes[0].merge(&shapes[i])
 		}
 		layout := shapes[0].layout()
-		onEveryCore(func(_ int, piece span) { p.setPrefixes(piece.entries, layout) })
+		onEveryCore(func(_ int, piece span) { buf.setPrefixes(piece.entries, layout) })
 		return []span{{s.entries, s.spare, layout.depth}}, err
 	}
 	d, next := topDigit(slices.Max(varying), len(s.entries)), make([][1 << maxDigitBits]int, n)
@@ -126,7 +126,7 @@ func (p sortedBuffer) divide(s span) (left []span, err error) {
 }
 
 // finish sorts a span on one core.
-func (p sortedBuffer) finish(s span, stack []int) {
+func (buf sortedBuffer) finish(s span, stack []int) {
 	s.sortPrefixes(stack)
 	if s.depth == settled {
 		return
@@ -140,52 +140,52 @@ func (p sortedBuffer) finish(s span, stack []int) {
 		}
 		if hi > touched {
 			touched = min(lo+lookAhead, len(s.entries))
-			p.touchTies(s.entries[lo:touched])
+			buf.touchTies(s.entries[lo:touched])
 		}
-		p.breakTie(s.slice(lo, hi), stack)
+		buf.breakTie(s.slice(lo, hi), stack)
 	}
 }
 
 // touchTies pulls the keys that will be compared into the cache, many at a time.
-func (p sortedBuffer) touchTies(entries []entry) {
+func (buf sortedBuffer) touchTies(entries []entry) {
 	var seen int
 	for i := 1; i < len(entries); i++ {
 		if entries[i].prefix == entries[i-1].prefix {
-			seen += len(p.Record(entries[i-1].ref).Key()) + len(p.Record(entries[i].ref).Key())
+			seen += len(buf.Record(entries[i-1].ref).Key()) + len(buf.Record(entries[i].ref).Key())
 		}
 	}
 	runtime.KeepAlive(seen)
 }
 
-func (p sortedBuffer) breakTie(s span, stack []int) {
+func (buf sortedBuffer) breakTie(s span, stack []int) {
 	if len(s.entries) <= fewEntries {
 		slices.SortStableFunc(s.entries, func(x, y entry) int {
-			return strings.Compare(p.Record(x.ref).Key(), p.Record(y.ref).Key())
+			return strings.Compare(buf.Record(x.ref).Key(), buf.Record(y.ref).Key())
 		})
 		return
 	}
-	shape := p.shapeOf(s)
+	shape := buf.shapeOf(s)
 	layout := shape.layout()
-	p.setPrefixes(s.entries, layout)
-	p.finish(span{s.entries, s.spare, layout.depth}, stack)
+	buf.setPrefixes(s.entries, layout)
+	buf.finish(span{s.entries, s.spare, layout.depth}, stack)
 }
 
-func (p sortedBuffer) shapeOf(s span) keyShape {
+func (buf sortedBuffer) shapeOf(s span) keyShape {
 	shape := newKeyShape(s.depth)
 	for piece := range slices.Chunk(s.entries, lookAhead) {
-		p.touchTies(piece)
+		buf.touchTies(piece)
 		for _, e := range piece {
-			shape.add(p.Record(e.ref).Key())
+			shape.add(buf.Record(e.ref).Key())
 		}
 	}
 	return shape
 }
 
-func (p sortedBuffer) setPrefixes(entries []entry, layout *prefixLayout) {
+func (buf sortedBuffer) setPrefixes(entries []entry, layout *prefixLayout) {
 	for piece := range slices.Chunk(entries, lookAhead) {
-		p.touchTies(piece)
+		buf.touchTies(piece)
 		for i, e := range piece {
-			piece[i].prefix = layout.prefix(p.Record(e.ref).Key())
+			piece[i].prefix = layout.prefix(buf.Record(e.ref).Key())
 		}
 	}
 }

@@ -35,7 +35,7 @@ func Sort(in engine.Rows, keys func(*engine.Batch) ([]string, error)) engine.Row
 // Sorter is [Sort] for rows that are not one stream: Add them from any worker, read them once with Each, and Free
 // them. Rows that do not fit in memory are split into ranges of keys, and each range is sorted alone.
 type Sorter struct {
-	pile *spill.Buffer
+	buffer *spill.Buffer
 
 	mu    sync.Mutex
 	shape keyShape
@@ -43,9 +43,9 @@ type Sorter struct {
 
 // NewSorter returns an empty sorter for rows of these columns.
 func NewSorter(run *engine.Run, header engine.Header) *Sorter {
-	pile := spill.NewBuffer(run, header)
-	pile.Overhead = 2 * entrySize
-	return &Sorter{pile: pile, shape: newKeyShape(0)}
+	buffer := spill.NewBuffer(run, header)
+	buffer.Overhead = 2 * entrySize
+	return &Sorter{buffer: buffer, shape: newKeyShape(0)}
 }
 
 // Add copies the rows of b, each with its key.
@@ -57,59 +57,59 @@ func (s *Sorter) Add(b *engine.Batch, keys []string) error {
 	s.mu.Lock()
 	s.shape.merge(&shape)
 	s.mu.Unlock()
-	return s.pile.Add(b, keys)
+	return s.buffer.Add(b, keys)
 }
 
 // Each is [Buffer.Each] in the order of the keys.
 func (s *Sorter) Each(visit func(*engine.Batch, []*spill.Record) error) error {
-	if err := s.pile.Seal(); err != nil {
+	if err := s.buffer.Seal(); err != nil {
 		return err
 	}
-	return s.emit(s.pile, visit)
+	return s.emit(s.buffer, visit)
 }
 
 // Free gives the sorter's memory and disk space back.
-func (s *Sorter) Free() { s.pile.Free() }
+func (s *Sorter) Free() { s.buffer.Free() }
 
-func (s *Sorter) emit(p *spill.Buffer, visit func(*engine.Batch, []*spill.Record) error) error {
-	defer p.Free()
-	if p.Len() == 0 {
+func (s *Sorter) emit(buf *spill.Buffer, visit func(*engine.Batch, []*spill.Record) error) error {
+	defer buf.Free()
+	if buf.Len() == 0 {
 		return nil
 	}
-	if p.Spilled() && p.Bytes() > 2*p.Run().PartBytes() {
-		return s.emitRanges(p, visit)
+	if buf.Spilled() && buf.Bytes() > 2*buf.Run().PartBytes() {
+		return s.emitRanges(buf, visit)
 	}
-	if err := p.Load(); err != nil {
+	if err := buf.Load(); err != nil {
 		return err
 	}
-	entries, err := sortedBuffer{p}.sortEntries(s.shape.layout())
+	entries, err := sortedBuffer{buf}.sortEntries(s.shape.layout())
 	if err != nil {
 		return err
 	}
 	defer mem.Discard(mem.BytesOf(entries))
-	step := max(p.Run().BatchBytes/p.RowBytes(), 1)
-	return p.Run().Parallel((len(entries)+step-1)/step, func(a *engine.Arena, piece int) error {
-		records := fetch(p, a, entries[piece*step:min((piece+1)*step, len(entries))])
-		return visit(p.Batch(a, records), records)
+	step := max(buf.Run().BatchBytes/buf.RowBytes(), 1)
+	return buf.Run().Parallel((len(entries)+step-1)/step, func(a *engine.Arena, piece int) error {
+		records := fetch(buf, a, entries[piece*step:min((piece+1)*step, len(entries))])
+		return visit(buf.Batch(a, records), records)
 	})
 }
 
 // fetch returns the records of entries, on their way into the cache.
-func fetch(p *spill.Buffer, a *engine.Arena, entries []entry) []*spill.Record {
+func fetch(buf *spill.Buffer, a *engine.Arena, entries []entry) []*spill.Record {
 	records := engine.MakeDirty[*spill.Record](a, len(entries))
 	for i, e := range entries {
-		records[i] = p.Record(e.ref)
+		records[i] = buf.Record(e.ref)
 	}
-	p.Prefetch(records)
+	buf.Prefetch(records)
 	return records
 }
 
-func (s *Sorter) emitRanges(p *spill.Buffer, visit func(*engine.Batch, []*spill.Record) error) error {
-	bounds, err := rangeBounds(p)
+func (s *Sorter) emitRanges(buf *spill.Buffer, visit func(*engine.Batch, []*spill.Record) error) error {
+	bounds, err := rangeBounds(buf)
 	if err != nil {
 		return err
 	}
-	parts, err := p.Split(len(bounds)+1, func(r *spill.Record) int {
+	parts, err := buf.Split(len(bounds)+1, func(r *spill.Record) int {
 		key := r.Key()
 		return sort.Search(len(bounds), func(i int) bool { return key < bounds[i] })
 	})
@@ -129,10 +129,10 @@ func successor(key string) string { return key + "\x00" }
 
 // rangeBounds returns the rising keys at which to cut a buffer into parts of similar size. A frequent key gets a part
 // to itself, which needs no sorting. So does the first bound, so that no other part can be the whole buffer again.
-func rangeBounds(p *spill.Buffer) ([]string, error) {
+func rangeBounds(buf *spill.Buffer) ([]string, error) {
 	const samplesPerPart = 32
-	parts := p.Parts()
-	sample, err := sampleKeys(p, parts*samplesPerPart)
+	parts := buf.Parts()
+	sample, err := sampleKeys(buf, parts*samplesPerPart)
 	if err != nil {
 		return nil, err
 	}
@@ -150,12 +150,12 @@ func rangeBounds(p *spill.Buffer) ([]string, error) {
 }
 
 // sampleKeys returns about n keys from all over the buffer, or fewer if the rows are few and large.
-func sampleKeys(p *spill.Buffer, n int) ([]string, error) {
+func sampleKeys(buf *spill.Buffer, n int) ([]string, error) {
 	const perPage, minStride = 4, 16
-	n = min(n, p.Len()/minStride) + 1
-	samples := make([][]string, min((n+perPage-1)/perPage, p.Pages()))
-	err := p.Run().Parallel(len(samples), func(a *engine.Arena, i int) error {
-		records, err := p.Page(a, (2*i+1)*p.Pages()/(2*len(samples)))
+	n = min(n, buf.Len()/minStride) + 1
+	samples := make([][]string, min((n+perPage-1)/perPage, buf.Pages()))
+	err := buf.Run().Parallel(len(samples), func(a *engine.Arena, i int) error {
+		records, err := buf.Page(a, (2*i+1)*buf.Pages()/(2*len(samples)))
 		take := min(n/len(samples), len(records))
 		for k := range take {
 			samples[i] = append(samples[i], strings.Clone(records[(2*k+1)*len(records)/(2*take)].Key()))

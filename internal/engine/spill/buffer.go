@@ -62,14 +62,14 @@ func NewBuffer(run *engine.Run, header engine.Header) *Buffer {
 }
 
 // Add copies the rows of b into the buffer, each with its key (keys may be nil) and up to seven words.
-func (p *Buffer) Add(b *engine.Batch, keys []string, words ...[]uint64) error {
+func (buf *Buffer) Add(b *engine.Batch, keys []string, words ...[]uint64) error {
 	if b.Len == 0 {
 		return nil
 	}
-	records := packer{runs: b.Runs(), keys: keys, words: words, marks: p.sources.Marks(b)}
+	records := packer{runs: b.Runs(), keys: keys, words: words, marks: buf.sources.Marks(b)}
 	added := page{size: records.size(), rows: b.Len, ticket: b.Ticket()}
 	var err error
-	if added.data, err = p.allocate(added); err != nil {
+	if added.data, err = buf.allocate(added); err != nil {
 		return err
 	}
 	if added.data != nil {
@@ -78,115 +78,115 @@ func (p *Buffer) Add(b *engine.Batch, keys []string, words ...[]uint64) error {
 	} else {
 		data := pageBuffer(b.Arena, added.size)
 		records.pack(data)
-		if added.fileOffset, err = p.file.Append(data[:added.size]); err != nil {
+		if added.fileOffset, err = buf.file.Append(data[:added.size]); err != nil {
 			return err
 		}
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.addPage(added)
-	if p.file != nil && (p.reserved > 0 || added.data != nil) {
-		return p.evict()
+	buf.mu.Lock()
+	defer buf.mu.Unlock()
+	buf.addPage(added)
+	if buf.file != nil && (buf.reserved > 0 || added.data != nil) {
+		return buf.evict()
 	}
 	return nil
 }
 
 // evict moves the pages that are in memory to disk. Once a buffer has spilled, they would only keep others from theirs.
-func (p *Buffer) evict() (err error) {
-	for i := range p.pages {
-		if held := &p.pages[i]; held.data != nil {
-			if held.fileOffset, err = p.file.Append(held.data[:held.size]); err != nil {
+func (buf *Buffer) evict() (err error) {
+	for i := range buf.pages {
+		if held := &buf.pages[i]; held.data != nil {
+			if held.fileOffset, err = buf.file.Append(held.data[:held.size]); err != nil {
 				return err
 			}
 			held.data = nil
 		}
 	}
-	p.releaseMemory()
+	buf.releaseMemory()
 	return nil
 }
 
-func (p *Buffer) addPage(added page) {
-	p.pages = append(p.pages, added)
-	p.rows += added.rows
-	p.bytes += int64(added.size)
+func (buf *Buffer) addPage(added page) {
+	buf.pages = append(buf.pages, added)
+	buf.rows += added.rows
+	buf.bytes += int64(added.size)
 }
 
 // allocate returns memory for a page, or nil if the buffer has spilled.
-func (p *Buffer) allocate(added page) (data []byte, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.file != nil {
+func (buf *Buffer) allocate(added page) (data []byte, err error) {
+	buf.mu.Lock()
+	defer buf.mu.Unlock()
+	if buf.file != nil {
 		return nil, nil
 	}
 	size, grow := added.size+pagePadding, 0
-	if size > len(p.slab) {
-		grow = max(size, int(min(p.reserved, maxSlab, p.run.Memory/16)))
+	if size > len(buf.slab) {
+		grow = max(size, int(min(buf.reserved, maxSlab, buf.run.Memory/16)))
 	}
-	need := int64(grow + added.rows*p.Overhead)
-	if !p.run.Reserve(need) {
-		p.file, err = p.run.NewSpillFile()
+	need := int64(grow + added.rows*buf.Overhead)
+	if !buf.run.Reserve(need) {
+		buf.file, err = buf.run.NewSpillFile()
 		return nil, err
 	}
-	p.reserved += need
+	buf.reserved += need
 	if grow > 0 {
-		p.slab = make([]byte, grow)
-		p.slabs = append(p.slabs, p.slab)
+		buf.slab = make([]byte, grow)
+		buf.slabs = append(buf.slabs, buf.slab)
 	}
-	data, p.slab = p.slab[:size], p.slab[size:]
+	data, buf.slab = buf.slab[:size], buf.slab[size:]
 	return data, nil
 }
 
 // Seal ends the adding.
-func (p *Buffer) Seal() error {
-	slices.SortStableFunc(p.pages, func(a, b page) int { return cmp.Compare(a.ticket, b.ticket) })
-	if p.file == nil {
-		p.address()
+func (buf *Buffer) Seal() error {
+	slices.SortStableFunc(buf.pages, func(a, b page) int { return cmp.Compare(a.ticket, b.ticket) })
+	if buf.file == nil {
+		buf.address()
 	}
 	return nil
 }
 
-func (p *Buffer) address() {
-	p.frames = [][]byte{nil}
-	for i := range p.pages {
-		held := &p.pages[i]
-		held.ref = Ref(len(p.frames) * frameSize)
+func (buf *Buffer) address() {
+	buf.frames = [][]byte{nil}
+	for i := range buf.pages {
+		held := &buf.pages[i]
+		held.ref = Ref(len(buf.frames) * frameSize)
 		for at := 0; at < held.size; at += frameSize {
-			p.frames = append(p.frames, held.data[at:])
+			buf.frames = append(buf.frames, held.data[at:])
 		}
 	}
 }
 
 // Len returns the number of rows.
-func (p *Buffer) Len() int { return p.rows }
+func (buf *Buffer) Len() int { return buf.rows }
 
 // Bytes returns the memory that the buffer and its owner's overhead take, or would take if it were loaded.
-func (p *Buffer) Bytes() int64 { return p.bytes + int64(p.rows*p.Overhead) }
+func (buf *Buffer) Bytes() int64 { return buf.bytes + int64(buf.rows*buf.Overhead) }
 
 // Run returns the run whose budget the buffer draws on.
-func (p *Buffer) Run() *engine.Run { return p.run }
+func (buf *Buffer) Run() *engine.Run { return buf.run }
 
 // RowBytes returns the size of an average record.
-func (p *Buffer) RowBytes() int { return int(p.bytes / int64(max(p.rows, 1))) }
+func (buf *Buffer) RowBytes() int { return int(buf.bytes / int64(max(buf.rows, 1))) }
 
 // Spilled reports whether the rows are on disk.
-func (p *Buffer) Spilled() bool { return p.file != nil }
+func (buf *Buffer) Spilled() bool { return buf.file != nil }
 
 // Free gives the buffer's memory and disk space back. No record, and no string from one, may be read afterwards.
-func (p *Buffer) Free() {
-	mem.Discard(p.slabs...)
-	p.releaseMemory()
-	p.releaseFile()
-	p.pages = nil
+func (buf *Buffer) Free() {
+	mem.Discard(buf.slabs...)
+	buf.releaseMemory()
+	buf.releaseFile()
+	buf.pages = nil
 }
 
-func (p *Buffer) releaseMemory() {
-	p.run.Release(p.reserved)
-	p.reserved, p.slabs, p.slab, p.frames = 0, nil, nil, nil
+func (buf *Buffer) releaseMemory() {
+	buf.run.Release(buf.reserved)
+	buf.reserved, buf.slabs, buf.slab, buf.frames = 0, nil, nil, nil
 }
 
-func (p *Buffer) releaseFile() {
-	if p.file != nil {
-		p.file.Release()
-		p.file = nil
+func (buf *Buffer) releaseFile() {
+	if buf.file != nil {
+		buf.file.Release()
+		buf.file = nil
 	}
 }

@@ -17,17 +17,17 @@ import (
 
 // pileOf buffers up rows from enginetest.DrawKeyedRows, each with its key, and with its number as a word.
 func pileOf(t rapid.TB, run *engine.Run, rows [][]string) *spill.Buffer {
-	pile := spill.NewBuffer(run, enginetest.KeyedHeader)
-	pile.Overhead = 8
+	buffer := spill.NewBuffer(run, enginetest.KeyedHeader)
+	buffer.Overhead = 8
 	must(t, engine.FromRows("in", enginetest.KeyedHeader, rows).Each(run, func(b *engine.Batch) error {
 		numbers := make([]uint64, b.Len)
 		for i, text := range b.Texts(1) {
 			numbers[i], _ = strconv.ParseUint(text, 10, 64)
 		}
-		return pile.Add(b, b.Texts(0), numbers)
+		return buffer.Add(b, b.Texts(0), numbers)
 	}))
-	must(t, pile.Seal())
-	return pile
+	must(t, buffer.Seal())
+	return buffer
 }
 
 func must(t rapid.TB, err error) {
@@ -38,13 +38,13 @@ func must(t rapid.TB, err error) {
 }
 
 // wantBuffer checks the rows of a buffer from pileOf, with their keys, words and places.
-func wantBuffer(t rapid.TB, run *engine.Run, pile *spill.Buffer, want [][]string) {
+func wantBuffer(t rapid.TB, run *engine.Run, buffer *spill.Buffer, want [][]string) {
 	t.Helper()
-	enginetest.WantRows(t, run, pile.Stream(), want)
-	if pile.Len() != len(want) {
-		t.Fatalf("Len is %d, want %d", pile.Len(), len(want))
+	enginetest.WantRows(t, run, buffer.Stream(), want)
+	if buffer.Len() != len(want) {
+		t.Fatalf("Len is %d, want %d", buffer.Len(), len(want))
 	}
-	must(t, pile.Each(func(b *engine.Batch, records []*spill.Record) error {
+	must(t, buffer.Each(func(b *engine.Batch, records []*spill.Record) error {
 		for i, row := range b.Rows() {
 			number := *records[i].Word(0)
 			place := engine.Place{Source: "in", Line: int64(number) + 2}
@@ -60,27 +60,27 @@ func TestBufferKeepsRowsInOrder(t *testing.T) {
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		run, rows := enginetest.DrawRun(t, dir), enginetest.DrawKeyedRows(t)
-		pile := pileOf(t, run, rows)
-		if pile.Bytes() > run.Memory && !pile.Spilled() {
-			t.Fatalf("%d bytes are held on a budget of %d", pile.Bytes(), run.Memory)
+		buffer := pileOf(t, run, rows)
+		if buffer.Bytes() > run.Memory && !buffer.Spilled() {
+			t.Fatalf("%d bytes are held on a budget of %d", buffer.Bytes(), run.Memory)
 		}
-		wantBuffer(t, run, pile, rows)
-		must(t, pile.Load())
-		wantBuffer(t, run, pile, rows)
-		wantRisingRefs(t, pile)
-		pile.Free()
+		wantBuffer(t, run, buffer, rows)
+		must(t, buffer.Load())
+		wantBuffer(t, run, buffer, rows)
+		wantRisingRefs(t, buffer)
+		buffer.Free()
 		enginetest.WantBudgetBack(t, run)
 	})
 }
 
-func wantRisingRefs(t rapid.TB, pile *spill.Buffer) {
+func wantRisingRefs(t rapid.TB, buffer *spill.Buffer) {
 	var last spill.Ref
-	for page := range pile.Pages() {
-		records, err := pile.Page(new(engine.Arena), page)
+	for page := range buffer.Pages() {
+		records, err := buffer.Page(new(engine.Arena), page)
 		must(t, err)
 		for _, record := range records {
-			ref := pile.Ref(page, record)
-			if ref <= last || pile.Record(ref) != record {
+			ref := buffer.Ref(page, record)
+			if ref <= last || buffer.Record(ref) != record {
 				t.Fatalf("ref %d, after %d, does not rise or does not lead back to its record", ref, last)
 			}
 			last = ref
@@ -137,7 +137,7 @@ func TestSpillingLeavesNoFileBehind(t *testing.T) {
 	dir := t.TempDir()
 	run := engine.NewRun(t.Context(), engine.Limits{Memory: 1, SpillDir: dir})
 	if !pileOf(t, run, [][]string{{"a", "0"}}).Spilled() {
-		t.Fatal("the pile did not spill")
+		t.Fatal("the buffer did not spill")
 	}
 	run.Close()
 	if left, err := os.ReadDir(dir); len(left) > 0 || err != nil {

@@ -9,18 +9,18 @@ import (
 )
 
 // Pages returns how many pieces the sealed buffer has. They can be read in parallel.
-func (p *Buffer) Pages() int { return len(p.pages) }
+func (buf *Buffer) Pages() int { return len(buf.pages) }
 
 // PageLen returns the number of rows in a page.
-func (p *Buffer) PageLen(index int) int { return p.pages[index].rows }
+func (buf *Buffer) PageLen(index int) int { return buf.pages[index].rows }
 
 // Page returns the records of a page, from memory or through the arena from disk.
-func (p *Buffer) Page(a *engine.Arena, index int) ([]*Record, error) {
-	held := &p.pages[index]
+func (buf *Buffer) Page(a *engine.Arena, index int) ([]*Record, error) {
+	held := &buf.pages[index]
 	data := held.data
 	if data == nil {
 		data = pageBuffer(a, held.size)
-		if err := p.file.Read(data[:held.size], held.fileOffset); err != nil {
+		if err := buf.file.Read(data[:held.size], held.fileOffset); err != nil {
 			return nil, err
 		}
 	}
@@ -39,88 +39,88 @@ func pageBuffer(a *engine.Arena, size int) []byte {
 }
 
 // Ref returns the address of a record of a page, if the buffer is in memory.
-func (p *Buffer) Ref(index int, r *Record) Ref {
-	held := &p.pages[index]
+func (buf *Buffer) Ref(index int, r *Record) Ref {
+	held := &buf.pages[index]
 	return held.ref + Ref(uintptr(unsafe.Pointer(r))-uintptr(unsafe.Pointer(&held.data[0])))
 }
 
 // Record returns the record at an address.
-func (p *Buffer) Record(ref Ref) *Record {
-	return recordAt(p.frames[ref/frameSize], int(ref%frameSize))
+func (buf *Buffer) Record(ref Ref) *Record {
+	return recordAt(buf.frames[ref/frameSize], int(ref%frameSize))
 }
 
 // Prefetch is [mem.Prefetch] for records, as far as an average one reaches.
-func (p *Buffer) Prefetch(records []*Record) {
+func (buf *Buffer) Prefetch(records []*Record) {
 	const most = 256 // the processor follows a longer record by itself
-	mem.Prefetch(records, min(p.RowBytes(), most))
+	mem.Prefetch(records, min(buf.RowBytes(), most))
 }
 
 // Batch returns records of the sealed buffer as rows. A nil record gives a row of empty cells.
-func (p *Buffer) Batch(a *engine.Arena, records []*Record) *engine.Batch {
-	lines, blank := engine.MakeDirty[string](a, len(records)), engine.BlankLine(len(p.Header))
+func (buf *Buffer) Batch(a *engine.Arena, records []*Record) *engine.Batch {
+	lines, blank := engine.MakeDirty[string](a, len(records)), engine.BlankLine(len(buf.Header))
 	for i, r := range records {
 		if lines[i] = blank; r != nil {
 			lines[i] = r.Line()
 		}
 	}
-	return p.Leading(a, records, lines, len(p.Header))
+	return buf.Leading(a, records, lines, len(buf.Header))
 }
 
 // Leading is [Buffer.Batch] for the first width columns alone, which then need no indexing. The caller gives each
 // record's line, cut after those columns.
-func (p *Buffer) Leading(a *engine.Arena, records []*Record, lines []string, width int) *engine.Batch {
-	return engine.HeldBatch(a, lines, width, p.sources.Sources(), recordMarks(records))
+func (buf *Buffer) Leading(a *engine.Arena, records []*Record, lines []string, width int) *engine.Batch {
+	return engine.HeldBatch(a, lines, width, buf.sources.Sources(), recordMarks(records))
 }
 
 // Each is [engine.Rows.Each] for the sealed buffer, with the record of each row.
-func (p *Buffer) Each(visit func(*engine.Batch, []*Record) error) error {
-	return p.run.Parallel(p.Pages(), func(a *engine.Arena, index int) error {
-		records, err := p.Page(a, index)
+func (buf *Buffer) Each(visit func(*engine.Batch, []*Record) error) error {
+	return buf.run.Parallel(buf.Pages(), func(a *engine.Arena, index int) error {
+		records, err := buf.Page(a, index)
 		if err != nil {
 			return err
 		}
-		return visit(p.Batch(a, records), records)
+		return visit(buf.Batch(a, records), records)
 	})
 }
 
 // Stream returns the rows of the sealed buffer.
-func (p *Buffer) Stream() engine.Rows {
+func (buf *Buffer) Stream() engine.Rows {
 	each := func(_ *engine.Run, visit engine.Visit) error {
-		return p.Each(func(b *engine.Batch, _ []*Record) error { return visit(b) })
+		return buf.Each(func(b *engine.Batch, _ []*Record) error { return visit(b) })
 	}
-	return engine.Rows{Header: p.Header, Each: each, Repeatable: true, Bytes: p.bytes}
+	return engine.Rows{Header: buf.Header, Each: each, Repeatable: true, Bytes: buf.bytes}
 }
 
 // All runs a stream into a sealed buffer.
 func All(run *engine.Run, s engine.Rows) (*Buffer, error) {
-	pile := NewBuffer(run, s.Header)
-	if err := s.Each(run, func(b *engine.Batch) error { return pile.Add(b, nil) }); err != nil {
+	buffer := NewBuffer(run, s.Header)
+	if err := s.Each(run, func(b *engine.Batch) error { return buffer.Add(b, nil) }); err != nil {
 		return nil, err
 	}
-	return pile, pile.Seal()
+	return buffer, buffer.Seal()
 }
 
-// Repeatable returns a repeatable stream. If s is not one, its rows are piled up on first use and held until free is
+// Repeatable returns a repeatable stream. If s is not one, its rows are buffered on first use and held until free is
 // called or the run ends.
 func Repeatable(s engine.Rows) (held engine.Rows, free func()) {
 	if s.Repeatable {
 		return s, func() {}
 	}
 	var (
-		once sync.Once
-		pile *Buffer
-		err  error
+		once   sync.Once
+		buffer *Buffer
+		err    error
 	)
 	held = s.Pipe(s.Header, func(run *engine.Run, visit engine.Visit) error {
-		if once.Do(func() { pile, err = All(run, s) }); err != nil {
+		if once.Do(func() { buffer, err = All(run, s) }); err != nil {
 			return err
 		}
-		return pile.Stream().Each(run, visit)
+		return buffer.Stream().Each(run, visit)
 	})
 	held.Repeatable = true
 	return held, func() {
-		if pile != nil {
-			pile.Free()
+		if buffer != nil {
+			buffer.Free()
 		}
 	}
 }

@@ -12,25 +12,25 @@ const (
 )
 
 // Parts returns how many parts to split the buffer into, so that each should fit in memory.
-func (p *Buffer) Parts() int { return int(min(p.Bytes()/p.run.PartBytes()+2, maxParts)) }
+func (buf *Buffer) Parts() int { return int(min(buf.Bytes()/buf.run.PartBytes()+2, maxParts)) }
 
 // Split deals the records of a sealed buffer out to n sealed buffers on disk, keeping their order, and frees the buffer.
 // partOf is called on every core.
-func (p *Buffer) Split(n int, partOf func(*Record) int) ([]*Buffer, error) {
-	defer p.Free()
-	file, err := p.run.NewSpillFile()
+func (buf *Buffer) Split(n int, partOf func(*Record) int) ([]*Buffer, error) {
+	defer buf.Free()
+	file, err := buf.run.NewSpillFile()
 	if err != nil {
 		return nil, err
 	}
 	defer file.Release()
-	pageSize := int(min(max(p.run.Memory/int64(4*n), minPartPage), maxPartPage, int64(p.run.BatchBytes)))
+	pageSize := int(min(max(buf.run.Memory/int64(4*n), minPartPage), maxPartPage, int64(buf.run.BatchBytes)))
 	parts, writers := make([]*Buffer, n), make([]partWriter, n)
 	for i := range parts {
-		parts[i] = &Buffer{Header: p.Header, Overhead: p.Overhead, run: p.run, sources: p.sources, file: file.Share()}
-		writers[i] = partWriter{pile: parts[i], pageSize: pageSize}
+		parts[i] = &Buffer{Header: buf.Header, Overhead: buf.Overhead, run: buf.run, sources: buf.sources, file: file.Share()}
+		writers[i] = partWriter{buffer: parts[i], pageSize: pageSize}
 	}
 	turn := new(engine.Turn)
-	err = p.Each(func(b *engine.Batch, records []*Record) error {
+	err = buf.Each(func(b *engine.Batch, records []*Record) error {
 		targets := engine.MakeDirty[*partWriter](b.Arena, len(records))
 		for i, r := range records {
 			targets[i] = &writers[partOf(r)]
@@ -52,7 +52,7 @@ func (p *Buffer) Split(n int, partOf func(*Record) int) ([]*Buffer, error) {
 
 // partWriter gathers records into the pages of a buffer on disk.
 type partWriter struct {
-	pile     *Buffer
+	buffer   *Buffer
 	pageSize int
 	data     []byte
 	rows     int
@@ -76,37 +76,37 @@ func (w *partWriter) flush() error {
 	if w.rows == 0 {
 		return nil
 	}
-	offset, err := w.pile.file.Append(w.data)
-	w.pile.addPage(page{fileOffset: offset, size: len(w.data), rows: w.rows})
+	offset, err := w.buffer.file.Append(w.data)
+	w.buffer.addPage(page{fileOffset: offset, size: len(w.data), rows: w.rows})
 	w.data, w.rows = w.data[:0], 0
 	return err
 }
 
 // Load brings a sealed buffer into memory, even past the budget: the caller has split it as far as it can.
-func (p *Buffer) Load() error {
-	if !p.Spilled() {
+func (buf *Buffer) Load() error {
+	if !buf.Spilled() {
 		return nil
 	}
-	p.reserved = p.Bytes()
-	p.run.Overdraw(p.reserved)
-	memory := mem.MakeLarge[byte](int(p.bytes) + pagePadding)
-	p.slabs = append(p.slabs, memory)
-	for i := range p.pages {
-		held := &p.pages[i]
+	buf.reserved = buf.Bytes()
+	buf.run.Overdraw(buf.reserved)
+	memory := mem.MakeLarge[byte](int(buf.bytes) + pagePadding)
+	buf.slabs = append(buf.slabs, memory)
+	for i := range buf.pages {
+		held := &buf.pages[i]
 		held.data, memory = memory[:held.size+pagePadding], memory[held.size:]
 	}
-	err := p.run.Parallel(len(p.pages), func(_ *engine.Arena, i int) error {
-		held := &p.pages[i]
-		return p.file.Read(held.data[:held.size], held.fileOffset)
+	err := buf.run.Parallel(len(buf.pages), func(_ *engine.Arena, i int) error {
+		held := &buf.pages[i]
+		return buf.file.Read(held.data[:held.size], held.fileOffset)
 	})
-	p.releaseFile()
-	p.address()
+	buf.releaseFile()
+	buf.address()
 	return err
 }
 
 // FreeAll frees the parts of a split.
-func FreeAll(piles []*Buffer) {
-	for _, p := range piles {
-		p.Free()
+func FreeAll(buffers []*Buffer) {
+	for _, buf := range buffers {
+		buf.Free()
 	}
 }
