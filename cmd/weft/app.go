@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/terminal"
 	"github.com/weft/weft/dsl"
@@ -61,7 +61,7 @@ func execute(args []string) int {
 	}
 	a.printError(err)
 	switch {
-	case fault.IsWrong(err):
+	case errs.IsUsage(err):
 		return statusWrong
 	case cmd == root && len(args) > 0 && instructions.Find(args[0]) != nil:
 		a.stderr.Printf("%s is an instruction: put it in a script for `weft run`, and see `weft help %[1]s`.", args[0])

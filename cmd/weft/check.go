@@ -10,7 +10,7 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/adhoc"
 	"github.com/weft/weft/cmd/weft/internal/authoring"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fixture"
 	"github.com/weft/weft/cmd/weft/internal/project"
 )
@@ -34,7 +34,7 @@ func (a *app) checkCommand() *cobra.Command {
 			case len(args) > 0:
 				checked, err = checkPaths(ctx, p, args, input, options)
 			case input != "" || len(options.Streams) > 0:
-				err = fault.Wrongf("--input and --stream are for a named script; write `weft check SCRIPT --input FILE`")
+				err = errs.Usagef("--input and --stream are for a named script; write `weft check SCRIPT --input FILE`")
 			default:
 				checked, err = a.checkProject(options.Params)
 			}
@@ -108,7 +108,7 @@ func (a *app) checkProject(params map[string]string) (all []authoring.Checked, e
 
 // printChecked lists the scripts, and returns their errors.
 func (a *app) printChecked(all []authoring.Checked) error {
-	var errs []error
+	var failures []error
 	for _, c := range all {
 		status, subject := fixture.Passed, c.Script
 		if c.Stream != "" {
@@ -117,8 +117,8 @@ func (a *app) printChecked(all []authoring.Checked) error {
 		if c.Err != nil {
 			status = fixture.Failed
 			// A script that several streams share has most of its errors for each.
-			if !slices.ContainsFunc(errs, func(err error) bool { return err.Error() == c.Err.Error() }) {
-				errs = append(errs, c.Err)
+			if !slices.ContainsFunc(failures, func(err error) bool { return err.Error() == c.Err.Error() }) {
+				failures = append(failures, c.Err)
 			}
 		}
 		if !a.json && !a.quiet {
@@ -126,7 +126,7 @@ func (a *app) printChecked(all []authoring.Checked) error {
 		}
 	}
 	if a.json {
-		errs = append(errs, a.printJSON(list(all)))
+		failures = append(failures, a.printJSON(list(all)))
 	}
-	return errors.Join(errs...)
+	return errors.Join(failures...)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/adhoc"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
 )
@@ -78,7 +78,7 @@ func parseTime(text string, zone *time.Location) (time.Time, error) {
 			return date, nil
 		}
 	}
-	return time.Time{}, fault.Wrongf("--at %q is not a time; write one such as 2026-01-05T06:00:00+01:00", text)
+	return time.Time{}, errs.Usagef("--at %q is not a time; write one such as 2026-01-05T06:00:00+01:00", text)
 }
 
 func (a *app) rerunCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/authoring"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -32,7 +32,7 @@ func (a *app) pathsOrHere(args []string) []string {
 	return args
 }
 
-func notThere(err error) error { return fault.Wrongf("%w; check the path", err) }
+func notThere(err error) error { return errs.Usagef("%w; check the path", err) }
 
 func (a *app) format(paths []string, check bool) error {
 	scripts, err := authoring.FindScripts(paths)

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/authoring"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/instructions"
 	"github.com/weft/weft/internal/phrase"
 )
@@ -36,7 +36,7 @@ func (a *app) help(root *cobra.Command, args []string) error {
 		return nil
 	}
 	hint := instructions.Hint(topic, helpTopics(root))
-	return fault.Wrongf("there is no help on %s; %s", phrase.Quote(topic), hint)
+	return errs.Usagef("there is no help on %s; %s", phrase.Quote(topic), hint)
 }
 
 func helpTopics(root *cobra.Command) []string {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/adhoc"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/terminal"
 	"github.com/weft/weft/internal/engine"
@@ -26,7 +26,7 @@ func (f *outputFlags) add(cmd *cobra.Command) {
 // check gets a nil project outside one.
 func (f *outputFlags) check(p *project.Project) error {
 	if err := (format.Settings{Format: f.format}).Validate(); err != nil {
-		return fault.Wrongf("the output's %w", err)
+		return errs.Usagef("the output's %w", err)
 	}
 	if p == nil || f.toStdout() {
 		return nil

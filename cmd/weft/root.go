@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 )
 
 // version is set by a release build.
@@ -75,9 +75,9 @@ func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(args) < least:
-			return fault.Wrongf("an argument is missing; the call is `%s`", cmd.UseLine())
+			return errs.Usagef("an argument is missing; the call is `%s`", cmd.UseLine())
 		case most >= 0 && len(args) > most:
-			return fault.Wrongf("%q is one argument too many; the call is `%s`", args[most], cmd.UseLine())
+			return errs.Usagef("%q is one argument too many; the call is `%s`", args[most], cmd.UseLine())
 		}
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/adhoc"
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/internal/format"
 	"github.com/weft/weft/internal/phrase"
@@ -57,7 +57,7 @@ func addReadFlags(flags *pflag.FlagSet, s *format.Settings) {
 func (f *scriptFlags) options() (o adhoc.Options, err error) {
 	o = adhoc.Options{Read: f.read, Received: f.received, Timezone: f.timezone}
 	if !utf8.ValidString(strings.Join(f.params, " ")) {
-		return o, fault.Wrongf("a --param is not UTF-8; check the encoding of the terminal or the calling script")
+		return o, errs.Usagef("a --param is not UTF-8; check the encoding of the terminal or the calling script")
 	}
 	if o.Params, err = pairs("--param", "NAME=VALUE", f.params); err != nil {
 		return o, err
@@ -93,14 +93,14 @@ func (f *scriptFlags) settingsByStream(paths map[string]string) (map[string]form
 		dot := strings.LastIndexByte(key, '.')
 		stream, setting := key[:max(dot, 0)], key[dot+1:]
 		if _, known := paths[stream]; !known {
-			return nil, fault.Wrongf("--stream-setting %s is not about a --stream; %s", phrase.Quote(key),
+			return nil, errs.Usagef("--stream-setting %s is not about a --stream; %s", phrase.Quote(key),
 				phrase.Suggest(stream, slices.Sorted(maps.Keys(paths))))
 		}
 		var one format.Settings
 		flags := pflag.NewFlagSet(key, pflag.ContinueOnError)
 		addReadFlags(flags, &one)
 		if err := flags.Set(setting, given[key]); err != nil {
-			return nil, fault.Wrongf("--stream-setting %s: %w; `weft run --help` lists the read settings", key, err)
+			return nil, errs.Usagef("--stream-setting %s: %w; `weft run --help` lists the read settings", key, err)
 		}
 		settings[stream] = config.Override(settings[stream], one)
 	}
@@ -113,10 +113,10 @@ func pairs(flag, shape string, values []string) (map[string]string, error) {
 	for _, pair := range values {
 		name, value, ok := strings.Cut(pair, "=")
 		if !ok || name == "" {
-			return nil, fault.Wrongf("%s %s has no name; write %[1]s %[3]s", flag, phrase.Quote(pair), shape)
+			return nil, errs.Usagef("%s %s has no name; write %[1]s %[3]s", flag, phrase.Quote(pair), shape)
 		}
 		if _, twice := all[name]; twice {
-			return nil, fault.Wrongf("%s gives %s twice; keep one", flag, phrase.Quote(name))
+			return nil, errs.Usagef("%s gives %s twice; keep one", flag, phrase.Quote(name))
 		}
 		all[name] = value
 	}

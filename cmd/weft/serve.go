@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/scheduler"
 	"github.com/weft/weft/cmd/weft/internal/server"
@@ -33,7 +33,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Args:    arguments(0, 0),
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
 			if options.Jobs < 1 || options.Jobs > maxJobs {
-				return fault.Wrongf("--jobs is %d; give a number from 1 to %d", options.Jobs, maxJobs)
+				return errs.Usagef("--jobs is %d; give a number from 1 to %d", options.Jobs, maxJobs)
 			}
 			options.Database, options.Log = cmp.Or(options.Database, os.Getenv(databaseVariable)), a.logger()
 			token := os.Getenv(web.TokenVariable)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fixture"
 	"github.com/weft/weft/cmd/weft/internal/terminal"
 )
@@ -39,7 +39,7 @@ func (a *app) testCommand() *cobra.Command {
 
 func (a *app) capture(ctx context.Context, address string, dirs []string) error {
 	if len(dirs) != 1 {
-		return fault.Wrongf("--from makes one fixture; name its folder, as in `weft test --from %s tests/NAME`", address)
+		return errs.Usagef("--from makes one fixture; name its folder, as in `weft test --from %s tests/NAME`", address)
 	}
 	p, err := a.project()
 	if err != nil {
@@ -56,7 +56,7 @@ func (a *app) test(ctx context.Context, roots []string, update bool) error {
 		return notThere(err)
 	}
 	if len(dirs) == 0 {
-		return fault.Wrongf("there is no fixture in %s; make a folder with script.weft, input.csv and want.csv",
+		return errs.Usagef("there is no fixture in %s; make a folder with script.weft, input.csv and want.csv",
 			strings.Join(roots, ", "))
 	}
 	var outcomes []fixture.Outcome

@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/phrase"
@@ -37,7 +37,7 @@ func (a *app) tag(ctx context.Context, p *project.Project, address string, names
 		return err
 	}
 	if err := tags.Check(names...); err != nil {
-		return fault.Wrong(err)
+		return errs.Usage(err)
 	}
 	added, removed := names, []string(nil)
 	if remove {

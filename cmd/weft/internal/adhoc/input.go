@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
@@ -38,9 +38,9 @@ func OpenInput(ctx context.Context, p *project.Project, argument string, setting
 	file, err := openFile(ctx, argument, settings)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && p != nil && p.Streams[argument] != nil:
-		return nil, fault.Wrongf("there is no file %s; for the stream of that name, write %[1]s@latest", argument)
+		return nil, errs.Usagef("there is no file %s; for the stream of that name, write %[1]s@latest", argument)
 	case missing && isAddress(argument):
-		return nil, fault.Wrongf("there is no file %s, and no project here to hold such an extract; name one with -C DIR",
+		return nil, errs.Usagef("there is no file %s, and no project here to hold such an extract; name one with -C DIR",
 			argument)
 	case err != nil:
 		return nil, err
@@ -52,7 +52,7 @@ func OpenInput(ctx context.Context, p *project.Project, argument string, setting
 // it, except where settings say otherwise.
 func openReceived(p *project.Project, address string, settings format.Settings) (*Input, error) {
 	if p == nil {
-		return nil, fault.Wrongf("--received is for STREAM@N, and there is no project here; name one with -C DIR")
+		return nil, errs.Usagef("--received is for STREAM@N, and there is no project here; name one with -C DIR")
 	}
 	x, err := p.Attempt(address)
 	if err != nil {
@@ -76,14 +76,14 @@ func isAddress(argument string) bool {
 
 func openFile(ctx context.Context, path string, settings format.Settings) (*format.File, error) {
 	if err := settings.Validate(); err != nil {
-		return nil, fault.Wrong(err)
+		return nil, errs.Usage(err)
 	}
 	if reader := Piped(ctx, path); reader != nil {
 		return format.OpenReader(DisplayName(path), reader, settings)
 	}
 	file, err := format.Open(path, settings)
 	if info, missing := os.Stat(path); err != nil && (missing != nil || info.IsDir()) {
-		err = fault.Wrong(err)
+		err = errs.Usage(err)
 	}
 	return file, err
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/source"
 	"github.com/weft/weft/dsl"
@@ -59,7 +59,7 @@ func OpenAlone(ctx context.Context, p *project.Project, scriptPath string, o Opt
 func open(ctx context.Context, p *project.Project, scriptPath string, o Options, input func() (*Input, error)) (*Job, error) {
 	script, err := dsl.ReadFile(scriptPath)
 	if err != nil {
-		return nil, fault.Wrongf("cannot read the script: %w; check the path", err)
+		return nil, errs.Usagef("cannot read the script: %w; check the path", err)
 	}
 	zone, err := Zone(p, o.Timezone)
 	if err != nil {
@@ -127,7 +127,7 @@ func checkStdin(input string, streams map[string]string) error {
 			continue
 		}
 		if taken {
-			return fault.Wrongf("--stream %s=%s reads standard input, which is taken already; name a file", name, Stdin)
+			return errs.Usagef("--stream %s=%s reads standard input, which is taken already; name a file", name, Stdin)
 		}
 		taken = true
 	}
@@ -141,7 +141,7 @@ func Zone(p *project.Project, name string) (*time.Location, error) {
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil {
-		return nil, fault.Wrongf("there is no time zone %q; write a name such as Europe/Vienna", name)
+		return nil, errs.Usagef("there is no time zone %q; write a name such as Europe/Vienna", name)
 	}
 	return zone, nil
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 )
 
 //go:embed all:project
@@ -22,12 +22,12 @@ func Write(dir string) error {
 		return err
 	}
 	if _, err := os.Lstat(filepath.Join(dir, config.FileName)); err == nil {
-		return fault.Wrongf("%s is a project already, and init overwrites nothing; see its streams with "+
+		return errs.Usagef("%s is a project already, and init overwrites nothing; see its streams with "+
 			"`weft list -C %[1]s`, or to start again remove it or name a new folder", dir)
 	}
 	err = eachFile(files, dir, func(path string) error {
 		if _, err := os.Lstat(path); err == nil {
-			return fault.Wrongf("%s exists, and init overwrites nothing; name a new folder", path)
+			return errs.Usagef("%s exists, and init overwrites nothing; name a new folder", path)
 		}
 		return nil
 	})

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 )
 
@@ -56,7 +56,7 @@ func TestWhichExtractsAJoinReads(t *testing.T) {
 				fetchAs(p, extract, fmt.Sprintf("Key,Extract\nk,%d\n", i+1))
 			}
 			_, err := p.fetch(fetch.Request{Stream: "report", At: at("2026-01-05T12:00:00Z"), Scheduled: true}, "Key\nk\n")
-			if wantError(t, err, c.wantError...); fault.IsWrong(err) {
+			if wantError(t, err, c.wantError...); errs.IsUsage(err) {
 				t.Errorf("%v counts as a wrong script", err)
 			}
 			if c.wantError == nil {

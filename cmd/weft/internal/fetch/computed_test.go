@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
 )
@@ -57,7 +57,7 @@ func TestAFailedComputedStreamHoldsUpItsReadersUntilItIsMended(t *testing.T) {
 	p.write("blend.weft", "join(")
 	made, err := p.fetch(fetch.Request{Stream: "costs"}, "Key,Cost\na,2\n")
 	want(t, made, "costs@2 completed, blended@2 failed, all_again waits for [blended]")
-	if _, ok := errors.AsType[*fetch.RefreshError](err); !ok || fault.IsWrong(err) {
+	if _, ok := errors.AsType[*fetch.RefreshError](err); !ok || errs.IsUsage(err) {
 		t.Errorf("got %v", err)
 	}
 	made, _ = p.fetch(ads, "Key\nb\n")

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/source"
 	"github.com/weft/weft/extracts"
 )
@@ -33,6 +33,6 @@ func (e *RefreshError) Error() string {
 
 // IsTransient reports whether trying again later may help, with no change to the project or its data.
 func IsTransient(err error) bool {
-	return fault.Has[*source.Error](err) || fault.Has[*ExportError](err) || fault.Has[*extracts.WriteError](err) ||
+	return errs.Has[*source.Error](err) || errs.Has[*ExportError](err) || errs.Has[*extracts.WriteError](err) ||
 		errors.Is(err, extracts.ErrDeleted)
 }

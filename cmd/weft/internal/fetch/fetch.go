@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/source"
 	"github.com/weft/weft/extracts"
@@ -54,7 +54,7 @@ func Run(ctx context.Context, p *project.Project, r Request) ([]*Outcome, error)
 		return nil, err
 	}
 	if err := r.check(stream); err != nil {
-		return nil, fault.Wrong(err)
+		return nil, errs.Usage(err)
 	}
 	return runCycle(ctx, p, r.Options, func(c *cycle) error {
 		return c.locked(stream, func(writer *extracts.Writer) error {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
@@ -70,7 +70,7 @@ func (c *cycle) rerun(stream *config.Stream, writer *extracts.Writer, old *extra
 
 func (m *making) useRecorded(old *extracts.Extract) error {
 	if old.Status != extracts.Completed {
-		return fault.Wrongf("%s failed, so there is no result to make again; rerun it without --as-recorded", old.Name)
+		return errs.Usagef("%s failed, so there is no result to make again; rerun it without --as-recorded", old.Name)
 	}
 	m.Recipe = old.Recipe
 	var scripts []*dsl.Script
@@ -90,7 +90,7 @@ func (m *making) runAgain(old *extracts.Extract) error {
 		return m.runFrom(from)
 	}
 	if old.Received.Kept == "" {
-		return fault.Wrongf("%s failed before it read anything; make a new extract with `weft fetch %s`", old.Name, old.Stream)
+		return errs.Usagef("%s failed before it read anything; make a new extract with `weft fetch %s`", old.Name, old.Stream)
 	}
 	kept, err := old.OpenReceived()
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/source"
 )
@@ -53,7 +53,7 @@ func TestASourceFileIsTakenOnlyOnceCommitted(t *testing.T) {
 	p := newProject(t, `streams.ads = { source = "inbox/*.csv", scripts = ["s.weft"] }`,
 		"s.weft", `cut(["M"])`, "inbox/a.csv", "N\na\n", "inbox/b.csv", "N\nb\n")
 	made, err := p.fetch(ads, "")
-	if want(t, made, "ads@1 failed"); !fault.IsWrong(err) || fetch.IsTransient(err) {
+	if want(t, made, "ads@1 failed"); !errs.IsUsage(err) || fetch.IsTransient(err) {
 		t.Errorf("%v does not count as a wrong script", err)
 	}
 	p.write("s.weft", `cut(["N"])`)
@@ -172,7 +172,7 @@ func TestACommandEndsWithItsChildrenAtItsTimeLimit(t *testing.T) {
 
 func wantSourceFailure(p testProject, err error) {
 	p.t.Helper()
-	if _, ok := errors.AsType[*source.Error](err); !ok || !fetch.IsTransient(err) || fault.IsWrong(err) {
+	if _, ok := errors.AsType[*source.Error](err); !ok || !fetch.IsTransient(err) || errs.IsUsage(err) {
 		p.t.Fatalf("%v does not count as a failing source", err)
 	}
 	wantNoSecret(p, err.Error())

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/phrase"
 )
@@ -31,7 +31,7 @@ func ParseAddress(text string) (Address, error) {
 	a.Number, _ = strconv.Atoi(number)
 	a.Revision, _ = strconv.Atoi(revision)
 	if a.Number < 1 || hasRevision && a.Revision < 1 {
-		return a, fault.Wrongf("%s does not name an extract; write STREAM@N with a number from 1, or STREAM@latest",
+		return a, errs.Usagef("%s does not name an extract; write STREAM@N with a number from 1, or STREAM@latest",
 			phrase.Quote(text))
 	}
 	return a, nil
@@ -80,7 +80,7 @@ func (p *Project) Own(address string) (extracts.Ref, error) {
 	case err != nil:
 		return a.Ref, err
 	case !strings.Contains(address, "@") || a.Revision != 0:
-		return a.Ref, fault.Wrongf("name a whole extract, as in %s@1; `weft list %[1]s` shows them", a.Stream)
+		return a.Ref, errs.Usagef("name a whole extract, as in %s@1; `weft list %[1]s` shows them", a.Stream)
 	case a.Number == 0:
 		latest, err := p.Extract(address)
 		if err != nil {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/dsl"
 )
 
@@ -32,7 +32,7 @@ func (p *Project) Graph() (*Graph, error) {
 func (p *Project) ComputedGraph() (*Graph, error) {
 	g, cycle := p.graphOf(slices.DeleteFunc(p.Names(), func(name string) bool { return !p.Streams[name].Computed() }))
 	if cycle != nil {
-		return nil, fault.Wrongf("computed streams form a cycle: %s; change a from or a script so that none depends on itself",
+		return nil, errs.Usagef("computed streams form a cycle: %s; change a from or a script so that none depends on itself",
 			strings.Join(cycle, " reads "))
 	}
 	return g, nil

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/extracts"
 )
 
@@ -25,7 +25,7 @@ func (p *Project) Inspect(stream *config.Stream, reads []string) (*Inputs, error
 	in := &Inputs{Snapshot: p.Library.Snapshot(reads), Seen: map[string]int{}}
 	for _, name := range reads {
 		view, err := in.Snapshot.View(name)
-		if fault.Has[*extracts.UnknownStreamError](err) && name != stream.From {
+		if errs.Has[*extracts.UnknownStreamError](err) && name != stream.From {
 			continue // the script's check reports it, with its place
 		}
 		if err != nil {

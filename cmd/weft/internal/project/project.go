@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
@@ -49,7 +49,7 @@ func Find(dir string) (*Project, error) {
 			return Open(dir)
 		}
 		if dir == filepath.Dir(dir) {
-			return nil, fault.Wrongf("%w in %s or above it; name a project with -C DIR, or make one with `weft init DIR`",
+			return nil, errs.Usagef("%w in %s or above it; name a project with -C DIR, or make one with `weft init DIR`",
 				config.ErrNoProject, start)
 		}
 	}
@@ -63,7 +63,7 @@ func Open(dir string) (*Project, error) {
 	}
 	settings, err := config.Read(dir)
 	if err != nil {
-		return nil, fault.Wrong(err)
+		return nil, errs.Usage(err)
 	}
 	p := &Project{Dir: dir, Zone: settings.Zone, Streams: settings.Streams, Now: time.Now}
 	p.StoreDir = p.Path(settings.Store)
@@ -91,7 +91,7 @@ func mount(name, dir string) func() (extracts.Shelf, error) {
 		if mounted == nil {
 			var err error
 			if mounted, err = Open(dir); err != nil {
-				return extracts.Shelf{}, fault.Wrongf("cannot open the mount %q: %w; check [mounts] in %s", name, err, config.FileName)
+				return extracts.Shelf{}, errs.Usagef("cannot open the mount %q: %w; check [mounts] in %s", name, err, config.FileName)
 			}
 		}
 		return mounted.Library.Shelf, nil
@@ -110,7 +110,7 @@ func (p *Project) Stream(name string) (*config.Stream, error) {
 		return stream, nil
 	}
 	if slices.Contains(p.Library.Names(), name) {
-		return nil, fault.Wrongf("%q is mounted, and so read-only; change it in its own project", name)
+		return nil, errs.Usagef("%q is mounted, and so read-only; change it in its own project", name)
 	}
 	return nil, p.Library.Unknown(name)
 }
@@ -121,7 +121,7 @@ func (p *Project) Scripts(stream *config.Stream) ([]*dsl.Script, error) {
 	for i, name := range stream.Scripts {
 		var err error
 		if scripts[i], err = dsl.ReadFile(p.Path(name)); err != nil {
-			return nil, fault.Wrongf("stream %q: cannot read a script: %w; check scripts in %s", stream.Name, err, config.FileName)
+			return nil, errs.Usagef("stream %q: cannot read a script: %w; check scripts in %s", stream.Name, err, config.FileName)
 		}
 		scripts[i].Name = name
 	}
@@ -151,7 +151,7 @@ func (p *Project) CheckOutput(path string) error {
 	store, _ := filepath.EvalSymlinks(p.StoreDir)
 	inside, _ := filepath.Rel(store, dir)
 	if stream, _, _ := strings.Cut(inside, string(filepath.Separator)); store != "" && p.Streams[stream] != nil {
-		return fault.Wrongf("%s is inside the store's folder of %q, which only weft may change; write it elsewhere", path, stream)
+		return errs.Usagef("%s is inside the store's folder of %q, which only weft may change; write it elsewhere", path, stream)
 	}
 	return nil
 }

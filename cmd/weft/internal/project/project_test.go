@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 )
 
@@ -60,7 +60,7 @@ func TestWrongSettings(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), message) {
 			t.Errorf("%s: got the error %v, want one with %q", text, err, message)
 		}
-		if !fault.IsWrong(err) {
+		if !errs.IsUsage(err) {
 			t.Errorf("%s: %v does not count as a wrong project", text, err)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	_ "modernc.org/sqlite" // the database/sql driver "sqlite", in pure Go
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 )
 
 const (
@@ -96,7 +96,7 @@ func openPostgres(address string) (*database, error) {
 	afterDelimiter := rest[strings.IndexAny(rest, "@/?#")+1:]
 	config, err := pgx.ParseConfig(address)
 	if err != nil || scheme != "postgres" && scheme != "postgresql" || strings.Contains(afterDelimiter, "@") {
-		return nil, fault.Wrongf("cannot read the database's URL; write postgres://USER:PASSWORD@HOST/DATABASE, " +
+		return nil, errs.Usagef("cannot read the database's URL; write postgres://USER:PASSWORD@HOST/DATABASE, " +
 			"with %%40 for @, %%2F for /, %%3F for ?, %%23 for # and %%25 for %% inside a part")
 	}
 	if config.ConnectTimeout == 0 {

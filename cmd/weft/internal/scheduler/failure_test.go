@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 )
 
 func TestBackOff(t *testing.T) {
@@ -157,7 +157,7 @@ func TestAFaultyDatabaseURLIsNotRepeated(t *testing.T) {
 		"postgres://weft:hunter2@host:port/weft", "postgres://weft:x@hunter2@host/weft", "postgres://weft:1/hunter2@host/weft",
 		"postgres://weft:hunter2%zz@host/weft", "mysql://weft:hunter2@host/weft", "password=hunter2", "hunter2",
 	} {
-		if _, err := openPostgres(address); !fault.IsWrong(err) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := openPostgres(address); !errs.IsUsage(err) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gives %v", address, err)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/scheduler"
 	"github.com/weft/weft/cmd/weft/internal/web"
@@ -27,7 +27,7 @@ const (
 // Run serves a project until ctx ends. The token, if there is one, guards all but /healthz.
 func Run(ctx context.Context, p *project.Project, options scheduler.Options, address, token string) error {
 	if _, _, err := net.SplitHostPort(address); err != nil {
-		return fault.Wrongf("--listen %q is not an address; write one such as %s", address, DefaultAddress)
+		return errs.Usagef("--listen %q is not an address; write one such as %s", address, DefaultAddress)
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {

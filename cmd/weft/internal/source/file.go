@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/extracts"
 )
 
@@ -23,7 +23,7 @@ func File(dir, path string) (Delivery, error) {
 		err = fmt.Errorf("%s is a folder", path)
 	}
 	if err != nil {
-		return Delivery{}, fault.Wrongf("cannot fetch: %w; name a file that exists", err)
+		return Delivery{}, errs.Usagef("cannot fetch: %w; name a file that exists", err)
 	}
 	return diskFile(dir, path, info, func(*os.File) bool { return false }), nil
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -58,7 +58,7 @@ func (r *limitedReader) timed(wait func() error) error {
 	alarm.Stop()
 	r.left -= time.Since(started)
 	switch {
-	case err == nil || errors.Is(err, io.EOF) || errors.Is(err, ErrStillWritten) || fault.IsWrong(err):
+	case err == nil || errors.Is(err, io.EOF) || errors.Is(err, ErrStillWritten) || errs.IsUsage(err):
 		return err
 	case r.outer.Err() != nil:
 		return context.Cause(r.outer)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 )
 
 func TestTheTimeLimitCountsOnlyTheWaitForTheSource(t *testing.T) {
@@ -26,7 +26,7 @@ func TestTheTimeLimitCountsOnlyTheWaitForTheSource(t *testing.T) {
 			time.Sleep(time.Hour) // a script at work
 			_, err = file.Read(make([]byte, 1))
 		}
-		if reads != 4 || !fault.Has[*Error](err) || !strings.Contains(err.Error(), "took longer than 1m") {
+		if reads != 4 || !errs.Has[*Error](err) || !strings.Contains(err.Error(), "took longer than 1m") {
 			t.Errorf("read %d gave %v", reads, err)
 		}
 	})

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/extracts"
 )
 
@@ -78,11 +78,11 @@ func (e *environment) request(ctx context.Context, stream *config.Stream) (*http
 		header.Set(name, e.expand(value))
 	}
 	if len(e.missing) > 0 {
-		return nil, fault.Wrongf("stream %q needs the environment variable %s; set it", stream.Name, e.missing[0])
+		return nil, errs.Usagef("stream %q needs the environment variable %s; set it", stream.Name, e.missing[0])
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || request.URL.Host == "" {
-		return nil, fault.Wrongf("the url of stream %q is not a valid one; check it in %s", stream.Name, config.FileName)
+		return nil, errs.Usagef("the url of stream %q is not a valid one; check it in %s", stream.Name, config.FileName)
 	}
 	request.Header = header
 	return request, nil

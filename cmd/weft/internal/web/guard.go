@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 )
 
 // TokenVariable is the environment variable that holds the token.
@@ -26,7 +26,7 @@ func Guard(addr net.Addr, token string, next http.Handler) (http.Handler, error)
 	case isLoopback(addr.String()):
 		return requireLoopbackHost(next), nil
 	case token == "":
-		return nil, fault.Wrongf("listening on %s would show the project's data to other machines; "+
+		return nil, errs.Usagef("listening on %s would show the project's data to other machines; "+
 			"set %s to a long random text, or listen on 127.0.0.1", addr, TokenVariable)
 	}
 	return next, nil

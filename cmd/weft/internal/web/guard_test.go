@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/cmd/weft/internal/fault"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 )
 
 // madeUp is an address that nothing listens on.
@@ -69,7 +69,7 @@ func TestOtherAddressesNeedAToken(t *testing.T) {
 		&net.TCPAddr{Port: 8080}, &net.UnixAddr{Name: "weft.sock"},
 	} {
 		_, err := Guard(addr, "", http.NotFoundHandler())
-		if !fault.IsWrong(err) || !strings.Contains(err.Error(), TokenVariable) {
+		if !errs.IsUsage(err) || !strings.Contains(err.Error(), TokenVariable) {
 			t.Errorf("on %s without a token, got %v", addr, err)
 		}
 	}

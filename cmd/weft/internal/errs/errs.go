@@ -1,0 +1,37 @@
+// Package errs tells a usage error (a mistake in the call, the project or a script, exit status 2) from a failed run.
+package errs
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts"
+)
+
+type usageError struct{ error }
+
+func (u usageError) Unwrap() error { return u.error }
+
+// Usage marks an error as one of the call or the project. It leaves nil as it is.
+func Usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+// Usagef is [Usage] for a formatted error.
+func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// IsUsage reports whether the call, the project or a script is wrong.
+func IsUsage(err error) bool {
+	return Has[usageError](err) || Has[dsl.Errors](err) || Has[*extracts.UnknownStreamError](err) ||
+		errors.Is(err, extracts.ErrNotFound)
+}
+
+// Has reports whether an error is or wraps one of this type.
+func Has[E error](err error) bool {
+	_, found := errors.AsType[E](err)
+	return found
+}
