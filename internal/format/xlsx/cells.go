@@ -98,8 +98,6 @@ func (r *sheetReader) readCell(kind, style string) (err error) {
 		c.text = strconv.FormatBool(c.text == "1" || c.text == "true")
 	case kind == "" || kind == "n":
 		c.text, c.isNumber = r.formatOf(style).spell(c.text, r.is1904), true
-	default:
-		c.text = unescape(c.text)
 	}
 	if err != nil || c.text == "" {
 		return err

@@ -166,5 +166,20 @@ func textValue(cell string) (any, error) {
 		return nil, fmt.Errorf("%s is longer than the %d characters that a sheet's cell holds; "+
 			"shorten it, or write CSV or Parquet", phrase.Quote(cell), excelize.TotalCellChars)
 	}
+	if strings.Contains(cell, "_x") {
+		return asRuns(cell), nil
+	}
 	return cell, nil
+}
+
+// asRuns cuts a text after each underscore, so that no reader takes _x1080_ for an escaped character. The library
+// escapes such text itself, but misses the second of two that share an underscore, as in _x1080_x1920_.
+func asRuns(cell string) []excelize.RichTextRun {
+	var runs []excelize.RichTextRun
+	for text := range strings.SplitAfterSeq(cell, "_") {
+		if text != "" {
+			runs = append(runs, excelize.RichTextRun{Text: text})
+		}
+	}
+	return runs
 }

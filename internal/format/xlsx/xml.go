@@ -67,7 +67,7 @@ func (c *content) read(d *xml.Decoder) error {
 			depth, wanted = depth-1, false
 		case xml.CharData:
 			if wanted {
-				c.text = append(c.text, t...)
+				c.text = append(c.text, unescape(mem.View(t))...)
 			}
 		}
 	}
@@ -121,7 +121,7 @@ func (s *sharedStrings) read(d *xml.Decoder) error {
 			return nil
 		}
 		err := c.read(d)
-		s.data = append(s.data, unescape(mem.View(c.text))...)
+		s.data = append(s.data, c.text...)
 		s.ends = append(s.ends, uint32(len(s.data)))
 		return err
 	})
