@@ -3,8 +3,6 @@ package engine
 import (
 	"encoding/binary"
 	"strings"
-
-	"github.com/weft/weft/internal/mem"
 )
 
 var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true}
@@ -15,7 +13,7 @@ func NeedsQuotes(text string) bool {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	at := 0
 	for ; at < len(text) && len(text) >= 8; at += 8 {
-		at = mem.Min(at, len(text)-8)
+		at = min(at, len(text)-8)
 		if word := binary.LittleEndian.Uint64([]byte(text[at : at+8])); (word-'-'*ones)&^word&highs != 0 {
 			break
 		}

@@ -73,7 +73,7 @@ func (c Column) encoded(a *Arena, n, width int) []string {
 func cutEach(cells []string, data string, starts, nexts []uint32, stride int) {
 	nexts = nexts[:len(starts)]
 	for i, at := 0, 0; i < len(cells); i, at = i+1, at+stride {
-		cells[i] = mem.Slice(data, starts[at], nexts[at]-1)
+		cells[i] = data[starts[at] : nexts[at]-1]
 	}
 }
 
@@ -82,7 +82,7 @@ func cutSome(cells []string, data string, starts, nexts []uint32, stride int, ro
 	nexts, cells = nexts[:len(starts)], cells[:len(rows)]
 	for i, row := range rows {
 		at := int(row) * stride
-		cells[i] = mem.Slice(data, starts[at], nexts[at]-1)
+		cells[i] = data[starts[at] : nexts[at]-1]
 	}
 }
 

@@ -53,7 +53,19 @@ func (runs Runs) Joined(a *Arena, n int, commas bool) []string {
 	if len(runs) == 0 {
 		return Make[string](a, n)
 	}
-	rows := MakeDirty[string](a, n)
-	mem.JoinRows(rows, a.Bytes(runs.Size()+len(runs)*n+mem.Slack), runs, commas)
+	gap := 0
+	if commas {
+		gap = 1
+	}
+	rows, data, at := MakeDirty[string](a, n), a.Bytes(runs.Size()+len(runs)*n), 0
+	for row := range rows {
+		start := at
+		for _, run := range runs {
+			at += mem.CopyText(data[at:], run[row])
+			data[at] = ','
+			at += gap
+		}
+		rows[row] = mem.View(data[start : at-gap])
+	}
 	return rows
 }

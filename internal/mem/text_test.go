@@ -1,54 +1,53 @@
+//go:build unix
+
 package mem
 
 import (
 	"encoding/binary"
-	"strings"
+	"os"
+	"runtime/debug"
 	"testing"
-	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
-// eachText calls check with texts of many lengths, at every distance from the end of a memory page.
-func eachText(check func(text string)) {
-	data := make([]byte, 3*minPage)
-	for i := range data {
-		data[i] = byte(1 + i%251)
+// guardedPage returns a page of memory between two that fault when they are touched.
+func guardedPage(t *testing.T) []byte {
+	size := os.Getpagesize()
+	pages, err := unix.Mmap(-1, 0, 3*size, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	if err != nil {
+		t.Fatal(err)
 	}
-	edge := 2*minPage - int(uintptr(unsafe.Pointer(&data[0]))%minPage)
-	for size := range 48 {
-		for start := edge - 50; start <= edge; start++ {
-			check(View(data[start : start+size]))
-		}
+	t.Cleanup(func() { _ = unix.Munmap(pages) })
+	page := pages[size : 2*size : 2*size]
+	if err := unix.Mprotect(page, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+		t.Fatal(err)
 	}
+	return page
 }
 
-func TestShortCutsAgreeWithPlainCode(t *testing.T) {
-	eachText(func(text string) {
-		var padded [8]byte
-		copy(padded[:], text)
-		if got, want := Head(text), binary.LittleEndian.Uint64(padded[:]); got != want {
-			t.Fatalf("Head(%q) = %x, want %x", text, got, want)
-		}
-
-		for _, room := range []int{len(text), 64} {
-			dst := make([]byte, room)
-			if n := CopyText(dst, text); string(dst[:n]) != text {
-				t.Fatalf("CopyText gives %q, want %q", dst[:n], text)
+func TestFixedSizeReadsStayOnTheirPage(t *testing.T) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	source, target := guardedPage(t), guardedPage(t)
+	for i := range source {
+		source[i] = byte(1 + i%251)
+	}
+	for size := range 48 {
+		for margin := range 40 {
+			for _, start := range []int{margin, len(source) - margin - size} {
+				text := View(source[start : start+size])
+				var padded [8]byte
+				copy(padded[:], text)
+				if got, want := Head(text), binary.LittleEndian.Uint64(padded[:]); got != want {
+					t.Fatalf("Head(%q) = %x, want %x", text, got, want)
+				}
+				for _, room := range []int{size, 64} {
+					dst := target[len(target)-room:]
+					if n := CopyText(dst, text); string(dst[:n]) != text {
+						t.Fatalf("CopyText gives %q, want %q", dst[:n], text)
+					}
+				}
 			}
 		}
-
-		if !Equal(text, strings.Clone(text)) || Equal(text, text+"\x00") {
-			t.Fatalf("Equal is wrong about %q", text)
-		}
-		for i := range len(text) {
-			if Equal(text, text[:i]+"\xff"+text[i+1:]) {
-				t.Fatalf("Equal overlooks byte %d of %d", i, len(text))
-			}
-		}
-
-		rows, pieces := make([]string, 2), [][]string{{text, ""}, {"x", text}}
-		JoinRows(rows, make([]byte, 2*len(text)+5+Slack), pieces, true)
-		if rows[0] != text+",x" || rows[1] != ","+text {
-			t.Fatalf("JoinRows gives %q for %q", rows, text)
-		}
-	})
+	}
 }

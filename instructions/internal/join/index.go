@@ -13,14 +13,14 @@ import (
 const (
 	indexOverhead = 24
 	regionBits    = 6
-	// window is how many keys go through a stage together, a bit of a word to each.
+	// window is how many keys go through a stage of the probe together. Each has one bit in a mask.
 	window = 32
-	// probesInReach is how many slots from a key's home on are fetched, since most probes end within them.
-	probesInReach = 3
+	// slotsPrefetched is how many slots are fetched from a key's home slot on. Most probes end within them.
+	slotsPrefetched = 3
 )
 
 // index is an open-addressing hash table over a buffer, with one slot per distinct key. A slot holds the Ref of the
-// key's first row beside 24 bits of its hash, and the rows of a key are chained in order.
+// key's first row beside a tag, which is the top 24 bits of its hash, and the rows of a key are chained in order.
 //
 // It works on many keys at a time, in stages, so that the cache misses of a stage overlap.
 type index struct {
@@ -35,11 +35,12 @@ type index struct {
 	hasCollision atomic.Bool
 }
 
-// slotsFor leaves a small table emptier than a large one: there collisions cost most, and here memory does.
+// slotsFor gives a small table three slots per row, to avoid collisions, and a large one two, to save memory.
 func slotsFor(rows int) int { return 2*rows + min(rows, 1<<18) + 1 }
 
 // home returns the slot at which the search for a hash starts. The hash's top bits choose a region of the table, so
-// that each core builds a part of its own. The bits after them are in the slot already, so the low ones do the rest.
+// that each core builds a part of its own. The low bits choose the slot within it, which keeps the rest of the tag
+// useful for telling neighbours apart.
 func (x *index) home(hash uint64) int {
 	const region = (1<<regionBits - 1) << (64 - regionBits)
 	slot, _ := bits.Mul64(hash&region|hash<<(64-spill.RefBits)>>regionBits, uint64(len(x.slots)))
@@ -86,7 +87,7 @@ func (x *index) eachWindow(a *engine.Arena, hashes []uint64, visit func(first in
 		for i, hash := range ahead {
 			homes[i] = &x.slots[x.home(hash)]
 		}
-		mem.Prefetch(homes[:len(ahead)], 8*probesInReach)
+		mem.Prefetch(homes[:len(ahead)], 8*slotsPrefetched)
 		x.gather(next, windowOf(hashes, first+window))
 		if first >= 0 {
 			visit(first, current.hits[:current.n], current.found[:current.n])
@@ -95,7 +96,7 @@ func (x *index) eachWindow(a *engine.Arena, hashes []uint64, visit func(first in
 	}
 }
 
-// candidates are the first n of a window's hashes that met their like, each with its row.
+// candidates are the hashes of a window whose tag matched a slot, each with the slot's row. Keys are not compared yet.
 type candidates struct {
 	hits  [window]int32
 	found [window]*entry
@@ -137,7 +138,7 @@ type lookup struct {
 	heads []*entry
 	// hits are the heads that are not nil.
 	hits pairs
-	// near lists the keys that were not found but met another with their hash.
+	// near lists the keys that were not found, though another key has their tag. They may be near misses.
 	near []int32
 }
 
@@ -147,7 +148,7 @@ func (x *index) find(a *engine.Arena, k *matching.Keys) lookup {
 	x.eachWindow(a, k.Hashes, func(first int, rows []int32, found []*entry) {
 		for i, head := range found {
 			row := first + int(rows[i])
-			if !mem.Equal(head.form(), k.Forms[row]) {
+			if head.form() != k.Forms[row] {
 				head = x.locate(k.Hashes[row], k.Forms[row])
 			}
 			if head == nil {

@@ -94,7 +94,7 @@ func (b *builder) list(list []listed, page int) ([]listed, error) {
 			continue
 		}
 		own := listed{e.word(hashWord), b.buffer.Ref(page, record)}
-		if last := len(list) - 1; last >= 0 && list[last].hash == own.hash && mem.Equal(e.form(), later.form()) {
+		if last := len(list) - 1; last >= 0 && list[last].hash == own.hash && e.form() == later.form() {
 			b.chain(e, list[last].ref)
 			list = list[:last]
 		}
@@ -105,7 +105,7 @@ func (b *builder) list(list []listed, page int) ([]listed, error) {
 }
 
 // insertShard inserts the chains that belong in a shard's regions of the table. Shards meet only at the free slots
-// near a border, and a slot's part of the hash keeps them from looking at each other's rows.
+// near a border, and a slot's tag keeps them from looking at each other's rows.
 func (b *builder) insertShard(list []listed, shard, shards uint64) {
 	hashes, refs, n := engine.MakeDirty[uint64](b.arena, len(list)), engine.MakeDirty[spill.Ref](b.arena, len(list)), 0
 	for _, row := range list {
@@ -143,7 +143,7 @@ func (b *builder) insert(hash uint64, ref spill.Ref) (later spill.Ref) {
 			}
 			continue
 		}
-		if mem.Equal(b.row(ref).form(), b.entry(slot).form()) {
+		if b.row(ref).form() == b.entry(slot).form() {
 			atomic.StoreUint64(&b.slots[at], own)
 			return spill.Ref(slot & linkMask)
 		}

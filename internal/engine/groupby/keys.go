@@ -58,7 +58,7 @@ func (t *keyTable) makeRoom(n int) error {
 func (t *keyTable) number(a *engine.Arena, keys []string, hashes []uint64, numbers []int32, admit bool) {
 	guessed := t.guess(a, hashes, numbers)
 	for i, key := range keys {
-		if numbers[i] == absent || !mem.Equal(guessed[i], key) {
+		if numbers[i] == absent || guessed[i] != key {
 			numbers[i] = t.numberOne(key, hashes[i], admit)
 		}
 	}
