@@ -7,8 +7,8 @@ import (
 	"github.com/weft/weft/internal/engine/spill"
 )
 
-// entry is a right row in its buffer. Its line holds the brought cells and then the key cells, which as a rule are
-// the key's form too, so that nothing is stored twice.
+// entry is a right row in its buffer. Its line holds the cells that the join brings and then the key cells. A key's
+// form is the text by which it is compared. That is usually the key cells as they are, and is stored apart only if not.
 type entry spill.Record
 
 // The words of an entry.

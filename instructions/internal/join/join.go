@@ -1,16 +1,3 @@
-// Package join is the join instruction.
-//
-// Every kind of join is one algorithm. The right side is buffered (right.go) and indexed by key (index.go), and
-// for interval joins by interval too (intervals.go). The left side then streams past it on every core (probe.go).
-// Around that core:
-//
-//   - Package matching decides when two keys are equal, and package interval when two intervals overlap.
-//   - strategy.go shrinks the right side to what a small left side can match.
-//   - spill.go runs the core on one part of both sides at a time, if the right side does not fit in memory.
-//   - guards.go stops a join that breaks its relation or runs away, and tally.go counts for the report.
-//   - prorata.go splits the metrics of repeated rows, with package share.
-//
-// The rows and their order never depend on the strategy, the memory budget or the number of cores.
 package join
 
 import (

@@ -163,7 +163,7 @@ func (p *pieces) markPartners(partners []*entry) error {
 	return nil
 }
 
-// markFollowers marks the rows that a key's first row has stood for.
+// markFollowers marks the other rows of a key. A semi or anti join pairs only the first.
 func (p *pieces) markFollowers(head *entry) {
 	for e := p.right.index.next(head); e != nil; e = p.right.index.next(e) {
 		e.markMatched()

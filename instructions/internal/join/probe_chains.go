@@ -7,7 +7,8 @@ import (
 	"github.com/weft/weft/internal/engine"
 )
 
-// How many partners a row has cannot be foreseen, so the loops in this file add up outcomes instead of branching.
+// The processor cannot predict how many partners a row has, so the loops in this file use arithmetic where a branch
+// would be plainer.
 
 // pairWithChains pairs some left rows where a key may have several right rows.
 func (p *pieces) pairWithChains() (unmatched int) {
@@ -40,7 +41,7 @@ func (m *matches) countPartners() []int32 {
 // placeHeads makes room for the pairs of the rows from first on, and fills in each row's first. It returns the places
 // of those that another follows.
 func (p *pieces) placeHeads(first, stays, size int) (open []int32) {
-	const burst = 4 // rows are repeated this often, needed or not
+	const burst = 4 // a row's number is written this often at once; the next row overwrites the excess
 	left, right := slices.Grow(p.found.left[:0], size+burst)[:size+burst], slices.Grow(p.found.right[:0], size+1)[:size+1]
 	open = p.open[:p.row-first]
 	at, opened := 0, 0

@@ -8,7 +8,7 @@ import (
 	"github.com/weft/weft/internal/engine/spill"
 )
 
-// maxSplits is how often a part is split again. Two rounds make 65,536 parts.
+// maxSplits is how often a part may be split again, each time into at most 256.
 const maxSplits = 3
 
 // joinInParts joins a right side that does not fit in memory. Both sides are split by hash, so that a key's rows and

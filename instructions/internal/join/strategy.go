@@ -26,7 +26,7 @@ const (
 	minNarrowed    = 1 << 20
 )
 
-// narrowing is the part of the right side that has to be buffered, and how that was found.
+// narrowing is the part of the right side that has to be held, and the strategy that found it.
 type narrowing struct {
 	rows   engine.Rows
 	filter *keyFilter // nil if every row is wanted

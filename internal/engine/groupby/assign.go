@@ -29,8 +29,8 @@ func (g *Groups) keysOf(b *engine.Batch) rowKeys {
 	return keys
 }
 
-// assign finds the group of each row, and puts off the rows for whose group there is no room. New keys are numbered
-// in turn. Unless inTurn is set, a batch without any does not wait for the batches before it.
+// assign finds the group of each row, and spills the rows for whose group there is no room. New keys are numbered
+// in row order. Unless inTurn is set, a batch without any does not wait for the batches before it.
 func (g *Groups) assign(rows *Rows, inTurn bool) error {
 	keys := g.keysOf(rows.Batch)
 	rows.Groups = engine.Make[int32](rows.Arena, rows.Len)
@@ -47,7 +47,8 @@ func (g *Groups) assign(rows *Rows, inTurn bool) error {
 	return g.spillAbsent(rows, keys.hashes)
 }
 
-// recognize reports whether all the keys have groups already. It does not try while new keys keep coming.
+// recognize looks the keys up under the read lock, and reports whether all have groups already. It gives up at once
+// if the last batch brought new keys, since this one is then likely to as well.
 func (g *Groups) recognize(rows *Rows, keys rowKeys) bool {
 	if !g.steady.Load() {
 		return false

@@ -17,8 +17,8 @@ import (
 // Step keeps something for each key: a total, or just that it has seen the key. It is written as
 // if every key fitted in memory.
 //
-// When the budget runs out, the step goes on with the keys that it has, and rows with other keys are buffered. The
-// buffer is then split by the hash of the key, and the step runs afresh on each part, which may overflow in its turn.
+// When the budget runs out, the step goes on with the keys that it has, and rows with other keys overflow into a
+// buffer. That is then split by the hash of the key, and the step runs afresh on each part, which may overflow in its turn.
 // Each result carries the position of the row that it stands for, and those that come out of order are sorted by it.
 type Step struct {
 	// Keys are the columns to group by. Without any, all rows are one group, which exists even if there are none.
@@ -27,7 +27,7 @@ type Step struct {
 	Header engine.Header
 	// GroupBytes is about how much the step keeps per group. See also [Groups.Charge].
 	GroupBytes int
-	// Check, if set, returns the error that Run would find in the rows. It is called before they are put off, so that
+	// Check, if set, returns the error that Run would find in the rows. It is called before they overflow, so that
 	// the same error is reported under any budget.
 	Check func(*engine.Batch) error
 	// Run reads the rows with [Groups.Each], [Groups.Map] or [Groups.Twice], and emits the results.
@@ -59,7 +59,7 @@ type groupJob struct {
 	header engine.Header // of the input
 	visit  engine.Visit
 
-	lateFrom atomic.Uint64   // the position of the first batch that may have had rows put off
+	lateFrom atomic.Uint64   // the position of the first batch that may have overflowed
 	late     *orderby.Sorter // the results from there on
 }
 
@@ -69,11 +69,11 @@ type takeRows func(b *engine.Batch, positions []uint64) error
 // The words of a held row.
 const (
 	positionWord = 0
-	hashWord     = 1 // of a row that was put off
+	hashWord     = 1 // of a row that overflowed
 	groupWord    = 1 // of a row that is read twice
 )
 
-// pass runs the step on some rows, and then on those that it had to put off.
+// pass runs the step on some rows, and then on those that overflowed.
 func (j *groupJob) pass(rows func(takeRows) error) error {
 	overflow := spill.NewBuffer(j.run, j.header)
 	overflow.Overhead = j.bytesPerGroup()

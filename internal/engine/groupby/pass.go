@@ -127,7 +127,7 @@ func (g *Groups) Each(visit func(*Rows) error) error { return g.each(visit, fals
 
 // Map is [Groups.Each], and emits the rows as change leaves them.
 func (g *Groups) Map(change func(*Rows) error) error {
-	// A batch may be emitted only once it is known that no earlier one has put rows off.
+	// A batch may be emitted only once it is known that no earlier one has overflowed.
 	return g.each(g.thenEmit(change), true)
 }
 

@@ -13,9 +13,8 @@ import (
 	"github.com/weft/weft/internal/mem"
 )
 
-// This is a radix sort, highest bits first. Every step is stable and the entries start in row order, so rows with
-// equal keys stay in it. All cores share the work on a large span until it falls apart into small ones, and each of
-// those is finished by one core, in its cache.
+// All cores share each radix pass over a large span of entries. Once the spans are small, one core finishes each,
+// within its cache.
 
 // entry stands for a row while it is sorted.
 type entry struct {
@@ -28,7 +27,7 @@ const (
 	maxDigitBits = 11
 	// fewEntries are sorted faster by comparing them.
 	fewEntries = 24
-	// lookAhead is how many records are asked of memory before the first is used.
+	// lookAhead is how many records are prefetched at a time.
 	lookAhead = 256
 )
 
@@ -120,7 +119,7 @@ func (buf sortedBuffer) divide(s span) (left []span, err error) {
 			left = append(left, s.slice(start, at))
 		}
 	}
-	onEveryCore(func(i int, piece span) { d.deal(piece.entries, s.spare, next[i][:]) })
+	onEveryCore(func(i int, piece span) { d.scatter(piece.entries, s.spare, next[i][:]) })
 	onEveryCore(func(_ int, piece span) { copy(piece.entries, piece.spare) })
 	return left, err
 }
@@ -140,14 +139,14 @@ func (buf sortedBuffer) finish(s span, stack []int) {
 		}
 		if hi > touched {
 			touched = min(lo+lookAhead, len(s.entries))
-			buf.touchTies(s.entries[lo:touched])
+			buf.prefetchTies(s.entries[lo:touched])
 		}
 		buf.breakTie(s.slice(lo, hi), stack)
 	}
 }
 
-// touchTies pulls the keys that will be compared into the cache, many at a time.
-func (buf sortedBuffer) touchTies(entries []entry) {
+// prefetchTies pulls the keys that will be compared into the cache, many at a time.
+func (buf sortedBuffer) prefetchTies(entries []entry) {
 	var seen int
 	for i := 1; i < len(entries); i++ {
 		if entries[i].prefix == entries[i-1].prefix {
@@ -173,7 +172,7 @@ func (buf sortedBuffer) breakTie(s span, stack []int) {
 func (buf sortedBuffer) shapeOf(s span) keyShape {
 	shape := newKeyShape(s.depth)
 	for piece := range slices.Chunk(s.entries, lookAhead) {
-		buf.touchTies(piece)
+		buf.prefetchTies(piece)
 		for _, e := range piece {
 			shape.add(buf.Record(e.ref).Key())
 		}
@@ -183,7 +182,7 @@ func (buf sortedBuffer) shapeOf(s span) keyShape {
 
 func (buf sortedBuffer) setPrefixes(entries []entry, layout *prefixLayout) {
 	for piece := range slices.Chunk(entries, lookAhead) {
-		buf.touchTies(piece)
+		buf.prefetchTies(piece)
 		for i, e := range piece {
 			piece[i].prefix = layout.prefix(buf.Record(e.ref).Key())
 		}
@@ -209,7 +208,7 @@ func (s span) sortPrefixes(stack []int) {
 	for value, count := range next {
 		next[value], at = at, at+count
 	}
-	d.deal(s.entries, s.spare, next)
+	d.scatter(s.entries, s.spare, next)
 	copy(s.entries, s.spare)
 	lo := 0
 	for _, hi := range next {
@@ -260,8 +259,8 @@ func (d digit) count(entries []entry, counts []int) {
 	}
 }
 
-// deal copies each entry to the next place for its digit.
-func (d digit) deal(from, to []entry, next []int) {
+// scatter copies each entry to the next place for its digit.
+func (d digit) scatter(from, to []entry, next []int) {
 	for _, e := range from {
 		at := &next[d.of(e)]
 		to[*at] = e

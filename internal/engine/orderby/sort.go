@@ -1,4 +1,23 @@
-// Package orderby sorts rows by keys whose bytes compare as the rows should, on every core and within the budget.
+// Package orderby sorts rows, on every core and within the memory budget.
+//
+// # Algorithm
+//
+// Each row gets a key whose bytes compare as the rows should (keys.go), and goes into a [spill.Buffer] with it. The
+// rows then stay where they are. What is sorted is one 16-byte entry per row: its address, and a 64-bit prefix made
+// of the first bits that vary among the keys (prefix.go).
+//
+// The entries are radix sorted by prefix, highest bits first (radix.go). Where prefixes tie, those entries get new
+// prefixes from further into their keys, and are sorted again. At the end the rows are fetched in the entries' order,
+// a batch per worker.
+//
+// If the buffer has spilled, a sample of its keys gives bounds that cut it into ranges of about equal size. Each range
+// is loaded and sorted alone, or cut again if it is still too large. The ranges are in order, so there is no merge.
+//
+// # Invariants
+//
+//   - The sort is stable: entries start in input order, and every pass and every split keeps the order of ties.
+//   - Every cut makes progress, because at least one key gets a range to itself. Such a range is already sorted, and
+//     streams from disk however many rows it has.
 package orderby
 
 import (

@@ -1,4 +1,25 @@
-// Package spill keeps rows for the steps that cannot stream them, such as join, sort and aggregate.
+// Package spill holds rows for the steps that cannot stream them, such as join, sort and aggregate, in memory while
+// the run's budget lasts and on disk past it.
+//
+// # Algorithm
+//
+// Each batch that is added to a [Buffer] is packed into one page of [Record] values. A page has the same bytes in
+// memory and on disk, so spilling it is one write, and reading it back needs no decoding.
+//
+// All buffers of a run reserve their memory from one budget. The first time that a reservation is refused, that
+// buffer moves all its pages to a temporary file, and sends later pages straight there.
+//
+// Workers add pages in no set order, so [Buffer.Seal] sorts them by the sequence numbers of their batches. An owner
+// that needs random access then looks at [Buffer.Spilled]. If the rows are on disk, it calls [Buffer.Split] to
+// partition them, by hash for a join or a grouping and by key range for a sort, until a part is small enough to
+// [Buffer.Load], and works on one part at a time.
+//
+// # Invariants
+//
+//   - A sealed buffer has its rows in input order, and is wholly in memory or wholly on disk.
+//   - Split keeps the order of the rows within each part.
+//   - A record in memory never moves, so a [Ref], and any string of the record, is valid until [Buffer.Free].
+//   - Only Load goes over the budget, for rows that cannot be split further, such as those of one join key.
 package spill
 
 import (
@@ -10,11 +31,7 @@ import (
 	"github.com/weft/weft/internal/mem"
 )
 
-// Buffer holds rows, in memory while the run's budget lasts and on disk past it. It is the one way in which weft
-// keeps rows, and [Buffer.Split] is the one way in which it works on more of them than fit.
-//
-// Add batches from any worker, Seal the buffer, read it, and Free it. A sealed buffer has its rows in stream order, and
-// is wholly in memory or wholly on disk.
+// Buffer holds rows. Add batches from any worker, Seal the buffer, read it, and Free it.
 type Buffer struct {
 	Header engine.Header
 	// Overhead is the memory per row that the owner will need beside the buffer, such as for an index.
@@ -26,13 +43,13 @@ type Buffer struct {
 	mu       sync.Mutex
 	pages    []page
 	slabs    [][]byte // the allocations
-	slab     []byte   // what is left of the newest
+	slab     []byte   // the unused end of the newest slab
 	rows     int
 	bytes    int64
 	reserved int64
 	file     *engine.SpillFile
 
-	frames [][]byte // the memory from each multiple of frameSize in the space of refs on
+	frames [][]byte // frames[i] is the memory that starts at Ref i*frameSize
 }
 
 // page is some consecutive records.
@@ -91,7 +108,7 @@ func (buf *Buffer) Add(b *engine.Batch, keys []string, words ...[]uint64) error 
 	return nil
 }
 
-// evict moves the pages that are in memory to disk. Once a buffer has spilled, they would only keep others from theirs.
+// evict moves the pages that are in memory to disk, which leaves the budget to buffers that may still fit.
 func (buf *Buffer) evict() (err error) {
 	for i := range buf.pages {
 		if held := &buf.pages[i]; held.data != nil {
@@ -136,7 +153,7 @@ func (buf *Buffer) allocate(added page) (data []byte, err error) {
 	return data, nil
 }
 
-// Seal ends the adding.
+// Seal puts the rows in input order. No row may be added afterwards.
 func (buf *Buffer) Seal() error {
 	slices.SortStableFunc(buf.pages, func(a, b page) int { return cmp.Compare(a.ticket, b.ticket) })
 	if buf.file == nil {

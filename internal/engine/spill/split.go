@@ -14,7 +14,7 @@ const (
 // Parts returns how many parts to split the buffer into, so that each should fit in memory.
 func (buf *Buffer) Parts() int { return int(min(buf.Bytes()/buf.run.PartBytes()+2, maxParts)) }
 
-// Split deals the records of a sealed buffer out to n sealed buffers on disk, keeping their order, and frees the buffer.
+// Split partitions the records of a sealed buffer into n sealed buffers on disk, keeping their order, and frees the buffer.
 // partOf is called on every core.
 func (buf *Buffer) Split(n int, partOf func(*Record) int) ([]*Buffer, error) {
 	defer buf.Free()
