@@ -33,6 +33,6 @@ func (s *Script) RunFiles(ctx context.Context, files Files) (*Result, error) {
 	defer run.Close()
 	env := Env{Catalog: catalog, Params: files.Params, Meta: expression.Meta{Source: files.Input}}
 	return s.Run(run, input.Stream(), env, func(out engine.Rows) error {
-		return format.WriteFile(run, files.Output, "", out)
+		return format.WriteFile(run, files.Output, "", out, func() { _, _ = input.Close(), catalog.Close() })
 	})
 }

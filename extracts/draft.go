@@ -89,10 +89,7 @@ func (d *Draft) commit(ctx context.Context) error {
 	if err := errors.Join(store.fs.SyncFolder(d.staged("")), d.settle(), context.Cause(ctx)); err != nil {
 		return err
 	}
-	if err := store.fs.Rename(d.staged(""), d.target()); err != nil {
-		return durable.Failed(err)
-	}
-	if err := store.fs.SyncFolder(d.Stream); err != nil {
+	if err := store.fs.Publish(d.staged(""), d.target()); err != nil {
 		return err
 	}
 	return store.change(ctx, d.Stream, func(view *View) error { return d.announce(view, manifest) })

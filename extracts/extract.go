@@ -88,7 +88,7 @@ func (x *Extract) KnownAs() string {
 }
 
 // Folder returns where the revision's files are.
-func (x *Extract) Folder() string { return x.store.fs.Join(x.store.fs.Root(), x.path("")) }
+func (x *Extract) Folder() string { return filepath.Join(x.store.dir, x.path("")) }
 
 func (x *Extract) damaged(file, problem string) error {
 	return &DamageError{Of: x.Name, File: file, Problem: problem}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"path/filepath"
 	"time"
 
 	"github.com/weft/weft/extracts/internal/linelog"
@@ -58,8 +59,20 @@ func (s *Store) openJournal(stream string) (j *journal, err error) {
 	if j.log, err = linelog.Open(s.fs, j.path(), j.damaged); err != nil {
 		return nil, err
 	}
+	if j.log.End() == 0 {
+		return j, j.checkNew()
+	}
 	_, err = j.record(0)
 	return j, err
+}
+
+// checkNew makes sure that a stream without a journal has never been fetched.
+func (j *journal) checkNew() error {
+	if old, found := j.store.fs.Misplaced(j.path()); found {
+		return fmt.Errorf("the folder of stream %q is a link, but its extracts lie in %s; move them to where the link leads",
+			j.stream, filepath.Dir(old))
+	}
+	return j.store.fs.CheckLink(j.stream)
 }
 
 func (j *journal) path() string { return path.Join(j.stream, journalFile) }

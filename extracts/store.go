@@ -28,7 +28,8 @@ const maxNameBytes = 100
 
 // Store holds the extracts of some streams. Any number of goroutines and processes may use one store at once.
 type Store struct {
-	fs durable.FS
+	fs  durable.FS
+	dir string
 }
 
 // Open returns the store in a folder, which the first commit creates.
@@ -37,11 +38,11 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{durable.OnDisk(dir)}, nil
+	return &Store{durable.OnDisk(dir), dir}, nil
 }
 
 // New returns the store on a file system. Commits survive a power cut if its files have a Sync method.
-func New(files billy.Filesystem) *Store { return &Store{durable.FS{Filesystem: files}} }
+func New(files billy.Filesystem) *Store { return &Store{durable.On(files), files.Root()} }
 
 // CheckName returns an error unless name can be that of a stream, and so of a folder on any system.
 func CheckName(name string) error {
@@ -58,6 +59,9 @@ func CheckName(name string) error {
 
 // Streams returns the names of the streams that have a folder, in order.
 func (s *Store) Streams() ([]string, error) {
+	if err := s.fs.CheckLink("."); err != nil {
+		return nil, err
+	}
 	names, err := s.fs.Folders(".")
 	return slices.DeleteFunc(names, func(name string) bool { return CheckName(name) != nil }), err
 }

@@ -3,7 +3,6 @@ package extracts
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"path"
 
 	"github.com/weft/weft/internal/durable"
@@ -57,8 +56,8 @@ func (w *Writer) Begin(number int) (*Draft, error) {
 	if err := cmp.Or(view.journal.checkNoFolder(d.Number, d.Revision), view.journal.checkLength()); err != nil {
 		return nil, err
 	}
-	if err := w.store.fs.MkdirAll(d.staged(""), fs.ModePerm); err != nil {
-		return nil, durable.Failed(err)
+	if err := w.store.fs.MakeDraftFolder(d.staged("")); err != nil {
+		return nil, err
 	}
 	return d, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/adhoc"
+	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/terminal"
@@ -27,6 +28,9 @@ func (f *outputFlags) add(cmd *cobra.Command) {
 func (f *outputFlags) check(p *project.Project) error {
 	if err := (format.Settings{Format: f.format}).Validate(); err != nil {
 		return errs.Usagef("the output's %w", err)
+	}
+	if err := config.CheckLocal("-o", f.path); err != nil {
+		return errs.Usage(err)
 	}
 	if p == nil || f.toStdout() {
 		return nil
@@ -52,12 +56,12 @@ func (a *app) progress(f *outputFlags) *terminal.Progress {
 	return a.reports().Progress()
 }
 
-func (f *outputFlags) write(run *engine.Run, rows engine.Rows) error {
+func (f *outputFlags) write(run *engine.Run, rows engine.Rows, closeInputs ...func()) error {
 	if f.toStdout() || adhoc.CanBlock(os.Stat(f.path)) {
 		defer exitIfStuck(run.Context())()
 	}
 	if f.toStdout() {
 		return format.Write(run, os.Stdout, f.format, rows)
 	}
-	return format.WriteFile(run, f.path, f.format, rows)
+	return format.WriteFile(run, f.path, f.format, rows, closeInputs...)
 }

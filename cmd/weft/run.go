@@ -53,7 +53,7 @@ func (a *app) run(ctx context.Context, job *adhoc.Job, output *outputFlags) erro
 	defer run.Close()
 	progress := a.progress(output)
 	result, err := job.Script.Run(run, progress.Watch(job.Input.Name, job.Input.Rows), job.Env,
-		func(rows engine.Rows) error { return output.write(run, rows) })
+		func(rows engine.Rows) error { return output.write(run, rows, job.Close) })
 	progress.Stop()
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ const syncEvery = 32 << 20
 // File is a new file that is synced in the background while it grows, so that the disk works beside the run.
 type File struct {
 	file         billy.File
-	hash         *xxh3.Hasher
+	hash         *xxh3.Hasher // nil if no digest is wanted
 	size, synced int64
 
 	syncDue chan struct{}
@@ -24,13 +24,21 @@ type File struct {
 	err     error // of syncing and closing
 }
 
-// Create starts a file that does not exist yet. Call [File.Wait] on it.
+// Create starts a file that does not exist yet, and keeps its digest. Call [File.Wait] on it.
 func (f FS) Create(name string) (*File, error) {
-	file, err := f.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, Permissions)
+	file, err := f.create(name, Permissions)
+	if err == nil {
+		file.hash = xxh3.New()
+	}
+	return file, err
+}
+
+func (f FS) create(name string, mode os.FileMode) (*File, error) {
+	file, err := f.files.OpenFile(f.Path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return nil, Failed(err)
 	}
-	created := &File{file: file, hash: xxh3.New(), syncDue: make(chan struct{}, 1), closed: make(chan struct{})}
+	created := &File{file: file, syncDue: make(chan struct{}, 1), closed: make(chan struct{})}
 	go created.keepSynced()
 	return created, nil
 }
@@ -56,6 +64,9 @@ func (f *File) Write(data []byte) (int, error) {
 		default:
 		}
 	}
+	if f.hash == nil {
+		return len(data), nil
+	}
 	return f.hash.Write(data)
 }
 
@@ -70,7 +81,7 @@ func (f *File) End() Digest {
 
 // Wait ends the file, and returns once it is whole on disk and closed.
 func (f *File) Wait() error {
-	f.End()
+	f.ending.Do(func() { close(f.syncDue) })
 	<-f.closed
 	return Failed(f.err)
 }

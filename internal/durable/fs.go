@@ -2,14 +2,17 @@
 package durable
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"github.com/go-git/go-billy/v5"
 	"github.com/go-git/go-billy/v5/osfs"
@@ -24,40 +27,78 @@ const (
 )
 
 // FS is a folder and all below it. What is written outlasts a power cut if its files have a Sync method.
-type FS struct{ billy.Filesystem }
-
-// OnDisk returns the file system under an absolute path, which need not exist yet.
-func OnDisk(dir string) FS { return FS{disk{bound(dir)}} }
-
-// bound returns the one kind of billy file system whose files can be synced.
-func bound(dir string) billy.Filesystem {
-	return osfs.New(dir, osfs.WithBoundOS(), osfs.WithDeduplicatePath(false))
+type FS struct {
+	files interface {
+		billy.Basic
+		billy.Dir
+	}
+	root string
 }
 
-// disk leaves the permissions of new folders to the umask, so that a group can share them.
-type disk struct{ billy.Filesystem }
+// On returns the whole of a file system.
+func On(files billy.Filesystem) FS { return FS{files, "."} }
 
-func (d disk) MkdirAll(dir string, perm os.FileMode) error {
-	_, missing := os.Stat(d.Root())
-	if err := os.MkdirAll(filepath.Join(d.Root(), dir), perm); err != nil || missing == nil {
+// OnDisk returns the file system under a path, which need not exist yet. Links in it are followed, wherever they lead.
+// Billy's own file systems with a root would look for a link's target below that root.
+func OnDisk(dir string) FS { return FS{disk{osfs.Default}, dir} }
+
+type disk struct{ *osfs.ChrootOS }
+
+// MkdirAll leaves the permissions to the umask, so that a group can share a store. ChrootOS would ignore them.
+func (disk) MkdirAll(dir string, perm os.FileMode) error { return os.MkdirAll(dir, perm) }
+
+// Path returns where a file lies.
+func (f FS) Path(name string) string { return f.files.Join(f.root, name) }
+
+// Open opens a file for reading.
+func (f FS) Open(name string) (billy.File, error) { return f.files.Open(f.Path(name)) }
+
+// OpenFile is [os.OpenFile] with the usual permissions.
+func (f FS) OpenFile(name string, flag int) (billy.File, error) {
+	return f.files.OpenFile(f.Path(name), flag, Permissions)
+}
+
+// MakeFolder creates a folder and those above it, and makes their names durable.
+func (f FS) MakeFolder(dir string) error {
+	parent := f.files.Join(dir, "..")
+	if there, err := f.Exists(dir); there || err != nil {
+		return Failed(err)
+	}
+	if f.Path(dir) == filepath.Dir(f.Path(dir)) { // the root of the file system
+		return f.MakeDraftFolder(dir)
+	}
+	if err := f.MakeFolder(parent); err != nil {
 		return err
 	}
-	// The name of a new root must be as durable as what goes into it.
-	return FS{bound(filepath.Dir(d.Root()))}.SyncFolder(".")
+	return cmp.Or(f.MakeDraftFolder(dir), f.SyncFolder(parent))
+}
+
+// MakeDraftFolder is [FS.MakeFolder] without the syncs, for a folder that a power cut may take.
+func (f FS) MakeDraftFolder(dir string) error {
+	return Failed(f.files.MkdirAll(f.Path(dir), fs.ModePerm))
+}
+
+// Publish gives a draft, which is a file or a folder, its final name at once and for good. Call [File.Wait] on its files
+// first, so that not even a power cut can leave the name standing for a part.
+func (f FS) Publish(draft, name string) error {
+	if err := f.files.Rename(f.Path(draft), f.Path(name)); err != nil {
+		return Failed(err)
+	}
+	return f.SyncFolder(path.Dir(name))
 }
 
 // Exists reports whether there is a file or folder of this name.
 func (f FS) Exists(name string) (bool, error) {
-	_, err := f.Stat(name)
+	_, err := f.files.Stat(f.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
 	return err == nil, err
 }
 
-// Folders lists the folders in dir, which need not exist.
+// Folders lists the folders in dir, which need not exist. Links count too, since they may stand for folders.
 func (f FS) Folders(dir string) ([]string, error) {
-	infos, err := f.ReadDir(dir)
+	infos, err := f.files.ReadDir(f.Path(dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		if there, err := f.Exists(dir); !there {
 			return nil, err
@@ -66,31 +107,38 @@ func (f FS) Folders(dir string) ([]string, error) {
 	}
 	var names []string
 	for _, info := range infos {
-		if info.IsDir() {
+		if info.IsDir() || info.Mode()&fs.ModeSymlink != 0 && !f.isFile(path.Join(dir, info.Name())) {
 			names = append(names, info.Name())
 		}
 	}
 	return names, err
 }
 
+func (f FS) isFile(name string) bool {
+	info, err := f.files.Stat(f.Path(name))
+	return err == nil && !info.IsDir()
+}
+
 // RemoveAll removes a file or a folder, if there is one.
 func (f FS) RemoveAll(name string) error {
-	if err := util.RemoveAll(f.Filesystem, name); !errors.Is(err, fs.ErrNotExist) {
+	if err := util.RemoveAll(f.files, f.Path(name)); !errors.Is(err, fs.ErrNotExist) {
 		return Failed(err)
 	}
 	return nil
 }
 
-// SyncFolder makes the names in a folder durable. Windows has no such call.
+// SyncFolder makes the names in a folder durable, where that can be done. It cannot on Windows, on some network file
+// systems, or in a folder that may be written to but not read.
 func (f FS) SyncFolder(dir string) error {
-	if runtime.GOOS == "windows" {
+	file, err := f.Open(dir)
+	if err == nil {
+		err = errors.Join(Sync(file), file.Close())
+	}
+	if runtime.GOOS == "windows" || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EINVAL) ||
+		errors.Is(err, errors.ErrUnsupported) {
 		return nil
 	}
-	file, err := f.Open(dir)
-	if err != nil {
-		return Failed(err)
-	}
-	return Failed(errors.Join(Sync(file), file.Close()))
+	return Failed(err)
 }
 
 // Sync puts what has been written to a file on disk.
@@ -106,10 +154,13 @@ func Size(file io.Seeker) (int64, error) { return file.Seek(0, io.SeekEnd) }
 
 // Lock waits for the lock of a folder, which it creates. The system releases the lock if the process dies.
 func (f FS) Lock(ctx context.Context, dir string) (unlock func(), err error) {
-	if err := f.MkdirAll(dir, fs.ModePerm); err != nil {
+	if err := f.CheckLink(dir); err != nil {
 		return nil, Failed(err)
 	}
-	file, err := f.OpenFile(f.Join(dir, ".lock"), os.O_RDWR|os.O_CREATE, Permissions)
+	if err := f.MakeFolder(dir); err != nil {
+		return nil, err
+	}
+	file, err := f.OpenFile(path.Join(dir, ".lock"), os.O_RDWR|os.O_CREATE)
 	if err != nil {
 		return nil, Failed(err)
 	}

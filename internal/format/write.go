@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/format/output"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -27,8 +27,11 @@ func Write(run *engine.Run, w io.Writer, nameOrFormat string, s engine.Rows) err
 }
 
 // WriteFile writes a stream to a path, in the format of its extension unless one is named. The file is put in place
-// only on success, so it may be the one that is being read. Devices and pipes are written to directly.
-func WriteFile(run *engine.Run, path, format string, s engine.Rows) error {
+// only on success. Devices and pipes are written to directly.
+//
+// The path may be that of an input. Windows cannot replace a file that is open, so each of closeInputs is called between
+// the last row and the replacement.
+func WriteFile(run *engine.Run, path, format string, s engine.Rows, closeInputs ...func()) error {
 	k, err := kindOf(path, format)
 	if err == nil && format == "" {
 		err = checkExtension(path)
@@ -36,12 +39,19 @@ func WriteFile(run *engine.Run, path, format string, s engine.Rows) error {
 	if err != nil {
 		return err
 	}
-	return output.ToFile(path, func(w io.Writer) error { return k.writeTo(run, w, s) })
+	return durable.WriteFile(path, func(w io.Writer) error {
+		err := k.writeTo(run, w, s)
+		for _, closeInput := range closeInputs {
+			closeInput()
+		}
+		return err
+	})
 }
 
 // checkExtension refuses to put CSV in a file whose name promises something else.
 func checkExtension(path string) error {
-	foreign := []string{".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".bz2", ".xz", ".avro", ".orc", ".arrow", ".xml"}
+	foreign := []string{".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".bz2", ".xz", ".avro", ".orc", ".arrow", ".xml",
+		".duckdb", ".sqlite", ".sqlite3", ".db", ".feather", ".html", ".pdf"}
 	if extension := strings.ToLower(filepath.Ext(path)); slices.Contains(foreign, extension) {
 		return fmt.Errorf("%s: weft does not write %s; end the name in %s", path, extension, phrase.QuoteAll(Names(), "or"))
 	}
@@ -59,6 +69,3 @@ func (k kind) writeTo(run *engine.Run, w io.Writer, s engine.Rows) error {
 	}
 	return k.encode(s.Header).Write(run, w, s, k.compression.pack)
 }
-
-// ReplaceFile is [WriteFile] for bytes of any kind.
-func ReplaceFile(path string, write func(io.Writer) error) error { return output.ToFile(path, write) }

@@ -152,7 +152,7 @@ func (l *Log) Append(texts ...[]byte) error {
 }
 
 func (l *Log) write(lines []byte) (err error) {
-	file, err := l.fs.OpenFile(l.path, os.O_WRONLY|os.O_CREATE, durable.Permissions)
+	file, err := l.fs.OpenFile(l.path, os.O_WRONLY|os.O_CREATE)
 	if err != nil {
 		return err
 	}
@@ -171,7 +171,7 @@ func (l *Log) write(lines []byte) (err error) {
 
 // writeNote neither syncs nor fails: the lines are durable already, and an old or torn note raises no false alarm.
 func (l *Log) writeNote() {
-	if file, err := l.fs.OpenFile(l.path+NoteSuffix, os.O_WRONLY|os.O_CREATE, durable.Permissions); err == nil {
+	if file, err := l.fs.OpenFile(l.path+NoteSuffix, os.O_WRONLY|os.O_CREATE); err == nil {
 		_, _ = file.Write(appendLine(nil, strconv.AppendInt(nil, l.end, 10)))
 		_ = file.Close()
 	}

@@ -1,4 +1,4 @@
-// Package output writes what the cores have encoded: in row order, and to a file only if all of it succeeds.
+// Package output writes what the cores have encoded, in row order.
 package output
 
 import (

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/dsl"
-	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/durable"
 )
 
 // FindScripts returns the paths that are files, and the scripts in those that are folders and below.
@@ -24,7 +24,7 @@ func FormatFile(path string, write bool) (changed bool, err error) {
 		return false, err
 	}
 	if write {
-		err = format.ReplaceFile(path, func(w io.Writer) error {
+		err = durable.WriteFile(path, func(w io.Writer) error {
 			_, err := io.WriteString(w, formatted)
 			return err
 		})

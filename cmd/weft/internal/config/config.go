@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
@@ -94,4 +95,13 @@ func Path(dir, name string) string {
 		return name
 	}
 	return filepath.Join(dir, name)
+}
+
+// CheckLocal refuses an address such as s3://bucket/file where a path belongs. It shows only the scheme, because the
+// rest may hold a password.
+func CheckLocal(setting, path string) error {
+	if scheme, _, isAddress := strings.Cut(path, "://"); isAddress {
+		return fmt.Errorf("%s starts with %s://, which weft does not support there; write a local path", setting, scheme)
+	}
+	return nil
 }

@@ -2,13 +2,12 @@ package fetch
 
 import (
 	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
 )
@@ -55,30 +54,15 @@ func (c *cycle) writeExport(stream *config.Stream, o *Outcome, path string) erro
 		return err
 	}
 	file := c.Path(path)
-	if err := os.MkdirAll(filepath.Dir(file), fs.ModePerm); err != nil {
-		return err
+	if err := durable.OnDisk(filepath.Dir(file)).MakeFolder("."); err != nil {
+		return errors.Unwrap(err) // without the words about the store
 	}
 	run := engine.NewRun(c.ctx, c.Limits)
 	defer run.Close()
 	if err := format.WriteFile(run, file, "", x.Table()); err != nil {
 		return err
 	}
-	if err := syncExport(file); err != nil {
-		return err
-	}
 	o.Exported = path
 	o.Misreadings, err = x.Misreadings(run, file, "")
 	return err
-}
-
-// syncExport puts a file on disk before the journal says that it is written, unless its reader has taken it already.
-func syncExport(path string) error {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return nil
-	}
-	return errors.Join(file.Sync(), file.Close())
 }

@@ -1,0 +1,82 @@
+package durable
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// WriteFile puts what write produces at path, whole and synced, and leaves the path as it was if write fails. A link is
+// followed, and a file that is replaced keeps its permissions. Devices and pipes are written to directly.
+func WriteFile(path string, write func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	if err == nil && (!old.Mode().IsRegular() || namesDescriptor(path)) {
+		return appendTo(path, write)
+	}
+	target := FollowLinks(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		_, err = os.Stat(filepath.Dir(target))
+	}
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	err = OnDisk(filepath.Dir(target)).replace(filepath.Base(target), old, write)
+	if failed, ok := errors.AsType[*WriteError](err); ok {
+		return cannotWrite(path, failed.Err)
+	}
+	return err
+}
+
+// replace writes a file under a temporary name, and publishes it. Old is the file that has the name now, or nil.
+func (f FS) replace(name string, old fs.FileInfo, write func(io.Writer) error) error {
+	draft, mode := ".weft-"+rand.Text()+".tmp", fs.FileMode(Permissions)
+	if old != nil {
+		mode = old.Mode().Perm()
+	}
+	file, err := f.create(draft, mode)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		_ = file.Wait()
+		_ = f.RemoveAll(draft)
+	}()
+	if old != nil {
+		// This undoes the umask. Where it fails, the file is only more private than before.
+		_ = os.Chmod(f.Path(draft), mode)
+	}
+	if err := write(file); err != nil {
+		return err
+	}
+	if err := file.Wait(); err != nil {
+		return err
+	}
+	return f.Publish(draft, name)
+}
+
+// namesDescriptor reports whether path stands for a file that the caller's shell has opened.
+func namesDescriptor(path string) bool {
+	return path == "/dev/stdout" || path == "/dev/stderr" ||
+		strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
+}
+
+func appendTo(path string, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	return cmp.Or(write(file), file.Close())
+}
+
+func cannotWrite(path string, err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failed.Err
+	}
+	return fmt.Errorf("cannot write %s: %w; name a file in a folder that exists, is writable and has room", path, err)
+}
