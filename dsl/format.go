@@ -7,7 +7,7 @@ import "github.com/weft/weft/internal/syntax"
 func Format(name, source string) (string, error) {
 	file := syntax.Parse(source)
 	if len(file.Errors) > 0 {
-		return "", (&Script{Name: name, Source: source}).errors(syntaxFaults(file.Errors))
+		return "", Parse(name, source).syntaxErrors(file.Errors).Err()
 	}
 	return file.Format(), nil
 }

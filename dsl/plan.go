@@ -131,7 +131,7 @@ func (p *plan) result(failed bool) *Result {
 	return result
 }
 
-func (p *plan) faults() error { return p.script.errors(slices.Concat(p.script.faults, p.Faults)) }
+func (p *plan) faults() error { return slices.Concat(p.script.errors, p.Errors).Err() }
 
 // err returns why the plan cannot run.
 func (p *plan) err() error {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/weft/weft/instructions"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/syntax"
 )
@@ -25,7 +26,8 @@ type Script struct {
 	Name, Source string
 
 	statements []statement
-	faults     []spec.Fault // those that show without parameters or columns
+	source     *diagnostic.Source
+	errors     Errors // those that show without parameters or columns
 }
 
 type statement struct {
@@ -36,17 +38,17 @@ type statement struct {
 // Compile parses a script and checks its syntax and the names of its instructions and options. The error is [Errors].
 func Compile(name, source string) (*Script, error) {
 	s := Parse(name, source)
-	return s, s.errors(s.faults)
+	return s, s.errors.Err()
 }
 
 // Parse is [Compile] for a caller that goes on to check or run the script. These then report the errors that Compile
 // would, together with all others, so that a user sees them at once.
 func Parse(name, source string) *Script {
-	s := &Script{Name: name, Source: source}
+	s := &Script{Name: name, Source: source, source: &diagnostic.Source{Name: name, Text: source}}
 	file := syntax.Parse(source)
-	s.faults = syntaxFaults(file.Errors)
+	s.errors = s.syntaxErrors(file.Errors)
 	for _, call := range file.Statements {
-		if len(s.faults)-len(file.Errors) >= spec.MaxFaults {
+		if len(s.errors)-len(file.Errors) >= diagnostic.Max {
 			break
 		}
 		s.statements = append(s.statements, s.compile(call))
@@ -68,24 +70,28 @@ func ReadFile(path string) (*Script, error) {
 	return Parse(path, string(source)), nil
 }
 
-func syntaxFaults(errs []syntax.Error) []spec.Fault {
-	var faults []spec.Fault
+func (s *Script) span(start, end int) diagnostic.Span {
+	return diagnostic.Span{Source: s.source, Start: int32(start), End: int32(end)}
+}
+
+func (s *Script) syntaxErrors(errs []syntax.Error) Errors {
+	var all Errors
 	for _, err := range errs {
-		faults = append(faults, spec.Fault{At: spec.Position(err.Offset), Message: err.Message})
+		all = append(all, diagnostic.Errorf(s.span(err.Offset, err.Offset), "%s", err.Message))
 	}
-	return faults
+	return all
 }
 
 func (s *Script) compile(call *syntax.Call) statement {
 	if call == nil {
 		return statement{}
 	}
-	name, at := call.Name.Value, spec.Position(call.Name.Pos.Offset)
+	name, at := call.Name.Value, s.span(call.Name.Pos.Offset, call.Name.Pos.Offset)
 	instruction := instructions.Find(name)
 	if instruction == nil {
 		hint := instructions.Hint(name, instructions.Names())
 		message := fmt.Sprintf("there is no instruction %s; %s", phrase.Quote(name), hint)
-		s.faults = append(s.faults, spec.Fault{At: at, Message: message})
+		s.errors = append(s.errors, diagnostic.Errorf(at, "%s", message))
 		return statement{}
 	}
 	arguments := make([]spec.Argument, len(call.Arguments))
@@ -95,12 +101,12 @@ func (s *Script) compile(call *syntax.Call) statement {
 		}
 	}
 	matched := instruction.Match(at, arguments)
-	s.faults = append(s.faults, matched.Faults...)
+	s.errors = append(s.errors, matched.Errors...)
 	return statement{matched, call.Name.Pos.Line}
 }
 
 func (s *Script) text(span syntax.Span) spec.Text {
-	return spec.Text{Source: s.Source[span.Start:span.End], At: spec.Position(span.Start)}
+	return spec.Text{Source: s.Source[span.Start:span.End], At: s.span(span.Start, span.End)}
 }
 
 // Streams returns the streams that the script reads with these parameters, each once, in the order of their use.

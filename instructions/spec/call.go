@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/phrase"
 )
@@ -17,25 +18,25 @@ type Argument struct {
 type Call struct {
 	Spec *Spec
 	At   Position
-	// Faults are the errors that show without parameters or columns.
-	Faults []Fault
+	// Errors are the errors that show without parameters or columns.
+	Errors diagnostic.List
 
 	given       map[string]Formula
 	assignments []Assignment
 	// unusable says that an argument is missing or has no option, so that binding would report false errors.
 	unusable bool
 	// broken is where the values start that did not parse. Further errors about them are dropped.
-	broken map[Position]bool
+	broken map[int32]bool
 }
 
 // Match pairs arguments with options, and parses their values.
 func (s *Spec) Match(at Position, arguments []Argument) *Call {
-	c := &Call{Spec: s, At: at, given: map[string]Formula{}, broken: map[Position]bool{}}
+	c := &Call{Spec: s, At: at, given: map[string]Formula{}, broken: map[int32]bool{}}
 	leading := s.leading()
 	named, stray := false, false
 	for _, a := range arguments {
 		switch {
-		case len(c.Faults) >= MaxFaults:
+		case len(c.Errors) >= diagnostic.Max:
 			c.unusable = true
 			return c
 		case a.Column.Source != "":
@@ -127,7 +128,7 @@ func (c *Call) assign(a Argument) {
 		return
 	}
 	name, ok := c.parse(a.Column).Expression.ColumnName()
-	if !c.broken[a.Column.At] && (!ok || name == "") {
+	if !c.broken[a.Column.At.Start] && (!ok || name == "") {
 		c.refuse(a.Column.At, "this column has no name; write {Name} = value")
 	}
 	c.unusable = c.unusable || !ok
@@ -156,13 +157,13 @@ func (o Option) advice() string {
 func (c *Call) parse(value Text) Formula {
 	parsed, err := expression.Parse(value.Source)
 	if err != nil {
-		c.Faults = append(c.Faults, faultsOf(value.At, err)...)
-		c.broken[value.At] = true
+		c.Errors = append(c.Errors, faultsOf(value.At, err)...)
+		c.broken[value.At.Start] = true
 	}
 	return Formula{Expression: parsed, Text: value}
 }
 
 func (c *Call) refuse(at Position, format string, args ...any) {
-	c.Faults = append(c.Faults, Fault{at, fmt.Sprintf(format, args...)})
+	c.Errors = append(c.Errors, diagnostic.Errorf(at, format, args...))
 	c.unusable = true
 }

@@ -19,7 +19,7 @@ func (c *Context) Find(h engine.Header, column Column) (int, bool) {
 		c.failed = true
 		return 0, false
 	}
-	if column.At == 0 {
+	if column.At == (Position{}) {
 		column.At = c.call.At
 	}
 	if !column.ByIndex {

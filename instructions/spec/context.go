@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/subtable"
@@ -18,7 +19,7 @@ type Binding struct {
 	// Lost says that a statement could not be read, so that tables may exist which Tables lacks.
 	Lost bool
 
-	Faults []Fault
+	Errors diagnostic.List
 	// Unavailable is the streams that are named rightly and cannot be read.
 	Unavailable []Unavailable
 	// Tags is true for a tag that the extract gets, and false for one that it loses.
@@ -28,7 +29,7 @@ type Binding struct {
 }
 
 // Full reports whether there are as many faults as will be reported.
-func (b *Binding) Full() bool { return len(b.Faults) >= MaxFaults }
+func (b *Binding) Full() bool { return len(b.Errors) >= diagnostic.Max }
 
 // Unavailable is the reason why a stream cannot be read.
 type Unavailable struct {
@@ -53,20 +54,20 @@ type Context struct {
 func (b *Binding) Context(call *Call, report *Report) *Context {
 	return &Context{
 		Scope: b.Scope, Report: report,
-		binding: b, call: call, places: map[any]Position{}, failed: len(call.Faults) > 0,
+		binding: b, call: call, places: map[any]Position{}, failed: len(call.Errors) > 0,
 	}
 }
 
 // Errorf records a fault of the script. The message should end with what to do.
 func (c *Context) Errorf(at Position, format string, args ...any) {
-	c.record(Fault{at, fmt.Sprintf(format, args...)})
+	c.record(diagnostic.Errorf(at, format, args...))
 }
 
-func (c *Context) record(faults ...Fault) {
+func (c *Context) record(errs ...*diagnostic.Diagnostic) {
 	c.failed = true
-	for _, fault := range faults {
-		if !c.call.broken[fault.At] && !c.binding.Full() {
-			c.binding.Faults = append(c.binding.Faults, fault)
+	for _, err := range errs {
+		if !c.call.broken[err.Span.Start] && !c.binding.Full() {
+			c.binding.Errors = append(c.binding.Errors, err)
 		}
 	}
 }

@@ -88,14 +88,14 @@ func (c *Context) decode(o Option, value Formula, field reflect.Value) bool {
 
 // items returns the elements of a list, or a single value as a list of one.
 func (c *Context) items(o Option, f Formula) (items []item, ok bool) {
-	if c.call.broken[f.At] {
+	if c.call.broken[f.At.Start] {
 		return nil, false
 	}
 	if written, isList := f.Expression.Items(); isList {
 		items, ok = make([]item, len(written)), true
 		for i := 0; i < len(written) && !c.binding.Full(); i++ {
 			value, valid := c.constant(o, &written[i], f.At)
-			items[i], ok = item{value, f.At + Position(written[i].Offset())}, ok && valid
+			items[i], ok = item{value, shift(f.At, written[i].Offset())}, ok && valid
 		}
 		return items, ok && !c.binding.Full()
 	}
@@ -116,7 +116,7 @@ func (c *Context) constant(o Option, e *expression.Expression, base Position) (a
 		if o.kind == columnType || o.kind == reflect.SliceOf(columnType) {
 			return name, true
 		}
-		c.Errorf(base+Position(e.Offset()),
+		c.Errorf(shift(base, e.Offset()),
 			"%s is the same for all rows, so it cannot read a column; for the name itself, write %s",
 			o.Name, phrase.Quote(name))
 		return nil, false

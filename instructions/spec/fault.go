@@ -3,30 +3,26 @@ package spec
 import (
 	"errors"
 
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/expression"
 )
 
-// MaxFaults is how many faults are reported at once. Nothing looks for more, since each may take a search for a
-// suggestion.
-const MaxFaults = 100
-
-// Fault is an error in a script.
-type Fault struct {
-	At      Position
-	Message string
-}
-
 // faultsOf places the errors of an expression that starts at base.
-func faultsOf(base Position, err error) []Fault {
+func faultsOf(base Position, err error) diagnostic.List {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var faults []Fault
+		var faults diagnostic.List
 		for _, one := range joined.Unwrap() {
 			faults = append(faults, faultsOf(base, one)...)
 		}
 		return faults
 	}
 	if placed, ok := errors.AsType[*expression.Error](err); ok {
-		return []Fault{{base + Position(placed.Offset), placed.Message}}
+		return diagnostic.List{diagnostic.Errorf(shift(base, placed.Offset), "%s", placed.Message)}
 	}
-	return []Fault{{base, err.Error()}}
+	return diagnostic.List{diagnostic.Errorf(base, "%v", err)}
+}
+
+func shift(at Position, by int) Position {
+	at.Start += int32(by)
+	return at
 }

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
 )
@@ -56,8 +57,8 @@ type Options interface {
 	Bind(c *Context, in engine.Rows) engine.Rows
 }
 
-// Position is a byte offset into the script.
-type Position int
+// Position is the piece of a script that an error is about.
+type Position = diagnostic.Span
 
 // Text is a piece of a script.
 type Text struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/weft/weft/internal/expression/internal/parse"
 	"github.com/weft/weft/internal/phrase"
@@ -99,16 +100,57 @@ func (b *binder) call(n *parse.Node) value {
 		return b.columnCall(n, args)
 	case f != nil:
 		return b.apply(n, f, args)
+	case b.scope.Functions[n.Text].Call != nil:
+		return b.added(n, b.scope.Functions[n.Text], args)
 	}
 	hint := functionHint(n.Text)
 	if hint == "" {
 		hint = "see the list in `weft help functions`"
-		known := slices.Concat(slices.Sorted(maps.Keys(functionsByName())), aggregateNames())
+		known := slices.Concat(slices.Sorted(maps.Keys(functionsByName())), aggregateNames(),
+			slices.Sorted(maps.Keys(b.scope.Functions)))
 		if near, ok := phrase.Nearest(n.Text, known); ok {
 			hint = fmt.Sprintf("did you mean %q?", near)
 		}
 	}
 	return b.errorf(n.At, "there is no function %q; %s", n.Text, hint)
+}
+
+// IsBuiltIn reports whether a function of this name exists, so that no other can take it.
+func IsBuiltIn(name string) bool {
+	return name == "col" || functionNamed(name) != nil || slices.Contains(aggregateNames(), name)
+}
+
+// added binds a call of one of [Scope.Functions].
+func (b *binder) added(n *parse.Node, f Function, args []value) value {
+	if len(args) != f.Arguments {
+		return b.errorf(n.At, "%s takes %s", n.Text, phrase.Count(f.Arguments, "argument"))
+	}
+	columns := make([]eval[string], len(args))
+	for i := range args {
+		columns[i] = argument[string](b, &args[i])
+	}
+	// An error is blamed on the first argument, so there must be one.
+	v := result(b, append(args, value{kind: kindNil, at: n.At}), func(w *work, out []string) {
+		cells := make([][]string, len(columns))
+		for i, column := range columns {
+			cells[i] = spread(w.frame, column(w.frame))
+		}
+		for w.row = range out {
+			texts := make([]string, len(cells))
+			for i := range cells {
+				texts[i] = strings.Clone(cells[i][w.row])
+			}
+			if text, err := f.Call(texts); err != nil {
+				w.failWith(fmt.Errorf("%s: %w", n.Text, err))
+			} else if !utf8.ValidString(text) {
+				w.failf("%s gave text that is not UTF-8", n.Text)
+			} else {
+				out[w.row] = text
+			}
+		}
+	})
+	v.source = nil
+	return v
 }
 
 func (b *binder) columnCall(n *parse.Node, args []value) value {

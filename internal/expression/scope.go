@@ -11,6 +11,18 @@ type Scope struct {
 	Meta   Meta
 	// Zone is the time zone of times that give no offset. The default is UTC.
 	Zone *time.Location
+	// Functions are those that a Go program adds, by name. A built-in function of the same name goes first.
+	Functions map[string]Function
+}
+
+// Function is a function from texts to a text, added by a Go program.
+type Function struct {
+	// Arguments is how many it takes.
+	Arguments int
+	// Call gets each argument as it prints, and may keep them. It runs on several cores at once, and must give the
+	// same result for the same arguments: with constant ones it is called once, when the script is checked. If the
+	// result is read as a number, its decimal mark is a point.
+	Call func(args []string) (string, error)
 }
 
 // Meta describes the extract that a script runs on.

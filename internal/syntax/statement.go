@@ -141,7 +141,7 @@ func checkCommas(tokens []lexer.Token) *Error {
 			return errorAt(t, "a value is missing after =; write one")
 		case t.Value == "," && (before.Value == "," || isOpen(before)):
 			return errorAt(t, "there is no value before this comma; write one, or remove the comma")
-		case endsOperand(before) && (t.Type == name || t.Type == column) && tokens[i+1].Value == "=":
+		case endsOperand(before) && before.Value != "let" && (t.Type == name || t.Type == column) && tokens[i+1].Value == "=":
 			return &Error{endOf(before), "a comma is missing before " + t.Value + "; add one"}
 		case before.Type == text && t.Type == text:
 			return &Error{endOf(before), "nothing joins these two texts; put a comma between them, or + to make them one"}

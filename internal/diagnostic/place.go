@@ -1,0 +1,64 @@
+package diagnostic
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+)
+
+// excerptSide is how many characters of a long line are shown on each side of the caret.
+const excerptSide = 100
+
+// Place is a spot in a script. Line and Column count from 1, the column in characters.
+type Place struct {
+	Script string `json:"script"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	// Text is the whole line.
+	Text string `json:"-"`
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d:%d", p.Script, p.Line, p.Column) }
+
+// Show returns the place and a message, then the line with a caret below the place.
+func Show(p Place, message string) string {
+	line := []rune(strings.Map(visible, p.Text))
+	caret := min(max(p.Column-1, 0), len(line))
+	before, after := line[:caret], line[caret:]
+	if len(before) > excerptSide {
+		before = append([]rune("…"), before[len(before)-excerptSide:]...)
+	}
+	if len(after) > excerptSide {
+		after = append(after[:excerptSide], '…')
+	}
+	indent := 0
+	for _, r := range before {
+		indent += cellsOf(r)
+	}
+	return fmt.Sprintf("%s: %s\n    %s%s\n    %*s^", p, message, string(before), string(after), indent, "")
+}
+
+// visible keeps a script from sending control codes to a terminal.
+func visible(r rune) rune {
+	switch {
+	case r == '\t':
+		return ' '
+	case !unicode.IsGraphic(r):
+		return utf8.RuneError
+	}
+	return r
+}
+
+// cellsOf returns how wide a character is on a terminal.
+func cellsOf(r rune) int {
+	switch kind := width.LookupRune(r).Kind(); {
+	case unicode.Is(unicode.Mn, r):
+		return 0
+	case kind == width.EastAsianWide, kind == width.EastAsianFullwidth:
+		return 2
+	}
+	return 1
+}
