@@ -22,12 +22,15 @@ type Files struct {
 
 // RunFiles runs the script from file to file. The output is put in place only if the run succeeds.
 func (s *Script) RunFiles(ctx context.Context, files Files) (*Result, error) {
-	input, err := format.Open(files.Input, files.Settings)
+	input, err := format.OpenContext(ctx, files.Input, files.Settings, files.Limits)
 	if err != nil {
 		return &Result{}, err
 	}
 	defer input.Close()
 	catalog := extracts.Files(files.Streams, files.Settings, nil)
+	catalog.Open = func(_, path string) (*format.File, error) {
+		return format.OpenContext(ctx, path, files.Settings, files.Limits)
+	}
 	defer catalog.Close()
 	run := engine.NewRun(ctx, files.Limits)
 	defer run.Close()

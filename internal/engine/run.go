@@ -28,6 +28,7 @@ type Run struct {
 	Limits
 
 	ctx     context.Context
+	closed  atomic.Bool
 	held    atomic.Int64
 	tickets atomic.Uint64
 
@@ -51,8 +52,12 @@ func (r *Run) Context() context.Context { return r.ctx }
 // BatchRows is the number of rows to put in a batch whose size in bytes is not known beforehand.
 func (r *Run) BatchRows() int { return max(r.BatchBytes/96, 1) }
 
+// IsClosed reports whether the run is over.
+func (r *Run) IsClosed() bool { return r.closed.Load() }
+
 // Close removes the run's spill files.
 func (r *Run) Close() {
+	r.closed.Store(true)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for file := range r.files {

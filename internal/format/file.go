@@ -7,6 +7,7 @@ package format
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -32,6 +33,12 @@ type File struct {
 
 // Open opens a file and reads as far as its header.
 func Open(path string, s Settings) (*File, error) {
+	return OpenContext(context.Background(), path, s, engine.Limits{})
+}
+
+// OpenContext is [Open] within a context and limits, which matter because JSON and xlsx are parsed whole to find
+// their columns. Neither applies once the file is open.
+func OpenContext(ctx context.Context, path string, s Settings, limits engine.Limits) (*File, error) {
 	file, err := os.Open(path)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("cannot read %s: %w; check the path", path, failed.Err)
@@ -40,7 +47,7 @@ func Open(path string, s Settings) (*File, error) {
 		_ = file.Close()
 		return nil, fmt.Errorf("cannot read %s: it is a folder; name a file in it", path)
 	}
-	f, err := OpenReader(path, file, s)
+	f, err := OpenReaderContext(ctx, path, file, s, limits)
 	if err != nil {
 		_ = file.Close()
 		return nil, err
@@ -54,6 +61,11 @@ func Open(path string, s Settings) (*File, error) {
 // JSON, xlsx, and any r without ReadAt and Seek are copied to a private file as they are read. A [File] is opened
 // before any run and may serve several, so the copy is in the system's temporary folder, and not in a run's SpillDir.
 func OpenReader(name string, r io.Reader, s Settings) (*File, error) {
+	return OpenReaderContext(context.Background(), name, r, s, engine.Limits{})
+}
+
+// OpenReaderContext is [OpenReader] within a context and limits, as [OpenContext] is.
+func OpenReaderContext(ctx context.Context, name string, r io.Reader, s Settings, limits engine.Limits) (*File, error) {
 	choices, err := s.parse()
 	if err != nil {
 		return nil, err
@@ -64,13 +76,21 @@ func OpenReader(name string, r io.Reader, s Settings) (*File, error) {
 	}
 	f := &File{bytes: input.New(name, r), ahead: new(input.Lookahead)}
 	f.closers = []io.Closer{f.bytes}
-	if f.reader, err = k.open(opening{choices, f.bytes, k.compression, f.ahead}); err != nil {
+	run := engine.NewRun(ctx, limits)
+	defer run.Close()
+	f.ahead.Follow(run)
+	stop := context.AfterFunc(ctx, func() { f.bytes.Abort(context.Cause(ctx)) })
+	f.reader, err = k.open(opening{choices, f.bytes, k.compression, f.ahead})
+	if closer, ok := f.reader.(io.Closer); ok && err == nil {
+		f.closers = append(f.closers, closer)
+	}
+	if !stop() {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
 		err = f.unlessChanged(err)
 		_ = f.Close()
 		return nil, err
-	}
-	if closer, ok := f.reader.(io.Closer); ok {
-		f.closers = append(f.closers, closer)
 	}
 	f.header = withUsableNames(f.reader.Header())
 	f.source = &engine.Source{Name: name, Notations: f.notations(choices)}

@@ -7,6 +7,7 @@ package delimited
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"math"
@@ -73,20 +74,23 @@ func Open(name string, open input.Opener, options Options, ahead *input.Lookahea
 
 // readRows calls read with a new pass over the records.
 func (t *Table) readRows(read func(*rowReader) error) error {
-	text, err := t.textFrom(t.top)
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	return read(&rowReader{dialect: t.dialect, name: t.name, r: text, at: t.top})
+	return t.ahead.Do(func(run *engine.Run) error {
+		text, err := t.textFrom(run.Context(), t.top)
+		if err != nil {
+			return err
+		}
+		defer text.Close()
+		return read(&rowReader{dialect: t.dialect, name: t.name, r: text, at: t.top})
+	})
 }
 
 // textFrom starts a pass over the text.
-func (t *Table) textFrom(at position) (io.ReadCloser, error) {
+func (t *Table) textFrom(ctx context.Context, at position) (io.ReadCloser, error) {
 	text, err := t.open()
 	if err != nil {
 		return nil, err
 	}
+	text = input.Until(ctx, text)
 	if _, err := io.CopyN(io.Discard, text, at.offset); err != nil {
 		_ = text.Close()
 		return nil, fmt.Errorf("reading %s again: %w", t.name, err)

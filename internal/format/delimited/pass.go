@@ -53,7 +53,7 @@ func (t *Table) survey(visit engine.Visit) (tail layout.Ends, err error) {
 func (t *Table) pass(run *engine.Run, source *engine.Source, start position, visit engine.Visit,
 	notData func(tail layout.Ends) ([]layout.Row, error),
 ) (blanks layout.Tally, err error) {
-	text, err := t.textFrom(start)
+	text, err := t.textFrom(run.Context(), start)
 	if err != nil {
 		return blanks, err
 	}

@@ -20,6 +20,7 @@ type listed struct {
 // listTables returns the file's tables. It can stop at a fault in the first.
 func (t *Table) listTables(stopAtFault bool) (tables []listed, err error) {
 	err = t.readRows(func(r *rowReader) error {
+		tables = nil
 		finder := layout.NewFinder(r.next)
 		next := finder.Header
 		if t.found.Header.Cells != nil {

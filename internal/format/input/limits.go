@@ -12,7 +12,7 @@ const (
 	MaxColumns     = 100_000
 )
 
-// ErrorAt returns a fault of one line of a source.
+// ErrorAt returns an error about one line of a source.
 func ErrorAt(name string, line int64, format string, args ...any) error {
 	return &engine.DataError{Place: engine.Place{Source: name, Line: line}, Err: fmt.Errorf(format, args...)}
 }

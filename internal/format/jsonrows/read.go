@@ -45,7 +45,7 @@ func Open(name string, open input.Opener, ahead *input.Lookahead) (*Table, error
 	t := &Table{name: name, known: map[string]int{}}
 	err = ahead.Do(func(run *engine.Run) error {
 		// JSON takes about twice the room of the same rows in CSV.
-		return t.load(run, &splitter{name: name, r: text, size: 2 * run.BatchBytes, line: 1})
+		return t.load(run, &splitter{name: name, r: input.Until(run.Context(), text), size: 2 * run.BatchBytes, line: 1})
 	})
 	if err == nil && len(t.columns) == 0 {
 		err = input.ErrorAt(name, 1, "the file is empty; it needs at least one object with a name")

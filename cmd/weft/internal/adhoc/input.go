@@ -50,7 +50,7 @@ func OpenInput(ctx context.Context, p *project.Project, argument string, setting
 
 // openReceived opens the file that an extract was made from, also a failed one. It is read as a rerun would read
 // it, except where settings say otherwise.
-func openReceived(p *project.Project, address string, settings format.Settings) (*Input, error) {
+func openReceived(ctx context.Context, p *project.Project, address string, settings format.Settings) (*Input, error) {
 	if p == nil {
 		return nil, errs.Usagef("--received is for STREAM@N, and there is no project here; name one with -C DIR")
 	}
@@ -62,7 +62,7 @@ func openReceived(p *project.Project, address string, settings format.Settings) 
 	if err != nil {
 		return nil, err
 	}
-	file, err := format.OpenReader(x.Received.Name, kept, config.Override(p.ReadSettings(x), settings))
+	file, err := format.OpenReaderContext(ctx, x.Received.Name, kept, config.Override(p.ReadSettings(x), settings), p.Limits)
 	if err != nil {
 		return nil, errors.Join(err, kept.Close())
 	}
@@ -79,9 +79,9 @@ func openFile(ctx context.Context, path string, settings format.Settings) (*form
 		return nil, errs.Usage(err)
 	}
 	if reader := Piped(ctx, path); reader != nil {
-		return format.OpenReader(DisplayName(path), reader, settings)
+		return format.OpenReaderContext(ctx, DisplayName(path), reader, settings, engine.Limits{})
 	}
-	file, err := format.Open(path, settings)
+	file, err := format.OpenContext(ctx, path, settings, engine.Limits{})
 	if info, missing := os.Stat(path); err != nil && (missing != nil || info.IsDir()) {
 		err = errs.Usage(err)
 	}

@@ -45,7 +45,7 @@ func Open(ctx context.Context, p *project.Project, scriptPath, input string, o O
 	}
 	return open(ctx, p, scriptPath, o, func() (*Input, error) {
 		if o.Received {
-			return openReceived(p, input, o.Read)
+			return openReceived(ctx, p, input, o.Read)
 		}
 		return OpenInput(ctx, p, input, o.Read)
 	})

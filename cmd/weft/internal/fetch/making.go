@@ -64,7 +64,7 @@ func texts(scripts []*dsl.Script) []extracts.Script {
 // runFile is [making.run] on a received file.
 func (m *making) runFile(kept io.Reader) error {
 	m.Recipe.Read = config.Override(m.Recipe.Read, m.Recipe.ReadFlags)
-	file, err := format.OpenReader(m.Received.Name, kept, m.Recipe.Read)
+	file, err := format.OpenReaderContext(m.cycle.ctx, m.Received.Name, kept, m.Recipe.Read, m.cycle.Limits)
 	if err != nil {
 		return err
 	}
