@@ -56,7 +56,7 @@ func addDroppedColumnsFlag(cmd *cobra.Command, options *fetch.Options) {
 }
 
 func (a *app) fetch(ctx context.Context, p *project.Project, request fetch.Request) error {
-	outcomes, err := a.making(request.Options, func(options fetch.Options) ([]*fetch.Outcome, error) {
+	outcomes, err := a.reportOutcomes(request.Options, func(options fetch.Options) ([]*fetch.Outcome, error) {
 		request.Options = options
 		return fetch.Run(ctx, p, request)
 	})
@@ -92,7 +92,7 @@ func (a *app) rerunCommand() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeExtract,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			_, err := a.making(options, func(options fetch.Options) ([]*fetch.Outcome, error) {
+			_, err := a.reportOutcomes(options, func(options fetch.Options) ([]*fetch.Outcome, error) {
 				return fetch.Rerun(ctx, p, args[0], asRecorded, options)
 			})
 			return err

@@ -9,6 +9,8 @@ import (
 )
 
 func main() {
+	// Go ends a crash with status 2, which here means a wrong call that is not worth retrying. This makes it SIGABRT.
+	debug.SetTraceback("crash")
 	postponeFirstCollection()
 	os.Exit(execute(os.Args[1:]))
 }

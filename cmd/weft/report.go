@@ -43,8 +43,16 @@ func printSteps(out *terminal.Output, steps []*spec.Report) {
 	}
 }
 
-// making calls do with options that show progress, and reports its outcomes, also if it fails.
-func (a *app) making(
+// reportSteps prints the noteworthy steps of a run, or under --quiet only their warnings.
+func (a *app) reportSteps(subject string, steps []*spec.Report) {
+	if a.quiet {
+		a.warn(subject, spec.Warnings(steps))
+	}
+	printSteps(a.reports(), noteworthy(steps))
+}
+
+// reportOutcomes calls do with options that show progress, and reports its outcomes, also if it fails.
+func (a *app) reportOutcomes(
 	options fetch.Options, do func(fetch.Options) ([]*fetch.Outcome, error),
 ) ([]*fetch.Outcome, error) {
 	progress := a.reports().Progress()
@@ -55,7 +63,7 @@ func (a *app) making(
 		return outcomes, cmp.Or(err, a.printJSON(list(outcomes)))
 	}
 	for _, outcome := range outcomes {
-		err = cmp.Or(err, printOutcome(a.reports(), outcome))
+		err = cmp.Or(err, a.printOutcome(outcome))
 		a.warn(outcome.Exported, outcome.Misreadings)
 	}
 	return outcomes, err
@@ -68,8 +76,8 @@ func (a *app) warn(subject string, warnings []string) {
 	}
 }
 
-func printOutcome(out *terminal.Output, o *fetch.Outcome) error {
-	name := revisionName(o.Stream, o.Number, o.Revision)
+func (a *app) printOutcome(o *fetch.Outcome) error {
+	out, name := a.reports(), revisionName(o.Stream, o.Number, o.Revision)
 	switch {
 	case len(o.WaitsFor) > 0:
 		out.Labelf(terminal.Yellow, o.Stream, " waits for %s", strings.Join(o.WaitsFor, ", "))
@@ -85,7 +93,7 @@ func printOutcome(out *terminal.Output, o *fetch.Outcome) error {
 			return err
 		}
 		printSkipped(out, o.Received.Name, o.Skipped)
-		printSteps(out, noteworthy(steps))
+		a.reportSteps(name, steps)
 		out.Labelf(terminal.Green, name, ": %s", summary(&o.Manifest))
 	}
 	if o.Exported != "" {

@@ -63,6 +63,6 @@ func (a *app) run(ctx context.Context, job *adhoc.Job, output *outputFlags) erro
 		return writeJSON(a.stderr, report)
 	}
 	printAllSkipped(a.reports(), report.Skipped)
-	printSteps(a.reports(), noteworthy(report.Steps))
+	a.reportSteps(job.Input.Name, report.Steps)
 	return nil
 }

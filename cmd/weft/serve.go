@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/scheduler"
 	"github.com/weft/weft/cmd/weft/internal/server"
+	"github.com/weft/weft/cmd/weft/internal/terminal"
 	"github.com/weft/weft/cmd/weft/internal/web"
 )
 
@@ -22,8 +23,7 @@ const (
 )
 
 func (a *app) serveCommand() *cobra.Command {
-	var options scheduler.Options
-	var listen string
+	var options server.Options
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Fetch each stream on its schedule, and show the project on a web page",
@@ -36,18 +36,21 @@ func (a *app) serveCommand() *cobra.Command {
 				return errs.Usagef("--jobs is %d; give a number from 1 to %d", options.Jobs, maxJobs)
 			}
 			options.Database, options.Log = cmp.Or(options.Database, os.Getenv(databaseVariable)), a.logger()
-			token := os.Getenv(web.TokenVariable)
+			options.Token = os.Getenv(web.TokenVariable)
+			if out := a.reports(); out.Width > 0 { // a terminal, and so not a log that others may read
+				options.ShowLink = func(url string) { out.Labelf(terminal.Bold, "Open the web page: ", "%s", url) }
+			}
 			// A source's command inherits the environment, and has no business with these.
 			if err := errors.Join(os.Unsetenv(databaseVariable), os.Unsetenv(web.TokenVariable)); err != nil {
 				return err
 			}
-			return server.Run(ctx, p, options, listen, token)
+			return server.Run(ctx, p, options)
 		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Database, "database", "",
 		"keep the queue in the PostgreSQL at this `URL`, for many workers (default: $"+databaseVariable+", or SQLite)")
-	flags.StringVar(&listen, "listen", server.DefaultAddress, "the `ADDR` to listen on; any but loopback needs $"+web.TokenVariable)
+	flags.StringVar(&options.Address, "listen", server.DefaultAddress, "the `ADDR` to listen on; any but loopback needs $"+web.TokenVariable)
 	flags.IntVar(&options.Jobs, "jobs", scheduler.DefaultJobs, "run up to `N` fetches at once")
 	return cmd
 }

@@ -64,11 +64,15 @@ func (f folder) await(what string, holds func() bool) {
 	}
 }
 
+func (s serving) address() string {
+	address := regexp.MustCompile(`url=(\S+) `)
+	s.await("the address", func() bool { return address.MatchString(s.log()) })
+	return address.FindStringSubmatch(s.log())[1]
+}
+
 func (s serving) want(path, token string, status int, text string) {
 	s.t.Helper()
-	address := regexp.MustCompile(`url=(\S+)`)
-	s.await("the address", func() bool { return address.MatchString(s.log()) })
-	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, address.FindStringSubmatch(s.log())[1]+path, nil)
+	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.address()+path, nil)
 	s.check(err)
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
@@ -96,13 +100,63 @@ func TestServeRunsTheExampleWithNoSetUp(t *testing.T) {
 	f.await("the export", func() bool { return strings.Contains(s.log(), "msg=exported stream=facebook_ads") })
 	s.want("/healthz", "", http.StatusOK, "ok")
 	s.want("/metrics", "", http.StatusOK, `weft_extracts_total{stream="google_ads"} 1`)
-	s.want("/", "", http.StatusOK, "facebook_ads")
+	s.want("/", f.storedToken(), http.StatusOK, "facebook_ads")
 	s.terminate()
 	exports, _ := filepath.Glob(f.path("out/*.csv"))
 	if len(exports) != 1 || !strings.Contains(textOf(exports[0]), "Google Clicks") {
 		t.Errorf("the exports are %v, want one with the joined column", exports)
 	}
 	f.weft("", "verify")
+}
+
+func (f folder) storedToken() string {
+	return strings.TrimSpace(textOf(f.path("data/.scheduler/token")))
+}
+
+func TestServeMakesATokenThatOnlyItsOwnerCanRead(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, map[string]string{"weft.toml": "streams.ads = {}"})
+	file := f.path("data/.scheduler/token")
+	first, second := f.serve(), f.serve()
+	for _, s := range []serving{first, second} {
+		s.want("/", "", http.StatusUnauthorized, "")
+		s.want("/data/ads@1", "guess", http.StatusUnauthorized, "")
+		s.want("/metrics", "", http.StatusOK, "weft_healthy 1")
+		s.want("/", f.storedToken(), http.StatusOK, "ads")
+		s.terminate()
+		if strings.Contains(s.log(), f.storedToken()) || !strings.Contains(s.log(), "data/.scheduler/token") {
+			t.Error("the log should name the file, and not the token")
+		}
+	}
+
+	exposed := f.storedToken()
+	f.check(os.Chmod(file, 0o644))
+	s := f.serve()
+	s.want("/", exposed, http.StatusUnauthorized, "")
+	if info, err := os.Stat(file); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("the token's file is %v, with error %v", info, err)
+	}
+
+	// On loopback, a foreign host name is refused even with the token.
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.address(), nil)
+	f.check(err)
+	request.Host = "example.test"
+	request.SetBasicAuth("", f.storedToken())
+	response, err := http.DefaultClient.Do(request)
+	f.check(err)
+	if f.check(response.Body.Close()); response.StatusCode != http.StatusForbidden {
+		t.Errorf("a foreign host got status %d", response.StatusCode)
+	}
+}
+
+func TestACrashDoesNotLookLikeAWrongCall(t *testing.T) {
+	t.Parallel()
+	s := newFolder(t, map[string]string{"weft.toml": "streams.ads = {}"}).serve()
+	s.want("/healthz", "", http.StatusOK, "ok")
+	s.check(s.cmd.Process.Signal(syscall.SIGABRT)) // Go ends on this as on a panic
+	if err := s.cmd.Wait(); exitStatus(err) != -1 || !strings.Contains(s.log(), "goroutine ") {
+		t.Errorf("it ended with %v, want a signal and a trace", err)
+	}
 }
 
 func TestServeKeepsItsTokenToItself(t *testing.T) {
@@ -129,11 +183,13 @@ func TestServeRefusesAWrongCall(t *testing.T) {
 	nobodyThere := "postgres://weft:hunter2@/weft?host=" + url.QueryEscape(f.dir)
 	for flag, want := range map[string]string{
 		"--listen=8470":                 "2 .*not an address",
+		"--listen=:0":                   "2 .*set WEFT_TOKEN",
 		"--jobs=0":                      "2 .*give a number from 1",
 		"--database=mysql://u:hunter2@": "2 .*write postgres://",
 		"--database=" + nobodyThere:     "1 .*check that the database is up",
 	} {
 		cmd := f.command("", "serve", "--listen=127.0.0.1:0", flag)
+		cmd.Env = append(cmd.Env, "WEFT_TOKEN=")
 		got := fmt.Sprint(exitStatus(cmd.Run()), " ", cmd.Stderr)
 		if !regexp.MustCompile("(?s)^"+want).MatchString(got) || strings.Contains(got, "hunter2") {
 			t.Errorf("%s gives %s", flag, got)

@@ -70,6 +70,20 @@ func (r *Report) Lines() []string {
 	return append(lines, r.Notes...)
 }
 
+// Warnings returns a line for each check of the steps that has failed with the action "warn".
+func Warnings(steps []*Report) []string {
+	var warnings []string
+	for _, step := range steps {
+		for _, check := range step.Checks {
+			if check.Action == WarnAction && check.Failed > 0 {
+				warnings = append(warnings, fmt.Sprintf("%s:%d: failed in %s of %s rows: %s",
+					step.Script, step.Line, humanize.Comma(check.Failed), humanize.Comma(check.Rows), check.Failure()))
+			}
+		}
+	}
+	return warnings
+}
+
 // String returns the title with the lines indented below it.
 func (r *Report) String() string {
 	return strings.Join(append([]string{r.Title()}, r.Lines()...), "\n  ")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/cmd/weft/internal/schedule"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/format"
 	"github.com/weft/weft/internal/phrase"
@@ -92,7 +93,7 @@ func (s *Stream) checkSchedule() error {
 	if s.Computed() {
 		return errors.New("a computed stream follows its inputs; remove its schedule")
 	}
-	if _, err := s.Cron(); err != nil {
+	if _, err := schedule.Parse(s.Schedule, time.UTC); err != nil {
 		return fmt.Errorf(`schedule %q: %w; write minute, hour, day, month and weekday, as in "0 6 * * *"`, s.Schedule, err)
 	}
 	return nil

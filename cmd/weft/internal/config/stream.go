@@ -2,13 +2,10 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"reflect"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/robfig/cron/v3"
 
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/format"
@@ -99,19 +96,19 @@ func (s *Stream) TimeLimit() time.Duration { return s.Timeout.or(defaultTimeout)
 // SettleTime is how long a file of Source must have been unchanged.
 func (s *Stream) SettleTime() time.Duration { return s.Settle.or(defaultSettle) }
 
+// IsCurrentOnly reports whether the source can only give what it has now, whichever slot it is asked for.
+func (s *Stream) IsCurrentOnly() bool { return s.URL != "" }
+
 // CatchUpLimit is how many of the stream's latest slots may still be fetched.
-func (s *Stream) CatchUpLimit() int { return *cmp.Or(s.CatchUp, new(defaultCatchUp)) }
+func (s *Stream) CatchUpLimit() int {
+	if s.CatchUp == nil && s.IsCurrentOnly() {
+		return 1 // or today's answer would be stored again for each missed day
+	}
+	return *cmp.Or(s.CatchUp, new(defaultCatchUp))
+}
 
 // RetryLimit is how often a slot is tried again after its source has failed.
 func (s *Stream) RetryLimit() int { return *cmp.Or(s.Retries, new(defaultRetries)) }
-
-// Cron parses the stream's schedule.
-func (s *Stream) Cron() (cron.Schedule, error) {
-	if strings.Contains(s.Schedule, "TZ=") {
-		return nil, errors.New("it follows the project's timezone")
-	}
-	return cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor).Parse(s.Schedule)
-}
 
 // ExportPath fills in the export setting for an extract.
 func (s *Stream) ExportPath(e extracts.Entry, zone *time.Location) string {

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -23,9 +22,10 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/errs"
 )
 
+// StateDir is the folder of `weft serve` in the store. No stream's name starts with a dot.
+const StateDir = ".scheduler"
+
 const (
-	// stateDir is the scheduler's folder in the store. No stream's name starts with a dot.
-	stateDir   = ".scheduler"
 	nameFile   = "queue-name"
 	sqliteFile = "queue.sqlite"
 
@@ -41,29 +41,16 @@ type database struct {
 	shared bool
 }
 
-// queueName returns the name of a store's queue, and makes the scheduler's folder. The name lies in the store so that
+// queueName returns the name of a store's queue, and makes one up for a new store. The name lies in the store so that
 // exactly the workers that share a store share a queue, and several projects can use one database.
 func queueName(store string) (string, error) {
-	dir := filepath.Join(store, stateDir)
-	name, err := os.ReadFile(filepath.Join(dir, nameFile))
-	if !errors.Is(err, fs.ErrNotExist) {
-		return strings.TrimSpace(string(name)), err
+	path := filepath.Join(store, StateDir, nameFile)
+	text, err := os.ReadFile(path)
+	if name := strings.TrimSpace(string(text)); name != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return name, err
 	}
-	// Of workers that start at once, only the first can move its folder into place.
-	fresh := "weft_" + strings.ToLower(rand.Text()[:12])
-	draft := dir + "-" + fresh
-	defer os.RemoveAll(draft)
-	if err := os.MkdirAll(draft, fs.ModePerm); err != nil {
-		return "", err
-	}
-	if err := writeSynced(filepath.Join(draft, nameFile), fresh+"\n"); err != nil {
-		return "", err
-	}
-	moveErr := os.Rename(draft, dir)
-	if name, err = os.ReadFile(filepath.Join(dir, nameFile)); err != nil {
-		return "", fmt.Errorf("%w; stop all workers and remove %s", errors.Join(moveErr, err), dir)
-	}
-	return strings.TrimSpace(string(name)), nil
+	name := "weft_" + strings.ToLower(rand.Text()[:12])
+	return name, writeSynced(path, name+"\n")
 }
 
 func writeSynced(path, text string) error {
@@ -76,7 +63,7 @@ func writeSynced(path, text string) error {
 }
 
 func openSQLite(store string) (*database, error) {
-	path := filepath.ToSlash(filepath.Join(store, stateDir, sqliteFile))
+	path := filepath.ToSlash(filepath.Join(store, StateDir, sqliteFile))
 	address := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(path, "/"),
 		RawQuery: "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)",

@@ -242,9 +242,19 @@ func (r *rig) wantMetrics(lines ...string) {
 
 // daily declares a stream that is fetched from the rig's server at 06:00.
 func daily(name string, settings ...string) string {
+	if !strings.Contains(strings.Join(settings, ""), "catch_up") {
+		settings = append(settings, "catch_up = 100")
+	}
 	return fmt.Sprintf("[streams.%s]\nurl = 'URL/%[1]s'\nschedule = '0 6 * * *'\n%s\n", name, strings.Join(settings, "\n"))
 }
 
 func joinWith(stream string) string {
 	return fmt.Sprintf("join(streams = [%q], keys = [\"id\"], how = \"left\")\n", stream)
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/schedule"
 )
 
 // layout is a project as the scheduler sees it. It does not change; an edit gives a new one.
@@ -22,7 +23,7 @@ type layout struct {
 // scheduled is a stream with a schedule and a source.
 type scheduled struct {
 	*config.Stream
-	timetable
+	schedule.Timetable
 	// rank is its place in the order.
 	rank int
 	// reads has all streams whose data reaches its scripts, directly or through computed streams.
@@ -48,11 +49,11 @@ func newLayout(p *project.Project) (*layout, error) {
 		if stream.Schedule == "" || !stream.HasSource() {
 			continue
 		}
-		schedule, err := stream.Cron()
+		timetable, err := schedule.Parse(stream.Schedule, p.Zone)
 		if err != nil {
 			return nil, err
 		}
-		s := &scheduled{Stream: stream, timetable: timetable{schedule, p.Zone}, rank: len(l.order), recipe: recipe(p, stream)}
+		s := &scheduled{Stream: stream, Timetable: timetable, rank: len(l.order), recipe: recipe(p, stream)}
 		l.linkInputs(s, graph)
 		l.order, l.streams[name] = append(l.order, s), s
 	}

@@ -10,7 +10,9 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
+	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/instructions/spec"
 )
 
 const notRetried = "fetch failed, and is not retried; mend the script or the file, " +
@@ -75,6 +77,10 @@ func (s *Scheduler) logOutcomes(outcomes []*fetch.Outcome) {
 		if o.Status == extracts.Completed && !o.Unchanged {
 			s.metrics.committed(o.Stream, o.Rows)
 			s.log.Info("committed", "stream", o.Stream, "extract", name, "rows", o.Rows, "seconds", o.Seconds)
+			for _, warning := range warnings(&o.Manifest) {
+				s.metrics.warnings(o.Stream).Inc()
+				s.log.Warn("a check has failed", "stream", o.Stream, "extract", name, "warning", warning)
+			}
 		}
 		if o.Exported != "" {
 			s.log.Info("exported", "stream", o.Stream, "extract", name, "file", o.Exported)
@@ -83,6 +89,12 @@ func (s *Scheduler) logOutcomes(outcomes []*fetch.Outcome) {
 			s.log.Warn("an export may be misread", "stream", o.Stream, "extract", name, "cause", warning)
 		}
 	}
+}
+
+// warnings returns those of the checks in an extract's scripts.
+func warnings(m *extracts.Manifest) []string {
+	steps, _ := project.Steps(m) // `weft verify` reports a damaged manifest
+	return spec.Warnings(steps)
 }
 
 // complaint logs the failure of a task that is done again and again, once for each change of the error.

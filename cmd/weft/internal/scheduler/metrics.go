@@ -37,6 +37,10 @@ func (c counters) skips(stream string) *metrics.Counter {
 	return c.GetOrCreateCounter(series("weft_skips_total", stream))
 }
 
+func (c counters) warnings(stream string) *metrics.Counter {
+	return c.GetOrCreateCounter(series("weft_warnings_total", stream))
+}
+
 func (c counters) takeovers() *metrics.Counter { return c.GetOrCreateCounter("weft_takeovers_total") }
 
 // declare makes a stream's counters show as 0, without which Prometheus would miss their first rise.
@@ -44,6 +48,7 @@ func (c counters) declare(stream string) {
 	c.attempts(stream, true)
 	c.attempts(stream, false)
 	c.skips(stream)
+	c.warnings(stream)
 	c.takeovers()
 }
 
@@ -94,6 +99,9 @@ func (s *Scheduler) writeGauges(w io.Writer) {
 		gauges[series("weft_latest_extract_failed", name)] = truth(newest.Status == extracts.Failed)
 		if e := h.newest(name, completed); e.Number > 0 {
 			gauges[series("weft_latest_extract_timestamp_seconds", name)] = float64(e.Date.Unix())
+			if x, err := l.Extract(extracts.Name(name, e.Number)); err == nil {
+				gauges[series("weft_latest_extract_warnings", name)] = float64(len(warnings(&x.Manifest)))
+			}
 		}
 	}
 	set := metrics.NewSet()

@@ -45,6 +45,15 @@ func TestCatchUpHasALimit(t *testing.T) {
 	r.awaitLog(`catch_up allows" stream=ads slot=2026-01-07T06:00:00Z`)
 }
 
+func TestAURLIsNotAskedForMissedDays(t *testing.T) {
+	r := newRig(t, "weft.toml", "[streams.ads]\nurl = 'URL/ads'\nschedule = '0 6 * * *'")
+	r.start()
+	r.awaitSlots("")
+	r.setClock(january(9, 7))
+	r.awaitSlots("")
+	r.wantDays("ads", "5 9")
+}
+
 func TestAnInputCatchesUpAsFarAsItsReader(t *testing.T) {
 	r := readerAndInput(t, "catch_up = 1")
 	r.start()
@@ -52,6 +61,7 @@ func TestAnInputCatchesUpAsFarAsItsReader(t *testing.T) {
 	r.setClock(january(8, 7))
 	r.awaitSlots("")
 	r.wantDays("ads", "5<5 6<6 7<7 8<8")
+	r.awaitLog(`this earlier slot" stream=rates slot=2026-01-06T06:00:00Z`)
 }
 
 func TestANewQueueGoesOnFromTheStore(t *testing.T) {

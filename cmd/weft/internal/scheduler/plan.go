@@ -11,9 +11,9 @@ import (
 
 const (
 	// firstSlotAge is how old a slot may be that a stream begins with.
-	firstSlotAge = day
+	firstSlotAge = 24 * time.Hour
 	// patience is how long a slot that needs mending is kept once later ones have succeeded.
-	patience = 7 * day
+	patience = 7 * 24 * time.Hour
 )
 
 // plan is what one round decides. This file has the first half, which says what jobs the queue should hold:
@@ -74,8 +74,8 @@ func (p *plan) extend(s *scheduled, jobs []*job) {
 	} else if newest := jobs[len(jobs)-1]; newest.At.Before(p.now) {
 		since = newest.At
 	}
-	if first := s.next(since); !first.IsZero() && !first.After(p.now) {
-		recent := s.last(s.CatchUpLimit(), p.now)
+	if first := s.Next(since); !first.IsZero() && !first.After(p.now) {
+		recent := s.Last(s.CatchUpLimit(), p.now)
 		if len(recent) > 0 && recent[0].After(first) {
 			p.overflows = append(p.overflows, newSlot(s.Name, first))
 		}
@@ -85,7 +85,7 @@ func (p *plan) extend(s *scheduled, jobs []*job) {
 			}
 		}
 	}
-	if next := s.next(p.now); !next.IsZero() {
+	if next := s.Next(p.now); !next.IsZero() {
 		p.ensure(newSlot(s.Name, next))
 	}
 }
@@ -99,7 +99,7 @@ func (p *plan) beginning(s *scheduled) time.Time {
 	if last.Number > 0 {
 		return last.Date
 	}
-	recent := s.latest(p.now)
+	recent := s.Latest(p.now)
 	overtaken := func(stream string) bool { return len(p.history.since(stream, recent.Add(time.Second))) > 0 }
 	if p.now.Sub(recent) > firstSlotAge || overtaken(s.Name) || slices.ContainsFunc(s.reads, overtaken) {
 		return p.now
@@ -132,7 +132,7 @@ func (p *plan) tidy(s *scheduled, jobs []*job) {
 		switch {
 		case j.inHand():
 		case j.At.After(p.now):
-			if !j.At.Equal(s.next(p.now)) { // the schedule has changed
+			if !j.At.Equal(s.Next(p.now)) { // the schedule has changed
 				p.drop(j)
 			}
 		case j.phase() == done:
@@ -141,7 +141,7 @@ func (p *plan) tidy(s *scheduled, jobs []*job) {
 			}
 		default:
 			if recent == nil {
-				recent = s.last(s.CatchUpLimit(), p.now)
+				recent = s.Last(s.CatchUpLimit(), p.now)
 			}
 			p.reconsider(s, j, lastDone, len(recent) == s.CatchUpLimit() && j.At.Before(recent[0]))
 		}
@@ -192,7 +192,7 @@ func (p *plan) requireInputs(s *scheduled) {
 func (s *scheduled) inputSlots(at time.Time) []slot {
 	var slots []slot
 	for _, input := range s.inputs {
-		if latest := input.latest(at); !latest.IsZero() {
+		if latest := input.Latest(at); !latest.IsZero() {
 			slots = append(slots, newSlot(input.Name, latest))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/schedule"
 	"github.com/weft/weft/extracts"
 )
 
@@ -53,7 +54,8 @@ func newSimulation(t *rapid.T) *simulation {
 	for rank := range rapid.IntRange(1, 4).Draw(t, "streams") {
 		stream := &config.Stream{Name: fmt.Sprint("s", rank), CatchUp: new(rapid.IntRange(1, 6).Draw(t, "catch_up"))}
 		m.period[stream.Name] = rapid.SampledFrom([]int{2, 3, 6, 24}).Draw(t, "period")
-		s := &scheduled{Stream: stream, timetable: newTimetable(fmt.Sprintf("0 */%d * * *", m.period[stream.Name]), "UTC"), rank: rank}
+		timetable := must(schedule.Parse(fmt.Sprintf("0 */%d * * *", m.period[stream.Name]), time.UTC))
+		s := &scheduled{Stream: stream, Timetable: timetable, rank: rank}
 		for _, earlier := range m.layout.order {
 			if rapid.Bool().Draw(t, "reads") {
 				s.inputs = append(s.inputs, earlier)

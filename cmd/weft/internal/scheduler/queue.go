@@ -9,6 +9,8 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/weft/weft/internal/durable"
 )
 
 const (
@@ -27,6 +29,12 @@ type queue struct {
 func (s *Scheduler) openQueue(ctx context.Context) (q *queue, err error) {
 	q = new(queue)
 	store := s.Project().StoreDir
+	// Workers that start together take turns: SQLite fails, and does not wait, if two set up its file at once.
+	unlock, err := durable.OnDisk(store).Lock(ctx, StateDir)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	if q.name, err = queueName(store); err != nil {
 		return nil, fmt.Errorf("cannot set up the queue in the store: %w", err)
 	}
@@ -84,7 +92,7 @@ func (q *queue) advice() string {
 	if q.shared {
 		return "check that the database is up, and that its user may create tables"
 	}
-	return "check the store's disk, or remove its folder " + stateDir + ", which holds no data"
+	return "check the store's disk, or remove its folder " + StateDir + ", which holds no data"
 }
 
 func (q *queue) jobs(ctx context.Context, tx *sql.Tx) ([]*job, error) {

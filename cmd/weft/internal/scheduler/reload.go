@@ -55,7 +55,7 @@ func (s *Scheduler) load(p *project.Project) error {
 		switch stream := l.streams[name]; {
 		case stream == nil && p.Streams[name].Schedule != "":
 			s.log.Warn("a stream has a schedule but nothing to fetch; give it a source, command or url", "stream", name)
-		case stream != nil && stream.next(p.Now()).IsZero():
+		case stream != nil && stream.Next(p.Now()).IsZero():
 			s.log.Warn("a schedule names a day that does not come; correct it", "stream", name, "schedule", stream.Schedule)
 		}
 	}

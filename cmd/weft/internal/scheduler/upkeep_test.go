@@ -1,7 +1,7 @@
 package scheduler
 
 import (
-	"os"
+	"log/slog"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -73,18 +73,31 @@ func TestPruningSparesWhatACatchUpHasYetToJoin(t *testing.T) {
 	r.wantDays("ads", "1<1 2<2 3<3 4<4 5<5")
 }
 
-func TestWorkersThatStartAtOnceAgreeOnTheQueue(t *testing.T) {
-	store := filepath.Join(t.TempDir(), "data")
+func TestWorkersThatStartTogetherOnANewStoreShareItsQueue(t *testing.T) {
+	r := newRig(t, "weft.toml", daily("ads"))
 	names := make([]string, 8)
 	var all sync.WaitGroup
 	for i := range names {
-		all.Go(func() { names[i] = must(queueName(store)) })
+		all.Go(func() {
+			s, err := Open(t.Context(), r.project(), Options{Log: slog.New(slog.DiscardHandler)})
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			defer s.Close()
+			names[i] = s.Queue()
+		})
 	}
 	all.Wait()
-	if strings.Repeat(names[0], len(names)) != strings.Join(names, "") || len(must(os.ReadDir(store))) != 1 {
-		t.Errorf("the names are %v, and the store has %v", names, must(os.ReadDir(store)))
+	if strings.Repeat(names[0], len(names)) != strings.Join(names, "") {
+		t.Errorf("the names are %v", names)
 	}
-	if other := must(queueName(t.TempDir())); other == names[0] {
-		t.Error("two stores share a queue")
-	}
+}
+
+func TestAWarningOfExpectIsLoggedAndCounted(t *testing.T) {
+	r := newRig(t, "weft.toml", daily("ads", "scripts = ['ads.weft']"), "ads.weft", `expect({id} > 1, "low", action = "warn")`)
+	r.start()
+	r.awaitSlots("")
+	r.awaitLog(`level=WARN msg="a check has failed" stream=ads extract=ads@1 warning="ads.weft:1: failed in 1 of 1 rows: low`)
+	r.wantMetrics(`weft_warnings_total{stream="ads"} 1`, `weft_latest_extract_warnings{stream="ads"} 1`)
 }

@@ -91,8 +91,11 @@ func (w *worker) fetch(ctx context.Context, log *slog.Logger, l *layout, s *sche
 		return fmt.Errorf("%w: it reads %s, which is not up to date", errNotReady, phrase.QuoteAll(behind, "and"))
 	}
 	request := fetch.Request{Stream: s.Name, At: at, Scheduled: true, Once: true}
-	if next := s.next(at); !next.IsZero() && !next.After(l.Now()) {
+	if next := s.Next(at); !next.IsZero() && !next.After(l.Now()) {
 		request.ArrivedBy = at // in a catch-up, each slot takes the files that it would have found
+		if s.IsCurrentOnly() {
+			log.Warn("a url gives only what it has now, which is stored under the date of this earlier slot")
+		}
 	}
 	outcomes, err := fetch.Run(ctx, l.Project, request)
 	w.logOutcomes(outcomes)

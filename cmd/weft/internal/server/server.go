@@ -16,7 +16,7 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/web"
 )
 
-// DefaultAddress is on loopback, and so needs no token.
+// DefaultAddress is on loopback, where only this machine reaches it.
 const DefaultAddress = "127.0.0.1:8470"
 
 const (
@@ -24,44 +24,86 @@ const (
 	idleTimeout   = 2 * time.Minute
 )
 
-// Run serves a project until ctx ends. The token, if there is one, guards all but /healthz.
-func Run(ctx context.Context, p *project.Project, options scheduler.Options, address, token string) error {
-	if _, _, err := net.SplitHostPort(address); err != nil {
-		return errs.Usagef("--listen %q is not an address; write one such as %s", address, DefaultAddress)
-	}
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
-	}
-	defer listener.Close()
-	private, public := http.NewServeMux(), http.NewServeMux()
-	guarded, err := web.Guard(listener.Addr(), token, private)
+// Options say how to serve.
+type Options struct {
+	scheduler.Options
+	Address string
+	// Token guards all but /healthz. Without one, the address must be loopback, and a token kept in the store guards
+	// all but /healthz and /metrics.
+	Token string
+	// ShowLink, if set, gets a link that signs in with the store's token. The log never has a token.
+	ShowLink func(url string)
+}
+
+// Run serves a project until ctx ends.
+func Run(ctx context.Context, p *project.Project, o Options) error {
+	listener, err := listen(o)
 	if err != nil {
 		return err
 	}
-	s, err := scheduler.Open(ctx, p, options)
+	defer listener.Close()
+	address := listener.Addr().String()
+	s, err := scheduler.Open(ctx, p, o.Options)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	private.HandleFunc("GET /metrics", s.Metrics)
-	private.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { // the project changes with each edit
-		web.Handler(s.Project(), web.Options{Schedule: s.Slots}).ServeHTTP(w, r)
-	})
+	o.Log.Info("serving", "url", "http://"+address, "project", p.Dir, "queue", s.Queue())
+
+	token, metrics := o.Token, web.RequireToken(o.Token, http.HandlerFunc(s.Metrics))
+	if token == "" {
+		var file string
+		if token, file, err = storedToken(ctx, p.StoreDir); err != nil {
+			return err
+		}
+		metrics = http.HandlerFunc(s.Metrics)
+		o.Log.Info("the web page asks for a token", "file", file)
+		if o.ShowLink != nil {
+			// A browser keeps a password to one port. It would send a cookie to other users' ports too.
+			o.ShowLink("http://weft:" + token + "@" + address + "/")
+		}
+	}
+	private, public := http.NewServeMux(), http.NewServeMux()
+	private.Handle("GET /metrics", metrics)
+	private.Handle("/", web.RequireToken(token, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		web.Handler(s.Project(), web.Options{Schedule: s.Slots}).ServeHTTP(w, r) // the project changes with each edit
+	})))
 	public.HandleFunc("GET /healthz", s.Health)
-	public.Handle("/", guarded)
+	if web.IsLoopback(address) {
+		public.Handle("/", web.RequireLoopbackHost(private))
+	} else {
+		public.Handle("/", private)
+	}
 
 	server := &http.Server{
 		Handler: public, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
-		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
+		ErrorLog: slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
 	}
 	defer server.Close()
-	options.Log.Info("serving", "url", "http://"+listener.Addr().String(), "project", p.Dir, "queue", s.Queue())
 	return s.Run(ctx, func() {
 		go func() {
 			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-				options.Log.Error("the web page has stopped; restart `weft serve`", "error", err)
+				o.Log.Error("the web page has stopped; restart `weft serve`", "error", err)
 			}
 		}()
 	})
+}
+
+func listen(o Options) (net.Listener, error) {
+	if _, _, err := net.SplitHostPort(o.Address); err != nil {
+		return nil, errs.Usagef("--listen %q is not an address; write one such as %s", o.Address, DefaultAddress)
+	}
+	address, err := net.ResolveTCPAddr("tcp", o.Address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	if o.Token == "" && !address.IP.IsLoopback() {
+		return nil, errs.Usagef("listening on %s would show the project's data to other machines; "+
+			"set %s to a long random text, or listen on 127.0.0.1", o.Address, web.TokenVariable)
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	return listener, nil
 }

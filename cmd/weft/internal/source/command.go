@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/secret"
 	"github.com/weft/weft/extracts"
 )
 
@@ -51,7 +52,7 @@ func runCommand(ctx context.Context, dir string, stream *config.Stream, date tim
 	if err == nil {
 		return nil
 	}
-	said := lastLines(redact(string(stderr), commandSecrets(dir, arguments)))
+	said := lastLines(commandSecrets(dir, arguments).Hide(string(stderr)))
 	if said != "" {
 		said = ", and said:\n" + said
 	}
@@ -60,13 +61,13 @@ func runCommand(ctx context.Context, dir string, stream *config.Stream, date tim
 
 // commandSecrets returns what a command may repeat and must not be shown. Nothing says which values are secret, so it
 // is all arguments and environment variables that could be.
-func commandSecrets(dir string, arguments []string) []string {
-	var secrets []string
+func commandSecrets(dir string, arguments []string) *secret.Set {
+	secrets := new(secret.Set)
 	for _, argument := range arguments {
 		_, value, _ := strings.Cut(argument, "=")
 		for _, text := range []string{argument, value} {
 			if _, err := os.Stat(config.Path(dir, text)); err != nil && len(text) >= minSecret {
-				secrets = append(secrets, text)
+				secrets.Add(text)
 			}
 		}
 	}
@@ -76,7 +77,7 @@ func commandSecrets(dir string, arguments []string) []string {
 		telling := func(word string) bool { return strings.Contains(strings.ToUpper(name), word) }
 		if len(value) >= minSecret && !slices.Contains(harmless, name) ||
 			len(value) >= minSecret/2 && slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASS", "AUTH"}, telling) {
-			secrets = append(secrets, value)
+			secrets.Add(value)
 		}
 	}
 	return secrets

@@ -5,10 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/url"
-	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/weft/weft/extracts"
@@ -65,20 +62,4 @@ func AsText(name string) string {
 	}
 	quoted := strconv.Quote(name)
 	return quoted[1 : len(quoted)-1]
-}
-
-// redact hides secrets in a text that another program or a library wrote.
-func redact(text string, secrets []string) string {
-	var forms []string
-	for _, secret := range secrets {
-		if secret != "" {
-			forms = append(forms, secret, url.QueryEscape(secret), url.PathEscape(secret))
-		}
-	}
-	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, form := range forms {
-		pairs = append(pairs, form, "[hidden]")
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
 }

@@ -1,18 +1,21 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
-	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/errs"
+	"github.com/weft/weft/cmd/weft/internal/secret"
 	"github.com/weft/weft/extracts"
 )
 
@@ -27,87 +30,88 @@ func URL(stream *config.Stream) Delivery {
 		name = stream.Name
 	}
 	return limited(stream, Delivery{extracts.Received{Name: name}, func(ctx context.Context) (io.ReadCloser, error) {
-		return download(ctx, stream)
+		return download(ctx, stream, name)
 	}})
 }
 
-func download(ctx context.Context, stream *config.Stream) (io.ReadCloser, error) {
-	var env environment
-	request, err := env.request(ctx, stream)
+func download(ctx context.Context, stream *config.Stream, name string) (io.ReadCloser, error) {
+	var secrets secret.Set
+	request, err := newRequest(ctx, stream, &secrets)
 	if err != nil {
 		return nil, err
 	}
+	// The name or the format setting says what the file is, and either can say that it is compressed.
+	endings := []string{path.Ext(strings.ToLower(name)), path.Ext(strings.ToLower("." + cmp.Or(stream.Format, name)))}
+	gzipped := slices.Contains(endings, ".gz") || slices.Contains(endings, ".gzip")
+	request.Header.Del("Accept-Encoding") // without this header, the client asks for gzip and unpacks it
+	if gzipped {
+		request.Header.Set("Accept-Encoding", "gzip")
+	}
 	response, err := (&http.Client{CheckRedirect: guardRedirect}).Do(request) //nolint:bodyclose // the caller does
 	if err != nil {
-		return nil, env.discreet(request, err)
+		return nil, withoutSecrets(err, request, &secrets)
 	}
 	if code := response.StatusCode; code != http.StatusOK {
 		_ = response.Body.Close()
 		err := fmt.Errorf("the server answered %d %s; check url and headers", code, http.StatusText(code))
-		return nil, env.discreet(request, err)
+		return nil, withoutSecrets(err, request, &secrets)
+	}
+	var body io.Reader = response.Body
+	if gzipped {
+		body = gzippedOnce(body)
+	} else if endsByClosing(response) && !marksItsEnd(endings[0], endings[1]) {
+		body = &wholeLines{Reader: body}
 	}
 	return readCloser{func(data []byte) (int, error) {
-		n, err := response.Body.Read(data)
+		n, err := body.Read(data)
 		if err != nil && err != io.EOF { //nolint:errorlint // a broken connection may wrap it
-			err = env.discreet(request, err)
+			err = withoutSecrets(err, request, &secrets)
 		}
 		return n, err
 	}, response.Body.Close}, nil
 }
 
-// environment fills in ${NAME}, and remembers the values.
-type environment struct{ secrets, missing []string }
-
-func (e *environment) expand(text string) string {
-	before, rest, opened := strings.Cut(text, "${")
-	name, after, closed := strings.Cut(rest, "}")
-	if !opened || !closed {
-		return text
+func newRequest(ctx context.Context, stream *config.Stream, secrets *secret.Set) (*http.Request, error) {
+	address, missing := secrets.Expand(stream.URL)
+	header := http.Header{}
+	for name, text := range stream.Headers {
+		value, err := secrets.Expand(text)
+		missing = cmp.Or(missing, err)
+		header.Set(name, value)
 	}
-	value := os.Getenv(name)
-	e.secrets = append(e.secrets, value)
-	if value == "" {
-		e.missing = append(e.missing, name)
-	}
-	return before + value + e.expand(after)
-}
-
-func (e *environment) request(ctx context.Context, stream *config.Stream) (*http.Request, error) {
-	address, header := e.expand(stream.URL), http.Header{}
-	for name, value := range stream.Headers {
-		header.Set(name, e.expand(value))
-	}
-	if len(e.missing) > 0 {
-		return nil, errs.Usagef("stream %q needs the environment variable %s; set it", stream.Name, e.missing[0])
+	if missing != nil {
+		return nil, errs.Usagef("stream %q %w", stream.Name, missing)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || request.URL.Host == "" {
 		return nil, errs.Usagef("the url of stream %q is not a valid one; check it in %s", stream.Name, config.FileName)
 	}
-	request.Header = header
+	request.Header, request.Host = header, cmp.Or(header.Get("Host"), request.Host) // the client ignores it as a header
 	return request, nil
 }
 
-// discreet rewords the error of a request so that it holds no secret.
-func (e *environment) discreet(request *http.Request, err error) error {
+// withoutSecrets rewords the error of a request so that it can be shown.
+func withoutSecrets(err error, request *http.Request, secrets *secret.Set) error {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
 	// What an error quotes is the server's words, which may repeat the request.
 	cause, _, _ := strings.Cut(err.Error(), ` "`)
-	return errors.New(redact(request.URL.Host+": "+cause, e.secrets))
+	return errors.New(secrets.Hide(request.URL.Host + ": " + cause))
 }
 
 // guardRedirect keeps the headers, and the first URL, from any other server.
 func guardRedirect(next *http.Request, earlier []*http.Request) error {
-	first := earlier[0].URL
+	first := earlier[0]
 	switch {
 	case len(earlier) >= maxRedirects:
 		return fmt.Errorf("more than %d redirects", maxRedirects)
-	case first.Scheme == "https" && next.URL.Scheme != "https":
+	case first.URL.Scheme == "https" && next.URL.Scheme != "https":
 		return errors.New("it redirects to a connection without encryption")
-	case next.URL.Host != first.Host:
-		clear(next.Header)
+	case next.URL.Host == first.URL.Host:
+		next.Host = first.Host
+	default:
+		maps.DeleteFunc(next.Header, func(name string, _ []string) bool { return name != "Accept-Encoding" })
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ type site struct {
 	templates func() *template.Template
 }
 
-// Handler returns the page, to be served at the root, behind a [Guard]. It is cheap enough to make for each request.
+// Handler returns the page, to be served at the root, behind [RequireToken]. It is cheap enough to make for each request.
 func Handler(p *project.Project, o Options) http.Handler {
 	s := &site{Project: p, Options: o}
 	s.templates = sync.OnceValue(func() *template.Template {

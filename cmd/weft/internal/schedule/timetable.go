@@ -1,4 +1,4 @@
-package scheduler
+package schedule
 
 import (
 	"time"
@@ -13,25 +13,25 @@ const (
 	allHours     = 1<<24 - 1
 )
 
-// timetable turns a schedule into slots, which are instants in whole seconds.
+// Timetable turns a schedule into slots, which are instants in whole seconds.
 //
 // A schedule that names hours follows the clock on the wall. A time that the clock shows twice counts the first time.
 // One that it jumps over counts at the jump, and not an hour late, so that it stays ahead of streams that run after
 // it. A schedule for every hour just keeps its pace.
-type timetable struct {
+type Timetable struct {
 	schedule cron.Schedule
 	zone     *time.Location
 }
 
-// next returns the first slot after t, or the zero time if there is none.
-func (tt timetable) next(t time.Time) time.Time {
+// Next returns the first slot after t, or the zero time if there is none.
+func (tt Timetable) Next(t time.Time) time.Time {
 	if every, ok := tt.schedule.(cron.ConstantDelaySchedule); ok {
 		// Counting from a fixed origin, and not from the start of the process, makes all workers agree.
 		return t.Truncate(every.Delay).Add(every.Delay).In(tt.zone)
 	}
-	// The cron library is right only where the offset stays the same, so it gets one such stretch at a time.
+	// The cron library is right only where the offset stays the same, so it gets one such period at a time.
 	for from := t.Truncate(time.Second).Add(time.Second); ; {
-		s := stretchAt(from.In(tt.zone))
+		s := offsetPeriodAt(from.In(tt.zone))
 		if tt.namesHours() {
 			unchanged := tt.first(from, s.previousOffset)
 			if from.Equal(s.start) && !unchanged.IsZero() && unchanged.Before(from.Add(s.jump())) {
@@ -48,13 +48,13 @@ func (tt timetable) next(t time.Time) time.Time {
 	}
 }
 
-func (tt timetable) namesHours() bool {
+func (tt Timetable) namesHours() bool {
 	spec, ok := tt.schedule.(*cron.SpecSchedule)
 	return ok && spec.Hour&allHours != allHours
 }
 
 // first returns the first slot at or after from, on a clock that never changes.
-func (tt timetable) first(from time.Time, offset int) time.Time {
+func (tt Timetable) first(from time.Time, offset int) time.Time {
 	slot := tt.schedule.Next(from.Add(-time.Second).In(time.FixedZone("", offset)))
 	if slot.IsZero() {
 		return slot
@@ -62,14 +62,14 @@ func (tt timetable) first(from time.Time, offset int) time.Time {
 	return slot.In(tt.zone)
 }
 
-// stretch is a time in which a zone's offset stays the same. A zero start or end is open.
-type stretch struct {
+// offsetPeriod is a time in which a zone's offset stays the same. A zero start or end is open.
+type offsetPeriod struct {
 	start, end             time.Time
 	offset, previousOffset int
 }
 
-func stretchAt(t time.Time) stretch {
-	var s stretch
+func offsetPeriodAt(t time.Time) offsetPeriod {
+	var s offsetPeriod
 	s.start, s.end = t.ZoneBounds()
 	if !s.end.IsZero() && !s.end.After(t) {
 		s.end = s.end.Add(day) // where it works from a zone's rule, ZoneBounds takes a leap year for 365 days
@@ -83,23 +83,25 @@ func stretchAt(t time.Time) stretch {
 }
 
 // jump is how far the clock was put forward at the start. It is negative if the clock was put back.
-func (s stretch) jump() time.Duration { return time.Duration(s.offset-s.previousOffset) * time.Second }
+func (s offsetPeriod) jump() time.Duration {
+	return time.Duration(s.offset-s.previousOffset) * time.Second
+}
 
-// last returns the last n slots up to and including until, oldest first. It looks no further back than it must.
-func (tt timetable) last(n int, until time.Time) []time.Time {
+// Last returns the last n slots up to and including until, oldest first. It looks no further back than it must.
+func (tt Timetable) Last(n int, until time.Time) []time.Time {
 	var slots []time.Time
 	for span := time.Second; len(slots) < n && span < 2*longestPause; span *= 2 {
 		slots = slots[:0]
-		for slot := tt.next(until.Add(-span)); !slot.IsZero() && !slot.After(until); slot = tt.next(slot) {
+		for slot := tt.Next(until.Add(-span)); !slot.IsZero() && !slot.After(until); slot = tt.Next(slot) {
 			slots = append(slots, slot)
 		}
 	}
 	return slots[max(len(slots)-n, 0):]
 }
 
-// latest returns the last slot up to and including t, or the zero time.
-func (tt timetable) latest(t time.Time) time.Time {
-	if slots := tt.last(1, t); len(slots) > 0 {
+// Latest returns the last slot up to and including t, or the zero time.
+func (tt Timetable) Latest(t time.Time) time.Time {
+	if slots := tt.Last(1, t); len(slots) > 0 {
 		return slots[0]
 	}
 	return time.Time{}

@@ -1,4 +1,4 @@
-package scheduler
+package schedule
 
 import (
 	"fmt"
@@ -9,8 +9,6 @@ import (
 	_ "time/tzdata"
 
 	"pgregory.net/rapid"
-
-	"github.com/weft/weft/cmd/weft/internal/config"
 )
 
 func must[T any](value T, err error) T {
@@ -22,8 +20,8 @@ func must[T any](value T, err error) T {
 
 func parseTime(text string) time.Time { return must(time.Parse(time.RFC3339, text)) }
 
-func newTimetable(schedule, zone string) timetable {
-	return timetable{must((&config.Stream{Schedule: schedule}).Cron()), must(time.LoadLocation(zone))}
+func newTimetable(schedule, zone string) Timetable {
+	return must(Parse(schedule, must(time.LoadLocation(zone))))
 }
 
 func TestSlots(t *testing.T) {
@@ -47,7 +45,7 @@ func TestSlots(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tt, at := newTimetable(c.schedule, c.zone), parseTime(c.after)
 			for want := range strings.FieldsSeq(c.want) {
-				if at = tt.next(at); at.Format(time.RFC3339) != want {
+				if at = tt.Next(at); at.Format(time.RFC3339) != want {
 					t.Fatalf("got %s, want %s", at.Format(time.RFC3339), want)
 				}
 			}
@@ -102,7 +100,7 @@ func TestClockChangesNeitherSkipNorDoubleASlot(t *testing.T) {
 			return hasMinute(wall.Minute()) && hasHour(wall.Hour()) && hasWeekday(int(wall.Weekday()))
 		})
 		var got []time.Time
-		for at := tt.next(from); !at.After(to); at = tt.next(at) {
+		for at := tt.Next(from); !at.After(to); at = tt.Next(at) {
 			got = append(got, at)
 		}
 		if !slices.EqualFunc(got, want, time.Time.Equal) {
@@ -112,11 +110,11 @@ func TestClockChangesNeitherSkipNorDoubleASlot(t *testing.T) {
 		// A worker may start at any moment, also in the hour that comes twice.
 		start := middle.Add(time.Duration(rapid.IntRange(-7200, 7200).Draw(t, "start")) * time.Second)
 		past := len(slices.DeleteFunc(slices.Clone(want), start.Before))
-		if past < len(want) && !tt.next(start).Equal(want[past]) {
-			t.Fatalf("after %v comes %v, want %v", start, tt.next(start), want[past])
+		if past < len(want) && !tt.Next(start).Equal(want[past]) {
+			t.Fatalf("after %v comes %v, want %v", start, tt.Next(start), want[past])
 		}
-		if n := min(past, 5); !slices.EqualFunc(tt.last(n, start), want[past-n:past], time.Time.Equal) {
-			t.Fatalf("before %v come %v, want %v", start, tt.last(n, start), want[past-n:past])
+		if n := min(past, 5); !slices.EqualFunc(tt.Last(n, start), want[past-n:past], time.Time.Equal) {
+			t.Fatalf("before %v come %v, want %v", start, tt.Last(n, start), want[past-n:past])
 		}
 	})
 }
