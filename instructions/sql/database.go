@@ -64,16 +64,28 @@ func (db *database) exec(statements string) error {
 	return explain(duckdb.ResultError(&result))
 }
 
-// start runs one statement as far as its first rows. Destroy the result.
-func (db *database) start(query string, params map[string]string) (*duckdb.Result, error) {
-	var statement duckdb.PreparedStatement
-	defer duckdb.DestroyPrepare(&statement)
-	if duckdb.Prepare(db.conn, query, &statement) != duckdb.StateSuccess {
-		return nil, explain(duckdb.PrepareError(statement))
+// prepare parses and binds one statement. Destroy the result.
+func (db *database) prepare(query string) (*duckdb.PreparedStatement, error) {
+	statement := new(duckdb.PreparedStatement)
+	if duckdb.Prepare(db.conn, query, statement) != duckdb.StateSuccess {
+		defer duckdb.DestroyPrepare(statement)
+		return nil, explain(duckdb.PrepareError(*statement))
 	}
-	bindParams(statement, params)
+	return statement, nil
+}
+
+// start runs one statement as far as its first rows, with a text for $1 unless that is empty. Destroy the result.
+func (db *database) start(query, argument string) (*duckdb.Result, error) {
+	statement, err := db.prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	defer duckdb.DestroyPrepare(statement)
+	if argument != "" {
+		duckdb.BindVarcharLength(*statement, 1, argument, duckdb.IdxT(len(argument)))
+	}
 	result := new(duckdb.Result)
-	if duckdb.ExecutePreparedStreaming(statement, result) != duckdb.StateSuccess {
+	if duckdb.ExecutePreparedStreaming(*statement, result) != duckdb.StateSuccess {
 		defer duckdb.DestroyResult(result)
 		return nil, explain(duckdb.ResultError(result))
 	}
@@ -82,7 +94,7 @@ func (db *database) start(query string, params map[string]string) (*duckdb.Resul
 
 // text runs a query of weft's own that gives one text.
 func (db *database) text(query string) (string, error) {
-	result, err := db.start(query, nil)
+	result, err := db.start(query, "")
 	if err != nil {
 		return "", err
 	}
@@ -139,8 +151,8 @@ func explain(message string) error {
 		strings.Contains(first, "does not have a column"):
 		return wrongName{errors.New(strings.TrimSpace(message))}
 	case strings.Contains(first, "VARCHAR") && strings.HasPrefix(message, "Binder Error"):
-		return fmt.Errorf("%s\nA column is text unless every cell is a plain number or date; "+
-			"use convertnumbers or convertdates before the query", first)
+		return fmt.Errorf("%s\nA column is text unless every cell is a number, or every cell a date; "+
+			"convertnumbers or convertdates before the query shows the cell that is not", first)
 	}
 	return errors.New(strings.TrimSpace(message))
 }

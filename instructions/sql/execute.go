@@ -56,6 +56,9 @@ func execute(run *engine.Run, query string, from []spec.Input, scope *expression
 
 	rows, err := (&job{db, run, inputs, scope}).answer(query)
 	if err != nil {
+		for _, in := range inputs {
+			err = cmp.Or(in.scanError, err)
+		}
 		return engine.Rows{}, cmp.Or(context.Cause(run.Context()), err)
 	}
 	return rows.Stream().Then(func() error {
@@ -79,10 +82,16 @@ func (j *job) answer(query string) (*spill.Buffer, error) {
 	}
 	// The zone and the calendar would otherwise be the machine's.
 	if err := j.db.exec("SET TimeZone = " + quoteText(j.scope.Zone.String()) + `; SET Calendar = 'gregorian';
-		SET error_on_division_by_zero = false; SET lock_configuration = true`); err != nil {
+		SET error_on_division_by_zero = false`); err != nil {
 		return nil, err
 	}
-	result, err := j.db.start(query, j.scope.Params)
+	if err := j.db.setParams(query, j.scope.Params); err != nil {
+		return nil, err
+	}
+	if err := j.db.exec("SET lock_configuration = true"); err != nil {
+		return nil, err
+	}
+	result, err := j.db.start(query, "")
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +99,7 @@ func (j *job) answer(query string) (*spill.Buffer, error) {
 	readers, casts := readersOf(result, j.scope.Zone)
 	if casts != "" {
 		duckdb.DestroyResult(result)
-		if result, err = j.db.start("SELECT "+casts+" FROM (\n"+withoutSemicolon(query)+"\n)", j.scope.Params); err != nil {
+		if result, err = j.db.start("SELECT "+casts+" FROM (\n"+withoutSemicolon(query)+"\n)", ""); err != nil {
 			return nil, err
 		}
 		readers, _ = readersOf(result, j.scope.Zone)
@@ -139,7 +148,7 @@ func readableType(id duckdb.Type) string {
 	return "VARCHAR"
 }
 
-// collect buffers up the rows of a result. One core at a time drives the query, while the others print its chunks.
+// collect buffers the rows of a result. One core at a time drives the query, while the others print its chunks.
 func (j *job) collect(result *duckdb.Result, header engine.Header, readers []reader) (*spill.Buffer, error) {
 	source := &engine.Source{}
 	for i, r := range readers {
@@ -155,7 +164,7 @@ func (j *job) collect(result *duckdb.Result, header engine.Header, readers []rea
 		if chunk.Ptr == nil {
 			return nil, explain(duckdb.ResultError(result))
 		}
-		// The batch's texts lie in the chunk, so the task buffers it up instead of handing it on.
+		// The batch's texts lie in the chunk, so the task buffers it instead of handing it on.
 		return func() (*engine.Batch, error) {
 			defer duckdb.DestroyDataChunk(&chunk)
 			b, err := readChunk(a, chunk, readers)

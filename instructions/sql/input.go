@@ -5,53 +5,47 @@ package sql
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/typing"
 )
 
 // input is one table of the query.
 type input struct {
-	name  string
-	rows  *spill.Buffer
-	types []columnType
+	name     string
+	rows     *spill.Buffer
+	profiles []typing.Profile
+	types    []typing.Type
 	// notations has the distinct notations of each column, for the text that comes back.
 	notations []scalar.NotationSet
+	// scanError is why DuckDB could not read the rows. It passes on only the message.
+	scanError error
 }
 
-// readInput buffers a table up, and finds the types of its columns on the way.
-func readInput(run *engine.Run, from spec.Input) (*input, error) {
+// readInput buffers a table, and profiles its columns on the way.
+func readInput(run *engine.Run, from spec.Input) (in *input, err error) {
 	header := from.Rows.Header
 	if err := checkNames(from.Name, header); err != nil {
 		return nil, err
 	}
-	// Each worker keeps its own findings. The first one's take in the others' at the end.
-	found := make([]input, run.Workers)
-	for i := range found {
-		found[i].notations = make([]scalar.NotationSet, len(header))
-		for _, field := range header {
-			found[i].types = append(found[i].types, declaredType(field.Type))
-		}
-	}
-	rows, err := spill.All(run, from.Rows.Map(header, func(b *engine.Batch) error {
-		own := &found[b.Worker()]
+	profiles := typing.NewTable(header, func(field engine.Field) engine.Type { return field.Type })
+	in = &input{name: from.Name, profiles: profiles.Columns, notations: make([]scalar.NotationSet, len(header))}
+	var mu sync.Mutex
+	in.rows, err = spill.All(run, from.Rows.Map(header, func(b *engine.Batch) error {
 		for column := range header {
-			own.types[column] = own.types[column].widen(b, column)
-			addNotations(&own.notations[column], b, column)
+			own := notationsOf(b, column)
+			mu.Lock()
+			in.notations[column].Add(own...)
+			mu.Unlock()
 		}
-		return nil
+		return profiles.Add(b)
 	}))
-	all := &input{from.Name, rows, found[0].types, found[0].notations}
-	for _, other := range found[1:] {
-		for column := range header {
-			all.types[column] = all.types[column].merge(other.types[column])
-			all.notations[column].Add(other.notations[column]...)
-		}
-	}
-	return all, err
+	return in, err
 }
 
 // sqlName returns what two names that are the same in SQL have in common.
@@ -71,15 +65,18 @@ func checkNames(tableName string, header engine.Header) error {
 
 // agreeOnTypes gives the columns of one name one type. Otherwise a join would cast 007 to meet 7.
 func agreeOnTypes(inputs []*input) {
-	agreed := map[string]columnType{}
+	agreed := map[string]typing.Profile{}
 	for _, in := range inputs {
 		for column, field := range in.rows.Header {
-			agreed[sqlName(field.Name)] = agreed[sqlName(field.Name)].merge(in.types[column])
+			profile := agreed[sqlName(field.Name)]
+			profile.Merge(in.profiles[column])
+			agreed[sqlName(field.Name)] = profile
 		}
 	}
 	for _, in := range inputs {
-		for column, field := range in.rows.Header {
-			in.types[column] = agreed[sqlName(field.Name)]
+		for _, field := range in.rows.Header {
+			profile := agreed[sqlName(field.Name)]
+			in.types = append(in.types, profile.Type())
 		}
 	}
 }
@@ -90,7 +87,7 @@ func (in *input) view(function string) string {
 	columns := make([]string, len(in.types))
 	for i, field := range in.rows.Header {
 		value := scanColumn(i)
-		if in.types[i].kind == emptyKind {
+		if in.types[i].Kind == typing.Empty {
 			value = "NULL"
 		}
 		columns[i] = value + " AS " + quoteName(field.Name)

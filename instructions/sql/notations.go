@@ -5,19 +5,20 @@ package sql
 import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/typing"
 )
 
-func addNotations(s *scalar.NotationSet, b *engine.Batch, column int) {
+func notationsOf(b *engine.Batch, column int) (s scalar.NotationSet) {
 	c := b.Columns[column]
 	if notation, sole := c.SoleNotation(); sole {
-		s.Add(notation)
-		return
+		return scalar.NotationSet{notation}
 	}
 	for row, text := range b.Texts(column) {
 		if text != "" {
 			s.Add(c.Notation(row))
 		}
 	}
+	return s
 }
 
 // resultNotation returns how to read a text column of the result, whose cells may have passed through unchanged: as the
@@ -28,7 +29,7 @@ func resultNotation(inputs []*input, name string) *scalar.Notation {
 		for column, field := range in.rows.Header {
 			if sqlName(field.Name) == sqlName(name) {
 				named.Add(in.notations[column]...)
-			} else if in.types[column].kind == textKind {
+			} else if in.types[column].Kind == typing.Text {
 				texts = append(texts, in.notations[column]...)
 			}
 		}

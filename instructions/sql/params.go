@@ -3,40 +3,58 @@
 package sql
 
 import (
+	"fmt"
+
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
+	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/typing"
 )
 
-// bindParams binds each $name. Like a cell, a parameter is NULL if it is empty, and a number or a date if it is one
-// in plain form, unless the query uses it as text. DuckDB's own cast would round 10.5 beside whole numbers.
-func bindParams(statement duckdb.PreparedStatement, params map[string]string) {
-	for i := duckdb.IdxT(1); i <= duckdb.NParams(statement); i++ {
-		text := params[duckdb.ParameterName(statement, i)]
-		if text == "" {
-			duckdb.BindNull(statement, i)
-			continue
-		}
-		t := typeOfCell(text)
-		if duckdb.ParamType(statement, i) == duckdb.TypeVarchar {
-			t = columnType{kind: textKind}
-		}
-		n, _, _ := scalar.ParseNumber(text, scalar.Point)
-		d, _, _ := scalar.ParseDate(text, scalar.UnknownOrder)
-		switch t.duckType() {
-		case duckdb.TypeBigInt:
-			units, _ := n.Units()
-			duckdb.BindInt64(statement, i, units)
-		case duckdb.TypeDecimal:
-			units := hugeUnits(n, t.scale)
-			width := uint8(t.whole + t.scale)
-			duckdb.BindDecimal(statement, i, duckdb.NewDecimal(width, uint8(t.scale), duckdb.NewHugeInt(units.low, units.high)))
-		case duckdb.TypeDate:
-			duckdb.BindDate(statement, i, duckdb.NewDate(int32(d.Days())))
-		case duckdb.TypeTimestamp:
-			duckdb.BindTimestamp(statement, i, duckdb.NewTimestamp(microseconds(d)))
-		default:
-			duckdb.BindVarcharLength(statement, i, text, duckdb.IdxT(len(text)))
-		}
+// setParams gives each $name of a query its value. They are variables, not bound parameters, so that the query's plan
+// can be read with its final types.
+func (db *database) setParams(query string, params map[string]string) error {
+	statement, err := db.prepare(query)
+	if err != nil {
+		return err
 	}
+	defer duckdb.DestroyPrepare(statement)
+	for i := duckdb.IdxT(1); i <= duckdb.NParams(*statement); i++ {
+		name := duckdb.ParameterName(*statement, i)
+		value, cast := typedParam(params[name])
+		if value != "" && duckdb.ParamType(*statement, i) == duckdb.TypeVarchar {
+			value, cast = params[name], "$1"
+		}
+		result, err := db.start("SET VARIABLE "+quoteName(name)+" = "+cast, value)
+		if err != nil {
+			return err
+		}
+		duckdb.DestroyResult(result)
+	}
+	return nil
+}
+
+// typedParam types a parameter as it would a cell. It returns the value in plain form, and the cast of $1 to its type.
+func typedParam(text string) (value, cast string) {
+	var profile typing.Profile
+	profile.AddCells(engine.PlainColumn([]string{text}), []string{text})
+	t := profile.Type()
+	n, _ := scalar.PlainNotation.Number(text)
+	d, err := scalar.PlainNotation.Date(text)
+	switch id := duckType(t); {
+	case text == "":
+		return "", "NULL"
+	case id == duckdb.TypeBigInt:
+		return n.String(), "$1::BIGINT"
+	case id == duckdb.TypeDecimal:
+		return n.String(), fmt.Sprintf("$1::DECIMAL(%d, %d)", t.Precision, t.Scale)
+	case id == duckdb.TypeDate && err == nil:
+		return d.String(), "$1::DATE"
+	case id == duckdb.TypeTimestamp && err == nil:
+		return d.String(), "$1::TIMESTAMP"
+	case id == duckdb.TypeTimestampTZ && err == nil:
+		return d.String(), "$1::TIMESTAMPTZ"
+	}
+	return text, "$1"
 }

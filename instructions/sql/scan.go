@@ -61,7 +61,7 @@ func weftBindScan(p unsafe.Pointer) {
 	info := duckdb.BindInfo{Ptr: p}
 	in := lent[*input](duckdb.BindGetExtraInfo(info))
 	for i, t := range in.types {
-		logical := t.logicalType()
+		logical := logicalType(t)
 		duckdb.BindAddResultColumn(info, scanColumn(i), logical)
 		duckdb.DestroyLogicalType(&logical)
 	}
@@ -87,7 +87,9 @@ func weftContinueScan(p, chunk unsafe.Pointer) {
 			duckdb.FunctionSetError(info, fmt.Sprint("internal error, please report it: ", cause))
 		}
 	}()
-	if err := lent[*scan](duckdb.FunctionGetInitData(info)).fill(duckdb.DataChunk{Ptr: chunk}); err != nil {
+	s := lent[*scan](duckdb.FunctionGetInitData(info))
+	if err := s.fill(duckdb.DataChunk{Ptr: chunk}); err != nil {
+		s.scanError = err
 		duckdb.FunctionSetError(info, err.Error())
 	}
 }
@@ -118,8 +120,12 @@ func (s *scan) fill(chunk duckdb.DataChunk) error {
 		b := s.rows.Batch(&s.arena, records)
 		for i, column := range s.columns {
 			// To count rows, DuckDB asks for a column that is not there.
-			if column < duckdb.IdxT(len(s.types)) {
-				fillVector(duckdb.DataChunkGetVector(chunk, duckdb.IdxT(i)), s.types[column], b.Texts(int(column)), &s.arena)
+			if column >= duckdb.IdxT(len(s.types)) {
+				continue
+			}
+			vector := duckdb.DataChunkGetVector(chunk, duckdb.IdxT(i))
+			if err := fillVector(vector, s.types[column], b, int(column), s.rows.Header[column].Name); err != nil {
+				return err
 			}
 		}
 	}

@@ -19,19 +19,21 @@ import (
 func TestCellsDecideTheType(t *testing.T) {
 	for cells, want := range map[string]string{
 		"1|-20|":                            "BIGINT",
-		"1|0.50":                            `"DECIMAL(38,2)"`,
-		"12345678901234567890":              `"DECIMAL(38,0)"`,
+		"1|0.50":                            `"DECIMAL(19,2)"`,
+		"12345678901234567890":              `"DECIMAL(20,0)"`,
 		"2026-01-05|":                       "DATE",
 		"2026-01-05T10:30:00.5":             "TIMESTAMP",
 		"2026-01-05 10:30:00":               "TIMESTAMP",
 		"1|007":                             "VARCHAR",
 		"+43":                               "VARCHAR",
 		"1e3":                               "VARCHAR",
-		".5":                                "VARCHAR",
-		"1|--":                              "VARCHAR",
+		".5":                                `"DECIMAL(19,1)"`,
+		"1|--":                              "BIGINT",
+		"05.01.2026":                        "DATE",
+		"TRUE|false":                        "BOOLEAN",
 		"1|2026-01-05":                      "VARCHAR",
 		"2026-02-30":                        "VARCHAR",
-		"2026-01-05T10:30:00+01:00":         "VARCHAR",
+		"2026-01-05T10:30:00+01:00":         "TIMESTAMP WITH TIME ZONE",
 		"2026-01-05T10:30:00.123456789":     "VARCHAR",
 		"0.123|1" + strings.Repeat("0", 35): "VARCHAR",
 	} {
@@ -67,7 +69,7 @@ func TestColumnWithoutCellsSuitsAnyUse(t *testing.T) {
 
 func TestGermanThousandsAreNoDecimals(t *testing.T) {
 	const input = "Name;Cost;CPC\na;2.206;0,5\nb;31;1,25\n"
-	trial{script: query("SELECT sum(Cost) FROM main"), input: input}.fails(t, "convertnumbers")
+	trial{script: query("SELECT sum(Cost) AS s FROM main"), input: input}.gives(t, "s\n2237\n")
 	trial{script: query("SELECT Cost, Cost AS c FROM main") + `convertnumbers(["Cost", "c"])`, input: input}.
 		gives(t, "Cost,c\n2206,2206\n31,31\n")
 }

@@ -5,6 +5,7 @@ package sql
 import (
 	"math/big"
 	"slices"
+	"strings"
 	"unsafe"
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
@@ -12,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/typing"
 )
 
 // Vectors are read and written in place, in the layout that DuckDB's C API documents: a call per cell would cost more
@@ -83,49 +85,57 @@ func microseconds(d scalar.Date) int64 {
 	return seconds*1e6 + int64(nanos)/1e3
 }
 
-// fillVector writes cells that are known to be of a type. Empty ones are NULL.
-func fillVector(vector duckdb.Vector, t columnType, texts []string, a *engine.Arena) {
-	number := func(text string) scalar.Number {
-		n, _, _ := scalar.ParseNumber(text, scalar.Point)
-		return n
-	}
-	date := func(text string) scalar.Date {
-		d, _, _ := scalar.ParseDate(text, scalar.UnknownOrder)
-		return d
-	}
-	switch t.duckType() {
-	case duckdb.TypeBigInt:
-		fillValues(vector, texts, func(text string) int64 {
-			units, _ := number(text).Units()
-			return units
-		})
-	case duckdb.TypeDecimal:
-		fillValues(vector, texts, func(text string) huge { return hugeUnits(number(text), t.scale) })
-	case duckdb.TypeDate:
-		fillValues(vector, texts, func(text string) int32 { return int32(date(text).Days()) })
-	case duckdb.TypeTimestamp:
-		fillValues(vector, texts, func(text string) int64 { return microseconds(date(text)) })
-	case duckdb.TypeBoolean:
-		fillValues(vector, texts, func(text string) bool { return text == "true" })
-	default:
-		fillStrings(vector, texts, a)
-	}
-	if slices.Contains(texts, "") {
-		duckdb.VectorEnsureValidityWritable(vector)
-		valid := validityOf(vector, len(texts))
-		for row, text := range texts {
-			if text == "" {
-				valid[row/64] &^= 1 << (row % 64)
-			}
+// fillVector writes a column of a batch. Cells without a value are NULL.
+func fillVector(vector duckdb.Vector, t typing.Type, b *engine.Batch, column int, name string) error {
+	switch id := duckType(t); id {
+	case duckdb.TypeBigInt, duckdb.TypeDecimal:
+		numbers, err := b.Numbers(column, name)
+		if id == duckdb.TypeBigInt {
+			fillValues(vector, numbers, scalar.Number.IsEmpty, func(n scalar.Number) int64 {
+				units, _ := n.Units()
+				return units
+			})
+		} else {
+			fillValues(vector, numbers, scalar.Number.IsEmpty, func(n scalar.Number) huge { return hugeUnits(n, t.Scale) })
 		}
+		return err
+	case duckdb.TypeDate, duckdb.TypeTimestamp, duckdb.TypeTimestampTZ:
+		dates, err := b.Dates(column, name)
+		if id == duckdb.TypeDate {
+			fillValues(vector, dates, scalar.Date.IsEmpty, func(d scalar.Date) int32 { return int32(d.Days()) })
+		} else {
+			fillValues(vector, dates, scalar.Date.IsEmpty, microseconds)
+		}
+		return err
+	case duckdb.TypeBoolean:
+		fillValues(vector, b.Texts(column), scalar.IsMissing, func(text string) bool { return strings.EqualFold(text, "true") })
+	default:
+		texts := b.Texts(column)
+		fillStrings(vector, texts, b.Arena)
+		setNulls(vector, texts, func(text string) bool { return text == "" })
 	}
+	return nil
 }
 
-func fillValues[T any](vector duckdb.Vector, texts []string, convert func(string) T) {
-	values := valuesOf[T](vector, len(texts))
-	for row, text := range texts {
-		if text != "" {
-			values[row] = convert(text)
+func fillValues[Cell, T any](vector duckdb.Vector, cells []Cell, isNull func(Cell) bool, convert func(Cell) T) {
+	values := valuesOf[T](vector, len(cells))
+	for row, cell := range cells {
+		if !isNull(cell) {
+			values[row] = convert(cell)
+		}
+	}
+	setNulls(vector, cells, isNull)
+}
+
+func setNulls[Cell any](vector duckdb.Vector, cells []Cell, isNull func(Cell) bool) {
+	if !slices.ContainsFunc(cells, isNull) {
+		return
+	}
+	duckdb.VectorEnsureValidityWritable(vector)
+	valid := validityOf(vector, len(cells))
+	for row, cell := range cells {
+		if isNull(cell) {
+			valid[row/64] &^= 1 << (row % 64)
 		}
 	}
 }

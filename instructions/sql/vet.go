@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/scalar"
 )
 
 const sandboxAdvice = "a query reaches no file, network, extension or setting, so give other data as streams"
@@ -92,7 +93,7 @@ func vetNode(node gjson.Result, params map[string]string, isColumn func(string) 
 }
 
 func unknownParam(name string, known []string) error {
-	if countDigits(name) == len(name) {
+	if scalar.AllDigits(name) {
 		return errors.New("parameters have names here; write $name, and give it with --param")
 	}
 	advice := "give it with --param, or in the stream's settings"

@@ -259,7 +259,7 @@ func TestWritingSheets(t *testing.T) {
 		shown, _ := book.GetCellValue("Sheet1", at)
 		formula, _ := book.GetCellFormula("Sheet1", at)
 		kind, _ := book.GetCellType("Sheet1", at)
-		if isText := kind == excelize.CellTypeInlineString; shown != want || formula != "" || isText != (i < 5) {
+		if isText := kind == excelize.CellTypeInlineString; shown != want || formula != "" || isText != (i < 4) {
 			t.Errorf("%q shows as %q, with the formula %q and the type %v", want, shown, formula, kind)
 		}
 	}

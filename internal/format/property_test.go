@@ -101,6 +101,9 @@ func TestRoundTrips(t *testing.T) {
 				if len(rows) == 1 && strings.HasPrefix(name, "json") {
 					t.Skip("JSON has no names without rows")
 				}
+				if name == "xlsx" { // A sheet respells a column of nothing but numbers.
+					rows = append(rows, slices.Repeat([]string{"text"}, len(rows[0])))
+				}
 				limits := engine.Limits{BatchBytes: rapid.SampledFrom([]int{1, 500, 0}).Draw(t, "batch"), Workers: 3}
 				content := write(t, name, streamOf(rows), limits)
 				settings := format.Settings{Totals: "keep"}

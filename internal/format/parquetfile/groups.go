@@ -12,18 +12,18 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/format/delimited"
+	"github.com/weft/weft/internal/typing"
 )
 
 const (
 	creator = "weft"
-	// groupBytes is the size of a row group, in CSV.
+	// groupBytes is the size of the blocks of a row group.
 	groupBytes = 12 << 20
 	// maxDictionary is the size at which a column goes over to plain values for the rest of its row group.
 	maxDictionary = 512 << 10
 )
 
-// file gathers blocks of CSV into row groups, which are encoded side by side and written in order.
+// file gathers blocks into row groups, which are encoded side by side and written in order.
 type file struct {
 	out      io.Writer
 	header   engine.Header
@@ -38,16 +38,16 @@ type file struct {
 }
 
 type group struct {
-	csv     []byte
+	data    []byte
 	ends    []int // of its blocks
 	arena   engine.Arena
 	columns *parquet.ConcurrentRowGroupWriter
 }
 
-func newFile(run *engine.Run, out io.Writer, header engine.Header, shapes []shape) *file {
+func newFile(run *engine.Run, out io.Writer, header engine.Header, types []typing.Type) *file {
 	f := &file{out: out, header: header, spare: make(chan *group, run.Workers+1)}
-	for _, s := range shapes {
-		f.storages = append(f.storages, s.storage())
+	for _, t := range types {
+		f.storages = append(f.storages, storageOf(t))
 	}
 	f.encoding, f.ctx = errgroup.WithContext(run.Context())
 	// A group takes about four times its size while it is encoded.
@@ -55,11 +55,12 @@ func newFile(run *engine.Run, out io.Writer, header engine.Header, shapes []shap
 	return f
 }
 
-// Write takes the CSV of one batch.
-func (f *file) Write(csv []byte) (int, error) {
-	if err := cmp.Or(context.Cause(f.ctx), f.start(csv)); err != nil {
+// Write takes one block.
+func (f *file) Write(data []byte) (int, error) {
+	if err := context.Cause(f.ctx); err != nil {
 		return 0, err
 	}
+	f.start(data)
 	if f.filling == nil {
 		select {
 		case f.filling = <-f.spare:
@@ -70,29 +71,24 @@ func (f *file) Write(csv []byte) (int, error) {
 	g := f.filling
 	if len(g.ends) == 1 {
 		// There is more than one block, so the group is likely to fill up.
-		g.csv = slices.Grow(g.csv, groupBytes+len(csv)-len(g.csv))
+		g.data = slices.Grow(g.data, groupBytes+len(data)-len(g.data))
 	}
-	g.csv = append(g.csv, csv...)
-	g.ends = append(g.ends, len(g.csv))
-	if len(g.csv) >= groupBytes {
+	g.data = append(g.data, data...)
+	g.ends = append(g.ends, len(g.data))
+	if len(g.data) >= groupBytes {
 		f.flush()
 	}
-	return len(csv), nil
+	return len(data), nil
 }
 
 // start makes the writer, unless there is one.
-func (f *file) start(csv []byte) error {
+func (f *file) start(sample block) {
 	if f.writer != nil {
-		return nil
-	}
-	sample, err := delimited.ParseBlock(new(engine.Arena), csv, len(f.header))
-	if err != nil {
-		return err
+		return
 	}
 	f.writer = parquet.NewGenericWriter[any](f.out, schemaOf(f.header, f.storages, sample),
 		parquet.Compression(new(quickSnappy)), parquet.DataPageVersion(1), parquet.DictionaryMaxBytes(maxDictionary),
 		parquet.CreatedBy(creator, "1", ""))
-	return nil
 }
 
 // flush hands the group that is being filled to a goroutine.
@@ -108,7 +104,7 @@ func (f *file) flush() {
 			_, err = g.columns.Commit()
 		}
 		done <- err
-		g.csv, g.ends = g.csv[:0], g.ends[:0]
+		g.data, g.ends = g.data[:0], g.ends[:0]
 		f.spare <- g
 		return err
 	})
@@ -118,13 +114,11 @@ func (f *file) encode(g *group) error {
 	start := 0
 	for _, end := range g.ends {
 		g.arena.Reset()
-		b, err := delimited.ParseBlock(&g.arena, g.csv[start:end], len(f.header))
-		if err != nil {
-			return err
-		}
-		values := engine.MakeDirty[parquet.Value](&g.arena, b.Len)
+		rows, columns := block(g.data[start:end]).rows()
+		cells, values := engine.MakeDirty[string](&g.arena, rows), engine.MakeDirty[parquet.Value](&g.arena, rows)
 		for c, column := range g.columns.ColumnWriters() {
-			f.storages[c].fill(b.Arena, values, b.Texts(c))
+			columns = columns.column(cells)
+			f.storages[c].fill(&g.arena, values, cells)
 			if _, err := column.WriteRowValues(values); err != nil {
 				return err
 			}
@@ -138,9 +132,10 @@ func (f *file) finish() error {
 	if f.filling != nil {
 		f.flush()
 	}
-	if err := cmp.Or(f.encoding.Wait(), f.start(nil)); err != nil {
+	if err := f.encoding.Wait(); err != nil {
 		return err
 	}
+	f.start(nil)
 	return f.writer.Close()
 }
 

@@ -10,13 +10,12 @@ import (
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/typing"
 )
 
-// The most digits in a decimal of 8 and of 16 bytes.
 const (
-	shortDigits = 18
-	longDigits  = 38
-	longSize    = 16
+	shortDigits = 18 // the most in a decimal of 8 bytes
+	longSize    = 16 // the bytes of a longer one
 )
 
 // storage is a column's Parquet type, and how a cell that is not empty becomes a value of it.
@@ -43,18 +42,18 @@ func (s storage) fill(a *engine.Arena, values []parquet.Value, cells []string) {
 	}
 }
 
-// storage picks the narrowest type that loses nothing. That is text, if no other will do.
-func (s *shape) storage() storage {
+// storageOf picks the narrowest Parquet type that loses nothing.
+func storageOf(t typing.Type) storage {
 	switch {
-	case s.unfit:
-	case s.Type == engine.BoolType:
+	case !t.Plain: // a file stacked under a typed one has brought cells of its own
+	case t.Kind == typing.Boolean:
 		return storage{parquet.Leaf(parquet.BooleanType), func(_ *engine.Arena, v *parquet.Value, cell string) {
 			*v = parquet.BooleanValue(cell == "true")
 		}}
-	case s.Type == engine.NumberType && s.digits.Total() <= longDigits:
-		return s.numberStorage()
-	case s.Type == engine.DateType && (!s.zoned || !s.local && !s.days) && (!s.nanos || !s.farYears):
-		return s.dateStorage()
+	case t.IsNumber():
+		return numberStorage(t)
+	case t.Kind == typing.Date || t.Kind == typing.Time:
+		return dateStorage(t)
 	}
 	return storage{node: parquet.String()}
 }
@@ -64,13 +63,10 @@ func numberOf(cell string) scalar.Number {
 	return n
 }
 
-func (s *shape) numberStorage() storage {
-	places := s.digits.Places
+func numberStorage(t typing.Type) storage {
+	places := t.Scale
 	short := func(_ *engine.Arena, v *parquet.Value, cell string) {
 		n := numberOf(cell)
-		if n.Scale() > places {
-			n = n.Trim()
-		}
 		units, _ := n.Units()
 		for range places - n.Scale() {
 			units *= 10
@@ -78,15 +74,15 @@ func (s *shape) numberStorage() storage {
 		*v = parquet.Int64Value(units)
 	}
 	switch {
-	case places == 0 && !s.pastLong:
+	case t.Kind == typing.Integer:
 		return storage{parquet.Int(64), short}
-	case s.digits.Total() <= shortDigits:
+	case t.Precision <= shortDigits:
 		return storage{parquet.Decimal(places, shortDigits, parquet.Int64Type), short}
 	}
-	node := parquet.Decimal(places, longDigits, parquet.FixedLenByteArrayType(longSize))
+	node := parquet.Decimal(places, typing.MaxPrecision, parquet.FixedLenByteArrayType(longSize))
 	wrap := new(big.Int).Lsh(big.NewInt(1), 8*longSize)
 	return storage{node, func(a *engine.Arena, v *parquet.Value, cell string) {
-		n := numberOf(cell).Trim()
+		n := numberOf(cell)
 		units := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(places-n.Scale())), nil)
 		units.Mul(units, n.BigUnits())
 		if units.Sign() < 0 {
@@ -96,33 +92,36 @@ func (s *shape) numberStorage() storage {
 	}}
 }
 
-func (s *shape) dateStorage() storage {
+func dateStorage(t typing.Type) storage {
 	dateOf := func(cell string) scalar.Date {
 		d, _, _ := scalar.ParseDate(cell, scalar.UnknownOrder)
 		return d
 	}
-	if !s.local && !s.zoned {
+	if t.Kind == typing.Date {
 		return storage{parquet.Date(), func(_ *engine.Arena, v *parquet.Value, cell string) {
 			*v = parquet.Int32Value(int32(dateOf(cell).Days()))
 		}}
 	}
 	unit := parquet.Microsecond
-	if s.nanos {
+	if t.Nanos {
 		unit = parquet.Nanosecond
 	}
 	step := int64(unit.Duration())
-	return storage{parquet.TimestampAdjusted(unit, s.zoned), func(_ *engine.Arena, v *parquet.Value, cell string) {
+	return storage{parquet.TimestampAdjusted(unit, t.Zoned), func(_ *engine.Arena, v *parquet.Value, cell string) {
 		seconds, nanos := dateOf(cell).Instant(time.UTC)
 		*v = parquet.Int64Value(seconds*(int64(time.Second)/step) + int64(nanos)/step)
 	}}
 }
 
 // schemaOf returns the columns, with a dictionary for those that repeat their values in a sample.
-func schemaOf(header engine.Header, storages []storage, sample *engine.Batch) *parquet.Schema {
+func schemaOf(header engine.Header, storages []storage, sample block) *parquet.Schema {
+	rows, columns := sample.rows()
+	cells := make([]string, rows)
 	root := orderedGroup{Group: parquet.Group{}}
 	for c, column := range header {
+		columns = columns.column(cells)
 		node := parquet.Encoded(storages[c].node, &parquet.Plain)
-		if node.Type().Kind() != parquet.Boolean && repeats(sample.Texts(c)) {
+		if node.Type().Kind() != parquet.Boolean && repeats(cells) {
 			node = parquet.Encoded(storages[c].node, &parquet.RLEDictionary)
 		}
 		root.Group[column.Name] = parquet.Optional(node)

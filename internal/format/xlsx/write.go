@@ -6,6 +6,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode/utf16"
 
@@ -13,26 +14,41 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/format/numeral"
+	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/format/output"
 	"github.com/weft/weft/internal/phrase"
-	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/typing"
 )
 
 // exactDigits is how many digits of a number a spreadsheet keeps.
 const exactDigits = 15
 
-// Write writes a stream as a workbook of one sheet. A cell becomes a number or a date only if it reads back as the
-// same text. All else is text, and text is never a formula.
+// Write writes a table as a workbook of one sheet. The rows are held until every column's type is known, so that
+// no column is part numbers and part text. Text is never a formula.
 func Write(run *engine.Run, w io.Writer, s engine.Rows) (err error) {
 	if len(s.Header) > excelize.MaxColumns {
 		return fmt.Errorf("a sheet holds %d columns, and the result has %d; keep fewer, or write CSV or Parquet",
 			excelize.MaxColumns, len(s.Header))
 	}
+	profiles := typing.NewTable(s.Header, output.TypeOf)
+	var count atomic.Int64
+	held, err := spill.All(run, s.Map(s.Header, func(b *engine.Batch) error {
+		if count.Add(int64(b.Len)) >= excelize.TotalRows {
+			return fmt.Errorf("a sheet holds %d rows, and the result has more; keep fewer, or write CSV or Parquet",
+				excelize.TotalRows)
+		}
+		return profiles.Add(b)
+	}))
+	if err != nil {
+		return err
+	}
+	defer held.Free()
 	book := excelize.NewFile()
 	defer book.Close()
 	book.SetZipWriter(quickZip)
-	sheet := sheetWriter{book: book, header: s.Header, styles: map[string]int{}, values: make([]any, len(s.Header))}
+	sheet := sheetWriter{
+		book: book, header: s.Header, types: profiles.Types(), styles: map[string]int{}, values: make([]any, len(s.Header)),
+	}
 	if sheet.rows, err = book.NewStreamWriter(book.GetSheetName(0)); err != nil {
 		return err
 	}
@@ -44,7 +60,7 @@ func Write(run *engine.Run, w io.Writer, s engine.Rows) (err error) {
 	if err := sheet.endRow(); err != nil {
 		return err
 	}
-	if err := s.Each(run, engine.InOrder(sheet.add)); err != nil {
+	if err := held.Stream().Each(run, engine.InOrder(sheet.add)); err != nil {
 		return err
 	}
 	if err := sheet.rows.Flush(); err != nil {
@@ -64,23 +80,20 @@ type sheetWriter struct {
 	book    *excelize.File
 	rows    *excelize.StreamWriter
 	header  engine.Header
+	types   []typing.Type
 	styles  map[string]int // by number format
 	values  []any
 	written int
 }
 
 func (s *sheetWriter) add(b *engine.Batch) (err error) {
-	if s.written+b.Len > excelize.TotalRows {
-		return fmt.Errorf("a sheet holds %d rows, and the result has more; keep fewer, or write CSV or Parquet",
-			excelize.TotalRows)
-	}
 	columns := make([][]string, len(s.header))
 	for c := range columns {
 		columns[c] = b.Texts(c)
 	}
 	for row := range b.Len {
 		for c, cells := range columns {
-			if s.values[c], err = s.value(cells[row], output.TypeOf(s.header[c])); err != nil {
+			if s.values[c], err = s.value(b.Columns[c], row, cells[row], s.types[c]); err != nil {
 				return b.CellError(row, c, s.header[c].Name, err)
 			}
 		}
@@ -96,43 +109,45 @@ func (s *sheetWriter) endRow() error {
 	return s.rows.SetRow("A"+strconv.Itoa(s.written), s.values)
 }
 
-func (s *sheetWriter) value(cell string, t engine.Type) (any, error) {
+// value leaves numbers text where a sheet would drop digits or a currency sign, and dates where it would respell them.
+func (s *sheetWriter) value(column engine.Column, row int, cell string, t typing.Type) (any, error) {
 	switch {
 	case cell == "":
 		return nil, nil
-	case t == engine.TextType:
-		return textValue(cell)
-	case t == engine.BoolType && (cell == "true" || cell == "false"):
-		return cell == "true", nil
-	}
-	if digits, plain := numeral.Measure(cell); plain && digits.Total() <= exactDigits {
-		// In a column from a file, 2.206 may stand for 2206.
-		if _, _, err := scalar.ParseNumber(cell, scalar.UnknownMark); err == nil || t == engine.NumberType {
-			return s.number(cell, digits)
+	case t.IsNumber() && t.Longest <= exactDigits && t.Unit == "":
+		n, err := column.Number(row, cell)
+		if err != nil {
+			return nil, err
 		}
-	}
-	if date, code, ok := dateValue(cell, t); ok {
-		return s.styled(date, code)
+		if !n.IsEmpty() {
+			return s.number(string(n.AppendFixed(nil, n.Scale())), n.Scale())
+		}
+	case t.Kind == typing.Boolean && t.Plain:
+		return cell == "true", nil
+	case t.Kind == typing.Date || t.Kind == typing.Time:
+		if date, code, ok := dateValue(cell); ok {
+			return s.styled(date, code)
+		}
 	}
 	return textValue(cell)
 }
 
 // number gives a format only where the default would hide last zeros or show an exponent.
-func (s *sheetWriter) number(cell string, digits numeral.Digits) (any, error) {
-	const shownDigits = 11
-	number, err := strconv.ParseFloat(cell, 64)
+func (s *sheetWriter) number(plain string, places int) (any, error) {
+	const shownSize = 11
+	number, err := strconv.ParseFloat(plain, 64)
 	switch {
-	case digits.Places > 0 && (strings.HasSuffix(cell, "0") || digits.Total() >= shownDigits):
-		return s.styled(number, "0."+strings.Repeat("0", digits.Places))
-	case digits.Whole >= shownDigits:
+	case places > 0 && (strings.HasSuffix(plain, "0") || len(plain) > shownSize):
+		return s.styled(number, "0."+strings.Repeat("0", places))
+	case places == 0 && len(plain) >= shownSize:
 		return s.styled(number, "0")
 	}
 	return number, err
 }
 
-func dateValue(cell string, t engine.Type) (date time.Time, code string, ok bool) {
+func dateValue(cell string) (date time.Time, code string, ok bool) {
 	layout, code := time.DateOnly, "yyyy-mm-dd"
-	if t == engine.DateType && len(cell) > len(layout) {
+	if len(cell) > len(layout) {
 		layout, code = "2006-01-02T15:04:05", "yyyy-mm-dd hh:mm:ss"
 	}
 	if len(cell) != len(layout) || cell[4] != '-' {
