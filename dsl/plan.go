@@ -2,102 +2,130 @@ package dsl
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/subtable"
 )
 
-// plan is a script that is bound to an input.
-type plan struct {
-	spec.Binding
-	script *Script
-	env    Env
-	run    *engine.Run // nil in a check
-	steps  []*step
-	// stopped is the error of a step that had to run for its columns to be known.
-	stopped error
+// Plan is scripts that follow each other, bound to the columns of an input.
+//
+// Binding turns each statement into nodes, and moves no row. A statement that reads a table whose columns are not
+// known, such as the result of a pivot, is checked as far as it can be and then waits. If there is no error, a run
+// opens each such table in its turn and binds the statements that waited for it.
+type Plan struct {
+	env      Env
+	nodes    plan.Plan
+	tables   subtable.Set
+	bindings []*binding
+	steps    []*step
+	tags     map[string]bool
+
+	input  *plan.Node // nil if its columns are not known
+	result *subtable.Table
+	// length is that of the scripts' text, which bounds the scratch memory that a row takes.
+	length int
 }
 
-func (s *Script) bind(run *engine.Run, in engine.Rows, env Env) *plan {
-	p := &plan{script: s, env: env, run: run}
-	p.Binding = spec.Binding{
-		Scope:   env.scope(),
-		Catalog: env.Catalog,
-		Tables:  subtable.NewSet(new(step).guard(in)),
-		Tags:    map[string]bool{},
+// binding is what the statements of one script share.
+type binding struct {
+	spec.Binding
+	script *Script
+}
+
+// inputStep is the number of the step that stands for the input.
+const inputStep = -1
+
+func bind(scripts []*Script, input *plan.Node, env Env) *Plan {
+	p := &Plan{env: env, input: input, tags: map[string]bool{}}
+	p.tables.Statement = inputStep
+	p.result = p.tables.Put(subtable.Main)
+	if input != nil {
+		p.result.Node = through(input, new(step).guard)
+		p.nodes.Add(inputStep, input)
+		p.nodes.Add(inputStep, p.result.Node)
 	}
-	for _, st := range s.statements {
-		if st.call == nil {
-			p.lose()
-		} else {
-			p.add(st)
+	for _, s := range scripts {
+		b := &binding{spec.Binding{Scope: env.scope(), Catalog: env.Catalog, Tables: &p.tables, Tags: p.tags}, s}
+		p.bindings, p.length = append(p.bindings, b), p.length+len(s.Source)
+		for i := 0; i < len(s.statements) && !b.Full(); i++ {
+			p.add(b, s.statements[i])
 		}
-		if p.stopped != nil || p.Full() {
-			break
-		}
+		p.tables.Statement = len(p.steps)
+		p.tables.EndScript()
+		// The gap keeps the subtables that the last statement made from the first of the next script.
+		p.steps = append(p.steps, &step{})
 	}
+	p.tables.Statement = len(p.steps)
+	p.result = p.tables.Find(subtable.Main)
 	return p
 }
 
-// lose forgets the columns of every table, after a statement that might have changed any of them.
-func (p *plan) lose() {
-	p.Lost = true
-	for _, name := range append(p.Tables.Names(), subtable.Main) {
-		p.Tables.Put(name, engine.Rows{})
+func (p *Plan) add(b *binding, st statement) {
+	s := &step{binding: b, statement: st, number: len(p.steps)}
+	p.steps, p.tables.Statement = append(p.steps, s), s.number
+	if st.call != nil {
+		p.bindStep(s)
+		return
+	}
+	// A statement that cannot be read might have changed any table.
+	b.Lost = true
+	for _, name := range append(p.tables.Names(), subtable.Main) {
+		p.tables.Put(name)
 	}
 }
 
-func (p *plan) add(st statement) {
-	instruction := st.call.Spec
-	report := &spec.Report{Script: p.script.Name, Line: st.line, Instruction: instruction.Name, NoRows: instruction.NoRows}
-	step := &step{script: p.script, at: st.call.At, report: report, finished: instruction.NoRows}
-	p.steps = append(p.steps, step)
-	c := p.Context(st.call, report)
+// bindStep adds the nodes of a statement, unless it has to wait for the columns of a table.
+func (p *Plan) bindStep(s *step) {
+	instruction := s.call.Spec
+	p.tables.Statement = s.number
+	s.report = &spec.Report{Script: s.script.Name, Line: s.line, Instruction: instruction.Name, NoRows: instruction.NoRows}
+	c := s.Context(s.call, s.report)
 	options, routing := c.Decode()
 	if instruction.NoRows {
-		if options != nil {
-			options.Bind(c, engine.Rows{})
+		if s.finished = true; options != nil {
+			options.Bind(c, nil)
 		}
 		return
 	}
 
 	from, to := p.route(c, routing)
 	if to != subtable.Main {
-		report.Subtable = to
+		s.report.Subtable = to
 	}
-	in := engine.Empty(engine.Header{})
-	if !instruction.Source {
-		in = counted(p.Tables.Read(from), &report.RowsIn, nil)
+	in := p.tables.Find(from).Node
+	if instruction.Source {
+		in = plan.Source(engine.Empty(engine.Header{}))
+	} else if in != nil {
+		in = through(in, func(rows engine.Rows) engine.Rows { return counted(p.sliced(rows), &s.report.RowsIn, nil) })
 	}
-	var out engine.Rows
-	if options != nil && spec.Known(in) {
-		out = options.Bind(c, in)
+	if options != nil && in != nil {
+		s.node = options.Bind(c, in)
 	} else {
 		c.CheckUnbound()
 	}
-	if open := c.Deferred(); open != nil && p.run != nil && p.err() == nil {
-		// The table that is being replaced need not be held for later readers.
-		p.Tables.Put(to, engine.Empty(nil))
-		var err error
-		if out, err = open(p.run); err != nil {
-			p.stopped = unmark(step.blame(p.run, err))
-		}
+	if s.table == nil {
+		s.table = p.tables.Put(to)
 	}
-	p.Tables.Put(to, counted(step.guard(out), &report.RowsOut, p.observer(report, out)))
+	if s.node != nil {
+		p.nodes.Add(s.number, s.node)
+		p.publish(s)
+	}
 }
 
 // route returns the table that a statement reads and the one that it replaces.
-func (p *plan) route(c *spec.Context, r *spec.Routing) (from, to string) {
+func (p *Plan) route(c *spec.Context, r *spec.Routing) (from, to string) {
 	from = subtable.Main
-	if p.Tables.Has(r.Subtable) {
+	if p.tables.Find(r.Subtable) != nil {
 		from = r.Subtable
 	} else if r.Subtable != "" && r.Into != "" {
-		// The subtable is neither read nor made, so its name may well be a slip.
-		if _, slip := phrase.Nearest(r.Subtable, p.Tables.Names()); slip {
+		// The subtable is neither read nor made, so its name may well be misspelled.
+		if _, near := phrase.Nearest(r.Subtable, p.tables.Names()); near {
 			c.Subtable(c.At(&r.Subtable), r.Subtable)
 		}
 		c.Notef("there is no subtable %s, so this read the extract", phrase.Quote(r.Subtable))
@@ -105,38 +133,101 @@ func (p *plan) route(c *spec.Context, r *spec.Routing) (from, to string) {
 	return from, cmp.Or(r.Into, r.Subtable, subtable.Main)
 }
 
-func (p *plan) observer(report *spec.Report, out engine.Rows) engine.Visit {
-	if p.env.Observe == nil || out.Each == nil {
-		return nil
+// publish lets later statements read a step's result, if its columns are known.
+func (p *Plan) publish(s *step) {
+	if s.node.Deferred() {
+		return
 	}
-	return p.env.Observe(report, out.Header)
+	var observe engine.Visit
+	s.table.Node = through(s.node, func(rows engine.Rows) engine.Rows {
+		if p.env.Observe != nil {
+			observe = p.env.Observe(s.report, rows.Header)
+		}
+		return counted(s.guard(rows), &s.report.RowsOut, observe)
+	})
+	if p.env.Observe != nil {
+		s.table.Node.Reading(engine.Positions(len(s.node.Header))...)
+	}
+	p.nodes.Add(s.number, s.table.Node)
 }
 
-// result returns what the run did. If it failed, the steps that it did not see through say so.
-func (p *plan) result(failed bool) *Result {
+// through returns a node that passes all rows on unchanged.
+func through(n *plan.Node, wrap func(engine.Rows) engine.Rows) *plan.Node {
+	return n.Apply(n.Header, wrap).Reading().RowByRow()
+}
+
+// sliced keeps a long script within the memory budget. Every step takes scratch memory for each row of a batch, and
+// none of it is free again before the batch is through, so the more steps there are, the fewer rows go at a time.
+func (p *Plan) sliced(rows engine.Rows) engine.Rows {
+	const scratchPerCharacter = 4
+	return rows.Sliced(scratchPerCharacter * p.length)
+}
+
+// open runs the steps whose columns come from the data, and binds the statements that waited for them.
+func (p *Plan) open(run *engine.Run) error {
+	waits := func(s *step) bool { return s.table != nil && s.node == nil }
+	for i, s := range p.steps {
+		if waits(s) && !s.Full() {
+			if p.bindStep(s); s.node == nil && p.err() == nil {
+				return s.script.runError(s.call.At, errors.New("the instruction or its catalog gave neither rows nor an error"))
+			}
+		}
+		if s.node == nil || !s.node.Deferred() || p.err() != nil {
+			continue
+		}
+		next := i + 1
+		for next < len(p.steps) && !waits(p.steps[next]) {
+			next++
+		}
+		if err := p.nodes.Open(run, s.node, p.tables.SeenFrom(next)); err != nil {
+			return cmp.Or(p.scriptErrors(), unmark(s.blame(run, err)))
+		}
+		p.publish(s)
+	}
+	return p.err()
+}
+
+// report returns what the run did. If it failed, the steps that it did not see through say so.
+func (p *Plan) report(failed bool) *Result {
 	result := &Result{}
-	for _, tag := range slices.Sorted(maps.Keys(p.Tags)) {
-		if p.Tags[tag] {
+	for _, tag := range slices.Sorted(maps.Keys(p.tags)) {
+		if p.tags[tag] {
 			result.AddedTags = append(result.AddedTags, tag)
 		} else {
 			result.RemovedTags = append(result.RemovedTags, tag)
 		}
 	}
-	for _, step := range p.steps {
-		if failed && !step.finished {
-			step.report.Abandon()
+	for _, s := range p.steps {
+		if s.report == nil || s.table != nil && s.node == nil {
+			continue
 		}
-		result.Steps = append(result.Steps, step.report)
+		if failed && !s.finished {
+			s.report.Abandon()
+		}
+		result.Steps = append(result.Steps, s.report)
 	}
 	return result
 }
 
-func (p *plan) faults() error { return slices.Concat(p.script.errors, p.Errors).Err() }
+// scriptErrors returns the errors of the first script that has any.
+func (p *Plan) scriptErrors() error {
+	for _, b := range p.bindings {
+		if err := slices.Concat(b.script.errors, b.Errors).Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // err returns why the plan cannot run.
-func (p *plan) err() error {
-	if err := cmp.Or(p.faults(), p.stopped); err != nil || len(p.Unavailable) == 0 {
+func (p *Plan) err() error {
+	if err := p.scriptErrors(); err != nil {
 		return err
 	}
-	return p.script.runError(p.Unavailable[0].At, p.Unavailable[0].Err)
+	for _, b := range p.bindings {
+		if len(b.Unavailable) > 0 {
+			return b.script.runError(b.Unavailable[0].At, b.Unavailable[0].Err)
+		}
+	}
+	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
-	"github.com/weft/weft/tags"
+	"github.com/weft/weft/internal/plan"
 )
 
 // Env is what a script can see beside its input. The zero value is ready to use.
@@ -40,29 +40,36 @@ type Result struct {
 // Check finds the script's errors for an input with these columns, and returns the columns of its result. A nil header
 // stands for columns that are not known, and then what depends on them is not checked. It reads no row.
 func (s *Script) Check(in engine.Header, env Env) (engine.Header, error) {
-	p := s.check(in, env)
-	if err := p.faults(); err != nil {
+	p, err := Bind([]*Script{s}, in, env)
+	if err != nil || p.result.Node == nil {
 		return nil, err
 	}
-	for _, stream := range p.Unavailable {
-		err := s.runError(stream.At, stream.Err)
-		if _, waiting := errors.AsType[*extracts.NoExtractError](err); !waiting {
-			return nil, err
-		}
-		if env.Waiting != nil {
-			env.Waiting(err)
-		}
-	}
-	return p.Tables.Result().Header, nil
+	return p.result.Node.Header, nil
 }
 
-func (s *Script) check(in engine.Header, env Env) *plan {
-	var rows engine.Rows
+// Bind is [Script.Check] for scripts that follow each other, and returns their plan.
+func Bind(scripts []*Script, in engine.Header, env Env) (*Plan, error) {
+	var input *plan.Node
 	if in != nil {
-		rows = engine.Empty(in)
+		input = plan.Source(engine.Empty(in))
 	}
 	env.Observe = nil
-	return s.bind(nil, rows, env)
+	p := bind(scripts, input, env)
+	if err := p.scriptErrors(); err != nil {
+		return nil, err
+	}
+	for _, b := range p.bindings {
+		for _, stream := range b.Unavailable {
+			err := b.script.runError(stream.At, stream.Err)
+			if _, waiting := errors.AsType[*extracts.NoExtractError](err); !waiting {
+				return nil, err
+			}
+			if env.Waiting != nil {
+				env.Waiting(err)
+			}
+		}
+	}
+	return p, nil
 }
 
 // Run checks the script, and calls write with the stream of its result, which write must run before it returns.
@@ -70,16 +77,7 @@ func (s *Script) check(in engine.Header, env Env) *plan {
 // Faults of the script are [Errors]. A step that stops the run gives a [*RunError]; errors of the input and of write
 // come back as they are. With an error, the result is that of the run as far as it got.
 func (s *Script) Run(run *engine.Run, in engine.Rows, env Env, write func(engine.Rows) error) (*Result, error) {
-	if err := s.check(in.Header, env).err(); err != nil {
-		return &Result{}, err
-	}
-	p := s.bind(run, in, env)
-	defer p.Tables.Free()
-	err := p.err()
-	if err == nil {
-		err = write(unmarked(p.Tables.Result()))
-	}
-	return p.result(err != nil), err
+	return RunAll(run, []*Script{s}, in, env, write)
 }
 
 // RunAll is [Script.Run] for scripts that follow each other, each on the result of the one before. They share the
@@ -88,14 +86,14 @@ func RunAll(run *engine.Run, scripts []*Script, in engine.Rows, env Env, write f
 	if len(scripts) == 0 {
 		return &Result{}, write(in)
 	}
-	rest := &Result{}
-	first, err := scripts[0].Run(run, in, env, func(out engine.Rows) (err error) {
-		rest, err = RunAll(run, scripts[1:], out, env, write)
-		return err
-	})
-	return &Result{
-		Steps:       append(first.Steps, rest.Steps...),
-		AddedTags:   tags.NewSet(first.AddedTags...).Without(rest.RemovedTags...).With(rest.AddedTags...),
-		RemovedTags: tags.NewSet(first.RemovedTags...).Without(rest.AddedTags...).With(rest.RemovedTags...),
-	}, err
+	p := bind(scripts, plan.Source(in), env)
+	if err := p.err(); err != nil {
+		return &Result{}, err
+	}
+	defer p.nodes.Free()
+	err := p.open(run)
+	if err == nil {
+		err = write(unmarked(p.nodes.Result(p.result.Node)))
+	}
+	return p.report(err != nil), err
 }

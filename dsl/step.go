@@ -6,17 +6,23 @@ import (
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
+	"github.com/weft/weft/subtable"
 )
 
-// step finds out which errors are those of one statement, or of the script's input.
+// step is one statement of a plan, or with no binding the plan's input.
 //
 // A batch goes through all steps in one call chain, so a step's stream returns three kinds of error. Those from
 // upstream have been through their own step's guard. Those from downstream come through the visit, and are marked
 // on the way in. What is left is the step's own.
 type step struct {
-	script *Script // nil for the input
-	at     spec.Position
+	*binding
+	statement
+	number int
 	report *spec.Report
+	// node is what the instruction returned, and table is where that goes. A step that waits has only the table.
+	node  *plan.Node
+	table *subtable.Table
 	// finished says that all its rows have been made.
 	finished bool
 }
@@ -32,7 +38,7 @@ func (f *foreign) Unwrap() error { return f.error }
 
 // guard returns the step's result with its own errors placed in the script.
 func (s *step) guard(out engine.Rows) engine.Rows {
-	return wrap(out, func(each eachFunc, run *engine.Run, visit engine.Visit) error {
+	return out.Wrap(func(each engine.Each, run *engine.Run, visit engine.Visit) error {
 		err := each(run, func(b *engine.Batch) error {
 			if err := visit(b); err != nil {
 				return &foreign{err, s}
@@ -54,15 +60,15 @@ func (s *step) blame(run *engine.Run, err error) error {
 	switch _, placed := errors.AsType[*RunError](err); {
 	case err == nil, placed, run.Context().Err() != nil:
 		return err
-	case s.script == nil:
+	case s.binding == nil:
 		return &foreign{error: err}
 	}
-	return s.script.runError(s.at, err)
+	return s.script.runError(s.call.At, err)
 }
 
 // unmarked returns the script's result with the input's errors as they were.
 func unmarked(out engine.Rows) engine.Rows {
-	return wrap(out, func(each eachFunc, run *engine.Run, visit engine.Visit) error { return unmark(each(run, visit)) })
+	return out.Wrap(func(each engine.Each, run *engine.Run, visit engine.Visit) error { return unmark(each(run, visit)) })
 }
 
 func unmark(err error) error {
@@ -75,10 +81,7 @@ func unmark(err error) error {
 // counted returns a stream that counts its rows into total, and shows them to observe unless that is nil. Of several
 // passes, the first is observed and the longest is counted.
 func counted(s engine.Rows, total *int64, observe engine.Visit) engine.Rows {
-	if observe != nil {
-		s.Wanted = nil // an observer looks at every column
-	}
-	return wrap(s, func(each eachFunc, run *engine.Run, visit engine.Visit) error {
+	return s.Wrap(func(each engine.Each, run *engine.Run, visit engine.Visit) error {
 		var rows atomic.Int64
 		defer func() { *total, observe = max(*total, rows.Load()), nil }()
 		return each(run, func(b *engine.Batch) error {
@@ -91,19 +94,4 @@ func counted(s engine.Rows, total *int64, observe engine.Visit) engine.Rows {
 			return visit(b)
 		})
 	})
-}
-
-type eachFunc = func(*engine.Run, engine.Visit) error
-
-// wrap puts around between a stream and its readers, and keeps all that the stream says about itself.
-func wrap(s engine.Rows, around func(eachFunc, *engine.Run, engine.Visit) error) engine.Rows {
-	if each := s.Each; each != nil {
-		s.Each = func(run *engine.Run, visit engine.Visit) error { return around(each, run, visit) }
-	}
-	if s.Blocks != nil {
-		blocks, only := *s.Blocks, s.Blocks.Only
-		blocks.Only = func(which []int) engine.Rows { return wrap(only(which), around) }
-		s.Blocks = &blocks
-	}
-	return s
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/plan"
 )
 
 var addfieldSpec = spec.Spec{
@@ -26,28 +26,17 @@ type addfieldOptions struct {
 	Index  *int              `option:"index" help:"Where the new columns go: 0 is the front, and -1, the default, is the end."`
 }
 
-func (o *addfieldOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
-	header, values := in.Header, make([]*expression.Program, len(o.Fields))
-	var read []int
-	for i, field := range o.Fields {
-		values[i] = c.Value(header, field.Value)
-		read = append(read, values[i].Columns()...)
-		var isNew bool
-		if header, isNew = c.WithColumn(header, engine.Field{Name: field.Name, Type: values[i].Type()}); !isNew {
+func (o *addfieldOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
+	out := in
+	for _, field := range o.Fields {
+		value := c.Value(out.Header, field.Value)
+		header, isNew := c.WithColumn(out.Header, engine.Field{Name: field.Name, Type: value.Type()})
+		if !isNew {
 			c.Errorf(field.At, "column %s exists already; rewrite it with convert, or choose another name",
 				phrase.Quote(field.Name))
 		}
+		out = assign(out, header, len(out.Header), field.Value, value)
 	}
-	out := in.MapReading(read, header, func(b *engine.Batch) error {
-		for _, value := range values {
-			column, err := value.Column(b)
-			if err != nil {
-				return err
-			}
-			b.Add(column)
-		}
-		return nil
-	})
 	if o.Index == nil {
 		return out
 	}
@@ -55,7 +44,7 @@ func (o *addfieldOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 }
 
 // place moves the columns that follow the first old ones to the index.
-func (o *addfieldOptions) place(c *spec.Context, out engine.Rows, old int) engine.Rows {
+func (o *addfieldOptions) place(c *spec.Context, out *plan.Node, old int) *plan.Node {
 	at := *o.Index
 	if at < 0 {
 		at += old + 1

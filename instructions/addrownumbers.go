@@ -3,6 +3,7 @@ package instructions
 import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -22,7 +23,7 @@ type addrownumbersOptions struct {
 	Column string `option:"column" help:"The name of the new column."`
 }
 
-func (o *addrownumbersOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *addrownumbersOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	header := c.NewColumn(in.Header, c.At(&o.Column), engine.Field{Name: o.Column, Type: engine.NumberType})
 	var counted int64
 	return in.MapInOrder(header, func(b *engine.Batch) error {
@@ -33,5 +34,5 @@ func (o *addrownumbersOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows
 		}
 		b.Add(b.NumberColumn(numbers))
 		return nil
-	})
+	}).Reading()
 }

@@ -1,10 +1,13 @@
 package instructions
 
 import (
+	"slices"
+
 	"github.com/weft/weft/instructions/internal/summary"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/plan"
 )
 
 var aggregateSpec = spec.Spec{
@@ -31,7 +34,7 @@ type aggregateOptions struct {
 	Fields []spec.Assignment `option:"fields" help:"The new columns and their aggregates."`
 }
 
-func (o *aggregateOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *aggregateOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	if len(o.By) == 0 && len(o.Fields) == 0 && !c.Failed() {
 		c.Errorf(c.At(nil), "aggregate has nothing to work out; add a column such as {Spend} = sum({Spend})")
 	}
@@ -39,23 +42,52 @@ func (o *aggregateOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	for i, field := range o.Fields {
 		values[i] = field.Value
 	}
-	plan := planSummary(c, in.Header, o.By, values...)
+	sums := planSummary(c, in.Header, o.By, values...)
 	for i, field := range o.Fields {
-		plan.Header = c.NewColumn(plan.Header, field.At, engine.Field{Name: field.Name, Type: plan.Results[i].Type()})
+		sums.Header = c.NewColumn(sums.Header, field.At, engine.Field{Name: field.Name, Type: sums.Results[i].Type()})
 	}
-	return plan.Apply(in)
+	return summarize(in, sums)
 }
 
 // planSummary returns a plan that works out values for each group. The caller adds their columns to its header.
 func planSummary(c *spec.Context, in engine.Header, by []spec.Column, values ...spec.Formula) *summary.Plan {
 	keys := c.DistinctColumns(in, by)
-	plan := &summary.Plan{Keys: keys, Header: in.Pick(keys), Zone: c.Scope.Zone}
-	grouping := expression.NewGrouping(in, plan.Header, c.Scope)
+	sums := &summary.Plan{Keys: keys, Header: in.Pick(keys), Zone: c.Scope.Zone}
+	grouping := expression.NewGrouping(in, sums.Header, c.Scope)
 	for _, value := range values {
 		result, err := grouping.Bind(value.Expression)
 		c.Check(value, err)
-		plan.Results = append(plan.Results, result)
+		sums.Results = append(sums.Results, result)
 	}
-	plan.Calls = grouping.Calls
-	return plan
+	sums.Calls = grouping.Calls
+	return sums
+}
+
+// summarize returns the node with one row for each group.
+func summarize(in *plan.Node, sums *summary.Plan) *plan.Node {
+	out := in.Apply(sums.Header, sums.Apply).ByGroup(sums.Keys...)
+	out.AnyOrder = true
+	// A result's formula sees the keys and then the calls. These are the columns of the input behind each.
+	var behind [][]int
+	for i, key := range sums.Keys {
+		out.Copying(i, key)
+		behind = append(behind, []int{key})
+	}
+	for _, call := range sums.Calls {
+		var read []int
+		if call.Argument != nil {
+			read = call.Argument.Columns()
+		}
+		out.Reading(read...)
+		behind = append(behind, read)
+		out.AnyOrder = out.AnyOrder && slices.Contains([]string{"sum", "count", "avg", "median", "count_distinct"}, call.Function)
+	}
+	for i, result := range sums.Results {
+		var from []int
+		for _, column := range result.Columns() {
+			from = append(from, behind[column]...)
+		}
+		out.Making(len(sums.Keys)+i, from...)
+	}
+	return out
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/subtable"
 )
 
@@ -32,15 +33,15 @@ type appendOptions struct {
 	SourceColumn string `option:"source_column" help:"A new column for the stream or subtable of each row. Rows that were here get this stream's name."`
 }
 
-func (o *appendOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *appendOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	if len(o.Streams)+len(o.Subtables) == 0 {
 		c.Errorf(c.At(nil), "append has nothing to add; give streams or subtables")
 	}
 	inputs, ok := c.Inputs(o.Streams, o.Subtables, o.Choice(o.All))
 	if !ok {
-		return engine.Rows{}
+		return nil
 	}
-	inputs = slices.Insert(inputs, 0, spec.Input{Name: cmp.Or(c.Scope.Meta.Stream, subtable.Main), Rows: in})
+	inputs = slices.Insert(inputs, 0, spec.Input{Name: cmp.Or(c.Scope.Meta.Stream, subtable.Main), Node: in})
 	stacked := stackInputs(inputs)
 	if o.SourceColumn == "" {
 		return stacked
@@ -51,9 +52,9 @@ func (o *appendOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 		return stacked
 	}
 	// An empty table goes first, to settle the columns and keep the new one last.
-	streams := []engine.Rows{engine.Empty(header)}
+	streams := []*plan.Node{plan.Source(engine.Empty(header))}
 	for _, input := range inputs {
-		streams = append(streams, withConstant(input.Rows, source, input.Name))
+		streams = append(streams, withConstant(input.Node, source, input.Name))
 	}
-	return engine.Stack(streams...)
+	return plan.Stack(streams...)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression/pattern"
+	"github.com/weft/weft/internal/plan"
 )
 
 var captureSpec = spec.Spec{
@@ -28,7 +29,7 @@ type captureOptions struct {
 	Columns []string    `option:"columns" help:"A name for each group. The default is the names in (?P<Name>...)."`
 }
 
-func (o *captureOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *captureOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	from := c.Column(in.Header, o.Column)
 	p, err := pattern.Compile(o.Pattern)
 	names := o.Columns
@@ -52,5 +53,5 @@ func (o *captureOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 			}
 		})
 		return nil
-	})
+	}).Reading(from).RowByRow()
 }

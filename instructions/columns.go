@@ -5,7 +5,10 @@ import (
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/groupby"
+	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/plan"
 )
 
 // withType returns the header with these columns changed to a type.
@@ -49,27 +52,54 @@ func columnsOrAll(c *spec.Context, h engine.Header, columns []spec.Column) []int
 }
 
 // lookupStream returns these columns of the stream that an option names.
-func lookupStream(c *spec.Context, option *string, choice spec.Extracts, names ...string) engine.Rows {
+func lookupStream(c *spec.Context, option *string, choice spec.Extracts, names ...string) *plan.Node {
 	input, ok := c.Stream(c.At(option), *option, choice.Choice(false))
 	if !ok {
-		return engine.Rows{}
+		return nil
 	}
 	columns := make([]int, len(names))
 	for i, name := range names {
 		var err error
-		if columns[i], err = input.Rows.Header.Find(name); err != nil {
+		if columns[i], err = input.Node.Header.Find(name); err != nil {
 			c.Errorf(c.At(option), "stream %s needs the columns %s: %v",
 				phrase.Quote(*option), phrase.QuoteAll(names, "and"), err)
-			return engine.Rows{}
+			return nil
 		}
 	}
-	return input.Rows.Pick(columns)
+	return input.Node.Pick(columns)
 }
 
-// withConstant returns a stream with one more column, which has the same text in every row.
-func withConstant(s engine.Rows, field engine.Field, text string) engine.Rows {
-	return s.Map(s.Header.With(field), func(b *engine.Batch) error {
+// withConstant returns a table with one more column, which has the same text in every row.
+func withConstant(in *plan.Node, field engine.Field, text string) *plan.Node {
+	return in.Map(in.Header.With(field), func(b *engine.Batch) error {
 		b.Add(b.ConstantColumn(text))
 		return nil
-	})
+	}).Reading().RowByRow()
+}
+
+// assign returns a table in which a column, which may be the one after the last, is the value of a formula.
+func assign(in *plan.Node, header engine.Header, target int, f spec.Formula, value *expression.Program) *plan.Node {
+	return trace(in.Map(header, func(b *engine.Batch) error {
+		column, err := value.Column(b)
+		if target == len(b.Columns) {
+			b.Add(column)
+		} else {
+			b.Columns[target] = column
+		}
+		return err
+	}), target, f, value).RowByRow()
+}
+
+// trace states that a column of a node is the value of a formula.
+func trace(n *plan.Node, column int, f spec.Formula, value *expression.Program) *plan.Node {
+	if _, bare := f.Expression.ColumnName(); bare && len(value.Columns()) == 1 {
+		return n.Copying(column, value.Columns()[0])
+	}
+	return n.Making(column, value.Columns()...)
+}
+
+// grouped returns the node of a step that keeps something for each key.
+func grouped(in *plan.Node, step groupby.Step) *plan.Node {
+	apply := func(rows engine.Rows) engine.Rows { return groupby.Apply(rows, step) }
+	return in.Apply(step.Header, apply).Holding(plan.Groups)
 }

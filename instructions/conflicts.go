@@ -2,9 +2,9 @@ package instructions
 
 import (
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/groupby"
 	"github.com/weft/weft/internal/mem"
+	"github.com/weft/weft/internal/plan"
 )
 
 var conflictsSpec = spec.Spec{
@@ -25,16 +25,16 @@ type conflictsOptions struct {
 	Keys []spec.Column `option:"keys,required" help:"The columns that should decide all the others."`
 }
 
-func (o *conflictsOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *conflictsOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	keys := c.DistinctColumns(in.Header, o.Keys)
 	others := columnsExcept(in.Header, keys)
-	return groupby.Apply(in, groupby.Step{Keys: keys, Header: in.Header, GroupBytes: 1, Run: func(g *groupby.Groups) error {
+	return grouped(in, groupby.Step{Keys: keys, Header: in.Header, GroupBytes: 1, Run: func(g *groupby.Groups) error {
 		f := &conflictFinder{groups: g, others: others}
 		return g.Twice(f.compare, func(rows *groupby.Rows) error {
 			rows.KeepIf(func(row int) bool { return f.differs.At(int(rows.Groups[row])) })
 			return nil
 		})
-	}})
+	}}).ByGroup(keys...).Reading(others...).Holding(plan.AllRows)
 }
 
 // conflictFinder compares each row with the first of its group.

@@ -2,8 +2,7 @@ package instructions
 
 import (
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/plan"
 )
 
 var convertSpec = spec.Spec{
@@ -22,26 +21,15 @@ type convertOptions struct {
 	Fields []spec.Assignment `option:"fields,required" help:"The columns and their new values."`
 }
 
-func (o *convertOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
-	header := in.Header
-	targets, values := make([]int, len(o.Fields)), make([]*expression.Program, len(o.Fields))
-	for i, field := range o.Fields {
-		values[i] = c.Value(header, field.Value)
-		target, err := header.Find(field.Name)
+func (o *convertOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
+	for _, field := range o.Fields {
+		value := c.Value(in.Header, field.Value)
+		target, err := in.Header.Find(field.Name)
 		if err != nil {
 			c.Errorf(field.At, "%v (addfield makes a new column)", err)
 			continue
 		}
-		targets[i], header = target, withType(header, values[i].Type(), target)
+		in = assign(in, withType(in.Header, value.Type(), target), target, field.Value, value)
 	}
-	return in.Map(header, func(b *engine.Batch) error {
-		for i, value := range values {
-			column, err := value.Column(b)
-			if err != nil {
-				return err
-			}
-			b.Columns[targets[i]] = column
-		}
-		return nil
-	})
+	return in
 }

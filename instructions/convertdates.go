@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression/strftime"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -29,7 +30,7 @@ type convertdatesOptions struct {
 	Output  string        `option:"output" help:"The format to write. The default is ISO 8601."`
 }
 
-func (o *convertdatesOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *convertdatesOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	columns := c.DistinctColumns(in.Header, o.Columns)
 	input, output := dateFormat(c, &o.Input, strftime.NewInput), dateFormat(c, &o.Output, strftime.NewOutput)
 	result, notation := writtenAs(output)
@@ -45,7 +46,7 @@ func (o *convertdatesOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows 
 			}
 		}
 		return nil
-	})
+	}).Rewriting(columns...).RowByRow()
 }
 
 // writtenAs returns the type of dates that are written in a format, and their notation if they need one.

@@ -3,6 +3,7 @@ package instructions
 import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -25,7 +26,7 @@ type convertnumbersOptions struct {
 	Places  *int          `option:"places" help:"Round to exactly this many decimal places."`
 }
 
-func (o *convertnumbersOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *convertnumbersOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	columns := c.DistinctColumns(in.Header, o.Columns)
 	if o.Places != nil && (*o.Places < 0 || *o.Places >= scalar.MaxDigits) {
 		c.Errorf(c.At(&o.Places), "places cannot be %d; give 0 to %d", *o.Places, scalar.MaxDigits-1)
@@ -39,7 +40,7 @@ func (o *convertnumbersOptions) Bind(c *spec.Context, in engine.Rows) engine.Row
 			b.Columns[column] = o.write(b, numbers)
 		}
 		return nil
-	})
+	}).Rewriting(columns...).RowByRow()
 }
 
 func (o *convertnumbersOptions) read(b *engine.Batch, column int, field engine.Field) ([]scalar.Number, error) {

@@ -1,11 +1,13 @@
 package instructions
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -36,7 +38,7 @@ type currencyOptions struct {
 	spec.Extracts
 }
 
-func (o *currencyOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *currencyOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	job := currencyJob{
 		header:  in.Header,
 		amounts: c.DistinctColumns(in.Header, o.Columns),
@@ -46,17 +48,23 @@ func (o *currencyOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	}
 	rates := lookupStream(c, &o.Rates, o.Extracts, "Date", "Currency", "Rate")
 	header := withType(in.Header, engine.NumberType, job.amounts...)
-	return in.Pipe(header, func(run *engine.Run, visit engine.Visit) (err error) {
-		if job.rates, err = readRates(run, rates, o.Rates, currencyCode(o.Base)); err != nil {
-			return err
-		}
-		return in.Map(header, job.convert).Each(run, visit)
-	})
+	if rates == nil {
+		return in.Renamed(header)
+	}
+	return plan.New(header, func(inputs []engine.Rows) engine.Rows {
+		return inputs[0].Pipe(header, func(run *engine.Run, visit engine.Visit) (err error) {
+			if job.rates, err = readRates(run, inputs[1], o.Rates, currencyCode(o.Base)); err != nil {
+				return err
+			}
+			return inputs[0].Map(header, job.convert).Each(run, visit)
+		})
+	}, in, rates).Reading(slices.Concat(job.source.reads, job.target.reads, job.date.reads)...).Rewriting(job.amounts...).RowByRow()
 }
 
 // rowValue is an option that has a value for each row.
 type rowValue struct {
 	name   string // for errors
+	reads  []int
 	column func(*engine.Batch) (engine.Column, error)
 }
 
@@ -69,10 +77,11 @@ func columnOrValue(c *spec.Context, h engine.Header, f spec.Formula, isValue fun
 	text, isText := constant.(string)
 	if isText && !isValue(text) && (hasColumn(h, text) || !isValue(strings.ToUpper(text))) {
 		column := c.Column(h, spec.Column{Name: text, At: f.At})
-		return rowValue{h[column].Name, func(b *engine.Batch) (engine.Column, error) { return b.Columns[column], nil }}
+		return rowValue{h[column].Name, []int{column}, func(b *engine.Batch) (engine.Column, error) { return b.Columns[column], nil }}
 	}
 	name, _ := f.Expression.ColumnName()
-	return rowValue{name, c.Value(h, f).Column}
+	value := c.Value(h, f)
+	return rowValue{name, value.Columns(), value.Column}
 }
 
 func isCurrencyCode(text string) bool {

@@ -2,7 +2,7 @@ package instructions
 
 import (
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 )
 
 var cutSpec = spec.Spec{
@@ -21,7 +21,7 @@ type cutOptions struct {
 	Columns []spec.Column `option:"columns,required" help:"The columns to keep."`
 }
 
-func (o *cutOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *cutOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	kept := c.DistinctColumns(in.Header, o.Columns)
 	if c.Failed() {
 		return in // It has every column that was meant, so later statements are still checked.

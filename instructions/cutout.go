@@ -2,7 +2,7 @@ package instructions
 
 import (
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 )
 
 var cutoutSpec = spec.Spec{
@@ -21,11 +21,11 @@ type cutoutOptions struct {
 	Columns []spec.Column `option:"columns,required" help:"The columns to drop."`
 }
 
-func (o *cutoutOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *cutoutOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	kept := columnsExcept(in.Header, c.DistinctColumns(in.Header, o.Columns))
 	if len(kept) == 0 {
 		c.Errorf(c.At(&o.Columns), "this would drop every column; keep at least one")
-		return engine.Rows{}
+		return nil
 	}
 	return in.Pick(kept)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/engine/groupby"
 	"github.com/weft/weft/internal/engine/orderby"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -37,7 +38,7 @@ type deltaOptions struct {
 }
 
 // Bind puts the earlier rows before the current ones, with a last column that marks them, and groups them all by key.
-func (o *deltaOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *deltaOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	step, compared := o.step(c, in.Header)
 	extracts, ok := c.Earlier()
 	if !ok || c.Failed() {
@@ -45,13 +46,17 @@ func (o *deltaOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	}
 	if len(extracts) == 0 {
 		c.Notef("there is no earlier extract, so every row is new")
-		return in
+		// It mixes rows once there is one, so it must not pass for a step that keeps them apart.
+		return in.Apply(in.Header, func(rows engine.Rows) engine.Rows { return rows }).Reading().Holding(plan.Nothing)
 	}
-	o.checkColumns(c, in.Header.Pick(compared), engine.Stack(extracts...).Header)
+	o.checkColumns(c, in.Header.Pick(compared), plan.Stack(extracts...).Header)
 	// An empty table goes first, so that the earlier rows get the columns of the current ones.
-	earlier := engine.Stack(slices.Insert(extracts, 0, engine.Empty(in.Header))...).Pick(engine.Positions(len(in.Header)))
-	earlier = withConstant(earlier.BlankExcept(compared), engine.Field{}, "earlier")
-	return groupby.Apply(engine.Concat(earlier.Header, earlier, withConstant(in, engine.Field{}, "")), step)
+	earlier := plan.Stack(slices.Insert(extracts, 0, plan.Source(engine.Empty(in.Header)))...).Pick(engine.Positions(len(in.Header)))
+	return plan.New(in.Header, func(inputs []engine.Rows) engine.Rows {
+		marked := inputs[1].BlankExcept(append(slices.Clone(compared), len(in.Header)))
+		return groupby.Apply(engine.Concat(marked.Header, marked, inputs[0]), step)
+	}, withConstant(in, engine.Field{}, ""), withConstant(earlier, engine.Field{}, "earlier")).
+		Reading(compared...).ReadingFrom(1, compared...).Holding(plan.Groups)
 }
 
 // step returns what is done with the marked rows, and the columns that it reads.

@@ -2,8 +2,8 @@ package instructions
 
 import (
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/groupby"
+	"github.com/weft/weft/internal/plan"
 )
 
 // keysAsTyped is part of the details of every instruction that groups rows.
@@ -29,12 +29,16 @@ type distinctOptions struct {
 	Keep string        `option:"keep" choices:"first|last" help:"Which row of a key stays."`
 }
 
-func (o *distinctOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *distinctOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	step := groupby.Step{Keys: columnsOrAll(c, in.Header, o.Keys), Header: in.Header, Run: keepFirstRows}
 	if o.Keep == "last" {
 		step.Run, step.GroupBytes = keepLastRows, 8
 	}
-	return groupby.Apply(in, step)
+	out := grouped(in, step).ByGroup(step.Keys...)
+	if o.Keep == "last" {
+		return out.Holding(plan.AllRows)
+	}
+	return out
 }
 
 func keepFirstRows(g *groupby.Groups) error {

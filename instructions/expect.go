@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/engine/groupby"
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/plan"
 )
 
 var expectSpec = spec.Spec{
@@ -38,7 +39,7 @@ type expectOptions struct {
 	Action    spec.Action   `option:"action" choices:"fail|warn|drop|break" help:"What to do about a row that fails."`
 }
 
-func (o *expectOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *expectOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	e := &expectation{header: in.Header}
 	report := spec.CheckReport{Message: o.Message, Action: o.Action}
 	switch {
@@ -53,11 +54,18 @@ func (o *expectOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	default:
 		e.shown = c.DistinctColumns(in.Header, o.Unique)
 		report.Check = "unique " + phrase.QuoteAll(in.Header.Pick(e.shown).Names(), "and")
-		in = groupby.Apply(in, groupby.Step{Keys: e.shown, Header: in.Header.With(engine.Field{}), Run: markRepeats})
+		in = grouped(in, groupby.Step{Keys: e.shown, Header: in.Header.With(engine.Field{}), Run: markRepeats}).Reading(e.shown...)
 	}
 	c.Report.Checks = []spec.CheckReport{report}
 	e.report = &c.Report.Checks[0]
-	return in.Map(e.header, e.apply)
+	out := in.Map(e.header, e.apply).Reading(e.shown...)
+	switch {
+	case e.condition == nil:
+		return out.Reading(len(e.header))
+	case o.Action == spec.BreakAction:
+		return out
+	}
+	return out.RowByRow()
 }
 
 // markRepeats adds a column that says where a row's key was first seen, and is empty if that was here.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/plan"
 )
 
 var expectheaderSpec = spec.Spec{
@@ -27,7 +27,7 @@ type expectheaderOptions struct {
 	Columns []string `option:"columns,required" help:"The names of all columns, in order."`
 }
 
-func (o *expectheaderOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *expectheaderOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	if names := in.Header.Names(); !slices.Equal(names, o.Columns) {
 		c.Errorf(c.At(&o.Columns), "the header is not as expected: %s; correct the input or this list",
 			headerDifference(names, o.Columns))

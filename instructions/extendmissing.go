@@ -3,6 +3,7 @@ package instructions
 import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 )
 
 var extendmissingSpec = spec.Spec{
@@ -22,7 +23,7 @@ type extendmissingOptions struct {
 	Columns []string `option:"columns,required" help:"The names of the columns that must exist."`
 }
 
-func (o *extendmissingOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *extendmissingOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	header, present := in.Header, map[string]bool{}
 	for _, field := range header {
 		present[engine.FoldName(field.Name)] = true
@@ -40,5 +41,5 @@ func (o *extendmissingOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows
 	return in.Map(header, func(b *engine.Batch) error {
 		b.Add(b.EmptyColumns(added)...)
 		return nil
-	})
+	}).Reading().RowByRow()
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/plan"
 )
 
 var fieldmapSpec = spec.Spec{
@@ -22,14 +23,14 @@ type fieldmapOptions struct {
 	Fields []spec.Assignment `option:"fields,required" help:"The columns of the result and their values."`
 }
 
-func (o *fieldmapOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *fieldmapOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	var header engine.Header
 	values := make([]*expression.Program, len(o.Fields))
 	for i, field := range o.Fields {
 		values[i] = c.Value(in.Header, field.Value)
 		header = c.NewColumn(header, field.At, engine.Field{Name: field.Name, Type: values[i].Type()})
 	}
-	return in.Map(header, func(b *engine.Batch) (err error) {
+	out := in.Map(header, func(b *engine.Batch) (err error) {
 		columns := engine.Make[engine.Column](b.Arena, len(values))
 		for i, value := range values {
 			if columns[i], err = value.Column(b); err != nil {
@@ -39,4 +40,8 @@ func (o *fieldmapOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 		b.Columns = columns
 		return nil
 	})
+	for i, field := range o.Fields {
+		trace(out, i, field.Value, values[i])
+	}
+	return out.RowByRow()
 }

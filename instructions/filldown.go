@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 )
 
 var filldownSpec = spec.Spec{
@@ -26,7 +27,7 @@ type filldownOptions struct {
 	Missing []string      `option:"missing" help:"Texts that also count as empty."`
 }
 
-func (o *filldownOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *filldownOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	columns := c.DistinctColumns(in.Header, o.Columns)
 	if o.Columns == nil {
 		columns = engine.Positions(len(in.Header))
@@ -37,7 +38,7 @@ func (o *filldownOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 			above[i] = o.fill(b, column, above[i])
 		}
 		return nil
-	})
+	}).Rewriting(columns...)
 }
 
 // fill fills a column, given the last cell above the batch that is not missing. It returns that of the next batch.

@@ -3,6 +3,7 @@ package instructions
 import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 )
 
 var headSpec = spec.Spec{
@@ -22,7 +23,7 @@ type headOptions struct {
 	Rows int64 `option:"rows,required" help:"How many rows to keep."`
 }
 
-func (o *headOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *headOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	if o.Rows < 0 {
 		c.Errorf(c.At(&o.Rows), "rows cannot be negative; give 0 or more")
 	}
@@ -33,5 +34,5 @@ func (o *headOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 		*b = *b.Slice(0, int(kept))
 		room -= kept
 		return nil
-	})
+	}).Reading()
 }

@@ -2,7 +2,7 @@ package instructions
 
 import (
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 )
 
 var loadSpec = spec.Spec{
@@ -28,18 +28,18 @@ type loadOptions struct {
 	spec.Extracts
 }
 
-func (o *loadOptions) Bind(c *spec.Context, _ engine.Rows) engine.Rows {
+func (o *loadOptions) Bind(c *spec.Context, _ *plan.Node) *plan.Node {
 	inputs, ok := c.Inputs(o.Streams, nil, o.Choice(o.All))
 	if !ok {
-		return engine.Rows{}
+		return nil
 	}
 	return stackInputs(inputs)
 }
 
-func stackInputs(inputs []spec.Input) engine.Rows {
-	streams := make([]engine.Rows, len(inputs))
+func stackInputs(inputs []spec.Input) *plan.Node {
+	streams := make([]*plan.Node, len(inputs))
 	for i, input := range inputs {
-		streams[i] = input.Rows
+		streams[i] = input.Node
 	}
-	return engine.Stack(streams...)
+	return plan.Stack(streams...)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -37,25 +38,34 @@ type mapOptions struct {
 	spec.Extracts
 }
 
-func (o *mapOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *mapOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	column := c.Column(in.Header, o.Column)
 	header := withType(in.Header, engine.Untyped, column)
 	if o.To != "" {
 		header = c.NewColumn(in.Header, c.At(&o.To), engine.Field{Name: o.To})
 	}
 	entries := lookupStream(c, &o.Mapping, o.Extracts, "Match", "Value")
-	return in.Pipe(header, func(run *engine.Run, visit engine.Visit) error {
-		m, err := readMapping(run, entries, o.Regex, o.IgnoreCase)
-		if err != nil {
-			return err
-		}
-		job := &mapJob{mapOptions: o, mapping: m, column: column, name: in.Header[column].Name}
-		if err := in.Map(header, job.apply).Each(run, visit); err != nil || job.missed == 0 {
-			return err
-		}
-		c.Notef("cells with no entry in %s: %d, the first %s", phrase.Quote(o.Mapping), job.missed, job.firstMiss)
-		return nil
-	})
+	if entries == nil {
+		return in.Renamed(header)
+	}
+	out := plan.New(header, func(inputs []engine.Rows) engine.Rows {
+		return inputs[0].Pipe(header, func(run *engine.Run, visit engine.Visit) error {
+			m, err := readMapping(run, inputs[1], o.Regex, o.IgnoreCase)
+			if err != nil {
+				return err
+			}
+			job := &mapJob{mapOptions: o, mapping: m, column: column, name: in.Header[column].Name}
+			if err := inputs[0].Map(header, job.apply).Each(run, visit); err != nil || job.missed == 0 {
+				return err
+			}
+			c.Notef("cells with no entry in %s: %d, the first %s", phrase.Quote(o.Mapping), job.missed, job.firstMiss)
+			return nil
+		})
+	}, in, entries).RowByRow()
+	if o.To == "" {
+		return out.Rewriting(column)
+	}
+	return out.Reading(column)
 }
 
 type mapJob struct {

@@ -3,6 +3,7 @@ package instructions
 import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -25,18 +26,22 @@ type meltOptions struct {
 	Value    string        `option:"value" help:"The new column for their cells."`
 }
 
-func (o *meltOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *meltOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	keys := c.DistinctColumns(in.Header, o.Keys)
 	melted := columnsExcept(in.Header, keys)
 	if len(melted) == 0 {
 		c.Errorf(c.At(&o.Keys), "every column is a key; leave out those that should become rows")
-		return engine.Rows{}
+		return nil
 	}
 	fields := in.Header.Pick(melted)
 	header := c.NewColumn(in.Header.Pick(keys), c.At(&o.Variable), engine.Field{Name: o.Variable})
 	header = c.NewColumn(header, c.At(&o.Value), engine.Field{Name: o.Value, Type: commonType(fields)})
 	names := fields.Names()
-	return in.Expand(header, func(b *engine.Batch) (engine.Pieces, error) { return meltBatch(b, keys, melted, names), nil })
+	out := in.Expand(header, func(b *engine.Batch) (engine.Pieces, error) { return meltBatch(b, keys, melted, names), nil })
+	for i, key := range keys {
+		out.Copying(i, key)
+	}
+	return out.Making(len(keys)).Making(len(keys)+1, melted...).RowByRow()
 }
 
 func commonType(fields engine.Header) engine.Type {

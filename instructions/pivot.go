@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/groupby"
 	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/plan"
 )
 
 var pivotSpec = spec.Spec{
@@ -38,14 +39,14 @@ type pivotOptions struct {
 	Value  spec.Formula  `option:"value,required" help:"What goes in each cell: an aggregate, such as sum({Clicks})."`
 }
 
-func (o *pivotOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
-	plan := planSummary(c, in.Header, append(slices.Clone(o.Keys), o.Column), o.Value)
-	plan.Header = plan.Header.With(engine.Field{Type: plan.Results[0].Type()})
-	if len(plan.Calls) == 0 && !c.Failed() {
+func (o *pivotOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
+	sums := planSummary(c, in.Header, append(slices.Clone(o.Keys), o.Column), o.Value)
+	sums.Header = sums.Header.With(engine.Field{Type: sums.Results[0].Type()})
+	if len(sums.Calls) == 0 && !c.Failed() {
 		c.Errorf(c.At(&o.Value), "value must be an aggregate, as a cell can have many rows; write sum({Name}) or first({Name})")
 	}
-	return c.Later(func(run *engine.Run) (engine.Rows, error) {
-		long, err := spill.All(run, plan.Apply(in))
+	return plan.Later(func(run *engine.Run, inputs []engine.Rows) (engine.Rows, error) {
+		long, err := spill.All(run, inputs[0])
 		if err != nil {
 			return engine.Rows{}, err
 		}
@@ -59,7 +60,7 @@ func (o *pivotOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 		}
 		free := func() error { long.Free(); return nil }
 		return summary.Spread(long.Stream().Then(free), header, columns), nil
-	})
+	}, summarize(in, sums))
 }
 
 // pivotLabels returns the distinct cells of the last column but one, in order.

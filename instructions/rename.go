@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/plan"
 )
 
 var renameSpec = spec.Spec{
@@ -24,7 +25,7 @@ type renameOptions struct {
 	Names []spec.Assignment `option:"names,required" help:"The new names, each with the column that gets it."`
 }
 
-func (o *renameOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *renameOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	old := make([]spec.Column, len(o.Names))
 	for i, pair := range o.Names {
 		name, ok := pair.Value.Expression.ColumnName()
@@ -38,28 +39,25 @@ func (o *renameOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 		old[i] = spec.Column{Name: name, At: pair.Value.At}
 	}
 	if c.Failed() {
-		return engine.Rows{}
+		return nil
 	}
 	positions := c.DistinctColumns(in.Header, old)
 	if c.Failed() {
-		return engine.Empty(o.guessHeader(in.Header))
+		return plan.Source(engine.Empty(o.guessHeader(in.Header)))
 	}
 	taken := map[string]bool{}
 	for _, column := range columnsExcept(in.Header, positions) {
 		taken[in.Header[column].Name] = true
 	}
-	out := in
-	out.Header = slices.Clone(in.Header)
+	header := slices.Clone(in.Header)
 	for i, pair := range o.Names {
 		if taken[pair.Name] {
 			c.Errorf(pair.At, "two columns would be named %s; rename the other too, or drop it first with cutout",
 				phrase.Quote(pair.Name))
 		}
-		out.Header[positions[i]].Name, taken[pair.Name] = pair.Name, true
+		header[positions[i]].Name, taken[pair.Name] = pair.Name, true
 	}
-	// Blocks would hand out streams under the old names.
-	out.Blocks = nil
-	return out
+	return in.Renamed(header)
 }
 
 // guessHeader has the old names and the new, so that later statements are still checked after a fault.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 )
 
 var reorderSpec = spec.Spec{
@@ -24,7 +24,7 @@ type reorderOptions struct {
 	Columns []spec.Column `option:"columns,required" help:"The columns to put first, in this order."`
 }
 
-func (o *reorderOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *reorderOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	front := c.DistinctColumns(in.Header, o.Columns)
 	return in.Pick(slices.Concat(front, columnsExcept(in.Header, front)))
 }

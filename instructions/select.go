@@ -3,6 +3,7 @@ package instructions
 import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 )
 
 var selectSpec = spec.Spec{
@@ -24,14 +25,14 @@ type selectOptions struct {
 	Complement bool         `option:"complement" help:"Keep the rows for which it does not hold."`
 }
 
-func (o *selectOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *selectOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	where := c.Condition(in.Header, o.Where)
-	return in.MapReading(where.Columns(), in.Header, func(b *engine.Batch) error {
+	return in.Map(in.Header, func(b *engine.Batch) error {
 		holds, err := where.Holds(b)
 		if err != nil {
 			return err
 		}
 		b.Filter(holds, !o.Complement)
 		return nil
-	})
+	}).Reading(where.Columns()...).RowByRow()
 }

@@ -2,7 +2,7 @@ package instructions
 
 import (
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/tags"
 )
 
@@ -26,7 +26,7 @@ type setTagsOptions struct {
 	Remove bool     `option:"remove" help:"Take these tags away instead of adding them."`
 }
 
-func (o *setTagsOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *setTagsOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	for i, tag := range o.Tags {
 		if err := tags.Check(tag); err != nil {
 			c.Errorf(c.At(&o.Tags[i]), "%v", err)

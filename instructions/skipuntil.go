@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 )
 
 var skipuntilSpec = spec.Spec{
@@ -24,7 +25,7 @@ type skipuntilOptions struct {
 	Where spec.Formula `option:"where,required" help:"The condition that marks the first row to keep."`
 }
 
-func (o *skipuntilOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *skipuntilOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	where := c.Condition(in.Header, o.Where)
 	found := false
 	return in.MapInOrder(in.Header, func(b *engine.Batch) error {
@@ -40,5 +41,5 @@ func (o *skipuntilOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 		// A cell that cannot be read does not matter if it comes after the match.
 		found, *b = true, *b.Slice(first, b.Len)
 		return nil
-	})
+	}).Reading(where.Columns()...)
 }

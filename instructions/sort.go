@@ -4,6 +4,7 @@ import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/orderby"
+	"github.com/weft/weft/internal/plan"
 )
 
 var sortSpec = spec.Spec{
@@ -27,18 +28,19 @@ type sortOptions struct {
 	Reverse []bool        `option:"reverse" help:"Highest first: one flag for all keys, or one per key."`
 }
 
-func (o *sortOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *sortOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	keys := c.DistinctColumns(in.Header, o.Keys)
 	if len(o.Reverse) > 1 && len(o.Reverse) != len(o.Keys) {
 		c.Errorf(c.At(&o.Reverse), "reverse has %d flags, and keys has %d; give one flag, or one per key",
 			len(o.Reverse), len(o.Keys))
 	}
-	return orderby.Sort(in, func(b *engine.Batch) ([]string, error) {
+	keysOf := func(b *engine.Batch) ([]string, error) {
 		by := engine.Make[orderby.Ordering](b.Arena, len(keys))
 		for i, key := range keys {
 			reverse := len(o.Reverse) > 0 && o.Reverse[i%len(o.Reverse)]
 			by[i] = orderby.Ordering{Column: b.Columns[key], Field: in.Header[key], Reverse: reverse}
 		}
 		return orderby.Keys(b, c.Scope.Zone, by...)
-	})
+	}
+	return in.Apply(in.Header, func(rows engine.Rows) engine.Rows { return orderby.Sort(rows, keysOf) }).Reading(keys...)
 }

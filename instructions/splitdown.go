@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 )
 
 var splitdownSpec = spec.Spec{
@@ -24,7 +25,7 @@ type splitdownOptions struct {
 	splitting
 }
 
-func (o *splitdownOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *splitdownOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	column := o.column(c, in.Header)
 	return in.Expand(withType(in.Header, engine.Untyped, column), func(b *engine.Batch) (engine.Pieces, error) {
 		texts, size := b.Texts(column), pieceRows(b)
@@ -44,5 +45,5 @@ func (o *splitdownOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 			piece.Columns[column] = piece.Like(piece.TextColumn(parts), piece.Columns[column])
 			return piece, row < b.Len, nil
 		}, nil
-	})
+	}).Rewriting(column).RowByRow()
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/plan"
 )
 
 var splitfieldSpec = spec.Spec{
@@ -39,7 +40,7 @@ type splitfieldOptions struct {
 	Columns []string `option:"columns,required" help:"The names of the new columns."`
 }
 
-func (o *splitfieldOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *splitfieldOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	from, last := o.column(c, in.Header), len(o.Columns)-1
 	return in.Map(c.NewColumns(in.Header, o.Columns), func(b *engine.Batch) error {
 		addParts(b, from, len(o.Columns), func(text string, parts []string) {
@@ -49,5 +50,5 @@ func (o *splitfieldOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 			parts[last] = text
 		})
 		return nil
-	})
+	}).Reading(from).RowByRow()
 }

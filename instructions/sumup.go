@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/groupby"
 	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -29,21 +30,26 @@ type sumupOptions struct {
 	By     []spec.Column     `option:"by" help:"The columns of a key. Each key has a total of its own."`
 }
 
-func (o *sumupOptions) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *sumupOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	header := in.Header
 	var totals runningTotals
 	for _, field := range o.Fields {
 		totals = append(totals, c.Number(in.Header, field.Value))
 		header = c.NewColumn(header, field.At, engine.Field{Name: field.Name, Type: engine.NumberType})
 	}
-	return groupby.Apply(in, groupby.Step{
-		Keys: c.DistinctColumns(in.Header, o.By), Header: header, GroupBytes: summary.TotalBytes * len(totals),
+	keys := c.DistinctColumns(in.Header, o.By)
+	out := grouped(in, groupby.Step{
+		Keys: keys, Header: header, GroupBytes: summary.TotalBytes * len(totals),
 		Check: func(b *engine.Batch) error {
 			_, err := totals.read(b)
 			return err
 		},
 		Run: totals.run,
-	})
+	}).Reading(keys...)
+	for i, total := range totals {
+		out.Making(len(in.Header)+i, total.Columns()...)
+	}
+	return out
 }
 
 // runningTotals is the values to add up.

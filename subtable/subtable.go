@@ -1,166 +1,87 @@
-// Package subtable keeps the named tables of one script run: the extract and its subtables.
+// Package subtable keeps the names of a script's tables: the extract and its subtables.
 //
-// A table is a lazy stream, and a name is only a way to refer to its newest version. A version that one step reads
-// is streamed. One that several steps read is made once, held under the run's memory budget, and freed after its
-// last reader. One that no step reads is still made, because making it may stop the run or fill a report.
+// A name refers to a new table each time that a statement replaces it. All of them are remembered, because a statement
+// that has to wait for the columns of a pivot is bound after those that follow it, and must see the tables of its own
+// place in the script.
 package subtable
 
 import (
-	"errors"
 	"maps"
+	"math"
 	"slices"
 
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/plan"
 )
 
 // Main is the name of the extract.
 const Main = "main"
 
-// Set is the tables of one run. Neither it nor its streams may be used by two goroutines at once.
+// Table is what a name refers to for some statements.
+type Table struct {
+	// Node is nil while the table's columns are not known.
+	Node *plan.Node
+
+	first, last int // the statements that see it
+}
+
+// Set is the tables of one run. The zero value has none.
 type Set struct {
-	named    map[string]*version
-	versions []*version // oldest first
+	// Statement is the number of the statement that is being bound.
+	Statement int
+
+	named map[string][]*Table // oldest first
 }
 
-type version struct {
-	rows    engine.Rows
-	readers int  // streams that were handed out and have not run yet
-	named   bool // further readers may come
-	started bool
-
-	held engine.Rows
-	free func() // set while the rows are held
-}
-
-// NewSet returns a set that has only the extract.
-func NewSet(extract engine.Rows) *Set {
-	s := &Set{named: map[string]*version{}}
-	s.Put(Main, extract)
-	// An input that is safe to read again is also safe to leave unread.
-	s.named[Main].started = extract.Repeatable
-	return s
-}
-
-// Has reports whether a table of this name exists.
-func (s *Set) Has(name string) bool { return s.named[name] != nil }
-
-// Names returns the names of the subtables, sorted.
-func (s *Set) Names() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.named)), func(name string) bool { return name == Main })
-}
-
-// Put gives a name to rows. Streams that were read under the name keep the rows that it had then.
-func (s *Set) Put(name string, rows engine.Rows) {
-	if old := s.named[name]; old != nil {
-		old.unname()
+// Put gives a name to a new table, for the statements that follow.
+func (s *Set) Put(name string) *Table {
+	if s.named == nil {
+		s.named = map[string][]*Table{}
 	}
-	s.named[name] = &version{rows: rows, named: true}
-	s.versions = append(s.versions, s.named[name])
+	s.drop(name)
+	t := &Table{first: s.Statement + 1, last: math.MaxInt}
+	s.named[name] = append(s.named[name], t)
+	return t
 }
 
-// Read returns the rows of an existing table for one reader.
-func (s *Set) Read(name string) engine.Rows {
-	v := s.named[name]
-	rows := v.rows
-	if rows.Each != nil {
-		v.readers++
-		rows.Each = v.each
-	}
-	if rows.Wanted != nil {
-		rows.Wanted = v.want
-	}
-	return rows
-}
-
-// Result ends the naming and returns the extract. Running it also makes the tables that nothing has read.
-func (s *Set) Result() engine.Rows {
-	extract := s.Read(Main)
-	for _, v := range s.named {
-		v.unname()
-	}
-	if len(s.versions) == 1 {
-		return extract
-	}
-	unread := slices.DeleteFunc(slices.Clone(s.versions), func(v *version) bool { return v.readers > 0 })
-	// A step may also skip its input, as a join may when the other side is empty. Making a newer table makes those
-	// that it reads, so these go newest first.
-	skipped := slices.DeleteFunc(slices.Clone(s.versions), func(v *version) bool { return v.rows.Repeatable })
-	slices.Reverse(skipped)
-	return extract.Pipe(extract.Header, func(run *engine.Run, visit engine.Visit) error {
-		if err := drain(run, unread); err != nil {
-			return err
-		}
-		err := extract.Each(run, visit)
-		if err != nil && !errors.Is(err, engine.ErrEnough) {
-			return err
-		}
-		if failed := drain(run, skipped); failed != nil {
-			return failed
-		}
-		return err
-	})
-}
-
-// Free gives back the rows that are still held.
-func (s *Set) Free() {
-	for _, v := range s.versions {
-		v.release()
+// EndScript hides the subtables from the statements that follow.
+func (s *Set) EndScript() {
+	for _, name := range s.Names() {
+		s.drop(name)
 	}
 }
 
-func drain(run *engine.Run, versions []*version) error {
-	for _, v := range versions {
-		if v.started {
-			continue
-		}
-		v.readers++
-		if err := v.each(run, func(*engine.Batch) error { return nil }); err != nil {
-			return err
+func (s *Set) drop(name string) {
+	if all := s.named[name]; len(all) > 0 {
+		newest := all[len(all)-1]
+		newest.last = min(newest.last, s.Statement)
+	}
+}
+
+// Find returns the table of a name, or nil.
+func (s *Set) Find(name string) *Table {
+	for _, t := range slices.Backward(s.named[name]) {
+		if t.first <= s.Statement && s.Statement <= t.last {
+			return t
 		}
 	}
 	return nil
 }
 
-// want passes on what a reader wants, if there is no other.
-func (v *version) want(run *engine.Run, columns []int) {
-	if v.readers == 1 && !v.named && (!v.started || v.rows.Repeatable) {
-		v.rows.Wanted(run, columns)
-	}
+// Names returns the names of the subtables, sorted.
+func (s *Set) Names() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.named)), func(name string) bool {
+		return name == Main || s.Find(name) == nil
+	})
 }
 
-func (v *version) each(run *engine.Run, visit engine.Visit) error {
-	v.started = true
-	if v.rows.Repeatable {
-		return v.rows.Each(run, visit)
+// SeenFrom returns the known tables that a statement, or one after it, can read.
+func (s *Set) SeenFrom(statement int) (nodes []*plan.Node) {
+	for _, all := range s.named {
+		for _, t := range all {
+			if t.Node != nil && statement <= t.last {
+				nodes = append(nodes, t.Node)
+			}
+		}
 	}
-	if v.free == nil && (v.readers > 1 || v.named) {
-		v.held, v.free = spill.Repeatable(v.rows)
-	}
-	rows := v.rows
-	if v.free != nil {
-		rows = v.held
-	}
-	err := rows.Each(run, visit)
-	v.readers--
-	v.releaseIfDone()
-	return err
-}
-
-func (v *version) unname() {
-	v.named = false
-	v.releaseIfDone()
-}
-
-func (v *version) releaseIfDone() {
-	if v.readers == 0 && !v.named {
-		v.release()
-	}
-}
-
-func (v *version) release() {
-	if v.free != nil {
-		v.free()
-		v.free = nil
-	}
+	return nodes
 }

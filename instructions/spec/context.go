@@ -5,7 +5,6 @@ import (
 
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/diagnostic"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/subtable"
 )
@@ -47,7 +46,6 @@ type Context struct {
 	call    *Call
 	places  map[any]Position // by pointer to an option's field or list element
 	failed  bool
-	open    func(*engine.Run) (engine.Rows, error)
 }
 
 // Context returns the context for one statement.
@@ -94,16 +92,6 @@ func (c *Context) Given(field any) bool {
 	_, ok := c.places[field]
 	return ok
 }
-
-// Later is the result of an instruction whose columns come from the data. The check ends at it; the run calls open
-// when it gets there, and then binds the statements that follow.
-func (c *Context) Later(open func(*engine.Run) (engine.Rows, error)) engine.Rows {
-	c.open = open
-	return engine.Rows{}
-}
-
-// Deferred returns the function that was given to [Context.Later], or nil.
-func (c *Context) Deferred() func(*engine.Run) (engine.Rows, error) { return c.open }
 
 // SetTag has the extract get or lose a tag when it is committed.
 func (c *Context) SetTag(name string, present bool) { c.binding.Tags[name] = present }

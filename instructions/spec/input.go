@@ -4,22 +4,19 @@ import (
 	"errors"
 
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/subtable"
 )
 
 // Input is a stream or subtable that an instruction reads beside its own input.
 type Input struct {
 	Name string
-	Rows engine.Rows
+	Node *Node
 }
 
-// Known reports whether the columns of a table are known. In a check, or after a fault, they may not be.
-func Known(s engine.Rows) bool { return s.Header != nil || s.Each != nil }
-
 // Stream returns the chosen extracts of a stream, stacked newest first, and puts them in the report. If it returns
-// false, the reason is recorded and the instruction should return the zero stream.
+// false, the reason is recorded and the instruction should return nil.
 func (c *Context) Stream(at Position, name string, choice extracts.Choice) (Input, bool) {
 	chosen, err := c.choose(at, name, choice)
 	if err != nil {
@@ -28,7 +25,7 @@ func (c *Context) Stream(at Position, name string, choice extracts.Choice) (Inpu
 	if len(chosen) == 0 {
 		return Input{Name: name}, false
 	}
-	return Input{name, engine.Stack(c.use(chosen)...)}, true
+	return Input{name, plan.Stack(c.use(chosen)...)}, true
 }
 
 // Inputs returns the streams and then the subtables that two options list. It returns false as [Context.Stream] does.
@@ -64,7 +61,7 @@ func (c *Context) choose(at Position, name string, choice extracts.Choice) ([]ex
 		return chosen, err
 	}
 	switch {
-	case !c.binding.Tables.Has(name):
+	case c.binding.Tables.Find(name) == nil:
 		c.Errorf(at, "%v", err)
 	case c.call.Spec.takes(func(o Option) bool { return o.Name == "subtables" }):
 		c.Errorf(at, "%s is a subtable, not a stream; read it with subtables = [%[1]s]", phrase.Quote(name))
@@ -76,7 +73,7 @@ func (c *Context) choose(at Position, name string, choice extracts.Choice) ([]ex
 }
 
 // Earlier returns the earlier extracts of the current stream, and puts them in the report.
-func (c *Context) Earlier() ([]engine.Rows, bool) {
+func (c *Context) Earlier() ([]*Node, bool) {
 	if c.binding.Catalog == nil {
 		return nil, true
 	}
@@ -88,23 +85,21 @@ func (c *Context) Earlier() ([]engine.Rows, bool) {
 	return c.use(chosen), true
 }
 
-func (c *Context) use(chosen []extracts.Chosen) []engine.Rows {
-	streams := make([]engine.Rows, len(chosen))
+func (c *Context) use(chosen []extracts.Chosen) []*Node {
+	streams := make([]*Node, len(chosen))
 	for i, extract := range chosen {
-		streams[i] = extract.Rows
+		streams[i] = plan.Source(extract.Rows)
 		c.Report.Extracts = append(c.Report.Extracts, extract.Used)
 	}
 	return streams
 }
 
-// Subtable is [Context.Stream] for a subtable, or for the extract under the name "main". Each call gives one
-// reading of the rows.
+// Subtable is [Context.Stream] for a subtable, or for the extract under the name "main".
 func (c *Context) Subtable(at Position, name string) (Input, bool) {
 	tables := c.binding.Tables
-	switch {
-	case tables.Has(name):
-		rows := tables.Read(name)
-		return Input{name, rows}, Known(rows)
+	switch found := tables.Find(name); {
+	case found != nil:
+		return Input{name, found.Node}, found.Node != nil
 	case c.binding.Lost:
 	case len(tables.Names()) == 0:
 		c.Errorf(at, "there is no subtable %s; make it first with subtable = %[1]s, or read a stream with streams = [%[1]s]",

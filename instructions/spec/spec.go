@@ -16,8 +16,8 @@ import (
 
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/diagnostic"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/plan"
 )
 
 // Spec declares an instruction.
@@ -51,14 +51,17 @@ type Example struct {
 
 // Options are the arguments of one call.
 type Options interface {
-	// Bind returns the result of the call without reading a row. It is called once for the check, and on fresh
-	// options for the run. Faults go to the context; then the result never runs, and only its header, if it has
-	// one, is used to check the statements that follow.
-	Bind(c *Context, in engine.Rows) engine.Rows
+	// Bind returns the node that makes the result of the call, or nil if its columns are not known. It reads no
+	// row. Errors go to the context; then the node never runs, and only its header is used, to check the
+	// statements that follow.
+	Bind(c *Context, in *Node) *Node
 }
 
 // Position is the piece of a script that an error is about.
 type Position = diagnostic.Span
+
+// Node is a table of a plan. Its Header has the columns.
+type Node = plan.Node
 
 // Text is a piece of a script.
 type Text struct {

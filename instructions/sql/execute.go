@@ -13,7 +13,6 @@ import (
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
-	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/expression"
@@ -24,7 +23,7 @@ import (
 const leastMemory = 128 << 20
 
 // execute runs a query that has been vetted, and returns its result.
-func execute(run *engine.Run, query string, from []spec.Input, scope *expression.Scope) (engine.Rows, error) {
+func execute(run *engine.Run, query string, from []namedRows, scope *expression.Scope) (engine.Rows, error) {
 	var inputs []*input
 	spare := run.Memory
 	for _, source := range from {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/phrase"
@@ -28,7 +27,7 @@ type input struct {
 }
 
 // readInput buffers a table, and profiles its columns on the way.
-func readInput(run *engine.Run, from spec.Input) (in *input, err error) {
+func readInput(run *engine.Run, from namedRows) (in *input, err error) {
 	header := from.Rows.Header
 	if err := checkNames(from.Name, header); err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ package sql
 import (
 	"errors"
 
-	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
 )
@@ -18,6 +17,6 @@ var errNoCgo = errors.New("this weft was built without cgo, so it lacks sql; " +
 
 func vet(string, map[string]string, func(string) bool) error { return errNoCgo }
 
-func execute(*engine.Run, string, []spec.Input, *expression.Scope) (engine.Rows, error) {
+func execute(*engine.Run, string, []namedRows, *expression.Scope) (engine.Rows, error) {
 	return engine.Rows{}, errNoCgo
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/subtable"
 )
 
@@ -44,9 +45,9 @@ type options struct {
 	spec.Extracts
 }
 
-func (o *options) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *options) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	others, known := c.Inputs(o.Streams, o.Subtables, o.Choice(o.All))
-	inputs := []spec.Input{{Name: subtable.Main, Rows: in}}
+	inputs := []spec.Input{{Name: subtable.Main, Node: in}}
 	for _, input := range others {
 		if slices.ContainsFunc(inputs, func(taken spec.Input) bool { return strings.EqualFold(taken.Name, input.Name) }) {
 			c.Errorf(c.At(nil), "the query would have two tables named %s; list it once, or load one into a subtable of "+
@@ -59,16 +60,29 @@ func (o *options) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 		c.Errorf(c.At(&o.Query), "%v", err)
 	}
 	if !known || c.Failed() {
-		return engine.Rows{}
+		return nil
 	}
-	return c.Later(func(run *engine.Run) (engine.Rows, error) {
-		rows, err := execute(run, o.Query, inputs, c.Scope)
+	nodes := make([]*plan.Node, len(inputs))
+	for i, input := range inputs {
+		nodes[i] = input.Node
+	}
+	return plan.Later(func(run *engine.Run, rows []engine.Rows) (engine.Rows, error) {
+		tables := make([]namedRows, len(inputs))
+		for i, input := range inputs {
+			tables[i] = namedRows{input.Name, rows[i]}
+		}
+		result, err := execute(run, o.Query, tables, c.Scope)
 		if _, ok := errors.AsType[wrongName](err); ok {
 			c.Errorf(c.At(&o.Query), "%v", err)
-			return engine.Rows{}, nil
 		}
-		return rows, err
-	})
+		return result, err
+	}, nodes...)
+}
+
+// namedRows is a table that a query can read.
+type namedRows struct {
+	Name string
+	Rows engine.Rows
 }
 
 // wrongName is the error of a query that names a table, column or function that there is not: a fault of the script.
@@ -76,6 +90,6 @@ type wrongName struct{ error }
 
 func hasColumn(inputs []spec.Input, name string) bool {
 	return slices.ContainsFunc(inputs, func(in spec.Input) bool {
-		return slices.ContainsFunc(in.Rows.Header, func(f engine.Field) bool { return strings.EqualFold(f.Name, name) })
+		return slices.ContainsFunc(in.Node.Header, func(f engine.Field) bool { return strings.EqualFold(f.Name, name) })
 	})
 }

@@ -20,8 +20,8 @@ type Rows struct {
 	Bytes int64
 	// Blocks is set where the rows are stored in blocks that can be read alone.
 	Blocks *Blocks
-	// Wanted, if set, may be told which columns a run's next call of Each will look at. The others may come empty.
-	Wanted func(run *Run, columns []int)
+	// Project is set where columns can be left unread. It returns the same rows, with only these columns filled.
+	Project func(columns []int) Rows
 }
 
 // ErrEnough is what a Visit returns to stop a stream early. It comes back from Each.
@@ -109,6 +109,64 @@ func (s Rows) Then(done func() error) Rows {
 			return err
 		}
 		return done()
+	})
+}
+
+// Each is the type of [Rows.Each].
+type Each = func(*Run, Visit) error
+
+// Wrap puts around between the rows and their readers, and keeps all that the rows say about themselves.
+func (s Rows) Wrap(around func(each Each, run *Run, visit Visit) error) Rows {
+	wrapped := s
+	wrapped.Each = func(run *Run, visit Visit) error { return around(s.Each, run, visit) }
+	if s.Project != nil {
+		wrapped.Project = func(columns []int) Rows { return s.Project(columns).Wrap(around) }
+	}
+	if s.Blocks != nil {
+		wrapped.Blocks = new(*s.Blocks)
+		wrapped.Blocks.Only = func(blocks []int) Rows { return s.Blocks.Only(blocks).Wrap(around) }
+	}
+	return wrapped
+}
+
+// Sliced cuts batches into pieces where the steps that follow, at this much scratch memory per row, would otherwise
+// take more than a worker's share of the budget.
+func (s Rows) Sliced(bytesPerRow int) Rows {
+	const leastBytes, mostBytes, leastRows = 4 << 20, 64 << 20, 64
+	return s.Wrap(func(each Each, run *Run, visit Visit) error {
+		share := min(max(run.Memory/int64(4*run.Workers), leastBytes), mostBytes)
+		most := max(int(share)/max(bytesPerRow, 1), leastRows)
+		return each(run, func(b *Batch) error {
+			if b.Len <= most {
+				return visit(b)
+			}
+			to := 0
+			return b.emit(func() (*Batch, bool, error) {
+				from := to
+				to = min(from+most, b.Len)
+				return b.Slice(from, to), to < b.Len, nil
+			}, visit)
+		})
+	})
+}
+
+// Pick returns the rows with these columns.
+func (s Rows) Pick(columns []int) Rows {
+	return s.Map(s.Header.Pick(columns), func(b *Batch) error {
+		b.Pick(columns)
+		return nil
+	})
+}
+
+// BlankExcept empties all columns but these, so that a step which holds rows does not hold cells that it never reads.
+func (s Rows) BlankExcept(columns []int) Rows {
+	return s.Map(s.Header, func(b *Batch) error {
+		blanked := b.EmptyColumns(len(b.Columns))
+		for _, c := range columns {
+			blanked[c] = b.Columns[c]
+		}
+		b.Columns = blanked
+		return nil
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 type Limits struct {
 	// Memory is how many bytes of rows may be held before they spill to disk. The default is [DefaultMemory].
 	Memory int64
-	// Workers is the number of cores to use. The default is all.
+	// Workers is the number of cores to use. The default, also for a negative number, is all.
 	Workers int
 	// BatchBytes is the size that sources aim for. The default lets a batch and its results stay in a core's cache.
 	BatchBytes int
@@ -41,8 +41,8 @@ func NewRun(ctx context.Context, limits Limits) *Run {
 	if limits.Memory == 0 {
 		limits.Memory = DefaultMemory()
 	}
-	limits.Workers = cmp.Or(limits.Workers, runtime.GOMAXPROCS(0))
-	limits.BatchBytes = cmp.Or(limits.BatchBytes, defaultBatchBytes)
+	limits.Workers = cmp.Or(max(limits.Workers, 0), runtime.GOMAXPROCS(0))
+	limits.BatchBytes = cmp.Or(max(limits.BatchBytes, 0), defaultBatchBytes)
 	return &Run{Limits: limits, ctx: ctx, files: map[*SpillFile]struct{}{}}
 }
 

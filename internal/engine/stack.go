@@ -29,7 +29,7 @@ func Stack(streams ...Rows) Rows {
 	var header Header
 	positions := make([][]int, len(streams))
 	for i, s := range streams {
-		header, positions[i] = mergeHeader(header, s.Header)
+		header, positions[i] = MergeHeader(header, s.Header)
 	}
 	aligned := make([]Rows, len(streams))
 	for i, s := range streams {
@@ -65,8 +65,8 @@ func (s Rows) spread(header Header, positions []int) Rows {
 	return wide
 }
 
-// mergeHeader adds the fields that all lacks, and returns where each of the fields is.
-func mergeHeader(all, fields Header) (Header, []int) {
+// MergeHeader adds the fields that all lacks, changing it in place, and returns where each of the fields is.
+func MergeHeader(all, fields Header) (Header, []int) {
 	if slices.Equal(all, fields) {
 		return all, Positions(len(all))
 	}

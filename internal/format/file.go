@@ -14,7 +14,6 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/delimited"
@@ -108,17 +107,20 @@ func withUsableNames(header engine.Header) engine.Header {
 // Stream returns the rows. They can be read any number of times until the file is closed.
 func (f *File) Stream() engine.Rows {
 	s := engine.Rows{Header: f.header, Repeatable: true, Bytes: f.bytes.Size()}
-	var wanted sync.Map // the columns of each run's next pass
-	byColumn, ok := f.reader.(columnar)
-	if ok {
-		s.Wanted = func(run *engine.Run, columns []int) { wanted.Store(run, f.header.Among(columns)) }
-	}
 	s.Each = func(run *engine.Run, visit engine.Visit) error {
 		f.ahead.Follow(run)
-		if columns, told := wanted.LoadAndDelete(run); told {
-			return f.unlessChanged(byColumn.EachOf(columns.([]int), run, f.source, visit))
-		}
 		return f.pass(run, visit)
+	}
+	if byColumn, ok := f.reader.(columnar); ok {
+		s.Project = func(columns []int) engine.Rows {
+			some := s
+			some.Project = nil
+			some.Each = func(run *engine.Run, visit engine.Visit) error {
+				f.ahead.Follow(run)
+				return f.unlessChanged(byColumn.EachOf(columns, run, f.source, visit))
+			}
+			return some
+		}
 	}
 	return s
 }

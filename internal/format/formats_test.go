@@ -323,7 +323,7 @@ func TestParquetUnpacksOnlyWantedColumns(t *testing.T) {
 	must(t, err)
 	defer file.Close()
 	s, run := file.Stream(), newRun(t, engine.Limits{})
-	rows, err := engine.Collect(run, s.Pick([]int{1}))
+	rows, err := engine.Collect(run, s.Project([]int{1}).Pick([]int{1}))
 	if got := fmt.Sprint(rows); err != nil || got != "[[a] [b]]" {
 		t.Fatalf("got %s and %v", got, err)
 	}

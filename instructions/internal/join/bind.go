@@ -7,10 +7,11 @@ import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/phrase"
+	queryplan "github.com/weft/weft/internal/plan"
 )
 
 // Bind joins the right sides in turn.
-func (o *options) Bind(c *spec.Context, in engine.Rows) engine.Rows {
+func (o *options) Bind(c *spec.Context, in *spec.Node) *spec.Node {
 	valid := o.validate(c)
 	choice := o.Choice(o.JoinAll)
 	choice.MaxAge = o.MaxAge
@@ -22,18 +23,20 @@ func (o *options) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 	// Left columns stay in place, so their positions hold for every right side.
 	left := bindSide(c, in.Header, leftKeys, o.LeftStart, o.LeftStop)
 	if !valid || !known {
-		return engine.Rows{}
+		return nil
 	}
 	if o.Concatenate {
 		rights = []spec.Input{concatenate(c, rights, rightKeys)}
 	}
 	wanted, metrics := o.wantedColumns(c, rights), newMetrics(c, o.Prorata, in.Header)
-	in.Header = o.prefixLeft(c, left)
+	if o.LeftPrefix != "" {
+		in = in.Renamed(o.prefixLeft(c, left))
+	}
 	for turn, right := range rights {
 		left.header = in.Header
 		p := &plan{
 			options: o, zone: c.Scope.Zone, report: c.Report, left: left, rightName: right.Name,
-			right:        bindSide(c, right.Rows.Header, rightKeys, o.RightStart, o.RightStop),
+			right:        bindSide(c, right.Node.Header, rightKeys, o.RightStart, o.RightStop),
 			hasIndicator: turn > 0 && o.Indicator != "",
 			// After the first right side, the left's keys have been checked, and may rightly have been repeated.
 			checksLeftKeys: turn == 0 && o.Relation.leftIsUnique() && !o.How.byInterval(),
@@ -45,9 +48,10 @@ func (o *options) Bind(c *spec.Context, in engine.Rows) engine.Rows {
 		shown := len(p.brought)
 		p.bindSplits(c, metrics)
 		p.bindIndicator(c)
-		in = p.stream(in, right.Rows)
+		in = p.node(in, right.Node)
 		if len(p.brought) > shown {
-			in = without(in, p.leftWidth()+shown)
+			weight := p.leftWidth() + shown
+			in = in.Pick(slices.Delete(engine.Positions(len(in.Header)), weight, weight+1))
 		}
 	}
 	metrics.checkAllFound(c, in.Header)
@@ -95,37 +99,37 @@ func (o *options) validate(c *spec.Context) bool {
 
 // concatenate stacks the right sides. Each must have the keys, or its rows would quietly match nothing.
 func concatenate(c *spec.Context, sides []spec.Input, keys []spec.Column) spec.Input {
-	streams := make([]engine.Rows, len(sides))
+	streams := make([]*spec.Node, len(sides))
 	for i, side := range sides {
-		streams[i] = side.Rows
+		streams[i] = side.Node
 	}
-	all := engine.Stack(streams...)
+	all := queryplan.Stack(streams...)
 	for _, key := range keys {
 		column, ok := c.Find(all.Header, key)
 		for i := 0; ok && i < len(sides); i++ {
-			if _, err := sides[i].Rows.Header.Find(all.Header[column].Name); err != nil {
+			if _, err := sides[i].Node.Header.Find(all.Header[column].Name); err != nil {
 				c.Errorf(key.At, "%s lacks the key %s; load it into a subtable and rename its key there",
 					phrase.Quote(sides[i].Name), phrase.Quote(all.Header[column].Name))
 			}
 		}
 	}
-	return spec.Input{Name: sides[0].Name, Rows: all}
+	return spec.Input{Name: sides[0].Name, Node: all}
 }
 
 // wantedColumns returns the columns to bring from each right side. A name need not be on all of them.
 func (o *options) wantedColumns(c *spec.Context, sides []spec.Input) [][]int {
 	wanted, all := make([][]int, len(sides)), engine.Header{}
 	for _, side := range sides {
-		all = append(all, side.Rows.Header...)
+		all = append(all, side.Node.Header...)
 	}
 	// After a fault, bringing everything spares later statements from faults that only follow from it.
 	everything := len(o.Columns) == 0
 	for _, column := range o.Columns {
 		found := false
 		for i, side := range sides {
-			position, ok := findNamed(side.Rows.Header, column)
+			position, ok := findNamed(side.Node.Header, column)
 			if column.ByIndex {
-				position, ok = c.Column(side.Rows.Header, column), true
+				position, ok = c.Column(side.Node.Header, column), true
 			}
 			if ok {
 				wanted[i], found = append(wanted[i], position), true
@@ -137,7 +141,7 @@ func (o *options) wantedColumns(c *spec.Context, sides []spec.Input) [][]int {
 		}
 	}
 	for i := 0; everything && i < len(sides); i++ {
-		wanted[i] = engine.Positions(len(sides[i].Rows.Header))
+		wanted[i] = engine.Positions(len(sides[i].Node.Header))
 	}
 	return wanted
 }
@@ -155,7 +159,7 @@ func bindSide(c *spec.Context, header engine.Header, keys []spec.Column, start, 
 func (o *options) prefixLeft(c *spec.Context, left side) engine.Header {
 	header := slices.Clone(left.header)
 	for i := range header {
-		if o.LeftPrefix == "" || slices.Contains(left.keys, i) {
+		if slices.Contains(left.keys, i) {
 			continue
 		}
 		header[i].Name = o.LeftPrefix + header[i].Name

@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/expression"
+	queryplan "github.com/weft/weft/internal/plan"
 )
 
 // absent stands for a column that was not given.
@@ -46,7 +47,9 @@ type side struct {
 	start, stop int
 }
 
-func (s *side) columns() []int { return append([]int{s.start, s.stop}, s.keys...) }
+func (s *side) columns() []int {
+	return slices.DeleteFunc(append([]int{s.start, s.stop}, s.keys...), func(column int) bool { return column == absent })
+}
 
 // leftWidth is the number of left columns in the result.
 func (p *plan) leftWidth() int {
@@ -56,25 +59,73 @@ func (p *plan) leftWidth() int {
 	return len(p.left.header)
 }
 
-// stream returns the result.
-func (p *plan) stream(left, right engine.Rows) engine.Rows {
+// node returns the join as a node, with what it reads and makes.
+func (p *plan) node(left, right *spec.Node) (n *spec.Node) {
+	n = queryplan.New(p.header, func(in []engine.Rows) engine.Rows { return p.rows(in[0], in[1], n.Used()) }, left, right)
+	n.Reading(p.left.columns()...).ReadingFrom(1, p.right.columns()...).Holding(queryplan.OtherInputs)
+	if p.where != nil {
+		n.ReadingFrom(1, p.where.Columns()...)
+	}
+	width := p.leftWidth()
+	if p.hasIndicator {
+		n.Reading(width)
+	}
+	if p.Indicator != "" {
+		n.Making(len(p.header)-1, p.left.keys...)
+	}
+	for i, column := range p.brought {
+		n.Tracing(width+i, queryplan.Origin{From: []queryplan.Column{{Input: 1, Index: column}}, Copied: true})
+	}
+	for i := 0; p.How.keepsUnmatchedRight() && i < len(p.left.keys); i++ {
+		from := []queryplan.Column{{Input: 0, Index: p.left.keys[i]}, {Input: 1, Index: p.right.keys[i]}}
+		n.Tracing(p.left.keys[i], queryplan.Origin{From: from, Copied: true})
+	}
+	p.traceSplit(n, p.leftSplit)
+	p.traceSplit(n, p.rightSplit)
+	if p.rightSplit.isSet() {
+		n.Holding(queryplan.AllRows)
+	}
+	// Anything else looks across the left's rows, or adds rows that belong to none of them.
+	if !p.How.keepsUnmatchedRight() && !p.How.byInterval() && len(p.Prorata) == 0 && !p.checksLeftKeys && p.MaxRows == nil {
+		n.RowByRow()
+	}
+	return n
+}
+
+// traceSplit states that the columns of a split are worked out from themselves and the weight.
+func (p *plan) traceSplit(n *spec.Node, s split) {
+	for _, column := range s.columns {
+		from := n.Origin(column).From
+		if s.weight != absent {
+			from = slices.Concat(from, n.Origin(s.weight).From)
+		}
+		for _, source := range from {
+			n.ReadingFrom(source.Input, source.Index)
+		}
+		n.Tracing(column, queryplan.Origin{From: from})
+	}
+}
+
+// rows returns the result, of which only these columns need be filled.
+func (p *plan) rows(left, right engine.Rows, used []int) engine.Rows {
+	var held []int
+	for i := range p.brought {
+		if _, isUsed := slices.BinarySearch(used, p.leftWidth()+i); isUsed || len(p.Prorata) > 0 {
+			held = append(held, i)
+		}
+	}
 	header := p.header
 	if p.rightSplit.isSet() {
 		header = header.With(engine.Field{Name: "right row"})
 	}
-	wanted := engine.Positions(len(header))
 	joined := engine.Rows{Header: header, Each: func(run *engine.Run, visit engine.Visit) error {
 		x := &execution{
-			plan: p, run: run, header: header, tally: newTally(run),
+			plan: p, run: run, header: header, held: held, tally: newTally(run),
 			matcher: matching.New(p.Match, p.ConvertKeys, p.zone, len(p.left.keys)),
 			bounds:  &interval.Reader{Zone: p.zone, IncludeStop: p.IncludeStop != nil && *p.IncludeStop},
 		}
-		left, right := x.want(wanted, left, right)
 		return x.join(left, right, visit)
 	}}
-	if !p.leftSplit.isSet() {
-		joined.Wanted = func(_ *engine.Run, columns []int) { wanted = header.Among(columns) }
-	}
 	if left.Bytes > 0 {
 		joined.Bytes = left.Bytes + right.Bytes
 	}
@@ -95,23 +146,6 @@ type execution struct {
 	tally   *tally
 	matcher *matching.Matcher
 	bounds  *interval.Reader
-}
-
-// want works out which columns of each side these columns of the result need.
-func (x *execution) want(columns []int, left, right engine.Rows) (engine.Rows, engine.Rows) {
-	width := x.leftWidth()
-	fromLeft, _ := slices.BinarySearch(columns, width)
-	for _, column := range columns[fromLeft:] {
-		if column-width < len(x.brought) {
-			x.held = append(x.held, column-width)
-		}
-	}
-	lefts := left.Header.Among(columns[:fromLeft], x.left.columns(), []int{width}) // with any earlier indicator
-	rights := right.Header.Among(x.heldColumns(), x.right.columns())
-	if x.where != nil {
-		rights = right.Header.Among(rights, x.where.Columns())
-	}
-	return left.Wanting(func() []int { return lefts }), right.Wanting(func() []int { return rights })
 }
 
 // heldColumns returns the right columns that are brought and wanted.

@@ -56,8 +56,7 @@ func (p *Progress) Watch(name string, rows engine.Rows) engine.Rows {
 	if p.out.Width == 0 {
 		return rows
 	}
-	each := rows.Each
-	rows.Each = func(run *engine.Run, visit engine.Visit) error {
+	return rows.Wrap(func(each engine.Each, run *engine.Run, visit engine.Visit) error {
 		r := &reading{name: name, size: rows.Bytes, started: time.Now()}
 		p.now.Store(r)
 		return each(run, func(b *engine.Batch) error {
@@ -65,8 +64,7 @@ func (p *Progress) Watch(name string, rows engine.Rows) engine.Rows {
 			r.bytes.Add(int64(b.Len * b.RowBytes()))
 			return visit(b)
 		})
-	}
-	return rows
+	})
 }
 
 func (p *Progress) draw(quit <-chan struct{}) {
