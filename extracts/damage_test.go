@@ -43,7 +43,7 @@ func TestEveryChangedByteIsNoticed(t *testing.T) {
 		}
 		for _, bad := range versions {
 			overwrite(path, bad)
-			if len(must(store.Verify(t.Context())).Problems) == 0 {
+			if len(verify(store).Problems) == 0 {
 				t.Fatalf("verify passed with %s as %q", name, bad)
 			}
 			if isRead && readLatest(store) == nil {
@@ -101,7 +101,7 @@ func TestALostJournalCostsNoData(t *testing.T) {
 		_, err := commit{stream: "ads"}.to(store)
 		wantError(t, err, "has lost the line about the folder 000001.1")
 	}
-	must(store.Prune(t.Context(), nil))
+	must(store.Prune(t.Context(), extracts.Retention{}))
 	if got := must(os.ReadFile(filepath.Join(dir, "ads/000001.1/data.csv"))); string(got) != sample {
 		t.Errorf("got %q", got)
 	}
@@ -147,7 +147,7 @@ func TestAJournalThatHasLostAnyKindOfLineGivesNoOlderState(t *testing.T) {
 				for _, err := range []error{fetching, tag(store), deleting, readLatest(store)} {
 					wantError(t, err, "stream ads is damaged", "has lost the lines after byte")
 				}
-				if len(must(store.Verify(t.Context())).Problems) == 0 {
+				if len(verify(store).Problems) == 0 {
 					t.Error("verify passed")
 				}
 			}

@@ -3,10 +3,8 @@ package extracts
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"time"
 
-	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/tags"
 )
 
@@ -38,9 +36,11 @@ type Entry struct {
 type Received struct {
 	// Name is what the file was called, without its folder.
 	Name string `json:"name"`
-	// Path and Modified are set for a file on disk, so that a source can tell whether it is new.
+	// Path and Modified are set for a file on disk, so that a source can tell whether it is new. Changed is its ctime,
+	// which no program can set, if its file system is known to keep one.
 	Path     string    `json:"path,omitempty"`
 	Modified time.Time `json:"modified,omitzero"`
+	Changed  time.Time `json:"changed,omitzero"`
 	Digest
 	// Kept is where the copy lies, from the stream's folder. Revisions share it.
 	Kept string `json:"kept"`
@@ -68,10 +68,4 @@ func (e Entry) used(stream string, now time.Time, why string) Used {
 		Stream: stream, Name: Name(stream, e.Number), Number: e.Number, Revision: e.Revision,
 		Date: e.Date.In(now.Location()), Age: now.Sub(e.Date), Why: why,
 	}
-}
-
-// Matches reports whether r gives the bytes of the file.
-func (f Received) Matches(r io.Reader) bool {
-	digest, err := durable.ReadDigest(r)
-	return err == nil && digest == f.Digest
 }

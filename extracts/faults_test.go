@@ -126,6 +126,9 @@ func TestAnErrorAtAnyOperationLeavesWholeExtractsOnly(t *testing.T) {
 		"revision":      {committing(commit{stream: "ads", Entry: extracts.Entry{Number: 1}}), "ads@1.2 completed"},
 		"failed fetch": {committing(commit{stream: "ads", Entry: extracts.Entry{Status: extracts.Failed}}),
 			"ads@2.1 failed, ads@1.1 completed"},
+		"delete in two streams": {func(s *extracts.Store) error {
+			return s.Delete(t.Context(), first, extracts.Ref{Stream: "old", Number: 1})
+		}, ""},
 		"tag":    {tagging, "ads@1.1 completed x"},
 		"delete": {func(s *extracts.Store) error { return s.Delete(t.Context(), first) }, ""},
 	} {
@@ -145,6 +148,9 @@ func failOnce(t *testing.T, failAt int, stays bool, change func(*extracts.Store)
 	dir := t.TempDir()
 	healthy, disk := unsynced(dir), watch(dir)
 	must(commit{stream: "ads"}.to(healthy))
+	if strings.Contains(t.Name(), "two_streams") {
+		must(commit{stream: "old"}.to(healthy))
+	}
 	before := contents(t, healthy)
 	disk.failAt, disk.stays = failAt, stays
 	err := change(extracts.New(disk))
@@ -160,8 +166,12 @@ func failOnce(t *testing.T, failAt int, stays bool, change func(*extracts.Store)
 	for _, stream := range []string{"ads", "new"} {
 		must(commit{stream: stream}.to(healthy))
 	}
-	must(healthy.Prune(t.Context(), nil))
-	result := must(healthy.Verify(t.Context()))
+	committed := contents(t, healthy)
+	must(healthy.Prune(t.Context(), extracts.Retention{}))
+	if got := contents(t, healthy); got != committed {
+		t.Fatalf("after operation %d, a prune of nothing turned %q into %q", failAt, committed, got)
+	}
+	result := verify(healthy)
 	if folders := must(filepath.Glob(dir + "/*/0*")); len(result.Problems) > 0 || len(folders) != result.Revisions {
 		t.Fatalf("after operation %d: %+v with the folders %v", failAt, result, folders)
 	}

@@ -101,7 +101,7 @@ func snapshot(store *extracts.Store, now time.Time, streams ...string) *extracts
 
 func wantSound(t *testing.T, store *extracts.Store) {
 	t.Helper()
-	if result := must(store.Verify(t.Context())); len(result.Problems) > 0 {
+	if result := verify(store); len(result.Problems) > 0 {
 		t.Fatalf("verify: %v", result.Problems)
 	}
 }
@@ -113,4 +113,8 @@ func wantError(t *testing.T, err error, parts ...string) {
 			t.Errorf("got the error %v, want one with %q", err, part)
 		}
 	}
+}
+
+func verify(store *extracts.Store) *extracts.Verification {
+	return must((&extracts.Library{Shelf: extracts.Shelf{Store: store}}).Verify(context.Background()))
 }

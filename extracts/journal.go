@@ -45,6 +45,8 @@ type journal struct {
 	store  *Store
 	stream string
 	log    *linelog.Log
+	// deleting lists extracts that are deleted, though the journal may not say so yet.
+	deleting []numberRange
 
 	records  []*record         // those read so far, last first
 	byNumber map[int][]*record // the same, by extract
@@ -56,6 +58,9 @@ func (s *Store) openJournal(stream string) (j *journal, err error) {
 		return nil, err
 	}
 	j = &journal{store: s, stream: stream, byNumber: map[int][]*record{}}
+	if j.deleting, err = s.deleting(); err != nil {
+		return nil, err
+	}
 	if j.log, err = linelog.Open(s.fs, j.path(), j.damaged); err != nil {
 		return nil, err
 	}
@@ -111,6 +116,7 @@ func (j *journal) previous() (*record, error) {
 	if malformed != nil {
 		return nil, j.damaged("has a line that weft did not write")
 	}
+	r.Deleted = r.Deleted || contains(j.deleting, Ref{j.stream, r.Number})
 	return r, nil
 }
 

@@ -45,6 +45,12 @@ func expand(ranges []numberRange) []Ref {
 	return refs
 }
 
+func contains(ranges []numberRange, ref Ref) bool {
+	return slices.ContainsFunc(ranges, func(r numberRange) bool {
+		return r.Stream == ref.Stream && r.First <= ref.Number && ref.Number <= r.Last
+	})
+}
+
 // localInputs leaves out the extracts of mounted stores, which do not know their readers.
 func localInputs(inputs []Input) []Ref {
 	var refs []Ref
@@ -107,10 +113,9 @@ func (s *Store) lineage() (*lineage, error) {
 }
 
 func (l *lineage) dependants(of Ref) []Ref {
-	holds := func(r numberRange) bool { return r.Stream == of.Stream && r.First <= of.Number && of.Number <= r.Last }
 	var found []Ref
 	for ref, r := range l.records {
-		if slices.ContainsFunc(r.BuiltFrom, holds) {
+		if contains(r.BuiltFrom, of) {
 			found = append(found, ref)
 		}
 	}

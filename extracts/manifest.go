@@ -22,6 +22,9 @@ type Manifest struct {
 	Made    time.Time `json:"made"`
 	Seconds float64   `json:"seconds"`
 
+	// FileColumns are the names in the received file's header.
+	FileColumns []string `json:"file_columns,omitempty"`
+
 	Columns []blocks.Column `json:"columns,omitempty"`
 	Data    Digest          `json:"data,omitzero"`
 	Index   Digest          `json:"index,omitzero"`

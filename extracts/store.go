@@ -17,6 +17,7 @@ import (
 // The names of the store's files. No stream's name starts with a dot.
 const (
 	journalFile  = "journal"
+	deletingFile = ".deleting"
 	stagingDir   = "staging"
 	manifestFile = "manifest.json"
 	dataFile     = "data.csv"

@@ -1,10 +1,12 @@
 package extracts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path"
+	"strings"
 )
 
 // Verification is the outcome of checking a store.
@@ -16,18 +18,27 @@ type Verification struct {
 	Problems []string `json:"problems"`
 }
 
-// Verify checks every file of every revision against its checksum. It takes no lock, and passes over what is deleted
-// while it runs.
-func (s *Store) Verify(ctx context.Context) (*Verification, error) {
-	streams, err := s.Streams()
+// verifier is one check of a store.
+type verifier struct {
+	Verification
+	library *Library
+	views   map[string]*View
+	// lost has, for each input that was looked for, why it cannot be read, or nil.
+	lost map[Used]error
+}
+
+// Verify checks every file of every revision in the library's own store against its checksum, and that the revisions it
+// was built from are still there, in mounts too. It takes no lock, and passes over what is deleted while it runs.
+func (l *Library) Verify(ctx context.Context) (*Verification, error) {
+	streams, err := l.Store.Streams()
 	if err != nil {
 		return nil, err
 	}
-	result := &Verification{Problems: []string{}}
+	result := &verifier{Verification{Problems: []string{}}, l, nil, map[Used]error{}}
 	for _, stream := range streams {
-		result.note(s.verifyStream(ctx, stream, result))
+		result.note(l.Store.verifyStream(ctx, stream, result))
 	}
-	return result, context.Cause(ctx)
+	return &result.Verification, context.Cause(ctx)
 }
 
 func (v *Verification) note(err error) {
@@ -36,7 +47,7 @@ func (v *Verification) note(err error) {
 	}
 }
 
-func (s *Store) verifyStream(ctx context.Context, stream string, result *Verification) error {
+func (s *Store) verifyStream(ctx context.Context, stream string, result *verifier) error {
 	folders, err := s.fs.Folders(stream)
 	if err != nil {
 		return err
@@ -45,6 +56,7 @@ func (s *Store) verifyStream(ctx context.Context, stream string, result *Verific
 	if err != nil {
 		return err
 	}
+	result.views = map[string]*View{} // taken after this view, they hold all that its extracts were built from
 	revisions, deleted := map[int]int{}, map[int]bool{}
 	err = view.walk(func(r *record) { revisions[r.Number], deleted[r.Number] = r.Revision, r.Deleted }, nil)
 	if err != nil {
@@ -63,32 +75,73 @@ func (s *Store) verifyStream(ctx context.Context, stream string, result *Verific
 			result.Extracts++
 			for revision := 1; revision <= revisions[number]; revision++ {
 				result.Revisions++
-				result.note(view.verify(number, revision, result))
+				result.note(result.verifyRevision(view, number, revision))
 			}
 		}
 	}
 	return nil
 }
 
-func (v *View) verify(number, revision int, result *Verification) error {
-	x, err := v.Extract(number, revision)
+func (v *verifier) verifyRevision(view *View, number, revision int) error {
+	x, err := view.Extract(number, revision)
 	if err != nil {
 		return err
 	}
-	check := func(name string, want Digest) {
-		file, err := x.openChecked(name, want)
-		result.note(err)
-		if err == nil {
-			result.Bytes += want.Bytes
-			result.note(file.Close())
+	if kept := path.Join(x.stream, x.Received.Kept); path.Dir(kept) == x.path("") {
+		v.Bytes += x.Received.Bytes
+		v.note(x.checkFile(kept, x.Received.Digest))
+	}
+	if x.Status != Completed {
+		return nil
+	}
+	v.Bytes += x.Data.Bytes + x.Index.Bytes
+	v.note(x.checkFile(x.path(dataFile), x.Data))
+	v.note(x.checkFile(x.path(indexFile), x.Index))
+	for _, input := range x.Inputs {
+		for _, used := range input.Extracts {
+			key := Used{Stream: input.Stream, Number: used.Number, Revision: used.Revision, Date: used.Date.UTC()}
+			if _, looked := v.lost[key]; !looked {
+				v.lost[key] = v.checkInput(key)
+			}
+			if v.lost[key] != nil {
+				return cmp.Or(x.store.checkPresent([]Ref{{x.stream, number}}),
+					fmt.Errorf("%s was built from %s, which is lost: %v", x.Name, used.Name, v.lost[key]))
+			}
 		}
 	}
-	if kept := path.Join(x.stream, x.Received.Kept); path.Dir(kept) == x.path("") {
-		check(kept, x.Received.Digest)
-	}
-	if x.Status == Completed {
-		check(x.path(dataFile), x.Data)
-		check(x.path(indexFile), x.Index)
-	}
 	return nil
+}
+
+// checkInput returns why a revision that went into another cannot be read. Files of the own store are checked in their turn.
+func (v *verifier) checkInput(used Used) (err error) {
+	mounted := strings.Contains(used.Stream, mountSeparator)
+	open := v.library.Store.View
+	if mounted {
+		open = v.library.View
+	}
+	if v.views[used.Stream] == nil {
+		if v.views[used.Stream], err = open(used.Stream); err != nil {
+			return err
+		}
+	}
+	r, err := v.views[used.Stream].mustFind(used.Number, used.Revision)
+	if err != nil || !mounted {
+		return err
+	}
+	if !r.Date.Equal(used.Date) {
+		return errors.New("the mount has another extract under that number")
+	}
+	x, err := v.views[used.Stream].open(r)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(x.checkFile(x.path(dataFile), x.Data), x.checkFile(x.path(indexFile), x.Index))
+}
+
+func (x *Extract) checkFile(name string, want Digest) error {
+	file, err := x.openChecked(name, want)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }

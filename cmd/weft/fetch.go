@@ -52,7 +52,7 @@ func (a *app) fetchCommand() *cobra.Command {
 
 func addDroppedColumnsFlag(cmd *cobra.Command, options *fetch.Options) {
 	cmd.Flags().BoolVar(&options.AllowDroppedColumns, "allow-dropped-columns", false,
-		"let a computed stream lose columns that its last extract had")
+		"take a file that shares no column with the last one, and let a computed stream lose columns")
 }
 
 func (a *app) fetch(ctx context.Context, p *project.Project, request fetch.Request) error {

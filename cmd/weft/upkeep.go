@@ -115,10 +115,10 @@ func (a *app) printRemoved(verb string, refs []extracts.Ref) error {
 func (a *app) verifyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "verify",
-		Short: "Check every stored file against its checksum",
+		Short: "Check every stored file against its checksum, and that no input is lost",
 		Args:  arguments(0, 0),
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-			result, err := p.Library.Store.Verify(ctx)
+			result, err := p.Library.Verify(ctx)
 			if err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -18,7 +19,7 @@ import (
 func (s *Stream) check(project *File) []error {
 	problems := []error{
 		extracts.CheckName(s.Name), s.checkOrigin(), s.checkFrom(project), s.checkSchedule(), s.checkURL(),
-		s.checkExport(project.Store), s.Validate(), s.checkSource(),
+		s.checkExport(project), s.Validate(), cmp.Or(CheckLocal("source", s.Source), s.checkSource()),
 	}
 	return slices.DeleteFunc(append(problems, s.checkNumbers()...), func(err error) bool { return err == nil })
 }
@@ -103,27 +104,6 @@ func (s *Stream) checkURL() error {
 	if s.URL != "" && !strings.HasPrefix(s.URL, "https://") && !strings.HasPrefix(s.URL, "http://") &&
 		!strings.HasPrefix(s.URL, "${") {
 		return errors.New("url must start with https:// or http://")
-	}
-	return nil
-}
-
-func (s *Stream) checkExport(store string) error {
-	if s.Export == "" {
-		return nil
-	}
-	sample := s.ExportPath(extracts.Entry{}, time.UTC)
-	fromStore, err := filepath.Rel(store, sample)
-	fetchedAgain, _ := filepath.Match(filepath.Clean(s.Source), filepath.Clean(sample))
-	switch {
-	case strings.ContainsAny(sample, "{}"):
-		return fmt.Errorf("export %q has an unknown placeholder; use {stream}, {extract}, {date} or {time}", s.Export)
-	case !filepath.IsLocal(sample):
-		return fmt.Errorf(`export %q leaves the project's folder; write a path inside it, such as "out/{stream}.csv"`, s.Export)
-	case err == nil && filepath.IsLocal(fromStore):
-		return fmt.Errorf(`export %q is inside the store; write a path such as "out/{stream}.csv"`, s.Export)
-	case fetchedAgain:
-		return fmt.Errorf(`export %q matches the stream's source, which would fetch it again; write a path such as `+
-			`"out/{stream}.csv"`, s.Export)
 	}
 	return nil
 }

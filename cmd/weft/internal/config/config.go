@@ -36,6 +36,8 @@ type File struct {
 
 	// Zone is what Timezone names.
 	Zone *time.Location `toml:"-"`
+
+	dir string
 }
 
 // Read reads the file in a project's folder, and reports all that is wrong with it.
@@ -47,7 +49,7 @@ func Read(dir string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := new(File)
+	f := &File{dir: dir}
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f); err != nil {
 		return nil, explainTOML(err)
@@ -66,8 +68,11 @@ func (f *File) check() []error {
 	if f.Zone, err = time.LoadLocation(f.Timezone); err != nil || f.Zone == time.Local {
 		problems = append(problems, fmt.Errorf(`there is no timezone %q; write a name such as "Europe/Vienna"`, f.Timezone))
 	}
+	if err := CheckLocal("store", f.Store); err != nil {
+		problems = append(problems, err)
+	}
 	for _, name := range slices.Sorted(maps.Keys(f.Mounts)) {
-		if err := extracts.CheckName(name); err != nil {
+		if err := cmp.Or(extracts.CheckName(name), CheckLocal(name, f.Mounts[name])); err != nil {
 			problems = append(problems, fmt.Errorf("[mounts]: %w", err))
 		}
 	}
@@ -86,7 +91,7 @@ func (f *File) check() []error {
 			problems = append(problems, fmt.Errorf("stream %s: %w", phrase.Quote(name), problem))
 		}
 	}
-	return problems
+	return append(problems, f.checkExportsApart()...)
 }
 
 // Path resolves a path from the weft.toml in dir.

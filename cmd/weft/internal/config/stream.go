@@ -2,12 +2,10 @@ package config
 
 import (
 	"cmp"
+	"path/filepath"
 	"reflect"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/format"
 )
 
@@ -79,6 +77,15 @@ func (s *Stream) Computed() bool { return s.From != "" }
 // HasSource reports whether the stream can be fetched without being handed a file.
 func (s *Stream) HasSource() bool { return s.Source != "" || len(s.Command) > 0 || s.URL != "" }
 
+// SourceMatches reports whether Source matches a file. Its path is from the project's folder, dir.
+func (s *Stream) SourceMatches(dir, path string) bool {
+	if filepath.IsAbs(s.Source) {
+		path = Path(dir, path)
+	}
+	matches, _ := filepath.Match(filepath.Clean(s.Source), filepath.FromSlash(path))
+	return matches
+}
+
 // FedBy says where the stream's data comes from. It shows no command or URL, which may hold a secret.
 func (s *Stream) FedBy() string {
 	switch {
@@ -109,12 +116,3 @@ func (s *Stream) CatchUpLimit() int {
 
 // RetryLimit is how often a slot is tried again after its source has failed.
 func (s *Stream) RetryLimit() int { return *cmp.Or(s.Retries, new(defaultRetries)) }
-
-// ExportPath fills in the export setting for an extract.
-func (s *Stream) ExportPath(e extracts.Entry, zone *time.Location) string {
-	date := e.Date.In(zone)
-	return strings.NewReplacer(
-		"{stream}", s.Name, "{extract}", strconv.Itoa(e.Number),
-		"{date}", date.Format(time.DateOnly), "{time}", date.Format("150405"),
-	).Replace(s.Export)
-}

@@ -128,15 +128,3 @@ func newest(writer *extracts.Writer, find func(*extracts.View) (*extracts.Entry,
 	}
 	return view.Extract(entry.Number, 0)
 }
-
-// guardColumns asks that the result have all the columns of the stream's latest extract, if it is to take its place.
-func (m *making) guardColumns() error {
-	if m.cycle.AllowDroppedColumns {
-		return nil
-	}
-	latest, err := newest(m.writer, (*extracts.View).Latest)
-	if latest != nil && extracts.NewestFirst(m.Entry, latest.Entry) <= 0 {
-		m.keep = latest.Header()
-	}
-	return err
-}

@@ -92,7 +92,7 @@ func TestRefreshNoticesAMountedProject(t *testing.T) {
 	// The mounted project does not know its readers, so it may delete what they have read.
 	must(0, crm.Library.Store.Delete(t.Context(), must(crm.Own("contacts@1"))))
 	want(t, must(p.data("copy")), "Name\nAda\n")
-	p.wantSound()
+	want(t, fmt.Sprint(len(must(p.Library.Verify(t.Context())).Problems)), "1") // the mount has lost an input
 }
 
 func TestGraph(t *testing.T) {

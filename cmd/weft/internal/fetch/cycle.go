@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
@@ -13,7 +14,7 @@ import (
 
 // Options apply to every extract that a fetch, rerun or refresh makes.
 type Options struct {
-	// AllowDroppedColumns lets a computed stream lose columns that its last extract had.
+	// AllowDroppedColumns lets a computed stream lose columns, and a file have none in common with the last one.
 	AllowDroppedColumns bool
 	// Watch, if set, may wrap the input of each run, to show progress.
 	Watch func(name string, rows engine.Rows) engine.Rows
@@ -41,6 +42,8 @@ type cycle struct {
 	ctx      context.Context
 	computed *project.Graph
 	outcomes []*Outcome
+	// fetched is the file that the fetch was handed, or nil.
+	fetched fs.FileInfo
 	// mishaps are failures of exports and computed streams, which stop nothing else.
 	mishaps []error
 }

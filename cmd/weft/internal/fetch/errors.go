@@ -17,8 +17,8 @@ type ExportError struct {
 }
 
 func (e *ExportError) Error() string {
-	return fmt.Sprintf("%s is stored, but its export failed: %v; mend that and run `weft rerun %[1]s --as-recorded`, "+
-		"which writes %[3]s", e.Extract, e.Err, e.Path)
+	return fmt.Sprintf("%s is stored, but its export failed: %v; then run `weft rerun %[1]s --as-recorded` to write it",
+		e.Extract, e.Err)
 }
 
 // RefreshError says that a computed stream could not follow its inputs, whose extracts stay.

@@ -2,10 +2,14 @@ package fetch
 
 import (
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
@@ -36,17 +40,64 @@ func (c *cycle) finishExport(stream *config.Stream, x *extracts.Extract) {
 	}
 }
 
-// writeExport leaves the file alone if it belongs to a newer extract, as it may after a backfill or a rerun.
+// finishExports writes all exports that earlier fetches left undone, oldest first.
+func (f *fetching) finishExports() error {
+	view, err := f.writer.View()
+	if err != nil || f.stream.Export == "" {
+		return err
+	}
+	entries, err := view.Entries()
+	for _, e := range slices.Backward(entries) {
+		if e.ExportDue {
+			x, err := view.Extract(e.Number, 0)
+			if err != nil {
+				return err
+			}
+			f.finishExport(f.stream, x)
+		}
+	}
+	return err
+}
+
+// mayWrite reports whether an extract's export is to be written, given the other extracts whose export has that name.
+// Of those, the newest has the file. But two files of a source are not versions of each other, so neither may take the
+// other's place under a dated name.
+func (c *cycle) mayWrite(stream *config.Stream, view *extracts.View, own extracts.Entry, path string) (bool, error) {
+	const longestDay = 25 * time.Hour
+	others, err := view.Since(own.Date.Add(-longestDay))
+	newest := true
+	for _, e := range others {
+		if e.Number == own.Number || e.Status != extracts.Completed || stream.ExportPath(e, c.Zone) != path {
+			continue
+		}
+		a, b := own.Received.Path, e.Received.Path
+		if siblings := a != b && stream.SourceMatches(c.Dir, a) && stream.SourceMatches(c.Dir, b); !siblings || !stream.ExportIsDated() {
+			newest = newest && extracts.NewestFirst(own, e) < 0
+		} else if !e.ExportDue {
+			return false, fmt.Errorf("%s would replace %s in %s; put {extract} in the name of the export",
+				own.Received.Name, e.Received.Name, path)
+		}
+	}
+	return newest && err == nil, err
+}
+
+// checkNotFetched refuses an export that would replace the file being fetched.
+func (c *cycle) checkNotFetched(path string) error {
+	if export, err := os.Stat(c.Path(path)); err == nil && os.SameFile(export, c.fetched) {
+		return errs.Usagef("the export %s would replace the file being fetched; fetch a copy of it, or rename the export", path)
+	}
+	return nil
+}
+
 func (c *cycle) writeExport(stream *config.Stream, o *Outcome, path string) error {
 	view, err := c.Library.View(stream.Name)
 	if err != nil {
 		return err
 	}
-	later, err := view.Since(o.Date)
-	ownsFile := func(e extracts.Entry) bool {
-		return e.Status == extracts.Completed && extracts.NewestFirst(e, o.Entry) < 0 && stream.ExportPath(e, c.Zone) == path
+	if write, err := c.mayWrite(stream, view, o.Entry, path); !write {
+		return err
 	}
-	if err != nil || slices.ContainsFunc(later, ownsFile) {
+	if err := c.checkNotFetched(path); err != nil {
 		return err
 	}
 	x, err := view.Extract(o.Number, 0)

@@ -12,6 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
@@ -57,6 +59,7 @@ func Run(ctx context.Context, p *project.Project, r Request) ([]*Outcome, error)
 		return nil, errs.Usage(err)
 	}
 	return runCycle(ctx, p, r.Options, func(c *cycle) error {
+		c.fetched = r.stat()
 		return c.locked(stream, func(writer *extracts.Writer) error {
 			return (&fetching{c, r, stream, writer}).fetch()
 		})
@@ -75,6 +78,16 @@ func (r Request) check(stream *config.Stream) error {
 		return errors.New("--replace is for a slot; name one with --at TIME --scheduled")
 	}
 	return errors.Join(tags.Check(r.Tags...), config.Override(stream.Settings, r.Read).Validate())
+}
+
+// stat returns the file on disk that the request names or reads from, or nil.
+func (r Request) stat() (info fs.FileInfo) {
+	if file, ok := r.Input.(*os.File); ok {
+		info, _ = file.Stat()
+	} else if r.Input == nil {
+		info, _ = os.Stat(r.File)
+	}
+	return info
 }
 
 // fetching is a fetch that holds its stream's lock.
@@ -172,6 +185,9 @@ func (f *fetching) take(d source.Delivery, date time.Time, slot *extracts.Entry)
 		}
 	}
 	m.Date, m.Scheduled = date, f.request.Scheduled
+	if err := errors.Join(f.checkNotFetched(f.stream.ExportPath(m.Entry, f.Zone)), m.guardFileColumns()); err != nil {
+		return err
+	}
 	m.Recipe.Tags, m.Recipe.ReadFlags = tags.NewSet(f.request.Tags...), f.request.Read
 	m.Tags, m.ScriptTags = m.Recipe.Tags, m.Recipe.Tags
 	kept, err := arrival.Reader()

@@ -11,12 +11,15 @@ import (
 // takeNewFiles makes an extract of each new file of the source, in name order. It stops at the first that fails, so
 // that no later file overtakes it.
 func (f *fetching) takeNewFiles() error {
+	if err := f.finishExports(); err != nil {
+		return err
+	}
 	deliveries, err := f.newFiles()
 	if err != nil {
 		return err
 	}
 	if len(deliveries) == 0 {
-		return f.catchUp()
+		f.follow(f.stream, ifStale) // in case the last fetch was killed before that
 	}
 	for _, d := range deliveries {
 		err := f.takeNewFile(d)
@@ -26,17 +29,6 @@ func (f *fetching) takeNewFiles() error {
 			return err
 		}
 	}
-	return nil
-}
-
-// catchUp finishes what an earlier fetch that was killed has left undone.
-func (f *fetching) catchUp() error {
-	latest, err := newest(f.writer, (*extracts.View).Latest)
-	if err != nil {
-		return err
-	}
-	f.finishExport(f.stream, latest)
-	f.follow(f.stream, ifStale)
 	return nil
 }
 

@@ -21,7 +21,7 @@ func frozen(t *testing.T, name string) testProject {
 
 func TestAStoreOfVersion1Opens(t *testing.T) {
 	p := frozen(t, "version-1")
-	want(t, fmt.Sprint(must(p.Library.Store.Verify(t.Context())).Revisions), "7")
+	want(t, fmt.Sprint(must(p.Library.Verify(t.Context())).Revisions), "7")
 	p.wantSound()
 
 	x := must(p.Extract("ads"))

@@ -93,7 +93,7 @@ func (p testProject) data(address string) (string, error) {
 
 func (p testProject) wantSound() {
 	p.t.Helper()
-	if result := must(p.Library.Store.Verify(p.t.Context())); len(result.Problems) > 0 {
+	if result := must(p.Library.Verify(p.t.Context())); len(result.Problems) > 0 {
 		p.t.Errorf("verify: %v", result.Problems)
 	}
 }

@@ -3,7 +3,6 @@ package fetch
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -15,7 +14,6 @@ import (
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
-	"github.com/weft/weft/internal/phrase"
 )
 
 // making is one extract on its way.
@@ -29,6 +27,8 @@ type making struct {
 	snapshot *extracts.Snapshot
 	// keep lists the columns that the result must have.
 	keep engine.Header
+	// lastFile lists the columns of the stream's last file, of which this one must have at least one.
+	lastFile []string
 }
 
 func (c *cycle) begin(stream *config.Stream, writer *extracts.Writer, number int) (*making, error) {
@@ -69,7 +69,12 @@ func (m *making) runFile(kept io.Reader) error {
 		return err
 	}
 	defer file.Close()
-	err = m.run(file.Stream())
+	rows := file.Stream()
+	m.FileColumns = rows.Header.Names()
+	if err := m.checkFileColumns(); err != nil {
+		return err
+	}
+	err = m.run(rows)
 	m.Skipped = file.Skipped()
 	return err
 }
@@ -140,15 +145,6 @@ func inputsUsed(inputs []extracts.Input, steps []*spec.Report) []extracts.Input 
 	return slices.DeleteFunc(slices.Clone(inputs), func(in extracts.Input) bool {
 		return in.Role == extracts.ChosenRole && !reported[in.Extracts[0].Name]
 	})
-}
-
-func (m *making) checkColumns(header engine.Header) error {
-	lost := slices.DeleteFunc(m.keep.Names(), func(name string) bool { return header.Exact(name) >= 0 })
-	if len(lost) == 0 {
-		return nil
-	}
-	return fmt.Errorf("%q would lose columns that its last extract has: %s; if that is meant, run "+
-		"`weft fetch %[1]s --allow-dropped-columns`", m.Stream, phrase.QuoteAll(lost, "and"))
 }
 
 // conclude commits the draft: as completed, or as failed if there is a failure. It returns that failure.

@@ -92,6 +92,11 @@ func (m *making) runAgain(old *extracts.Extract) error {
 	if old.Received.Kept == "" {
 		return errs.Usagef("%s failed before it read anything; make a new extract with `weft fetch %s`", old.Name, old.Stream)
 	}
+	if old.Status == extracts.Failed {
+		if err := m.guardFileColumns(); err != nil {
+			return err
+		}
+	}
 	kept, err := old.OpenReceived()
 	if err != nil {
 		return err

@@ -82,7 +82,7 @@ func TestASourceFileThatKeepsFailingIsKeptOnce(t *testing.T) {
 	fails("ads@3 failed", `"O"`, 3)
 
 	p.write("s.weft", `cut(["N"])`)
-	want(t, describe(must(fetch.Rerun(t.Context(), p.Project, "ads@1", false, fetch.Options{}))), "ads@1 completed")
+	want(t, describe(must(fetch.Rerun(t.Context(), p.Project, "ads@1", false, fetch.Options{AllowDroppedColumns: true}))), "ads@1 completed")
 	want(t, must(p.data("ads@1")), "N\nb\n")
 }
 

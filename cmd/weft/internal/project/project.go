@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
 )
 
@@ -119,11 +119,11 @@ func (p *Project) Stream(name string) (*config.Stream, error) {
 func (p *Project) Scripts(stream *config.Stream) ([]*dsl.Script, error) {
 	scripts := make([]*dsl.Script, len(stream.Scripts))
 	for i, name := range stream.Scripts {
-		var err error
-		if scripts[i], err = dsl.ReadFile(p.Path(name)); err != nil {
+		script, err := dsl.ReadFile(p.Path(name))
+		if err != nil {
 			return nil, errs.Usagef("stream %q: cannot read a script: %w; check scripts in %s", stream.Name, err, config.FileName)
 		}
-		scripts[i].Name = name
+		scripts[i] = dsl.Parse(name, script.Source) // messages name it as weft.toml does
 	}
 	return scripts, nil
 }
@@ -146,26 +146,26 @@ func (p *Project) Snapshot(streams []string) *extracts.Snapshot {
 
 // CheckOutput refuses a file that would overwrite a part of the store.
 func (p *Project) CheckOutput(path string) error {
-	dir, _ := filepath.Abs(filepath.Dir(path))
-	dir, _ = filepath.EvalSymlinks(dir)
-	store, _ := filepath.EvalSymlinks(p.StoreDir)
-	inside, _ := filepath.Rel(store, dir)
-	if stream, _, _ := strings.Cut(inside, string(filepath.Separator)); store != "" && p.Streams[stream] != nil {
-		return errs.Usagef("%s is inside the store's folder of %q, which only weft may change; write it elsewhere", path, stream)
+	file, _ := filepath.Abs(path)
+	for _, stream := range p.Names() {
+		inside, err := filepath.Rel(durable.FollowLinks(filepath.Join(p.StoreDir, stream)), durable.FollowLinks(file))
+		if err == nil && filepath.IsLocal(inside) {
+			return errs.Usagef("%s is inside the store's folder of %q, which only weft may change; write it elsewhere", path, stream)
+		}
 	}
 	return nil
 }
 
 // Prune applies each stream's keep_days, and returns the extracts that it removed or, in a dry run, would remove.
 func (p *Project) Prune(ctx context.Context, dryRun bool) ([]extracts.Ref, error) {
-	cutoffs := map[string]time.Time{}
+	keep := extracts.Retention{Cutoffs: map[string]time.Time{}, Now: p.Now()}
 	for name, stream := range p.Streams {
 		if stream.KeepDays != nil {
-			cutoffs[name] = p.Now().In(p.Zone).AddDate(0, 0, -*stream.KeepDays)
+			keep.Cutoffs[name] = keep.Now.In(p.Zone).AddDate(0, 0, -*stream.KeepDays)
 		}
 	}
 	if dryRun {
-		return p.Library.Store.Prunable(cutoffs)
+		return p.Library.Store.Prunable(keep)
 	}
-	return p.Library.Store.Prune(ctx, cutoffs)
+	return p.Library.Store.Prune(ctx, keep)
 }

@@ -31,7 +31,7 @@ func File(dir, path string) (Delivery, error) {
 // diskFile returns the delivery of a file, which fails if the file is busy, or in the end no longer as info says.
 func diskFile(dir, path string, info fs.FileInfo, busy func(*os.File) bool) Delivery {
 	about := extracts.Received{Name: AsText(filepath.Base(path)), Path: relative(dir, path), Modified: info.ModTime().UTC()}
-	about.Bytes = info.Size()
+	about.Bytes, about.Changed = info.Size(), changeTime(path, info)
 	stillWritten := fmt.Errorf("%s %w; fetch it when it is complete", about.Path, ErrStillWritten)
 	return Delivery{about, func(ctx context.Context) (io.ReadCloser, error) {
 		file, err := os.Open(path)

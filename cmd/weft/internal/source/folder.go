@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/durable"
 )
 
 // Folder is the source of a stream that has a pattern of file names.
@@ -71,13 +72,14 @@ func unfinished(path string) bool {
 		slices.Contains([]string{".tmp", ".part", ".partial", ".filepart", ".crdownload"}, filepath.Ext(name))
 }
 
-// isTaken reports whether a file is the one that was taken from its path. It reads it only if its time has changed.
+// isTaken reports whether a file is the one that was taken from its path. A copy can have the size and the
+// modification time of the file that it replaces, so only an unchanged ctime saves reading it.
 func (f Folder) isTaken(ctx context.Context, d Delivery) bool {
 	taken, found := f.Taken[d.About.Path]
 	if !found || taken.Bytes != d.About.Bytes {
 		return false
 	}
-	if taken.Modified.Equal(d.About.Modified) {
+	if !taken.Changed.IsZero() && taken.Changed.Equal(d.About.Changed) && taken.Modified.Equal(d.About.Modified) {
 		return true
 	}
 	file, err := d.Open(ctx)
@@ -85,5 +87,6 @@ func (f Folder) isTaken(ctx context.Context, d Delivery) bool {
 		return false
 	}
 	defer file.Close()
-	return taken.Matches(file)
+	digest, err := durable.ReadDigest(file)
+	return err == nil && digest == taken.Digest
 }

@@ -2,7 +2,10 @@ package source
 
 import (
 	"errors"
+	"io/fs"
 	"os"
+	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,13 +17,21 @@ func openForWriting(file *os.File) bool {
 	if err == nil {
 		_, _ = unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_UNLCK)
 	}
-	return errors.Is(err, unix.EAGAIN) && isLocal(file)
+	return errors.Is(err, unix.EAGAIN) && isLocal(file.Name())
 }
 
-// isLocal rules out network file systems, which refuse leases for reasons of their own.
-func isLocal(file *os.File) bool {
+// changeTime returns a file's ctime, or zero where that may be a mere copy of its modification time.
+func changeTime(path string, info fs.FileInfo) time.Time {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok && isLocal(path) {
+		return time.Unix(stat.Ctim.Unix()).UTC()
+	}
+	return time.Time{}
+}
+
+// isLocal rules out network file systems, whose leases and times follow rules of their own.
+func isLocal(path string) bool {
 	var system unix.Statfs_t
-	if unix.Fstatfs(int(file.Fd()), &system) != nil {
+	if unix.Statfs(path, &system) != nil {
 		return false
 	}
 	switch uint32(system.Type) {

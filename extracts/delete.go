@@ -1,0 +1,200 @@
+package extracts
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/extracts/internal/linelog"
+	"github.com/weft/weft/internal/durable"
+)
+
+// Delete removes extracts with all their revisions: all of them or, even if it is killed, none. It returns a
+// [*NeededError] if an extract that would stay was built from one of them.
+func (s *Store) Delete(ctx context.Context, refs ...Ref) error {
+	_, err := s.remove(ctx, func(l *lineage) ([]Ref, error) {
+		for _, ref := range refs {
+			if l.records[ref] == nil {
+				return nil, notFound(ref.String())
+			}
+			needed := &NeededError{Extract: ref.String()}
+			for _, dependant := range l.dependants(ref) {
+				if !slices.Contains(refs, dependant) {
+					needed.Dependants = append(needed.Dependants, dependant.String())
+				}
+			}
+			if len(needed.Dependants) > 0 {
+				return nil, needed
+			}
+		}
+		return refs, nil
+	})
+	return err
+}
+
+// Retention says which extracts are old.
+type Retention struct {
+	// Cutoffs has, by stream, the date before which its extracts are old.
+	Cutoffs map[string]time.Time
+	// Now keeps an extract that is dated in the future from counting as its stream's latest.
+	Now time.Time
+}
+
+// Prunable returns what [Store.Prune] would remove.
+func (s *Store) Prunable(keep Retention) ([]Ref, error) {
+	l, err := s.lineage()
+	if err != nil {
+		return nil, err
+	}
+	return l.prunable(keep)
+}
+
+// Prune removes and returns the old extracts, except for each stream's latest and those that a kept one was built from.
+func (s *Store) Prune(ctx context.Context, keep Retention) ([]Ref, error) {
+	return s.remove(ctx, func(l *lineage) ([]Ref, error) { return l.prunable(keep) })
+}
+
+func (l *lineage) prunable(keep Retention) ([]Ref, error) {
+	old := map[Ref]bool{}
+	for ref, r := range l.records {
+		if cutoff, ok := keep.Cutoffs[ref.Stream]; ok && r.Date.Before(cutoff) {
+			old[ref] = true
+		}
+	}
+	for stream, view := range l.views {
+		for _, orFailed := range []bool{false, true} {
+			latest, err := view.newest(func(e Entry) bool { return !e.Date.After(keep.Now) && (orFailed || e.Status == Completed) })
+			if err != nil {
+				return nil, err
+			}
+			if latest != nil {
+				delete(old, Ref{stream, latest.Number})
+			}
+		}
+	}
+	kept := slices.DeleteFunc(slices.Collect(maps.Keys(l.records)), func(ref Ref) bool { return old[ref] })
+	for i := 0; i < len(kept) && len(old) > 0; i++ {
+		for _, input := range expand(l.records[kept[i]].BuiltFrom) {
+			if old[input] {
+				delete(old, input)
+				kept = append(kept, input)
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Keys(old), compareRefs), nil
+}
+
+// remove deletes what choose returns: first from the journals, which is final, and then from the disk.
+func (s *Store) remove(ctx context.Context, choose func(*lineage) ([]Ref, error)) ([]Ref, error) {
+	l, refs, err := s.markDeleted(ctx, choose)
+	if err != nil {
+		return nil, err
+	}
+	// This also finishes the work of a delete that was killed.
+	for stream := range l.views {
+		names, err := s.fs.Folders(stream)
+		if err != nil {
+			return refs, durable.Failed(err)
+		}
+		for _, name := range names {
+			if number, _, ok := parseFolder(name); ok && l.deleted[Ref{stream, number}] {
+				if err := s.fs.RemoveAll(path.Join(stream, name)); err != nil {
+					return refs, err
+				}
+			}
+		}
+	}
+	return refs, nil
+}
+
+// markDeleted makes a delete final. The extracts may be in several journals, which cannot be written at once, so it
+// first lists them in one line of their own. From then on every reader takes them for deleted.
+func (s *Store) markDeleted(ctx context.Context, choose func(*lineage) ([]Ref, error)) (*lineage, []Ref, error) {
+	unlock, err := s.fs.Lock(ctx, ".")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer unlock()
+	if err := s.finishDelete(); err != nil {
+		return nil, nil, err
+	}
+	l, err := s.lineage()
+	if err != nil {
+		return nil, nil, err
+	}
+	refs, err := choose(l)
+	if err != nil || len(refs) == 0 {
+		return l, nil, err
+	}
+	for _, view := range l.views {
+		// A lost line may be that of an extract which was built from one of them.
+		if err := view.checkEnd(); err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, ref := range refs {
+		l.deleted[ref] = true
+	}
+	log, err := linelog.Open(s.fs, deletingFile, deletingDamaged)
+	if err != nil {
+		return nil, nil, err
+	}
+	line, _ := json.Marshal(compress(refs))
+	if err := log.Append(line); err != nil {
+		return nil, nil, err
+	}
+	return l, refs, s.finishDelete()
+}
+
+// finishDelete moves the delete that is under way, if any, into the journals. The caller holds the store's lock.
+func (s *Store) finishDelete() error {
+	deleting, err := s.deleting()
+	if err != nil {
+		return err
+	}
+	lines, journals := map[string][]record{}, map[string]*journal{}
+	for _, ref := range expand(deleting) {
+		if journals[ref.Stream] == nil {
+			if journals[ref.Stream], err = s.openJournal(ref.Stream); err != nil {
+				return err
+			}
+		}
+		r, err := journals[ref.Stream].last(ref.Number, 0)
+		if r == nil {
+			return cmp.Or(err, journals[ref.Stream].damaged("has lost the lines about "+ref.String()))
+		}
+		lines[ref.Stream] = append(lines[ref.Stream], record{Entry: r.Entry, Deleted: true})
+	}
+	for stream, j := range journals {
+		if err := j.add(0, lines[stream]...); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(s.fs.RemoveAll(deletingFile+linelog.NoteSuffix), s.fs.RemoveAll(deletingFile))
+}
+
+// deleting returns the extracts of a delete that is under way or was killed.
+func (s *Store) deleting() (ranges []numberRange, err error) {
+	var line []byte
+	log, err := linelog.Open(s.fs, deletingFile, deletingDamaged)
+	if err == nil {
+		line, err = log.Previous()
+	}
+	if errors.Is(err, fs.ErrNotExist) { // the delete has just ended
+		return nil, nil
+	}
+	if line == nil {
+		return nil, err
+	}
+	return ranges, json.Unmarshal(line, &ranges)
+}
+
+func deletingDamaged(problem string) error {
+	return &DamageError{Of: "the store", File: deletingFile, Problem: problem}
+}
