@@ -4,9 +4,10 @@ import (
 	"context"
 
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/handle"
 )
 
 // Files says what [Script.RunFiles] reads and writes. Each file's extension gives its format.
@@ -17,7 +18,7 @@ type Files struct {
 	Params  map[string]string
 	// Settings settle what the files that are read leave in doubt.
 	Settings format.Settings
-	Limits   engine.Limits
+	Limits   table.Limits
 }
 
 // RunFiles runs the script from file to file. The output is put in place only if the run succeeds.
@@ -34,8 +35,8 @@ func (s *Script) RunFiles(ctx context.Context, files Files) (*Result, error) {
 	defer catalog.Close()
 	run := engine.NewRun(ctx, files.Limits)
 	defer run.Close()
-	env := Env{Catalog: catalog, Params: files.Params, Meta: expression.Meta{Source: files.Input}}
-	return s.Run(run, input.Stream(), env, func(out engine.Rows) error {
-		return format.WriteFile(run, files.Output, "", out, func() { _, _ = input.Close(), catalog.Close() })
+	env := Env{Catalog: catalog, Params: files.Params, Meta: Meta{Source: files.Input}}
+	return s.Run((*table.Run)(run), handle.Of(input.Stream()), env, func(out table.Stream) error {
+		return format.WriteFile(run, files.Output, "", handle.Rows(out), func() { _, _ = input.Close(), catalog.Close() })
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/handle"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/subtable"
@@ -47,11 +48,12 @@ func bind(scripts []*Script, input *plan.Node, env Env) *Plan {
 	p.result = p.tables.Put(subtable.Main)
 	if input != nil {
 		p.result.Node = through(input, new(step).guard)
+		p.result.Node.Name = subtable.Main
 		p.nodes.Add(inputStep, input)
 		p.nodes.Add(inputStep, p.result.Node)
 	}
 	for _, s := range scripts {
-		b := &binding{spec.Binding{Scope: env.scope(), Catalog: env.Catalog, Tables: &p.tables, Tags: p.tags}, s}
+		b := &binding{spec.Binding{Scope: s.scope(env), Catalog: env.Catalog, Tables: &p.tables, Tags: p.tags}, s}
 		p.bindings, p.length = append(p.bindings, b), p.length+len(s.Source)
 		for i := 0; i < len(s.statements) && !b.Full(); i++ {
 			p.add(b, s.statements[i])
@@ -99,8 +101,9 @@ func (p *Plan) bindStep(s *step) {
 		s.report.Subtable = to
 	}
 	in := p.tables.Find(from).Node
+	s.from = in
 	if instruction.Source {
-		in = plan.Source(engine.Empty(engine.Header{}))
+		in, s.from = plan.Source(engine.Empty(engine.Header{})), nil
 	} else if in != nil {
 		in = through(in, func(rows engine.Rows) engine.Rows { return counted(p.sliced(rows), &s.report.RowsIn, nil) })
 	}
@@ -141,13 +144,16 @@ func (p *Plan) publish(s *step) {
 	var observe engine.Visit
 	s.table.Node = through(s.node, func(rows engine.Rows) engine.Rows {
 		if p.env.Observe != nil {
-			observe = p.env.Observe(s.report, rows.Header)
+			if visit := p.env.Observe(s.report, rows.Header); visit != nil {
+				observe = handle.Visit(visit)
+			}
 		}
 		return counted(s.guard(rows), &s.report.RowsOut, observe)
 	})
 	if p.env.Observe != nil {
 		s.table.Node.Reading(engine.Positions(len(s.node.Header))...)
 	}
+	s.table.Node.Name = cmp.Or(s.report.Subtable, subtable.Main)
 	p.nodes.Add(s.number, s.table.Node)
 }
 
@@ -165,9 +171,8 @@ func (p *Plan) sliced(rows engine.Rows) engine.Rows {
 
 // open runs the steps whose columns come from the data, and binds the statements that waited for them.
 func (p *Plan) open(run *engine.Run) error {
-	waits := func(s *step) bool { return s.table != nil && s.node == nil }
 	for i, s := range p.steps {
-		if waits(s) && !s.Full() {
+		if s.waits() && !s.Full() {
 			if p.bindStep(s); s.node == nil && p.err() == nil {
 				return s.script.runError(s.call.At, errors.New("the instruction or its catalog gave neither rows nor an error"))
 			}
@@ -175,16 +180,20 @@ func (p *Plan) open(run *engine.Run) error {
 		if s.node == nil || !s.node.Deferred() || p.err() != nil {
 			continue
 		}
-		next := i + 1
-		for next < len(p.steps) && !waits(p.steps[next]) {
-			next++
-		}
-		if err := p.nodes.Open(run, s.node, p.tables.SeenFrom(next)); err != nil {
+		if err := p.nodes.Open(run, s.node, p.tables.SeenFrom(p.nextWaiting(i))); err != nil {
 			return cmp.Or(p.scriptErrors(), unmark(s.blame(run, err)))
 		}
 		p.publish(s)
 	}
 	return p.err()
+}
+
+// nextWaiting returns the number of the first step from this one on that waits, or else the number of steps.
+func (p *Plan) nextWaiting(from int) int {
+	for from < len(p.steps) && !p.steps[from].waits() {
+		from++
+	}
+	return from
 }
 
 // report returns what the run did. If it failed, the steps that it did not see through say so.
@@ -198,7 +207,7 @@ func (p *Plan) report(failed bool) *Result {
 		}
 	}
 	for _, s := range p.steps {
-		if s.report == nil || s.table != nil && s.node == nil {
+		if s.report == nil || s.waits() {
 			continue
 		}
 		if failed && !s.finished {

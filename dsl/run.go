@@ -6,9 +6,11 @@ import (
 	"time"
 
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/handle"
 	"github.com/weft/weft/internal/plan"
 )
 
@@ -17,18 +19,21 @@ type Env struct {
 	// Catalog has the streams that the script reads.
 	Catalog extracts.Catalog
 	Params  map[string]string
-	Meta    expression.Meta
+	Meta    Meta
 	// Zone is that of times which give none. The default is UTC.
 	Zone *time.Location
 
 	// Observe, if set, is called for each step that gives rows. What it returns sees them, and must not change them.
-	Observe func(step *spec.Report, header engine.Header) engine.Visit
+	Observe func(step *spec.Report, header table.Header) table.Visit
 	// Waiting, if set, hears from [Script.Check] of each stream that has no extract to use yet.
 	Waiting func(error)
 }
 
-func (e Env) scope() *expression.Scope {
-	return &expression.Scope{Params: e.Params, Meta: e.Meta, Zone: cmp.Or(e.Zone, time.UTC)}
+// Meta is what a script sees as meta: the Stream, Extract, Date, Scheduled, Tags and Source of its input.
+type Meta = expression.Meta
+
+func (s *Script) scope(e Env) *expression.Scope {
+	return &expression.Scope{Params: e.Params, Meta: e.Meta, Zone: cmp.Or(e.Zone, time.UTC), Functions: s.functions}
 }
 
 // Result is what a run did beside making rows.
@@ -39,7 +44,7 @@ type Result struct {
 
 // Check finds the script's errors for an input with these columns, and returns the columns of its result. A nil header
 // stands for columns that are not known, and then what depends on them is not checked. It reads no row.
-func (s *Script) Check(in engine.Header, env Env) (engine.Header, error) {
+func (s *Script) Check(in table.Header, env Env) (table.Header, error) {
 	p, err := Bind([]*Script{s}, in, env)
 	if err != nil || p.result.Node == nil {
 		return nil, err
@@ -48,7 +53,7 @@ func (s *Script) Check(in engine.Header, env Env) (engine.Header, error) {
 }
 
 // Bind is [Script.Check] for scripts that follow each other, and returns their plan.
-func Bind(scripts []*Script, in engine.Header, env Env) (*Plan, error) {
+func Bind(scripts []*Script, in table.Header, env Env) (*Plan, error) {
 	var input *plan.Node
 	if in != nil {
 		input = plan.Source(engine.Empty(in))
@@ -57,6 +62,10 @@ func Bind(scripts []*Script, in engine.Header, env Env) (*Plan, error) {
 	p := bind(scripts, input, env)
 	if err := p.scriptErrors(); err != nil {
 		return nil, err
+	}
+	if p.result.Node != nil {
+		// Whoever takes the result is one more reader of it.
+		p.nodes.Add(len(p.steps), through(p.result.Node, nil))
 	}
 	for _, b := range p.bindings {
 		for _, stream := range b.Unavailable {
@@ -74,26 +83,26 @@ func Bind(scripts []*Script, in engine.Header, env Env) (*Plan, error) {
 
 // Run checks the script, and calls write with the stream of its result, which write must run before it returns.
 //
-// Faults of the script are [Errors]. A step that stops the run gives a [*RunError]; errors of the input and of write
+// Errors of the script are [Errors]. A step that stops the run gives a [*RunError]; errors of the input and of write
 // come back as they are. With an error, the result is that of the run as far as it got.
-func (s *Script) Run(run *engine.Run, in engine.Rows, env Env, write func(engine.Rows) error) (*Result, error) {
+func (s *Script) Run(run *table.Run, in table.Stream, env Env, write func(table.Stream) error) (*Result, error) {
 	return RunAll(run, []*Script{s}, in, env, write)
 }
 
 // RunAll is [Script.Run] for scripts that follow each other, each on the result of the one before. They share the
 // rows and nothing else: a subtable ends with its script.
-func RunAll(run *engine.Run, scripts []*Script, in engine.Rows, env Env, write func(engine.Rows) error) (*Result, error) {
+func RunAll(run *table.Run, scripts []*Script, in table.Stream, env Env, write func(table.Stream) error) (*Result, error) {
 	if len(scripts) == 0 {
 		return &Result{}, write(in)
 	}
-	p := bind(scripts, plan.Source(in), env)
+	p := bind(scripts, plan.Source(handle.Rows(in)), env)
 	if err := p.err(); err != nil {
 		return &Result{}, err
 	}
 	defer p.nodes.Free()
-	err := p.open(run)
+	err := p.open((*engine.Run)(run))
 	if err == nil {
-		err = write(unmarked(p.nodes.Result(p.result.Node)))
+		err = write(handle.Of(unmarked(p.nodes.Result(p.result.Node))))
 	}
 	return p.report(err != nil), err
 }

@@ -11,8 +11,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/handle"
 )
 
 var tiny = engine.Limits{BatchBytes: 200, Memory: 1 << 10, Workers: 4}
@@ -40,8 +42,8 @@ func runAll(t *testing.T, in engine.Rows, env Env, sources ...string) (rows [][]
 	for i, source := range sources {
 		scripts = append(scripts, Parse(fmt.Sprintf("s%d", i+1), source))
 	}
-	result, err = RunAll(run, scripts, in, env, func(out engine.Rows) (err error) {
-		rows, err = engine.Collect(run, out)
+	result, err = RunAll((*table.Run)(run), scripts, handle.Of(in), env, func(out table.Stream) (err error) {
+		rows, err = engine.Collect(run, handle.Rows(out))
 		return err
 	})
 	return rows, result, err
@@ -80,8 +82,8 @@ func TestErrorsOfInputAndOutputBelongToNoStatement(t *testing.T) {
 	}
 	run := engine.NewRun(t.Context(), tiny)
 	defer run.Close()
-	_, err = Parse("s", source).Run(run, counting(t), Env{}, func(out engine.Rows) error {
-		return out.Each(run, func(*engine.Batch) error { return fault })
+	_, err = Parse("s", source).Run((*table.Run)(run), handle.Of(counting(t)), Env{}, func(out table.Stream) error {
+		return handle.Rows(out).Each(run, func(*engine.Batch) error { return fault })
 	})
 	if err != fault { //nolint:errorlint // likewise
 		t.Errorf("from the output: got %#v", err)
@@ -212,7 +214,7 @@ type sameColumns engine.Header
 func (c sameColumns) Choose(string, extracts.Choice) ([]extracts.Chosen, error) { return c.Earlier() }
 
 func (c sameColumns) Earlier() ([]extracts.Chosen, error) {
-	return []extracts.Chosen{{Rows: engine.Empty(engine.Header(c))}}, nil
+	return []extracts.Chosen{{Rows: table.FromRows("", engine.Header(c), nil)}}, nil
 }
 
 // TestAnyOptionsBind gives each instruction a random choice of its options, with values that fit them or not.
@@ -242,8 +244,8 @@ func TestAnyOptionsBind(t *testing.T) {
 			run := engine.NewRun(t.Context(), tiny)
 			defer run.Close()
 			in := engine.FromRows("in", header, [][]string{{"1", "x", "", "", "", "", ""}})
-			_, err := script.Run(run, in, Env{Catalog: sameColumns(header)}, func(out engine.Rows) error {
-				_, err := engine.Collect(run, out)
+			_, err := script.Run((*table.Run)(run), handle.Of(in), Env{Catalog: sameColumns(header)}, func(out table.Stream) error {
+				_, err := engine.Collect(run, handle.Rows(out))
 				return err
 			})
 			if err != nil && (!strings.HasPrefix(err.Error(), "s:1:") || strings.Contains(err.Error(), "internal error")) {

@@ -3,9 +3,7 @@
 // [Script.RunFiles] goes from file to file. [Script.Run] takes and gives streams, and [Script.Check] finds a
 // script's errors without reading a row.
 //
-// Running has two phases. Binding goes through the statements and hands each the lazy stream that the one before it
-// returned; no row moves, and every fault is gathered. Then the last stream is run, and pulls batches through all
-// the steps. Only an instruction whose columns come from the data, such as pivot, runs while the script is bound.
+// [WithFunction] and [WithInstruction] add to the language, and importing package instructions/sql adds sql.
 package dsl
 
 import (
@@ -14,7 +12,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/weft/weft/instructions"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/phrase"
@@ -25,6 +22,7 @@ import (
 type Script struct {
 	Name, Source string
 
+	extensions
 	statements []statement
 	source     *diagnostic.Source
 	errors     Errors // those that show without parameters or columns
@@ -36,15 +34,15 @@ type statement struct {
 }
 
 // Compile parses a script and checks its syntax and the names of its instructions and options. The error is [Errors].
-func Compile(name, source string) (*Script, error) {
-	s := Parse(name, source)
+func Compile(name, source string, options ...Option) (*Script, error) {
+	s := Parse(name, source, options...)
 	return s, s.errors.Err()
 }
 
 // Parse is [Compile] for a caller that goes on to check or run the script. These then report the errors that Compile
 // would, together with all others, so that a user sees them at once.
-func Parse(name, source string) *Script {
-	s := &Script{Name: name, Source: source, source: &diagnostic.Source{Name: name, Text: source}}
+func Parse(name, source string, options ...Option) *Script {
+	s := &Script{Name: name, Source: source, extensions: extend(options), source: &diagnostic.Source{Name: name, Text: source}}
 	file := syntax.Parse(source)
 	s.errors = s.syntaxErrors(file.Errors)
 	for _, call := range file.Statements {
@@ -57,7 +55,7 @@ func Parse(name, source string) *Script {
 }
 
 // ReadFile is [Parse] for a file. It fails only if the file cannot be read.
-func ReadFile(path string) (*Script, error) {
+func ReadFile(path string, options ...Option) (*Script, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -67,7 +65,7 @@ func ReadFile(path string) (*Script, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, string(source)), nil
+	return Parse(path, string(source), options...), nil
 }
 
 func (s *Script) span(start, end int) diagnostic.Span {
@@ -87,9 +85,8 @@ func (s *Script) compile(call *syntax.Call) statement {
 		return statement{}
 	}
 	name, at := call.Name.Value, s.span(call.Name.Pos.Offset, call.Name.Pos.Offset)
-	instruction := instructions.Find(name)
+	instruction, hint := s.instruction(name)
 	if instruction == nil {
-		hint := instructions.Hint(name, instructions.Names())
 		message := fmt.Sprintf("there is no instruction %s; %s", phrase.Quote(name), hint)
 		s.errors = append(s.errors, diagnostic.Errorf(at, "%s", message))
 		return statement{}
@@ -111,7 +108,7 @@ func (s *Script) text(span syntax.Span) spec.Text {
 
 // Streams returns the streams that the script reads with these parameters, each once, in the order of their use.
 func (s *Script) Streams(params map[string]string) []string {
-	binding := &spec.Binding{Scope: Env{Params: params}.scope()}
+	binding := &spec.Binding{Scope: s.scope(Env{Params: params})}
 	var names []string
 	seen := map[string]bool{}
 	for _, st := range s.statements {

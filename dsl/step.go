@@ -20,12 +20,15 @@ type step struct {
 	statement
 	number int
 	report *spec.Report
-	// node is what the instruction returned, and table is where that goes. A step that waits has only the table.
-	node  *plan.Node
-	table *subtable.Table
+	// from is the table that it reads, node is what the instruction made of that, and table is where that goes.
+	from, node *plan.Node
+	table      *subtable.Table
 	// finished says that all its rows have been made.
 	finished bool
 }
+
+// waits reports whether the step could not be bound yet, for lack of a table's columns.
+func (s *step) waits() bool { return s.table != nil && s.node == nil }
 
 // foreign marks an error that steps only pass on.
 type foreign struct {

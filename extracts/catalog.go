@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -34,7 +34,7 @@ type Used struct {
 // Chosen is an extract that is ready to be read.
 type Chosen struct {
 	Used
-	Rows engine.Rows
+	Rows table.Stream
 }
 
 // UnknownStreamError says that a name is that of no stream.

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/handle"
 	"github.com/weft/weft/tags"
 )
 
@@ -112,7 +113,7 @@ func TestSnapshotDoesNotSeeLaterChanges(t *testing.T) {
 	must(store.Tag(t.Context(), extracts.Ref{Stream: "ads", Number: 1}, []string{"bad"}, nil))
 	for _, stream := range []string{"ads", "costs"} {
 		chosen := must(before.Choose(stream, extracts.Choice{ExcludeTags: []string{"bad"}}))
-		if chosen[0].Number != 1 || chosen[0].Revision != 1 || must(read(chosen[0].Rows)) != sample {
+		if chosen[0].Number != 1 || chosen[0].Revision != 1 || must(read(handle.Rows(chosen[0].Rows))) != sample {
 			t.Errorf("got %+v", chosen[0].Used)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/handle"
 )
 
 func overwrite(path string, data []byte) { must(0, os.WriteFile(path, data, 0o600)) }
@@ -18,7 +19,7 @@ func overwrite(path string, data []byte) { must(0, os.WriteFile(path, data, 0o60
 func readLatest(store *extracts.Store) error {
 	chosen, err := snapshot(store, noon, "ads").Choose("ads", extracts.Choice{})
 	if err == nil {
-		_, err = read(chosen[0].Rows)
+		_, err = read(handle.Rows(chosen[0].Rows))
 	}
 	return err
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/handle"
 )
 
 // watchedDisk logs every operation, and can fail one of them, or all from one on, which is what a kill looks like.
@@ -231,7 +232,7 @@ func TestTheWorkOfAFetchDoesNotGrowWithTheStream(t *testing.T) {
 		disk := watch(dir)
 		store, now := extracts.New(disk), noon.Add(time.Hour)
 		must(must(store.View("ads")).Slot(now))
-		must(read(must(snapshot(store, now, "ads").Choose("ads", extracts.Choice{}))[0].Rows))
+		must(read(handle.Rows(must(snapshot(store, now, "ads").Choose("ads", extracts.Choice{}))[0].Rows)))
 		next(store, to)
 		return len(disk.log), disk.bytesRead
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/handle"
 )
 
 // FileCatalog is a [Catalog] in which a file stands for whatever extracts of a stream would be chosen.
@@ -43,7 +44,7 @@ func (f *FileCatalog) Choose(stream string, c Choice) ([]Chosen, error) {
 		}
 		f.opened[stream] = file
 	}
-	return []Chosen{{Used{Stream: stream, Name: path, Why: "given as a file"}, f.opened[stream].Stream()}}, nil
+	return []Chosen{{Used{Stream: stream, Name: path, Why: "given as a file"}, handle.Of(f.opened[stream].Stream())}}, nil
 }
 
 func (f *FileCatalog) chooseElsewhere(stream string, c Choice) ([]Chosen, error) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/handle"
 )
 
 // View is a stream as it was at one moment. It is for one goroutine.
@@ -211,7 +212,7 @@ func (v *View) openAll(all []Used, open func(*record) (*Extract, error)) ([]Chos
 	return chosen, run.Parallel(len(all), func(_ *engine.Arena, i int) error {
 		x, err := open(records[i])
 		if err == nil {
-			chosen[i] = Chosen{all[i], x.Table()}
+			chosen[i] = Chosen{all[i], handle.Of(x.Table())}
 		}
 		return err
 	})

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/handle"
 )
 
 // The early groups are added up on each core, and again in the totals that take over once there are many.
@@ -24,8 +26,8 @@ func TestTotalsOfManyGroups(t *testing.T) {
 	run := engine.NewRun(t.Context(), engine.Limits{Workers: 3})
 	defer run.Close()
 	script := dsl.Parse("script.weft", `aggregate("Key", {Sum} = sum({N}), {Avg} = avg({N}), {Rows} = count())`)
-	_, err := script.Run(run, engine.FromRows("in", groupsHeader, rows), dsl.Env{}, func(s engine.Rows) (err error) {
-		got, err = engine.Collect(run, s)
+	_, err := script.Run((*table.Run)(run), table.FromRows("in", groupsHeader, rows), dsl.Env{}, func(s table.Stream) (err error) {
+		got, err = engine.Collect(run, handle.Rows(s))
 		return err
 	})
 	if err != nil || !slices.EqualFunc(got, want, slices.Equal) {

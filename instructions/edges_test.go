@@ -11,10 +11,12 @@ import (
 
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions"
 	"github.com/weft/weft/instructions/sql"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/handle"
 )
 
 // edgeCase is the arguments of a call, with its results for no rows, one full row and one row of empty cells. Lines are
@@ -128,8 +130,8 @@ func (e edgeRunner) run(script string, header engine.Header, rows [][]string, li
 	run := engine.NewRun(e.Context(), limits)
 	defer run.Close()
 	var out strings.Builder
-	write := func(result engine.Rows) error { return format.Write(run, &out, "csv", result) }
-	_, err := dsl.Parse("script.weft", script).Run(run, engine.FromRows("input.csv", header, rows), e.env, write)
+	write := func(result table.Stream) error { return format.Write(run, &out, "csv", handle.Rows(result)) }
+	_, err := dsl.Parse("script.weft", script).Run((*table.Run)(run), table.FromRows("input.csv", header, rows), e.env, write)
 	return out.String(), err
 }
 

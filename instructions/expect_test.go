@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/handle"
 )
 
 func TestExpectReportsTheSameUnderAnyLimits(t *testing.T) {
@@ -30,8 +32,8 @@ func TestExpectReportsTheSameUnderAnyLimits(t *testing.T) {
 	} {
 		for _, limits := range []engine.Limits{{}, {BatchBytes: 700, Workers: 3, Memory: 1}} {
 			run := engine.NewRun(t.Context(), limits)
-			result, err := dsl.Parse("script.weft", script).Run(run, engine.FromRows("in", engine.NewHeader("N"), rows),
-				dsl.Env{}, func(s engine.Rows) error { return s.Each(run, func(*engine.Batch) error { return nil }) })
+			result, err := dsl.Parse("script.weft", script).Run((*table.Run)(run), table.FromRows("in", engine.NewHeader("N"), rows),
+				dsl.Env{}, func(s table.Stream) error { return handle.Rows(s).Each(run, func(*engine.Batch) error { return nil }) })
 			if got := result.Steps[0].Lines(); !slices.Equal(got, want) {
 				t.Errorf("%s under %+v: got %q and error %v, want %q", script, limits, got, err, want)
 			}

@@ -14,7 +14,9 @@ import (
 
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/handle"
 )
 
 // The instructions that hold rows are compared with plain code on slices, maps and big.Rat.
@@ -50,7 +52,7 @@ type history struct {
 
 func (h history) Earlier() (chosen []extracts.Chosen, _ error) {
 	for _, rows := range h.rows {
-		chosen = append(chosen, extracts.Chosen{Rows: engine.FromRows("earlier", groupsHeader, rows)})
+		chosen = append(chosen, extracts.Chosen{Rows: table.FromRows("earlier", groupsHeader, rows)})
 	}
 	return chosen, nil
 }
@@ -71,9 +73,9 @@ func checkOracle(t *testing.T, script string, oracle func(rows, earlier grid) gr
 		})
 		defer run.Close()
 		var got grid
-		_, err := dsl.Parse("script.weft", script).Run(run, engine.FromRows("input.csv", groupsHeader, rows),
-			dsl.Env{Catalog: earlier}, func(s engine.Rows) (err error) {
-				got, err = engine.Collect(run, s)
+		_, err := dsl.Parse("script.weft", script).Run((*table.Run)(run), table.FromRows("input.csv", groupsHeader, rows),
+			dsl.Env{Catalog: earlier}, func(s table.Stream) (err error) {
+				got, err = engine.Collect(run, handle.Rows(s))
 				return err
 			})
 		if want := oracle(rows, slices.Concat(earlier.rows...)); err != nil || !slices.EqualFunc(got, want, slices.Equal) {

@@ -10,8 +10,8 @@ import (
 // Hint ends the error about a name that is no instruction, with what to write instead. Known is the names that
 // it could be a slip for.
 func Hint(name string, known []string) string {
-	if hint := foreignHint(strings.ToLower(name)); hint != "" {
-		return hint
+	if lower := strings.ToLower(name); foreignHint(lower) != "" && Find(lower) == nil {
+		return foreignHint(lower)
 	}
 	if near, ok := phrase.Nearest(name, known); ok {
 		return fmt.Sprintf("did you mean %q?", near)
@@ -38,6 +38,8 @@ func foreignHint(name string) string {
 		return `write select({Column} in ["a", "b"])`
 	case "dropna", "selectnotnone":
 		return "write select({Column} is not None)"
+	case "sql":
+		return `this program was built without it; its source needs import _ "github.com/weft/weft/instructions/sql"`
 	case "if":
 		return "a script has no branches, so keep rows with select(condition), or write addfield({New} = a if condition else b)"
 	case "mergesort":

@@ -4,56 +4,60 @@ package instructions
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/instructions/internal/join"
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/instructions/sql"
 )
 
+// Register adds an instruction for every script. Call it from an init function, as package sql does.
+func Register(s *spec.Spec) {
+	all = append(all, s)
+	slices.SortFunc(all, func(a, b *spec.Spec) int { return strings.Compare(a.Name, b.Name) })
+}
+
 // All returns every instruction, in alphabetical order.
-func All() []*spec.Spec {
-	return []*spec.Spec{
-		&addfieldSpec,
-		&addrownumbersSpec,
-		&aggregateSpec,
-		&appendSpec,
-		&captureSpec,
-		&conflictsSpec,
-		&convertSpec,
-		&convertdatesSpec,
-		&convertnumbersSpec,
-		&currencySpec,
-		&cutSpec,
-		&cutoutSpec,
-		&deltaSpec,
-		&distinctSpec,
-		&expectSpec,
-		&expectheaderSpec,
-		&extendmissingSpec,
-		&fieldmapSpec,
-		&filldownSpec,
-		&headSpec,
-		&join.Spec,
-		&loadSpec,
-		&mapSpec,
-		&meltSpec,
-		&pivotSpec,
-		&renameSpec,
-		&reorderSpec,
-		&selectSpec,
-		&setTagsSpec,
-		&skipuntilSpec,
-		&sortSpec,
-		&splitdownSpec,
-		&splitfieldSpec,
-		&sql.Spec,
-		&sumupSpec,
-	}
+func All() []*spec.Spec { return slices.Clone(all) }
+
+var all = []*spec.Spec{
+	&addfieldSpec,
+	&addrownumbersSpec,
+	&aggregateSpec,
+	&appendSpec,
+	&captureSpec,
+	&conflictsSpec,
+	&convertSpec,
+	&convertdatesSpec,
+	&convertnumbersSpec,
+	&currencySpec,
+	&cutSpec,
+	&cutoutSpec,
+	&deltaSpec,
+	&distinctSpec,
+	&expectSpec,
+	&expectheaderSpec,
+	&extendmissingSpec,
+	&fieldmapSpec,
+	&filldownSpec,
+	&headSpec,
+	&join.Spec,
+	&loadSpec,
+	&mapSpec,
+	&meltSpec,
+	&pivotSpec,
+	&renameSpec,
+	&reorderSpec,
+	&selectSpec,
+	&setTagsSpec,
+	&skipuntilSpec,
+	&sortSpec,
+	&splitdownSpec,
+	&splitfieldSpec,
+	&sumupSpec,
 }
 
 // Find returns the instruction of this name, or nil.
 func Find(name string) *spec.Spec {
-	all := All()
 	if i := slices.IndexFunc(all, func(s *spec.Spec) bool { return s.Name == name }); i >= 0 {
 		return all[i]
 	}

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	_ "time/tzdata" // so that a project's time zone is known on any machine
+
+	_ "github.com/weft/weft/instructions/sql" // adds the instruction
 )
 
 func main() {

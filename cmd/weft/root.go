@@ -33,6 +33,7 @@ func (a *app) rootCommand() *cobra.Command {
 	addGroup(root, "scripts", "Scripts:",
 		a.runCommand(),
 		a.previewCommand(),
+		a.explainCommand(),
 		a.profileCommand(),
 		a.checkCommand(),
 		a.fmtCommand(),

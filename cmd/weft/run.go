@@ -7,9 +7,10 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/adhoc"
 	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/handle"
 	"github.com/weft/weft/tags"
 )
 
@@ -52,8 +53,8 @@ func (a *app) run(ctx context.Context, job *adhoc.Job, output *outputFlags) erro
 	run := a.newRun(ctx)
 	defer run.Close()
 	progress := a.progress(output)
-	result, err := job.Script.Run(run, progress.Watch(job.Input.Name, job.Input.Rows), job.Env,
-		func(rows engine.Rows) error { return output.write(run, rows, job.Close) })
+	result, err := job.Script.Run((*table.Run)(run), handle.Of(progress.Watch(job.Input.Name, job.Input.Rows)), job.Env,
+		func(rows table.Stream) error { return output.write(run, handle.Rows(rows), job.Close) })
 	progress.Stop()
 	if err != nil {
 		return err

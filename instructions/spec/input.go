@@ -1,9 +1,11 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/handle"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/subtable"
@@ -88,7 +90,8 @@ func (c *Context) Earlier() ([]*Node, bool) {
 func (c *Context) use(chosen []extracts.Chosen) []*Node {
 	streams := make([]*Node, len(chosen))
 	for i, extract := range chosen {
-		streams[i] = plan.Source(extract.Rows)
+		streams[i] = plan.Source(handle.Rows(extract.Rows))
+		streams[i].Name = cmp.Or(extract.Stream, extract.Name, "stream")
 		c.Report.Extracts = append(c.Report.Extracts, extract.Used)
 	}
 	return streams

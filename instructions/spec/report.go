@@ -36,12 +36,18 @@ func (r *Report) Abandon() {
 	r.Checks = slices.DeleteFunc(r.Checks, func(c CheckReport) bool { return c.Failed == 0 })
 }
 
-// Title returns the step's place and row counts.
-func (r *Report) Title() string {
+// Place returns the step's script, line and instruction.
+func (r *Report) Place() string {
 	title := fmt.Sprintf("%s:%d: %s", r.Script, r.Line, r.Instruction)
 	if r.Subtable != "" {
 		title += fmt.Sprintf(" into %q", r.Subtable)
 	}
+	return title
+}
+
+// Title returns the step's place and row counts.
+func (r *Report) Title() string {
+	title := r.Place()
 	if r.NoRows {
 		return title
 	}

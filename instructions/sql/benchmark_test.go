@@ -15,9 +15,11 @@ import (
 
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/handle"
 )
 
 // BenchmarkBesideDuckDB times each instruction and function family on a million rows, from CSV file to CSV file. It
@@ -107,8 +109,8 @@ func (n *bench) runScript(b *testing.B, job benchmarkJob) {
 	defer files.Close()
 	run := engine.NewRun(b.Context(), engine.Limits{})
 	defer run.Close()
-	write := func(rows engine.Rows) error { return format.WriteFile(run, n.output, "", rows) }
-	if _, err := dsl.Parse(job.name, job.script).Run(run, in.Stream(), dsl.Env{Catalog: withEarlier{files}}, write); err != nil {
+	write := func(rows table.Stream) error { return format.WriteFile(run, n.output, "", handle.Rows(rows)) }
+	if _, err := dsl.Parse(job.name, job.script).Run((*table.Run)(run), handle.Of(in.Stream()), dsl.Env{Catalog: withEarlier{files}}, write); err != nil {
 		b.Fatal(err)
 	}
 }

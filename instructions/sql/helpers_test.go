@@ -13,8 +13,10 @@ import (
 
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/handle"
 )
 
 // trial is a script with all that it runs on. Tables are CSV.
@@ -52,8 +54,8 @@ func (tr trial) run(ctx context.Context, t testing.TB) (string, error) {
 	defer run.Close()
 	var out strings.Builder
 	env := dsl.Env{Catalog: catalog, Params: tr.params, Zone: tr.zone}
-	_, err = dsl.Parse("script.weft", tr.script).Run(run, in.Stream(), env, func(rows engine.Rows) error {
-		return format.Write(run, &out, "csv", rows)
+	_, err = dsl.Parse("script.weft", tr.script).Run((*table.Run)(run), handle.Of(in.Stream()), env, func(rows table.Stream) error {
+		return format.Write(run, &out, "csv", handle.Rows(rows))
 	})
 	return out.String(), err
 }

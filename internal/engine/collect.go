@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/weft/weft/internal/mem"
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/mem"
+)
 
 // FromRows returns a stream of rows that are in memory. In errors, the first row is line 2 of name, as it would be
 // under a header.
@@ -53,15 +57,23 @@ func (b *Batch) Rows() [][]string {
 	width := len(b.Columns)
 	cells, rows := make([]string, b.Len*width), make([][]string, b.Len)
 	for c := range width {
-		texts := b.Texts(c)
-		copied := make([]byte, 0, Runs{texts}.Size())
-		for i, text := range texts {
-			copied = append(copied, text...)
-			cells[i*width+c] = mem.View(copied[len(copied)-len(text):])
+		for i, text := range b.CopyTexts(c) {
+			cells[i*width+c] = text
 		}
 	}
 	for i := range rows {
 		rows[i] = cells[i*width : (i+1)*width : (i+1)*width]
 	}
 	return rows
+}
+
+// CopyTexts is [Batch.Texts] for cells that may be kept.
+func (b *Batch) CopyTexts(column int) []string {
+	texts := slices.Clone(b.Texts(column))
+	copied := make([]byte, 0, Runs{texts}.Size())
+	for i, text := range texts {
+		copied = append(copied, text...)
+		texts[i] = mem.View(copied[len(copied)-len(text):])
+	}
+	return texts
 }

@@ -27,6 +27,8 @@ type Node struct {
 	AnyOrder bool
 	Holds    Holding
 
+	// Name is that of the stream or table that the node stands for, if any.
+	Name string
 	// Step is the number that it was added to its plan with.
 	Step int
 

@@ -8,15 +8,17 @@ import (
 
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/handle"
 )
 
 // streams is a catalog with one extract per stream.
 type streams map[string]engine.Rows
 
 func (s streams) Choose(name string, _ extracts.Choice) ([]extracts.Chosen, error) {
-	return []extracts.Chosen{{Used: extracts.Used{Stream: name, Name: name}, Rows: s[name]}}, nil
+	return []extracts.Chosen{{Used: extracts.Used{Stream: name, Name: name}, Rows: handle.Of(s[name])}}, nil
 }
 
 func (streams) Earlier() ([]extracts.Chosen, error) { return nil, nil }
@@ -40,9 +42,9 @@ func execute(limits engine.Limits, script string, left engine.Rows, rights strea
 	run := engine.NewRun(context.Background(), limits)
 	defer run.Close()
 	env := dsl.Env{Catalog: rights, Zone: time.FixedZone("", 3600)}
-	result, err := dsl.Parse("test.weft", script).Run(run, left, env, func(s engine.Rows) (err error) {
+	result, err := dsl.Parse("test.weft", script).Run((*table.Run)(run), handle.Of(left), env, func(s table.Stream) (err error) {
 		o.header = s.Header.Names()
-		o.rows, err = engine.Collect(run, s)
+		o.rows, err = engine.Collect(run, handle.Rows(s))
 		return err
 	})
 	for _, step := range result.Steps {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 
 	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/handle"
 )
 
 // Step is one step of a preview: its report, and the first rows of its result.
@@ -19,18 +21,18 @@ type Step struct {
 // rows after each step. If the run stops, it returns the steps as far as they got, with the error.
 func Preview(run *engine.Run, script *dsl.Script, in engine.Rows, env dsl.Env, rows int) ([]*Step, error) {
 	observed := map[*spec.Report]*Step{}
-	env.Observe = func(report *spec.Report, header engine.Header) engine.Visit {
+	env.Observe = func(report *spec.Report, header engine.Header) table.Visit {
 		step := &Step{Report: report, Columns: header, Rows: [][]string{}}
 		observed[report] = step
-		return engine.InOrder(func(b *engine.Batch) error {
+		return table.InOrder(func(b *table.Batch) error {
 			if wanted := min(rows-len(step.Rows), b.Len); wanted > 0 {
-				step.Rows = append(step.Rows, b.Slice(0, wanted).Rows()...)
+				step.Rows = append(step.Rows, handle.Cells(*b).Slice(0, wanted).Rows()...)
 			}
 			return nil
 		})
 	}
-	result, err := script.Run(run, in, env, func(out engine.Rows) error {
-		return out.Each(run, func(*engine.Batch) error { return nil })
+	result, err := script.Run((*table.Run)(run), handle.Of(in), env, func(out table.Stream) error {
+		return handle.Rows(out).Each(run, func(*engine.Batch) error { return nil })
 	})
 	steps := make([]*Step, len(result.Steps))
 	for i, report := range result.Steps {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft/instructions"
 	"github.com/weft/weft/instructions/spec"
+	_ "github.com/weft/weft/instructions/sql" // adds the instruction
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/phrase"
 )

@@ -14,7 +14,9 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/handle"
 )
 
 // BenchmarkFetchJoiningTheLatest opens a project and fetches into it, when both streams hold many extracts.
@@ -62,8 +64,8 @@ func BenchmarkStrategies(b *testing.B) {
 			for b.Loop() {
 				run := engine.NewRun(b.Context(), engine.Limits{})
 				env := dsl.Env{Catalog: p.Snapshot([]string{"history"})}
-				result := must(script.Run(run, engine.FromRows("left", engine.NewHeader("Key"), left), env, func(rows engine.Rows) error {
-					return rows.Each(run, func(*engine.Batch) error { return nil })
+				result := must(script.Run((*table.Run)(run), table.FromRows("left", engine.NewHeader("Key"), left), env, func(rows table.Stream) error {
+					return handle.Rows(rows).Each(run, func(*engine.Batch) error { return nil })
 				}))
 				run.Close()
 				if report := result.Steps[0].Joins[0]; report.RowsOut != leftRows || strategy != "auto" && report.Strategy != strategy {

@@ -11,9 +11,11 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/handle"
 )
 
 // making is one extract on its way.
@@ -89,7 +91,7 @@ func (m *making) runFrom(from extracts.Ref) error {
 		return err
 	}
 	m.Inputs = m.snapshot.Inputs()
-	return m.run(start.Rows)
+	return m.run(handle.Rows(start.Rows))
 }
 
 // dateSnapshot tells the snapshot which extract is being made, and returns the time zone of its recipe.
@@ -113,11 +115,11 @@ func (m *making) run(rows engine.Rows) error {
 	run := engine.NewRun(m.cycle.ctx, m.cycle.Limits)
 	defer run.Close()
 	env := dsl.Env{Catalog: m.snapshot, Params: m.Recipe.Params, Meta: project.Meta(&m.Manifest, zone), Zone: zone}
-	result, err := dsl.RunAll(run, m.scripts, rows, env, func(out engine.Rows) error {
+	result, err := dsl.RunAll((*table.Run)(run), m.scripts, handle.Of(rows), env, func(out table.Stream) error {
 		if err := m.checkColumns(out.Header); err != nil {
 			return err
 		}
-		return m.Write(run, out)
+		return m.Write(run, handle.Rows(out))
 	})
 	if err == nil {
 		m.ScriptTags = m.Recipe.Tags.With(result.AddedTags...).Without(result.RemovedTags...)

@@ -1,0 +1,54 @@
+package dsl
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/weft/weft/instructions"
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/expression"
+)
+
+// Option adds to the language of one script. Give it to [Parse], [Compile] or [ReadFile].
+type Option func(*extensions)
+
+// WithFunction adds a function of that many arguments. It gets their values as text, with "" for an empty one, and
+// gives text. It is called on several cores at once, in no set order, and maybe once for many equal calls. Its error
+// stops the run. WithFunction panics if the name is that of a built-in function.
+func WithFunction(name string, arguments int, call func(arguments []string) (string, error)) Option {
+	if expression.IsBuiltIn(name) {
+		panic(fmt.Sprintf("weft: the function %s is built in; choose another name", name))
+	}
+	return func(e *extensions) { e.functions[name] = expression.Function{Arguments: arguments, Call: call} }
+}
+
+// WithInstruction adds an instruction. It panics if the name is that of a built-in one.
+func WithInstruction(instruction *spec.Spec) Option {
+	if instructions.Find(instruction.Name) != nil {
+		panic(fmt.Sprintf("weft: the instruction %s is built in; choose another name", instruction.Name))
+	}
+	return func(e *extensions) { e.instructions[instruction.Name] = instruction }
+}
+
+type extensions struct {
+	functions    map[string]expression.Function
+	instructions map[string]*spec.Spec
+}
+
+func extend(options []Option) extensions {
+	e := extensions{map[string]expression.Function{}, map[string]*spec.Spec{}}
+	for _, option := range options {
+		option(&e)
+	}
+	return e
+}
+
+// instruction returns the instruction of a name, or else what to write instead.
+func (e extensions) instruction(name string) (found *spec.Spec, hint string) {
+	if found = cmp.Or(instructions.Find(name), e.instructions[name]); found != nil {
+		return found, ""
+	}
+	return nil, instructions.Hint(name, append(instructions.Names(), slices.Sorted(maps.Keys(e.instructions))...))
+}
