@@ -26,7 +26,7 @@ func (c Choice) Select(stream string, entries []Entry, now time.Time) ([]Used, e
 	var kept []Entry
 	none := &NoExtractError{Stream: stream}
 	for _, e := range slices.SortedFunc(slices.Values(entries), NewestFirst) {
-		if reason, advice := c.objection(e, now); reason != "" {
+		if reason, advice := c.reasonAgainst(e, now); reason != "" {
 			none.PassedOver = append(none.PassedOver, e.used(stream, now, reason))
 			none.Advice = cmp.Or(none.Advice, advice)
 		} else {
@@ -44,19 +44,19 @@ func (c Choice) Select(stream string, entries []Entry, now time.Time) ([]Used, e
 	return chosen, nil
 }
 
-// objection returns why an extract cannot be used and what would help, or nothing if it can.
-func (c Choice) objection(e Entry, now time.Time) (reason, advice string) {
+// reasonAgainst returns why an extract cannot be used and what would help, or nothing if it can.
+func (c Choice) reasonAgainst(e Entry, now time.Time) (reason, advice string) {
 	tag, admitted := tags.Filter{Include: c.IncludeTags, Exclude: c.ExcludeTags}.Admits(e.Tags)
 	switch {
 	case e.Status != Completed:
-		return "its fetch failed", "mend what made it fail and rerun it, or fetch the stream again"
+		return "its fetch failed", "fix what made it fail and rerun it, or fetch the stream again"
 	case !admitted && tag != "":
 		return fmt.Sprintf("tagged %q, which is in exclude_tags", tag), "remove the tag, or change exclude_tags"
 	case !admitted:
 		return "not tagged " + phrase.QuoteAll(c.IncludeTags, "or"), "tag an extract, or change include_tags"
 	case len(c.IncludeTags) == 0 && !c.IgnoreDate && e.Date.After(now):
 		return fmt.Sprintf("dated after the current extract (%s)", now.Format(time.RFC3339)),
-			"fetch one with an earlier --at, or set ignore_join_date = true"
+			"fetch one with an earlier date, or set ignore_join_date = true"
 	}
 	return "", ""
 }

@@ -5,37 +5,47 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/weft/weft/extracts/internal/linelog"
 	"github.com/weft/weft/internal/durable"
 )
 
-// Delete removes extracts with all their revisions: all of them or, even if it is killed, none. It returns a
-// [*NeededError] if an extract that would stay was built from one of them.
+// Delete removes extracts with all their revisions: all of them or, even if it is killed, none. It fails
+// if an extract that would stay was built from one of them.
 func (s *Store) Delete(ctx context.Context, refs ...Ref) error {
 	_, err := s.remove(ctx, func(l *lineage) ([]Ref, error) {
 		for _, ref := range refs {
 			if l.records[ref] == nil {
 				return nil, notFound(ref.String())
 			}
-			needed := &NeededError{Extract: ref.String()}
-			for _, dependant := range l.dependants(ref) {
-				if !slices.Contains(refs, dependant) {
-					needed.Dependants = append(needed.Dependants, dependant.String())
-				}
-			}
-			if len(needed.Dependants) > 0 {
-				return nil, needed
+			staying := slices.DeleteFunc(l.dependants(ref), func(other Ref) bool { return slices.Contains(refs, other) })
+			if len(staying) > 0 {
+				return nil, fmt.Errorf("%s cannot be deleted, because it went into %s; delete what depends on it first, "+
+					"or along with it", ref, listRefs(staying))
 			}
 		}
 		return refs, nil
 	})
 	return err
+}
+
+func listRefs(refs []Ref) string {
+	const maxListed = 50
+	var names []string
+	for _, ref := range refs[:min(len(refs), maxListed)] {
+		names = append(names, ref.String())
+	}
+	if rest := len(refs) - maxListed; rest > 0 {
+		names[maxListed-1] += fmt.Sprintf(" and %d more", rest)
+	}
+	return strings.Join(names, ", ")
 }
 
 // Retention says which extracts are old.

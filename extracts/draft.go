@@ -1,5 +1,22 @@
 package extracts
 
+// A commit must leave a whole extract or none, wherever a kill, a full disk or a power cut stops it. For ads@7 it goes:
+//
+//  1. Take the stream's lock, and remove what a killed writer left. The next number, 7, cannot change now.
+//  2. Write the received file, the data, the index and the manifest into ads/staging/000007.1/draft, and sync them.
+//  3. Rename that folder to ads/000007.1, and sync the new name. Readers still do not know of it.
+//  4. Take the store's lock, check that no input has been deleted meanwhile, append a line to ads/journal, and sync it.
+//     The extract exists from the moment that this line is whole.
+//  5. Remove the empty ads/staging/000007.1.
+//
+// These invariants follow:
+//
+//   - A folder that the journal lists is complete and on disk, since steps 2 and 3 end before step 4 begins.
+//   - A folder that the journal does not list still has its name in staging. So the next writer knows that it may
+//     remove the folder, and a folder that is in neither place proves that the journal has lost a line.
+//   - No extract refers to a deleted one, since a delete also looks for dependants under the store's lock.
+//   - Nobody waits for a stream's lock while holding the store's, so the two cannot deadlock.
+
 import (
 	"bytes"
 	"cmp"
@@ -13,14 +30,14 @@ import (
 	"github.com/weft/weft/internal/engine"
 )
 
-// Draft is an extract in the making. Nobody sees it until it is committed. Its methods fill in the parts of the
+// Draft is an extract that is being written. Nobody sees it until it is committed. Its methods fill in the parts of the
 // manifest that describe files, and the caller fills in the rest.
 type Draft struct {
 	Manifest
 
-	writer  *Writer
-	files   []*durable.File
-	arrival *Arrival
+	writer   *Writer
+	files    []*durable.File
+	incoming *Incoming
 }
 
 func (d *Draft) target() string { return folder(d.Stream, d.Number, d.Revision) }
@@ -69,7 +86,7 @@ func (d *Draft) Commit(ctx context.Context) error {
 func (d *Draft) Fail(ctx context.Context, cause error) error {
 	d.Status, d.Error = Failed, cause.Error()
 	d.Rows, d.Blocks, d.Columns, d.Data, d.Index, d.ExportDue = 0, 0, nil, Digest{}, Digest{}, false
-	if err := d.settle(); err != nil {
+	if err := d.waitForFiles(); err != nil {
 		return err
 	}
 	for _, name := range []string{dataFile, indexFile} {
@@ -86,13 +103,13 @@ func (d *Draft) commit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(store.fs.SyncFolder(d.staged("")), d.settle(), context.Cause(ctx)); err != nil {
+	if err := errors.Join(store.fs.SyncFolder(d.staged("")), d.waitForFiles(), context.Cause(ctx)); err != nil {
 		return err
 	}
 	if err := store.fs.Publish(d.staged(""), d.target()); err != nil {
 		return err
 	}
-	return store.change(ctx, d.Stream, func(view *View) error { return d.announce(view, manifest) })
+	return store.change(ctx, d.Stream, func(view *View) error { return d.addToJournal(view, manifest) })
 }
 
 func (d *Draft) writeManifest() (Digest, error) {
@@ -106,8 +123,8 @@ func (d *Draft) writeManifest() (Digest, error) {
 	return d.writeFile(manifestFile, text.Bytes())
 }
 
-// announce adds the draft's line to the journal.
-func (d *Draft) announce(view *View, manifest Digest) error {
+// addToJournal adds the draft's line to the journal.
+func (d *Draft) addToJournal(view *View, manifest Digest) error {
 	line := record{Entry: d.Entry, Manifest: manifest}
 	if d.Status != Completed {
 		return view.journal.add(0, line)
@@ -141,11 +158,11 @@ func (d *Draft) keepHandTags(view *View, before *record) error {
 	return nil
 }
 
-// settle waits until the draft's files are on disk and closed.
-func (d *Draft) settle() error {
+// waitForFiles waits until the draft's files are on disk and closed.
+func (d *Draft) waitForFiles() error {
 	var first error
-	if d.arrival != nil {
-		first, d.arrival = durable.Failed(d.arrival.kept.Close()), nil
+	if d.incoming != nil {
+		first, d.incoming = durable.Failed(d.incoming.kept.Close()), nil
 	}
 	for _, file := range d.files {
 		first = cmp.Or(first, file.Wait())
@@ -155,6 +172,6 @@ func (d *Draft) settle() error {
 
 // Close removes whatever was not committed. What it cannot remove, the next writer does.
 func (d *Draft) Close() {
-	_ = d.settle()
-	_ = d.writer.sweep()
+	_ = d.waitForFiles()
+	_ = d.writer.removeDrafts()
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/weft/weft/tags"
 )
 
-// Status says how the making of an extract ended.
+// Status says how a fetch ended.
 type Status string
 
 // Only a completed extract has data. A failed one keeps its file and its error.
@@ -17,7 +17,7 @@ const (
 	Failed    Status = "failed"
 )
 
-// Entry is what it takes to list an extract or to choose it.
+// Entry is what the journal says of an extract: enough to list it or to choose it.
 type Entry struct {
 	Number    int       `json:"number"`
 	Revision  int       `json:"revision"`

@@ -143,7 +143,7 @@ func (x *Extract) readIndex() ([]byte, error) {
 // CheckCompleted returns an error if the extract has no data.
 func (x *Extract) CheckCompleted() error {
 	if x.Status != Completed {
-		return fmt.Errorf("%s has no data, because its fetch failed; `weft show %[1]s` says why", x.Name)
+		return fmt.Errorf("%s %w", x.Name, ErrNoData)
 	}
 	return nil
 }

@@ -56,9 +56,9 @@ func (c commit) to(store *extracts.Store) (*extracts.Manifest, error) {
 	}
 	defer draft.Close()
 	draft.Date, draft.Scheduled, draft.Tags, draft.ScriptTags, draft.Inputs = c.Date, c.Scheduled, c.Tags, c.Tags, c.inputs
-	arrival, err := draft.Receive(extracts.Received{Name: "report.csv"}, strings.NewReader(sample))
+	incoming, err := draft.Receive(extracts.Received{Name: "report.csv"}, strings.NewReader(sample))
 	if err == nil {
-		err = arrival.Finish()
+		err = incoming.Finish()
 	}
 	if err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func read(rows engine.Rows) (string, error) {
 }
 
 func snapshot(store *extracts.Store, now time.Time, streams ...string) *extracts.Snapshot {
-	s := (&extracts.Library{Shelf: extracts.Shelf{Store: store, Streams: streams}}).Snapshot(streams)
+	s := (&extracts.Library{Store: store, Streams: streams}).Snapshot(streams)
 	s.Date = now
 	return s
 }
@@ -116,5 +116,5 @@ func wantError(t *testing.T, err error, parts ...string) {
 }
 
 func verify(store *extracts.Store) *extracts.Verification {
-	return must((&extracts.Library{Shelf: extracts.Shelf{Store: store}}).Verify(context.Background()))
+	return must((&extracts.Library{Store: store}).Verify(context.Background()))
 }

@@ -18,18 +18,18 @@ type record struct {
 	// BuiltFrom lists the extracts of this store that went into any revision.
 	BuiltFrom []numberRange `json:"built_from,omitempty"`
 	Deleted   bool          `json:"deleted,omitempty"`
-	SoFar     tally         `json:"so_far"`
+	SoFar     summary       `json:"so_far"`
 }
 
-// tally sums up a line and all before it, which tells a backward reader when it may stop.
-type tally struct {
+// summary has the totals of a line and all before it, and so tells a backward reader when it may stop.
+type summary struct {
 	Highest    int       `json:"highest"`
 	Commits    int       `json:"commits"`
 	Newest     time.Time `json:"newest"`
 	NewestSlot time.Time `json:"newest_slot,omitzero"`
 }
 
-func (t tally) with(e Entry) tally {
+func (t summary) with(e Entry) summary {
 	if t.Highest == 0 || e.Date.After(t.Newest) {
 		t.Newest = e.Date
 	}
@@ -135,9 +135,9 @@ func (j *journal) last(number, revision int) (*record, error) {
 	}
 }
 
-func (j *journal) tally() tally {
+func (j *journal) summary() summary {
 	if len(j.records) == 0 {
-		return tally{}
+		return summary{}
 	}
 	return j.records[0].SoFar
 }
@@ -148,12 +148,12 @@ func (j *journal) add(commits int, changes ...record) error {
 	if err := j.checkLength(); err != nil {
 		return err // more lines would hide the loss
 	}
-	sum := j.tally()
+	sum := j.summary()
 	sum.Commits += commits
 	texts := make([][]byte, len(changes))
 	for i, r := range changes {
 		sum = sum.with(r.Entry)
-		r.FormatVersion, r.SoFar = FormatVersion, sum
+		r.FormatVersion, r.SoFar = formatVersion, sum
 		var err error
 		if texts[i], err = json.Marshal(r); err != nil {
 			return err

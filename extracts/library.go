@@ -1,33 +1,30 @@
 package extracts
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
 
 const mountSeparator = "/"
 
-// Shelf is a store and the streams that are declared in it.
-type Shelf struct {
+// Library is all that a project can read: the streams of its own store, and those of the projects that it mounts.
+type Library struct {
 	Store   *Store
 	Streams []string
-}
-
-// Library is all that a project can read: its own shelf, and those of the projects that it mounts.
-type Library struct {
-	Shelf
 	// Mounts opens each mounted project, whose streams are called MOUNT/STREAM.
-	Mounts map[string]func() (Shelf, error)
+	Mounts map[string]func() (*Library, error)
+	// Hint says how to declare a stream.
+	Hint string
 }
 
 // Names returns the names of all streams, leaving out those of a mount that cannot be opened.
 func (l *Library) Names() []string {
 	names := slices.Clone(l.Streams)
 	for mount, open := range l.Mounts {
-		shelf, _ := open()
-		for _, stream := range shelf.Streams {
-			names = append(names, mount+mountSeparator+stream)
+		if mounted, err := open(); err == nil {
+			for _, stream := range mounted.Streams {
+				names = append(names, mount+mountSeparator+stream)
+			}
 		}
 	}
 	slices.Sort(names)
@@ -36,18 +33,18 @@ func (l *Library) Names() []string {
 
 // View returns a stream as it is now.
 func (l *Library) View(name string) (*View, error) {
-	shelf, stream := l.Shelf, name
+	owner, stream := l, name
 	if mount, rest, ok := strings.Cut(name, mountSeparator); ok && l.Mounts[mount] != nil {
 		var err error
-		if shelf, err = l.Mounts[mount](); err != nil {
+		if owner, err = l.Mounts[mount](); err != nil {
 			return nil, err
 		}
 		stream = rest
 	}
-	if !slices.Contains(shelf.Streams, stream) {
+	if !slices.Contains(owner.Streams, stream) {
 		return nil, l.Unknown(name)
 	}
-	view, err := shelf.Store.View(stream)
+	view, err := owner.Store.View(stream)
 	if err != nil {
 		return nil, err
 	}
@@ -57,9 +54,5 @@ func (l *Library) View(name string) (*View, error) {
 
 // Unknown returns the error for a name that is not a stream's.
 func (l *Library) Unknown(name string) error {
-	hint := fmt.Sprintf("add [streams.%s] to weft.toml", name)
-	if CheckName(name) != nil {
-		hint = "check the streams and mounts in weft.toml"
-	}
-	return &UnknownStreamError{Stream: name, Known: l.Names(), Hint: hint}
+	return &UnknownStreamError{Stream: name, Known: l.Names(), Hint: l.Hint}
 }

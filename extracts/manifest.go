@@ -71,8 +71,8 @@ const (
 	FromRole Role = "from"
 	// ChosenRole is for the answer to [Catalog.Choose].
 	ChosenRole Role = "chosen"
-	// EarlierRole is for the answer to [Catalog.Earlier].
-	EarlierRole Role = "earlier"
+	// earlierRole is for the answer to [Catalog.Earlier].
+	earlierRole Role = "earlier"
 )
 
 // Input is a question that a run asked of the store, and its answer.

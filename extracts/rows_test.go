@@ -160,13 +160,13 @@ func TestAFileIsReadWhileItArrives(t *testing.T) {
 	draft := must(writer.Begin(0))
 	defer draft.Close()
 	source := io.MultiReader(strings.NewReader("half"), iotest.ErrReader(os.ErrDeadlineExceeded))
-	arrival := must(draft.Receive(extracts.Received{Name: "report.csv", Digest: extracts.Digest{Bytes: 8}}, source))
-	kept, half := must(arrival.Reader()), make([]byte, 4)
+	incoming := must(draft.Receive(extracts.Received{Name: "report.csv", Digest: extracts.Digest{Bytes: 8}}, source))
+	kept, half := must(incoming.Reader()), make([]byte, 4)
 	if must(kept.ReadAt(half, 0)); string(half) != "half" {
 		t.Errorf("got %q", half)
 	}
 	_, err := kept.ReadAt(half, 4)
-	if !errors.Is(err, os.ErrDeadlineExceeded) || !errors.Is(arrival.Finish(), os.ErrDeadlineExceeded) {
+	if !errors.Is(err, os.ErrDeadlineExceeded) || !errors.Is(incoming.Finish(), os.ErrDeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -182,8 +182,8 @@ func TestWhatIsReadInAnyOrderIsWhatIsKept(t *testing.T) {
 		file := rapid.SliceOfN(rapid.Byte(), 1, 100).Draw(t, "file")
 		about := extracts.Received{Name: "report.csv"}
 		about.Bytes = rapid.SampledFrom([]int64{0, int64(len(file))}).Draw(t, "announced")
-		arrival := must(draft.Receive(about, iotest.HalfReader(bytes.NewReader(file))))
-		reader := must(arrival.Reader())
+		incoming := must(draft.Receive(about, iotest.HalfReader(bytes.NewReader(file))))
+		reader := must(incoming.Reader())
 		for range rapid.IntRange(0, 5).Draw(t, "reads") {
 			from := rapid.IntRange(0, len(file)-1).Draw(t, "from")
 			part := make([]byte, rapid.IntRange(0, len(file)-from).Draw(t, "size"))
@@ -192,7 +192,7 @@ func TestWhatIsReadInAnyOrderIsWhatIsKept(t *testing.T) {
 			}
 			clear(part) // a reader may tidy its buffer in place
 		}
-		must(0, arrival.Finish())
+		must(0, incoming.Finish())
 		must(0, draft.Fail(t.Context(), io.ErrUnexpectedEOF))
 		kept := must(must(open(store, "ads", 1)).OpenReceived())
 		defer kept.Close()

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Snapshot is the [Catalog] of one run. It notes each question with its answer, which is the run's lineage.
+// Snapshot is the [Catalog] of one run. It records each choice and what it gave, which is the run's lineage.
 type Snapshot struct {
 	// Stream, Number and Date are those of the extract being made. Date is in the project's time zone.
 	Stream string
@@ -82,7 +82,7 @@ func (s *Snapshot) Earlier() ([]Chosen, error) {
 	if s.Stream == "" {
 		return nil, nil
 	}
-	return s.answer(Input{Role: EarlierRole, Stream: s.Stream}, func(view *View) ([]Used, error) {
+	return s.answer(Input{Role: earlierRole, Stream: s.Stream}, func(view *View) ([]Used, error) {
 		entries, err := view.Entries()
 		var earlier []Used
 		for _, e := range entries {
@@ -141,6 +141,5 @@ func (s *Snapshot) recall(question Input) ([]Used, error) {
 	if i := slices.IndexFunc(s.recorded, question.sameQuestion); i >= 0 {
 		return s.recorded[i].Extracts, nil
 	}
-	return nil, fmt.Errorf("the manifest does not say which extracts of %q were read; rerun without --as-recorded",
-		question.Stream)
+	return nil, fmt.Errorf("the manifest does not say which extracts of %q were read", question.Stream)
 }

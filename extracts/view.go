@@ -33,14 +33,14 @@ func (v *View) checkEnd() error {
 }
 
 // Commits counts the completed extracts and revisions that the stream has ever had.
-func (v *View) Commits() int { return v.journal.tally().Commits }
+func (v *View) Commits() int { return v.journal.summary().Commits }
 
 // NextNumber returns the number that the next extract gets.
-func (v *View) NextNumber() int { return v.journal.tally().Highest + 1 }
+func (v *View) NextNumber() int { return v.journal.summary().Highest + 1 }
 
 // walk visits the state of each extract, deleted ones too, from the last changed one back. It stops early once
-// settled says that nothing within the tally of the remaining lines can matter.
-func (v *View) walk(visit func(*record), settled func(rest tally) bool) error {
+// settled says that nothing within the summary of the remaining lines can matter.
+func (v *View) walk(visit func(*record), settled func(rest summary) bool) error {
 	seen := map[int]bool{}
 	for back := 0; ; back++ {
 		r, err := v.journal.record(back)
@@ -55,7 +55,7 @@ func (v *View) walk(visit func(*record), settled func(rest tally) bool) error {
 }
 
 // entries is [View.walk] that collects the extracts that are not deleted, newest first.
-func (v *View) entries(visit func(Entry), settled func(rest tally) bool) ([]Entry, error) {
+func (v *View) entries(visit func(Entry), settled func(rest summary) bool) ([]Entry, error) {
 	var entries []Entry
 	err := v.walk(func(r *record) {
 		if r.Deleted {
@@ -75,18 +75,18 @@ func (v *View) Entries() ([]Entry, error) { return v.entries(nil, nil) }
 
 // Since returns the extracts that are dated at or after a time, newest first.
 func (v *View) Since(date time.Time) ([]Entry, error) {
-	entries, err := v.entries(nil, func(rest tally) bool { return rest.Newest.Before(date) })
+	entries, err := v.entries(nil, func(rest summary) bool { return rest.Newest.Before(date) })
 	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Date.Before(date) }), err
 }
 
 // Slot returns the completed extract of a slot, or nil.
 func (v *View) Slot(date time.Time) (*Entry, error) {
-	var found champion
+	var found newestSoFar
 	_, err := v.entries(func(e Entry) {
 		if e.Scheduled && e.Status == Completed && e.Date.Equal(date) {
 			found.offer(e)
 		}
-	}, func(rest tally) bool { return rest.NewestSlot.Before(date) || found.beats(date, rest) })
+	}, func(rest summary) bool { return rest.NewestSlot.Before(date) || found.beats(date, rest) })
 	return found.Entry, err
 }
 
@@ -99,41 +99,41 @@ func (v *View) Latest() (*Entry, error) {
 func (v *View) LatestAttempt() (*Entry, error) { return v.newest(func(Entry) bool { return true }) }
 
 func (v *View) newest(fits func(Entry) bool) (*Entry, error) {
-	var best champion
+	var best newestSoFar
 	_, err := v.entries(func(e Entry) {
 		if fits(e) {
 			best.offer(e)
 		}
-	}, func(rest tally) bool { return best.beats(rest.Newest, rest) })
+	}, func(rest summary) bool { return best.beats(rest.Newest, rest) })
 	return best.Entry, err
 }
 
-// champion is the newest of the extracts that were offered to it.
-type champion struct{ *Entry }
+// newestSoFar is the newest of the extracts that were offered to it.
+type newestSoFar struct{ *Entry }
 
-func (c *champion) offer(e Entry) {
+func (c *newestSoFar) offer(e Entry) {
 	if c.Entry == nil || NewestFirst(e, *c.Entry) < 0 {
 		c.Entry = &e
 	}
 }
 
-// beats reports whether no extract in the rest of the journal that is dated up to newest can be newer.
-func (c champion) beats(newest time.Time, rest tally) bool {
+// beats reports whether it is at least as new as any extract in the rest of the journal that is dated up to newest.
+func (c newestSoFar) beats(newest time.Time, rest summary) bool {
 	return c.Entry != nil && NewestFirst(*c.Entry, Entry{Date: newest, Number: rest.Highest}) <= 0
 }
 
 // choose is [Choice.Select] without the extract of this number. Where one extract is wanted, it reads only the end
 // of the journal.
 func (v *View) choose(c Choice, now time.Time, without int) ([]Used, error) {
-	var latest, slot champion
+	var latest, slot newestSoFar
 	entries, err := v.entries(func(e Entry) {
-		if reason, _ := c.objection(e, now); reason == "" && e.Number != without {
+		if reason, _ := c.reasonAgainst(e, now); reason == "" && e.Number != without {
 			latest.offer(e)
 			if e.Scheduled && sameDay(e.Date, now) {
 				slot.offer(e)
 			}
 		}
-	}, func(rest tally) bool {
+	}, func(rest summary) bool {
 		noSlotToday := rest.NewestSlot.Before(now) && !sameDay(rest.NewestSlot, now)
 		return c.wantsOne() && latest.beats(rest.Newest, rest) &&
 			(latest.Scheduled || noSlotToday || slot.beats(rest.NewestSlot, rest))

@@ -8,14 +8,14 @@ import (
 	"github.com/weft/weft/internal/durable"
 )
 
-// Writer is the right to make a stream's extracts, which one goroutine of one process has at a time.
+// Writer holds a stream's lock, and adds extracts to it.
 type Writer struct {
 	store  *Store
 	stream string
 	unlock func()
 }
 
-// Lock waits for the right to make a stream's extracts, and clears away what a killed writer left. Close the result.
+// Lock waits for a stream's lock, and removes what a killed writer left. Close the result.
 func (s *Store) Lock(ctx context.Context, stream string) (*Writer, error) {
 	if err := CheckName(stream); err != nil {
 		return nil, err
@@ -25,14 +25,14 @@ func (s *Store) Lock(ctx context.Context, stream string) (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{s, stream, unlock}
-	if err := w.sweep(); err != nil {
+	if err := w.removeDrafts(); err != nil {
 		unlock()
 		return nil, err
 	}
 	return w, nil
 }
 
-// Close gives up the right.
+// Close releases the lock.
 func (w *Writer) Close() { w.unlock() }
 
 // View returns the stream as it is now.
@@ -44,7 +44,7 @@ func (w *Writer) Begin(number int) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Draft{writer: w, Manifest: Manifest{FormatVersion: FormatVersion, Stream: w.stream}}
+	d := &Draft{writer: w, Manifest: Manifest{FormatVersion: formatVersion, Stream: w.stream}}
 	d.Number, d.Revision = view.NextNumber(), 1
 	if number != 0 {
 		before, err := view.mustFind(number, 0)
@@ -62,9 +62,8 @@ func (w *Writer) Begin(number int) (*Draft, error) {
 	return d, nil
 }
 
-// sweep removes drafts. A draft is built inside staging/NAME and moved out to NAME just before its line is added to
-// the journal, so what is left in staging also names the folders that may have been moved and never committed.
-func (w *Writer) sweep() error {
+// removeDrafts removes what is in staging, and the folders of the same names unless they were committed.
+func (w *Writer) removeDrafts() error {
 	drafts, err := w.store.fs.Folders(path.Join(w.stream, stagingDir))
 	if err != nil || len(drafts) == 0 {
 		return durable.Failed(err)

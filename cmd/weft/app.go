@@ -75,7 +75,7 @@ func execute(args []string) int {
 
 // printError leaves a script's faults at the start of their lines, where an editor looks for their places.
 func (a *app) printError(err error) {
-	label, text := "weft: ", strings.ReplaceAll(strings.TrimSpace(err.Error()), "\t", "  ")
+	label, text := "weft: ", strings.ReplaceAll(strings.TrimSpace(errs.WithAdvice(err)), "\t", "  ")
 	if faults, ok := errors.AsType[dsl.Errors](err); ok && strings.HasPrefix(text, faults[0].String()) {
 		label = ""
 	}

@@ -71,7 +71,7 @@ func open(ctx context.Context, p *project.Project, scriptPath string, o Options,
 	}
 	j := &Job{Script: script, Input: in, Env: dsl.Env{Params: o.Params, Zone: zone}}
 	j.Env.Meta.Source = source.AsText(in.Name)
-	stored, err := j.enter(p)
+	stored, err := j.catalog(p)
 	if err != nil {
 		in.Close()
 		return nil, err
@@ -82,25 +82,25 @@ func open(ctx context.Context, p *project.Project, scriptPath string, o Options,
 	return j, nil
 }
 
-// enter returns the project's streams as the script sees them. On a stored extract, the job also gets the parameters
+// catalog returns the project's streams as the script sees them. On a stored extract, the job also gets the parameters
 // and the date that a fetch would have.
-func (j *Job) enter(p *project.Project) (extracts.Catalog, error) {
+func (j *Job) catalog(p *project.Project) (extracts.Catalog, error) {
 	if p == nil {
 		return nil, nil
 	}
 	if j.Input.extract == nil {
 		return p.Snapshot(j.Script.Streams(j.Env.Params)), nil
 	}
-	making, err := p.Rehearsal(j.Script.Name, j.Input.extract)
+	trial, err := p.TrialManifest(j.Script.Name, j.Input.extract)
 	if err != nil {
 		return nil, err
 	}
 	params := map[string]string{}
-	maps.Copy(params, making.Recipe.Params)
+	maps.Copy(params, trial.Recipe.Params)
 	maps.Copy(params, j.Env.Params)
-	j.Env.Params, j.Env.Meta = params, project.Meta(making, j.Env.Zone)
+	j.Env.Params, j.Env.Meta = params, project.Meta(trial, j.Env.Zone)
 	snapshot := p.Snapshot(j.Script.Streams(params))
-	snapshot.Stream, snapshot.Number, snapshot.Date = making.Stream, making.Number, j.Env.Meta.Date
+	snapshot.Stream, snapshot.Number, snapshot.Date = trial.Stream, trial.Number, j.Env.Meta.Date
 	return snapshot, nil
 }
 

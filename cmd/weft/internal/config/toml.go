@@ -22,19 +22,19 @@ func explainTOML(err error) error {
 		}
 		return errors.Join(all...)
 	}
-	fault, ok := errors.AsType[*toml.DecodeError](err)
+	failure, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {
 		return fmt.Errorf("%s: %s", FileName, strings.TrimPrefix(err.Error(), "toml: "))
 	}
-	message := strings.TrimPrefix(fault.Error(), "toml: ")
-	if want := typeAt(fault.Key()); want != nil && strings.HasPrefix(message, "cannot ") {
-		message = fmt.Sprintf("%s must be %s", strings.Join(fault.Key(), "."), describe(want))
+	message := strings.TrimPrefix(failure.Error(), "toml: ")
+	if want := typeAt(failure.Key()); want != nil && strings.HasPrefix(message, "cannot ") {
+		message = fmt.Sprintf("%s must be %s", strings.Join(failure.Key(), "."), describe(want))
 	}
-	return placed(fault, message)
+	return placed(failure, message)
 }
 
-func placed(fault *toml.DecodeError, message string) error {
-	line, column := fault.Position()
+func placed(failure *toml.DecodeError, message string) error {
+	line, column := failure.Position()
 	return fmt.Errorf("%s:%d:%d: %s", FileName, line, column, message)
 }
 

@@ -30,6 +30,19 @@ func IsUsage(err error) bool {
 		errors.Is(err, extracts.ErrNotFound)
 }
 
+// WithAdvice returns an error's text, and the command that helps with it. Libraries know no commands.
+func WithAdvice(err error) string {
+	switch {
+	case errors.Is(err, extracts.ErrNotFound):
+		return err.Error() + "; `weft list STREAM` shows those that there are"
+	case errors.Is(err, extracts.ErrNoData):
+		return err.Error() + "; `weft show STREAM@N` says why"
+	case Has[*extracts.DamageError](err):
+		return err.Error() + "\nRun `weft verify` to check the rest of the store."
+	}
+	return err.Error()
+}
+
 // Has reports whether an error is or wraps one of this type.
 func Has[E error](err error) bool {
 	_, found := errors.AsType[E](err)

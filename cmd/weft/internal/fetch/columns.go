@@ -11,32 +11,32 @@ import (
 )
 
 // guardColumns asks that the result have all the columns of the stream's latest extract, if it is to take its place.
-func (m *making) guardColumns() error {
-	if m.cycle.AllowDroppedColumns {
+func (b *build) guardColumns() error {
+	if b.op.AllowDroppedColumns {
 		return nil
 	}
-	latest, err := newest(m.writer, (*extracts.View).Latest)
-	if latest != nil && extracts.NewestFirst(m.Entry, latest.Entry) <= 0 {
-		m.keep = latest.Header()
+	latest, err := newest(b.writer, (*extracts.View).Latest)
+	if latest != nil && extracts.NewestFirst(b.Entry, latest.Entry) <= 0 {
+		b.keep = latest.Header()
 	}
 	return err
 }
 
-func (m *making) checkColumns(header engine.Header) error {
-	lost := slices.DeleteFunc(m.keep.Names(), func(name string) bool { return header.Exact(name) >= 0 })
+func (b *build) checkColumns(header engine.Header) error {
+	lost := slices.DeleteFunc(b.keep.Names(), func(name string) bool { return header.Exact(name) >= 0 })
 	if len(lost) == 0 {
 		return nil
 	}
 	return fmt.Errorf("%q would lose columns that its last extract has: %s; if that is meant, run "+
-		"`weft fetch %[1]s --allow-dropped-columns`", m.Stream, phrase.QuoteAll(lost, "and"))
+		"`weft fetch %[1]s --allow-dropped-columns`", b.Stream, phrase.QuoteAll(lost, "and"))
 }
 
 // guardFileColumns asks that the file share a column with that of the stream's latest extract. An error message that a
 // server sends in place of a report reads as a table too, but shares none.
-func (m *making) guardFileColumns() error {
-	latest, err := newest(m.writer, (*extracts.View).Latest)
-	if latest != nil && !m.cycle.AllowDroppedColumns {
-		m.lastFile = fileColumns(latest)
+func (b *build) guardFileColumns() error {
+	latest, err := newest(b.writer, (*extracts.View).Latest)
+	if latest != nil && !b.op.AllowDroppedColumns {
+		b.lastFile = fileColumns(latest)
 	}
 	return err
 }
@@ -60,16 +60,16 @@ func fileColumns(x *extracts.Extract) []string {
 	return file.Stream().Header.Names()
 }
 
-func (m *making) checkFileColumns() error {
+func (b *build) checkFileColumns() error {
 	known := map[string]bool{}
-	for _, name := range m.lastFile {
+	for _, name := range b.lastFile {
 		known[engine.FoldName(name)] = true
 	}
-	if len(known) == 0 || len(m.FileColumns) == 0 ||
-		slices.ContainsFunc(m.FileColumns, func(name string) bool { return known[engine.FoldName(name)] }) {
+	if len(known) == 0 || len(b.FileColumns) == 0 ||
+		slices.ContainsFunc(b.FileColumns, func(name string) bool { return known[engine.FoldName(name)] }) {
 		return nil
 	}
 	return fmt.Errorf("%s shares no column with the last file of %q, so it may be an error message or another report: "+
 		"it has %s, and the last had %s; if it is the right file, add --allow-dropped-columns",
-		m.Received.Name, m.Stream, phrase.QuoteAll(m.FileColumns, "and"), phrase.QuoteAll(m.lastFile, "and"))
+		b.Received.Name, b.Stream, phrase.QuoteAll(b.FileColumns, "and"), phrase.QuoteAll(b.lastFile, "and"))
 }

@@ -13,12 +13,12 @@ import (
 	"github.com/weft/weft/tags"
 )
 
-// urge says when a computed stream gets a new extract.
-type urge int
+// trigger says when a computed stream gets a new extract.
+type trigger int
 
 const (
 	// ifStale is when an input has changed since the last attempt, or that failed and the scripts have changed.
-	ifStale urge = iota
+	ifStale trigger = iota
 	ifStaleOrFailed
 	always
 )
@@ -26,46 +26,46 @@ const (
 // Refresh gives a new extract to each computed stream that is behind its inputs, as after a change in a mounted
 // project or a kill. It does not try again what has failed, until an input or a script changes.
 func Refresh(ctx context.Context, p *project.Project, o Options) ([]*Outcome, error) {
-	return runCycle(ctx, p, o, func(c *cycle) error {
-		c.refresh(c.computed.Order, ifStale)
+	return runOperation(ctx, p, o, func(op *operation) error {
+		op.refresh(op.computed.Order, ifStale)
 		return nil
 	})
 }
 
 // follow refreshes the computed streams that read a stream, directly or not.
-func (c *cycle) follow(stream *config.Stream, when urge) {
+func (op *operation) follow(stream *config.Stream, when trigger) {
 	reached := []string{stream.Name}
-	for _, name := range c.computed.Order {
-		if len(common(c.computed.Reads[name], reached)) > 0 {
+	for _, name := range op.computed.Order {
+		if len(common(op.computed.Reads[name], reached)) > 0 {
 			reached = append(reached, name)
 		}
 	}
-	c.refresh(reached[1:], when)
+	op.refresh(reached[1:], when)
 }
 
 // refresh goes through computed streams in order. It passes over one whose input has failed, which would
 // otherwise mix new data with old.
-func (c *cycle) refresh(names []string, when urge) {
+func (op *operation) refresh(names []string, when trigger) {
 	var failed []string
 	for _, name := range names {
-		if blocking := common(c.computed.Reads[name], failed); len(blocking) > 0 {
-			c.noteWaiting(name, blocking...)
+		if blocking := common(op.computed.Reads[name], failed); len(blocking) > 0 {
+			op.noteWaiting(name, blocking...)
 			failed = append(failed, name)
 			continue
 		}
-		stream := c.Streams[name]
-		err := c.locked(stream, func(writer *extracts.Writer) error { return c.compute(stream, writer, when, nil) })
+		stream := op.Streams[name]
+		err := op.locked(stream, func(writer *extracts.Writer) error { return op.compute(stream, writer, when, nil) })
 		if err != nil {
-			c.mishaps = append(c.mishaps, &RefreshError{name, err})
+			op.sideErrors = append(op.sideErrors, &RefreshError{name, err})
 		}
-		if err != nil || c.lastFailed(name) {
+		if err != nil || op.lastFailed(name) {
 			failed = append(failed, name)
 		}
 	}
 }
 
-func (c *cycle) lastFailed(name string) bool {
-	last, err := c.Attempt(name)
+func (op *operation) lastFailed(name string) bool {
+	last, err := op.Attempt(name)
 	return err == nil && last.Status == extracts.Failed
 }
 
@@ -73,15 +73,15 @@ func common(a, b []string) []string {
 	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !slices.Contains(b, name) })
 }
 
-// compute gives a computed stream a new extract, if its inputs are ready and the urge is met.
-func (c *cycle) compute(stream *config.Stream, writer *extracts.Writer, when urge, givenTags []string) error {
-	scripts, unreadable := c.Scripts(stream)
-	inputs, err := c.Inspect(stream, c.computed.Reads[stream.Name])
+// compute gives a computed stream a new extract, if its inputs are ready and the trigger applies.
+func (op *operation) compute(stream *config.Stream, writer *extracts.Writer, when trigger, givenTags []string) error {
+	scripts, unreadable := op.Scripts(stream)
+	inputs, err := op.Inspect(stream, op.computed.Reads[stream.Name])
 	if err != nil {
 		return err
 	}
 	if len(inputs.Missing) > 0 {
-		c.noteWaiting(stream.Name, inputs.Missing...)
+		op.noteWaiting(stream.Name, inputs.Missing...)
 		return nil
 	}
 	last, err := newest(writer, (*extracts.View).LatestAttempt)
@@ -89,31 +89,31 @@ func (c *cycle) compute(stream *config.Stream, writer *extracts.Writer, when urg
 		return err
 	}
 	if last != nil && !when.met(stream, scripts, last, inputs.Seen) {
-		c.finishExport(stream, last)
+		op.finishExport(stream, last)
 		return nil
 	}
-	m, err := c.begin(stream, writer, 0)
+	b, err := op.begin(stream, writer, 0)
 	if err != nil {
 		return err
 	}
-	defer m.Close()
-	m.scripts, m.Recipe.Scripts, m.snapshot = scripts, texts(scripts), inputs.Snapshot
-	m.Date, m.Seen, m.Recipe.Tags = inputs.Newest.In(c.Zone), inputs.Seen, tags.NewSet(givenTags...)
-	if last != nil && last.Date.After(m.Date) {
-		m.Date = last.Date // its newest input has been deleted, and the new extract must still be the latest
+	defer b.Close()
+	b.scripts, b.Recipe.Scripts, b.snapshot = scripts, texts(scripts), inputs.Snapshot
+	b.Date, b.Seen, b.Recipe.Tags = inputs.Newest.In(op.Zone), inputs.Seen, tags.NewSet(givenTags...)
+	if last != nil && last.Date.After(b.Date) {
+		b.Date = last.Date // its newest input has been deleted, and the new extract must still be the latest
 	}
-	if err := errors.Join(unreadable, m.guardColumns()); err != nil {
-		return m.conclude(err)
+	if err := errors.Join(unreadable, b.guardColumns()); err != nil {
+		return b.commitOrFail(err)
 	}
-	return m.conclude(m.runFrom(inputs.From))
+	return b.commitOrFail(b.runFrom(inputs.From))
 }
 
-func (u urge) met(stream *config.Stream, scripts []*dsl.Script, last *extracts.Extract, seen map[string]int) bool {
-	if u == always || !maps.Equal(last.Seen, seen) {
+func (t trigger) met(stream *config.Stream, scripts []*dsl.Script, last *extracts.Extract, seen map[string]int) bool {
+	if t == always || !maps.Equal(last.Seen, seen) {
 		return true
 	}
 	edited := !slices.Equal(last.Recipe.Scripts, texts(scripts)) || !maps.Equal(last.Recipe.Params, stream.Params)
-	return last.Status == extracts.Failed && (u == ifStaleOrFailed || edited)
+	return last.Status == extracts.Failed && (t == ifStaleOrFailed || edited)
 }
 
 // newest opens the extract that find picks, or returns nil if there is none.

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/source"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/durable"
 )
 
 // ExportError says that an extract is committed, but its export is not written. Fetching its slot again writes it.
@@ -33,6 +34,6 @@ func (e *RefreshError) Error() string {
 
 // IsTransient reports whether trying again later may help, with no change to the project or its data.
 func IsTransient(err error) bool {
-	return errs.Has[*source.Error](err) || errs.Has[*ExportError](err) || errs.Has[*extracts.WriteError](err) ||
+	return errs.Has[*source.Error](err) || errs.Has[*ExportError](err) || errs.Has[*durable.WriteError](err) ||
 		errors.Is(err, extracts.ErrDeleted)
 }

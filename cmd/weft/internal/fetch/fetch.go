@@ -2,7 +2,7 @@
 // stream through those that apply:
 //
 //  1. Take the stream's lock, and a delivery from its source (fetch.go, folder.go, slot.go).
-//  2. Run the stream's scripts from that file into a draft, and commit the draft, completed or failed (making.go).
+//  2. Run the stream's scripts from that file into a draft, and commit the draft, completed or failed (build.go).
 //  3. Write its export (export.go).
 //  4. Refresh the computed streams that read the stream, each from step 2 on (computed.go).
 package fetch
@@ -58,10 +58,10 @@ func Run(ctx context.Context, p *project.Project, r Request) ([]*Outcome, error)
 	if err := r.check(stream); err != nil {
 		return nil, errs.Usage(err)
 	}
-	return runCycle(ctx, p, r.Options, func(c *cycle) error {
-		c.fetched = r.stat()
-		return c.locked(stream, func(writer *extracts.Writer) error {
-			return (&fetching{c, r, stream, writer}).fetch()
+	return runOperation(ctx, p, r.Options, func(op *operation) error {
+		op.fetched = r.stat()
+		return op.locked(stream, func(writer *extracts.Writer) error {
+			return (&fetcher{op, r, stream, writer}).fetch()
 		})
 	})
 }
@@ -90,15 +90,15 @@ func (r Request) stat() (info fs.FileInfo) {
 	return info
 }
 
-// fetching is a fetch that holds its stream's lock.
-type fetching struct {
-	*cycle
+// fetcher is a fetch that holds its stream's lock.
+type fetcher struct {
+	*operation
 	request Request
 	stream  *config.Stream
 	writer  *extracts.Writer
 }
 
-func (f *fetching) fetch() error {
+func (f *fetcher) fetch() error {
 	if f.stream.Computed() {
 		if err := f.compute(f.stream, f.writer, always, f.request.Tags); err != nil {
 			return err
@@ -128,7 +128,7 @@ func (f *fetching) fetch() error {
 	return f.takeAndFollow(d, date, slot)
 }
 
-func (f *fetching) takeAndFollow(d source.Delivery, date time.Time, slot *extracts.Entry) error {
+func (f *fetcher) takeAndFollow(d source.Delivery, date time.Time, slot *extracts.Entry) error {
 	if err := f.take(d, date, slot); err != nil {
 		return err
 	}
@@ -137,17 +137,17 @@ func (f *fetching) takeAndFollow(d source.Delivery, date time.Time, slot *extrac
 }
 
 // fromFolder reports whether the fetch takes the new files of a source.
-func (f *fetching) fromFolder() bool { return f.request.File == "" && f.stream.Source != "" }
+func (f *fetcher) fromFolder() bool { return f.request.File == "" && f.stream.Source != "" }
 
 // date is asked under the lock, so that the dates of fetches by hand rise with their numbers.
-func (f *fetching) date() time.Time {
+func (f *fetcher) date() time.Time {
 	if f.request.At.IsZero() {
 		return f.Now().Truncate(time.Second).In(f.Zone)
 	}
 	return f.request.At.In(f.Zone)
 }
 
-func (f *fetching) delivery(date time.Time) (source.Delivery, error) {
+func (f *fetcher) delivery(date time.Time) (source.Delivery, error) {
 	switch {
 	case f.request.Input != nil:
 		return source.Reader(f.request.File, f.request.Input), nil
@@ -160,49 +160,49 @@ func (f *fetching) delivery(date time.Time) (source.Delivery, error) {
 }
 
 // take makes an extract of a delivery. Slot is the extract that its slot has already, if any.
-func (f *fetching) take(d source.Delivery, date time.Time, slot *extracts.Entry) error {
+func (f *fetcher) take(d source.Delivery, date time.Time, slot *extracts.Entry) error {
 	number := 0
 	if slot != nil {
 		number = slot.Number
 	}
-	m, err := f.begin(f.stream, f.writer, number)
+	b, err := f.begin(f.stream, f.writer, number)
 	if err != nil {
 		return err
 	}
-	defer m.Close()
+	defer b.Close()
 	file, err := d.Open(f.ctx)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	arrival, err := m.Receive(d.About, file)
+	incoming, err := b.Receive(d.About, file)
 	if err != nil {
 		return err
 	}
 	if slot != nil {
-		if replace, err := f.replaces(slot, m, arrival); !replace {
+		if replace, err := f.replaces(slot, b, incoming); !replace {
 			return err
 		}
 	}
-	m.Date, m.Scheduled = date, f.request.Scheduled
-	if err := errors.Join(f.checkNotFetched(f.stream.ExportPath(m.Entry, f.Zone)), m.guardFileColumns()); err != nil {
+	b.Date, b.Scheduled = date, f.request.Scheduled
+	if err := errors.Join(f.checkNotFetched(f.stream.ExportPath(b.Entry, f.Zone)), b.guardFileColumns()); err != nil {
 		return err
 	}
-	m.Recipe.Tags, m.Recipe.ReadFlags = tags.NewSet(f.request.Tags...), f.request.Read
-	m.Tags, m.ScriptTags = m.Recipe.Tags, m.Recipe.Tags
-	kept, err := arrival.Reader()
+	b.Recipe.Tags, b.Recipe.ReadFlags = tags.NewSet(f.request.Tags...), f.request.Read
+	b.Tags, b.ScriptTags = b.Recipe.Tags, b.Recipe.Tags
+	kept, err := incoming.Reader()
 	if err != nil {
 		return err
 	}
-	failure := m.useToday()
+	failure := b.useToday()
 	if failure == nil {
-		failure = m.runFile(kept)
+		failure = b.runFile(kept)
 	}
-	if err := arrival.Finish(); err != nil {
+	if err := incoming.Finish(); err != nil {
 		return err
 	}
 	if failure != nil && f.fromFolder() {
-		return f.concludeFailedFile(m, failure)
+		return f.keepFailedFile(b, failure)
 	}
-	return m.conclude(failure)
+	return b.commitOrFail(failure)
 }

@@ -10,7 +10,7 @@ import (
 
 // takeNewFiles makes an extract of each new file of the source, in name order. It stops at the first that fails, so
 // that no later file overtakes it.
-func (f *fetching) takeNewFiles() error {
+func (f *fetcher) takeNewFiles() error {
 	if err := f.finishExports(); err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (f *fetching) takeNewFiles() error {
 	return nil
 }
 
-func (f *fetching) newFiles() ([]source.Delivery, error) {
+func (f *fetcher) newFiles() ([]source.Delivery, error) {
 	view, err := f.writer.View()
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (f *fetching) newFiles() ([]source.Delivery, error) {
 	return source.Folder{Dir: f.Dir, Stream: f.stream, Taken: taken, ArrivedBy: f.request.ArrivedBy}.NewFiles(f.ctx)
 }
 
-func (f *fetching) takeNewFile(d source.Delivery) error {
+func (f *fetcher) takeNewFile(d source.Delivery) error {
 	date := f.date()
 	slot, err := f.committedSlot(date, d)
 	if err != nil || slot != nil && f.request.Once {
@@ -53,19 +53,19 @@ func (f *fetching) takeNewFile(d source.Delivery) error {
 	return f.takeAndFollow(d, date, slot)
 }
 
-// concludeFailedFile keeps a file once, however many fetches find it in the folder and fail on it. Another error than
+// keepFailedFile keeps a file once, however many fetches find it in the folder and fail on it. Another error than
 // the last makes a revision of its failed extract.
-func (f *fetching) concludeFailedFile(m *making, failure error) error {
-	if !m.worthKeeping(failure) {
+func (f *fetcher) keepFailedFile(b *build, failure error) error {
+	if !b.worthKeeping(failure) {
 		return failure
 	}
 	earlier, err := f.extractWhere(time.Time{}, func(e extracts.Entry) bool {
-		return e.Status == extracts.Failed && e.Received.Path == m.Received.Path && e.Received.Digest == m.Received.Digest
+		return e.Status == extracts.Failed && e.Received.Path == b.Received.Path && e.Received.Digest == b.Received.Digest
 	})
 	if err != nil || earlier == nil {
-		return m.keepFailed(failure)
+		return b.keepFailed(failure)
 	}
-	old, err := f.Extract(extracts.Name(m.Stream, earlier.Number))
+	old, err := f.Extract(extracts.Name(b.Stream, earlier.Number))
 	if err != nil {
 		return errors.Join(failure, err)
 	}
@@ -73,14 +73,14 @@ func (f *fetching) concludeFailedFile(m *making, failure error) error {
 		f.noteUnchanged(old)
 		return failure
 	}
-	m.Close()
+	b.Close()
 	revised, err := f.begin(f.stream, f.writer, old.Number)
 	if err != nil {
 		return errors.Join(failure, err)
 	}
 	defer revised.Close()
 	revised.Date, revised.Scheduled, revised.Tags, revised.ScriptTags = old.Date, old.Scheduled, old.Tags, old.ScriptTags
-	revised.Recipe, revised.Inputs, revised.Skipped, revised.Steps = m.Recipe, m.Inputs, m.Skipped, m.Steps
-	revised.Recipe.Tags, revised.started = old.Recipe.Tags, m.started
+	revised.Recipe, revised.Inputs, revised.Skipped, revised.Steps = b.Recipe, b.Inputs, b.Skipped, b.Steps
+	revised.Recipe.Tags, revised.started = old.Recipe.Tags, b.started
 	return revised.keepFailed(failure)
 }

@@ -24,76 +24,76 @@ func Rerun(ctx context.Context, p *project.Project, address string, asRecorded b
 	if err != nil {
 		return nil, err
 	}
-	return runCycle(ctx, p, o, func(c *cycle) error {
-		return c.locked(stream, func(writer *extracts.Writer) error {
+	return runOperation(ctx, p, o, func(op *operation) error {
+		return op.locked(stream, func(writer *extracts.Writer) error {
 			old, err := p.Attempt(address)
 			if err != nil {
 				return err
 			}
-			if err := c.rerun(stream, writer, old, asRecorded); err != nil {
+			if err := op.rerun(stream, writer, old, asRecorded); err != nil {
 				return err
 			}
-			c.follow(stream, ifStaleOrFailed)
+			op.follow(stream, ifStaleOrFailed)
 			return nil
 		})
 	})
 }
 
-func (c *cycle) rerun(stream *config.Stream, writer *extracts.Writer, old *extracts.Extract, asRecorded bool) error {
-	if err := c.checkSlotFree(old); err != nil {
+func (op *operation) rerun(stream *config.Stream, writer *extracts.Writer, old *extracts.Extract, asRecorded bool) error {
+	if err := op.checkSlotFree(old); err != nil {
 		return err
 	}
-	m, err := c.begin(stream, writer, old.Number)
+	b, err := op.begin(stream, writer, old.Number)
 	if err != nil {
 		return err
 	}
-	defer m.Close()
-	m.Date, m.Scheduled, m.Received, m.Seen = old.Date, old.Scheduled, old.Received, old.Seen
-	m.Recipe.Tags, m.Recipe.ReadFlags = old.Recipe.Tags, old.Recipe.ReadFlags
+	defer b.Close()
+	b.Date, b.Scheduled, b.Received, b.Seen = old.Date, old.Scheduled, old.Received, old.Seen
+	b.Recipe.Tags, b.Recipe.ReadFlags = old.Recipe.Tags, old.Recipe.ReadFlags
 	if asRecorded {
-		err = m.useRecorded(old)
+		err = b.useRecorded(old)
 	} else {
-		err = m.useToday()
+		err = b.useToday()
 	}
 	if err != nil {
 		return err
 	}
-	if err := m.runAgain(old); err != nil {
+	if err := b.runAgain(old); err != nil {
 		return err
 	}
-	if asRecorded && m.Data != old.Data {
+	if asRecorded && b.Data != old.Data {
 		return fmt.Errorf("%s did not come out as recorded (checksum %s instead of %s), so nothing was stored; "+
-			"use the release of weft that made it, or rerun without --as-recorded", old.Name, m.Data.XXH128, old.Data.XXH128)
+			"use the release of weft that made it, or rerun without --as-recorded", old.Name, b.Data.XXH128, old.Data.XXH128)
 	}
-	return m.conclude(nil)
+	return b.commitOrFail(nil)
 }
 
-func (m *making) useRecorded(old *extracts.Extract) error {
+func (b *build) useRecorded(old *extracts.Extract) error {
 	if old.Status != extracts.Completed {
 		return errs.Usagef("%s failed, so there is no result to make again; rerun it without --as-recorded", old.Name)
 	}
-	m.Recipe = old.Recipe
+	b.Recipe = old.Recipe
 	var scripts []*dsl.Script
 	for _, script := range old.Recipe.Scripts {
 		scripts = append(scripts, dsl.Parse(script.Name, script.Source))
 	}
-	m.use(scripts)
-	m.snapshot.Replay(old.Inputs)
+	b.use(scripts)
+	b.snapshot.Replay(old.Inputs)
 	return nil
 }
 
-func (m *making) runAgain(old *extracts.Extract) error {
+func (b *build) runAgain(old *extracts.Extract) error {
 	if from, computed := project.StartOf(&old.Manifest); computed {
-		if err := m.guardColumns(); err != nil {
+		if err := b.guardColumns(); err != nil {
 			return err
 		}
-		return m.runFrom(from)
+		return b.runFrom(from)
 	}
 	if old.Received.Kept == "" {
 		return errs.Usagef("%s failed before it read anything; make a new extract with `weft fetch %s`", old.Name, old.Stream)
 	}
 	if old.Status == extracts.Failed {
-		if err := m.guardFileColumns(); err != nil {
+		if err := b.guardFileColumns(); err != nil {
 			return err
 		}
 	}
@@ -102,5 +102,5 @@ func (m *making) runAgain(old *extracts.Extract) error {
 		return err
 	}
 	defer kept.Close()
-	return m.runFile(kept)
+	return b.runFile(kept)
 }

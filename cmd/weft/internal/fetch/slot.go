@@ -10,9 +10,8 @@ import (
 	"github.com/weft/weft/extracts"
 )
 
-// committedSlot returns the extract that holds a delivery's place in its slot, or nil. A source's slot has a place for
-// each file.
-func (f *fetching) committedSlot(date time.Time, d source.Delivery) (*extracts.Entry, error) {
+// committedSlot returns the extract that a slot has already, or nil. With a source, a slot has one for each file.
+func (f *fetcher) committedSlot(date time.Time, d source.Delivery) (*extracts.Entry, error) {
 	if !f.request.Scheduled {
 		return nil, nil
 	}
@@ -30,7 +29,7 @@ func (f *fetching) committedSlot(date time.Time, d source.Delivery) (*extracts.E
 }
 
 // extractWhere returns the stream's newest extract that fits and is not dated before since, or nil.
-func (f *fetching) extractWhere(since time.Time, fits func(extracts.Entry) bool) (*extracts.Entry, error) {
+func (f *fetcher) extractWhere(since time.Time, fits func(extracts.Entry) bool) (*extracts.Entry, error) {
 	view, err := f.writer.View()
 	if err != nil {
 		return nil, err
@@ -43,22 +42,22 @@ func (f *fetching) extractWhere(since time.Time, fits func(extracts.Entry) bool)
 }
 
 // replaces reports whether a file for a committed slot is to become a new revision. If not, the fetch is over.
-func (f *fetching) replaces(slot *extracts.Entry, m *making, arrival *extracts.Arrival) (bool, error) {
-	if err := arrival.Finish(); err != nil {
+func (f *fetcher) replaces(slot *extracts.Entry, b *build, incoming *extracts.Incoming) (bool, error) {
+	if err := incoming.Finish(); err != nil {
 		return false, err
 	}
 	switch {
-	case slot.Received.Digest == m.Received.Digest:
+	case slot.Received.Digest == b.Received.Digest:
 		return false, f.unchanged(slot)
 	case !f.request.Replace:
 		return false, fmt.Errorf("the slot %s is already committed as %s, from other bytes; to replace it, fetch again "+
-			"with --replace", slot.Date.In(f.Zone).Format(time.RFC3339), extracts.Name(m.Stream, slot.Number))
+			"with --replace", slot.Date.In(f.Zone).Format(time.RFC3339), extracts.Name(b.Stream, slot.Number))
 	}
 	return true, nil
 }
 
 // unchanged reports a slot's extract, and writes its export if an earlier fetch did not get that far.
-func (f *fetching) unchanged(slot *extracts.Entry) error {
+func (f *fetcher) unchanged(slot *extracts.Entry) error {
 	x, err := f.Extract(extracts.Name(f.stream.Name, slot.Number))
 	if err != nil {
 		return err
@@ -69,11 +68,11 @@ func (f *fetching) unchanged(slot *extracts.Entry) error {
 
 // checkSlotFree keeps a failed fetch from becoming a second extract of a slot that has been fetched since. A source
 // folder is exempt, because each of its files is an extract.
-func (c *cycle) checkSlotFree(old *extracts.Extract) error {
-	if old.Status == extracts.Completed || !old.Scheduled || c.Streams[old.Stream].Source != "" {
+func (op *operation) checkSlotFree(old *extracts.Extract) error {
+	if old.Status == extracts.Completed || !old.Scheduled || op.Streams[old.Stream].Source != "" {
 		return nil
 	}
-	slot, err := c.Slot(old.Stream, old.Date)
+	slot, err := op.Slot(old.Stream, old.Date)
 	if slot == nil || slot.Number == old.Number {
 		return err
 	}

@@ -15,7 +15,7 @@ type Graph struct {
 	// Reads has, for each stream, those that it is computed from or that its scripts read, mounted ones too.
 	Reads map[string][]string
 	// Order has every stream after those that it reads. Fetched streams may read each other, or themselves; of such a
-	// circle, the stream that comes first in Order is taken to wait for none of the others.
+	// cycle, the stream that comes first in Order is taken to wait for none of the others.
 	Order []string
 }
 
@@ -65,7 +65,7 @@ func (p *Project) graphOf(names []string) (g *Graph, cycle []string) {
 }
 
 // reads returns a stream's inputs. Where a broken script hides some, those of its latest extract stand in, so that
-// the fault comes to light when one of them changes.
+// the error shows when one of them changes.
 func (p *Project) reads(stream *config.Stream) []string {
 	scripts, err := p.Scripts(stream)
 	names := StreamsRead(stream.From, scripts, stream.Params)

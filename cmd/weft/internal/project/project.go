@@ -72,8 +72,8 @@ func Open(dir string) (*Project, error) {
 		return nil, err
 	}
 	p.Library = &extracts.Library{
-		Shelf:  extracts.Shelf{Store: store, Streams: p.Names()},
-		Mounts: map[string]func() (extracts.Shelf, error){},
+		Store: store, Streams: p.Names(), Mounts: map[string]func() (*extracts.Library, error){},
+		Hint: "add it to " + config.FileName + ", as [streams.NAME] or under [mounts]",
 	}
 	for name, dir := range settings.Mounts {
 		p.Library.Mounts[name] = mount(name, p.Path(dir))
@@ -82,19 +82,19 @@ func Open(dir string) (*Project, error) {
 }
 
 // mount opens a project on first use. It keeps no failure, because a mounted disk may come back.
-func mount(name, dir string) func() (extracts.Shelf, error) {
+func mount(name, dir string) func() (*extracts.Library, error) {
 	var mu sync.Mutex
 	var mounted *Project
-	return func() (extracts.Shelf, error) {
+	return func() (*extracts.Library, error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if mounted == nil {
 			var err error
 			if mounted, err = Open(dir); err != nil {
-				return extracts.Shelf{}, errs.Usagef("cannot open the mount %q: %w; check [mounts] in %s", name, err, config.FileName)
+				return nil, errs.Usagef("cannot open the mount %q: %w; check [mounts] in %s", name, err, config.FileName)
 			}
 		}
-		return mounted.Library.Shelf, nil
+		return mounted.Library, nil
 	}
 }
 
@@ -115,7 +115,7 @@ func (p *Project) Stream(name string) (*config.Stream, error) {
 	return nil, p.Library.Unknown(name)
 }
 
-// Scripts reads a stream's scripts. Their faults show when they are checked or run.
+// Scripts reads a stream's scripts. Their errors show when they are checked or run.
 func (p *Project) Scripts(stream *config.Stream) ([]*dsl.Script, error) {
 	scripts := make([]*dsl.Script, len(stream.Scripts))
 	for i, name := range stream.Scripts {

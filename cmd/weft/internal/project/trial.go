@@ -6,9 +6,9 @@ import (
 	"github.com/weft/weft/internal/format"
 )
 
-// Rehearsal describes the extract that a script file stands to make when it is tried on a stored one. If the script is
+// TrialManifest describes the extract that a script would make when it is tried on a stored one. If the script is
 // that of a stream computed from there, it is that stream's next extract. Otherwise it is the stored one itself.
-func (p *Project) Rehearsal(scriptPath string, on *extracts.Extract) (*extracts.Manifest, error) {
+func (p *Project) TrialManifest(scriptPath string, on *extracts.Extract) (*extracts.Manifest, error) {
 	for _, name := range p.Names() {
 		if stream := p.Streams[name]; stream.From == on.KnownAs() && p.ScriptPosition(stream, scriptPath) >= 0 {
 			return p.nextComputed(stream, on)

@@ -35,8 +35,8 @@ type Outcome struct {
 	WaitsFor []string `json:"waits_for,omitempty"`
 }
 
-// cycle is one fetch, rerun or refresh, with all that follows from it.
-type cycle struct {
+// operation is one fetch, rerun or refresh, with all that follows from it.
+type operation struct {
 	*project.Project
 	Options
 	ctx      context.Context
@@ -44,27 +44,27 @@ type cycle struct {
 	outcomes []*Outcome
 	// fetched is the file that the fetch was handed, or nil.
 	fetched fs.FileInfo
-	// mishaps are failures of exports and computed streams, which stop nothing else.
-	mishaps []error
+	// sideErrors are failures of exports and computed streams, which stop nothing else.
+	sideErrors []error
 }
 
-func runCycle(ctx context.Context, p *project.Project, o Options, do func(*cycle) error) ([]*Outcome, error) {
+func runOperation(ctx context.Context, p *project.Project, o Options, do func(*operation) error) ([]*Outcome, error) {
 	computed, err := p.ComputedGraph()
 	if err != nil {
 		return nil, err
 	}
-	c := &cycle{Project: p, Options: o, ctx: ctx, computed: computed}
-	failure := do(c)
-	if failure == nil && len(c.mishaps) == 0 {
-		return c.outcomes, nil
+	op := &operation{Project: p, Options: o, ctx: ctx, computed: computed}
+	failure := do(op)
+	if failure == nil && len(op.sideErrors) == 0 {
+		return op.outcomes, nil
 	}
-	return c.outcomes, cmp.Or(context.Cause(ctx), errors.Join(append([]error{failure}, c.mishaps...)...))
+	return op.outcomes, cmp.Or(context.Cause(ctx), errors.Join(append([]error{failure}, op.sideErrors...)...))
 }
 
-// locked calls do with the right to make a stream's extracts. Under it, only the locks of computed streams that read
+// locked calls do under a stream's lock. Under it, only the locks of computed streams that read
 // this one are taken, and those form no cycle, so no two processes can wait for each other.
-func (c *cycle) locked(stream *config.Stream, do func(*extracts.Writer) error) error {
-	writer, err := c.Library.Store.Lock(c.ctx, stream.Name)
+func (op *operation) locked(stream *config.Stream, do func(*extracts.Writer) error) error {
+	writer, err := op.Library.Store.Lock(op.ctx, stream.Name)
 	if err != nil {
 		return err
 	}
@@ -72,18 +72,18 @@ func (c *cycle) locked(stream *config.Stream, do func(*extracts.Writer) error) e
 	return do(writer)
 }
 
-func (c *cycle) note(m extracts.Manifest) *Outcome {
+func (op *operation) note(m extracts.Manifest) *Outcome {
 	outcome := &Outcome{Manifest: m}
-	c.outcomes = append(c.outcomes, outcome)
+	op.outcomes = append(op.outcomes, outcome)
 	return outcome
 }
 
-func (c *cycle) noteUnchanged(x *extracts.Extract) *Outcome {
-	outcome := c.note(x.Manifest)
+func (op *operation) noteUnchanged(x *extracts.Extract) *Outcome {
+	outcome := op.note(x.Manifest)
 	outcome.Unchanged = true
 	return outcome
 }
 
-func (c *cycle) noteWaiting(stream string, waitsFor ...string) {
-	c.note(extracts.Manifest{Stream: stream}).WaitsFor = waitsFor
+func (op *operation) noteWaiting(stream string, waitsFor ...string) {
+	op.note(extracts.Manifest{Stream: stream}).WaitsFor = waitsFor
 }

@@ -1,0 +1,186 @@
+package fetch
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/extracts/table"
+	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/handle"
+)
+
+// build runs a stream's scripts into a draft, and commits it.
+type build struct {
+	*extracts.Draft
+	op       *operation
+	stream   *config.Stream
+	writer   *extracts.Writer
+	started  time.Time
+	scripts  []*dsl.Script
+	snapshot *extracts.Snapshot
+	// keep lists the columns that the result must have.
+	keep engine.Header
+	// lastFile lists the columns of the stream's last file, of which this one must have at least one.
+	lastFile []string
+}
+
+func (op *operation) begin(stream *config.Stream, writer *extracts.Writer, number int) (*build, error) {
+	draft, err := writer.Begin(number)
+	if err != nil {
+		return nil, err
+	}
+	draft.Recipe = extracts.Recipe{Params: stream.Params, Read: stream.Settings, Timezone: op.Zone.String()}
+	return &build{Draft: draft, op: op, stream: stream, writer: writer, started: time.Now()}, nil
+}
+
+// use sets the scripts, and takes the snapshot that they run on.
+func (b *build) use(scripts []*dsl.Script) {
+	b.scripts, b.Recipe.Scripts = scripts, texts(scripts)
+	b.snapshot = b.op.Library.Snapshot(project.StreamsRead(b.stream.From, scripts, b.Recipe.Params))
+}
+
+// useToday is [build.use] with the stream's scripts as they are now.
+func (b *build) useToday() error {
+	scripts, err := b.op.Scripts(b.stream)
+	b.use(scripts)
+	return err
+}
+
+func texts(scripts []*dsl.Script) []extracts.Script {
+	var all []extracts.Script
+	for _, script := range scripts {
+		all = append(all, extracts.Script{Name: script.Name, Source: script.Source})
+	}
+	return all
+}
+
+// runFile is [build.run] on a received file.
+func (b *build) runFile(kept io.Reader) error {
+	b.Recipe.Read = config.Override(b.Recipe.Read, b.Recipe.ReadFlags)
+	file, err := format.OpenReaderContext(b.op.ctx, b.Received.Name, kept, b.Recipe.Read, b.op.Limits)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	rows := file.Stream()
+	b.FileColumns = rows.Header.Names()
+	if err := b.checkFileColumns(); err != nil {
+		return err
+	}
+	err = b.run(rows)
+	b.Skipped = file.Skipped()
+	return err
+}
+
+// runFrom is [build.run] on a stored extract.
+func (b *build) runFrom(from extracts.Ref) error {
+	if _, err := b.dateSnapshot(); err != nil {
+		return err
+	}
+	start, err := b.snapshot.From(from)
+	if err != nil {
+		return err
+	}
+	b.Inputs = b.snapshot.Inputs()
+	return b.run(handle.Rows(start.Rows))
+}
+
+// dateSnapshot tells the snapshot which extract is being made, and returns the time zone of its recipe.
+func (b *build) dateSnapshot() (*time.Location, error) {
+	zone, err := time.LoadLocation(b.Recipe.Timezone)
+	if err == nil {
+		b.snapshot.Stream, b.snapshot.Number, b.snapshot.Date = b.Stream, b.Number, b.Date.In(zone)
+	}
+	return zone, err
+}
+
+// run runs the scripts into the draft, and notes what they did, also if they fail.
+func (b *build) run(rows engine.Rows) error {
+	zone, err := b.dateSnapshot()
+	if err != nil {
+		return err
+	}
+	if b.op.Watch != nil {
+		rows = b.op.Watch(extracts.Name(b.Stream, b.Number), rows)
+	}
+	run := engine.NewRun(b.op.ctx, b.op.Limits)
+	defer run.Close()
+	env := dsl.Env{Catalog: b.snapshot, Params: b.Recipe.Params, Meta: project.Meta(&b.Manifest, zone), Zone: zone}
+	result, err := dsl.RunAll((*table.Run)(run), b.scripts, handle.Of(rows), env, func(out table.Stream) error {
+		if err := b.checkColumns(out.Header); err != nil {
+			return err
+		}
+		return b.Write(run, handle.Rows(out))
+	})
+	if err == nil {
+		b.ScriptTags = b.Recipe.Tags.With(result.AddedTags...).Without(result.RemovedTags...)
+		b.Tags = b.ScriptTags
+	}
+	b.Inputs = inputsUsed(b.snapshot.Inputs(), result.Steps)
+	return errors.Join(err, b.noteSteps(result.Steps))
+}
+
+func (b *build) noteSteps(steps []*spec.Report) (err error) {
+	if len(steps) > 0 {
+		b.Steps, err = json.Marshal(steps)
+	}
+	return err
+}
+
+// inputsUsed leaves out what a check looked up only to see that a stream exists.
+func inputsUsed(inputs []extracts.Input, steps []*spec.Report) []extracts.Input {
+	reported := map[string]bool{}
+	for _, step := range steps {
+		for _, used := range step.Extracts {
+			reported[used.Name] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(inputs), func(in extracts.Input) bool {
+		return in.Role == extracts.ChosenRole && !reported[in.Extracts[0].Name]
+	})
+}
+
+// commitOrFail commits the draft: as completed, or as failed if there is a failure. It returns that failure.
+func (b *build) commitOrFail(failure error) error {
+	switch {
+	case failure != nil && b.worthKeeping(failure):
+		return b.keepFailed(failure)
+	case failure != nil:
+		return failure
+	}
+	b.stamp()
+	b.ExportDue = b.stream.Export != ""
+	if err := b.Commit(b.op.ctx); err != nil {
+		return err
+	}
+	b.op.export(b.stream, b.op.note(b.Manifest))
+	return nil
+}
+
+// worthKeeping reports whether to commit a failure as a failed extract. Not so one that would hide a good revision,
+// or that says nothing about the data.
+func (b *build) worthKeeping(failure error) bool {
+	return b.Revision == 1 && b.op.ctx.Err() == nil && !IsTransient(failure)
+}
+
+func (b *build) keepFailed(failure error) error {
+	b.stamp()
+	if err := b.Fail(b.op.ctx, failure); err != nil {
+		return errors.Join(failure, err)
+	}
+	b.op.note(b.Manifest)
+	return failure
+}
+
+func (b *build) stamp() {
+	b.Made, b.Seconds = b.op.Now().In(b.op.Zone), time.Since(b.started).Round(time.Millisecond).Seconds()
+}
