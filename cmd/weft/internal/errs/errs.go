@@ -34,9 +34,9 @@ func IsUsage(err error) bool {
 func WithAdvice(err error) string {
 	switch {
 	case errors.Is(err, extracts.ErrNotFound):
-		return err.Error() + "; `weft list STREAM` shows those that there are"
+		return err.Error() + "\nRun `weft list STREAM` to see a stream's extracts."
 	case errors.Is(err, extracts.ErrNoData):
-		return err.Error() + "; `weft show STREAM@N` says why"
+		return err.Error() + "\nRun `weft show STREAM@N` to see why."
 	case Has[*extracts.DamageError](err):
 		return err.Error() + "\nRun `weft verify` to check the rest of the store."
 	}

@@ -166,8 +166,8 @@ func (b *build) commitOrFail(failure error) error {
 	return nil
 }
 
-// worthKeeping reports whether to commit a failure as a failed extract. Not so one that would hide a good revision,
-// or that says nothing about the data.
+// worthKeeping reports whether to commit a failure as a failed extract. It is false for one that would hide a
+// good revision, or that says nothing about the data.
 func (b *build) worthKeeping(failure error) bool {
 	return b.Revision == 1 && b.op.ctx.Err() == nil && !IsTransient(failure)
 }

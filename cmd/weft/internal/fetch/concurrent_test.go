@@ -59,7 +59,7 @@ func TestAJoinDuringUpkeepIsRightOrFailsCleanly(t *testing.T) {
 }
 
 func cleanFailure(err error) bool {
-	_, needed := errors.AsType[*extracts.NeededError](err)
+	needed := err != nil && strings.Contains(err.Error(), "cannot be deleted, because")
 	_, none := errors.AsType[*extracts.NoExtractError](err)
 	return err == nil || needed || none || errors.Is(err, extracts.ErrDeleted) || errors.Is(err, extracts.ErrNotFound) ||
 		errors.Is(err, context.Canceled) || strings.Contains(err.Error(), "no completed extract")

@@ -61,8 +61,8 @@ func runOperation(ctx context.Context, p *project.Project, o Options, do func(*o
 	return op.outcomes, cmp.Or(context.Cause(ctx), errors.Join(append([]error{failure}, op.sideErrors...)...))
 }
 
-// locked calls do under a stream's lock. Under it, only the locks of computed streams that read
-// this one are taken, and those form no cycle, so no two processes can wait for each other.
+// locked calls do under a stream's lock. The only other stream locks that do takes are those of computed streams that
+// read this one. Those form no cycle, so no two processes can wait for each other.
 func (op *operation) locked(stream *config.Stream, do func(*extracts.Writer) error) error {
 	writer, err := op.Library.Store.Lock(op.ctx, stream.Name)
 	if err != nil {
