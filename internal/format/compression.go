@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -14,10 +15,10 @@ import (
 	"github.com/weft/weft/internal/format/input"
 )
 
-// compression packs text. Both kinds allow packed pieces to follow each other in one file, so each core packs its own.
+// compression is gzip or zstd. Both allow packed pieces to follow each other in one file, so each core packs its own.
 type compression struct {
 	extensions []string
-	unpack     func(io.Reader) (io.ReadCloser, error)
+	unpack     func(*bufio.Reader) (io.ReadCloser, error)
 	// pack appends to dst.
 	pack func(dst, text []byte) ([]byte, error)
 }
@@ -62,7 +63,52 @@ func (e explained) Read(into []byte) (int, error) {
 	return n, err
 }
 
-func unpackGzip(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }
+func unpackGzip(r *bufio.Reader) (io.ReadCloser, error) {
+	member, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, err
+	}
+	member.Multistream(false)
+	return gzipMembers{member, r}, nil
+}
+
+// gzipMembers reads one member after another, and skips the zeros that fill a file up to a whole block.
+type gzipMembers struct {
+	*gzip.Reader
+	packed *bufio.Reader
+}
+
+func (g gzipMembers) Read(into []byte) (int, error) {
+	n, err := g.Reader.Read(into)
+	for n == 0 && errors.Is(err, io.EOF) {
+		if err := g.nextMember(); err != nil {
+			return 0, err
+		}
+		n, err = g.Reader.Read(into)
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil // the next call finds out whether a member follows
+	}
+	return n, err
+}
+
+func (g gzipMembers) nextMember() error {
+	for padded := false; ; padded = true {
+		next, err := g.packed.Peek(1)
+		switch {
+		case err != nil:
+			return err
+		case next[0] == 0:
+			_, _ = g.packed.Discard(1)
+		case padded:
+			// Zeros in the middle may stand where a member was never written.
+			return errors.New("more data follows a stretch of zeros")
+		default:
+			defer g.Multistream(false)
+			return g.Reset(g.packed)
+		}
+	}
+}
 
 // gzipLevel packs CSV almost as small as the default does, in much less time.
 const gzipLevel = 3
@@ -89,7 +135,7 @@ func packGzip(dst, text []byte) (_ []byte, err error) {
 // maxZstdWindow is the most memory that a file may ask for, and what "zstd --long" uses.
 const maxZstdWindow = 128 << 20
 
-func unpackZstd(r io.Reader) (io.ReadCloser, error) {
+func unpackZstd(r *bufio.Reader) (io.ReadCloser, error) {
 	decoder, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderLowmem(false))
 	if err != nil {
 		return nil, err

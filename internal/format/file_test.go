@@ -167,7 +167,7 @@ func TestAWorkbookThatUnpacksTooFarIsRefused(t *testing.T) {
 	archive := zip.NewWriter(&out)
 	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: 3 << 30})
 	must(t, errors.Join(err, archive.Close()))
-	example{in: out.String(), err: "unpacks to over 2 GiB"}.check(t, "in.xlsx")
+	example{in: out.String(), err: "unpacks to over 256 MiB"}.check(t, "in.xlsx")
 }
 
 func TestALongFirstRowDoesNotHideTheSeparator(t *testing.T) {

@@ -93,7 +93,11 @@ type sheetTable struct {
 }
 
 func openSheet(o opening) (reader, error) {
-	sheet, err := xlsx.Open(o.bytes, o.sheet)
+	var sheet *xlsx.Sheet
+	err := o.ahead.Do(func(run *engine.Run) (err error) {
+		sheet, err = xlsx.Open(run.Context(), o.bytes, o.sheet)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -1,75 +1,105 @@
 package parquetfile
 
 import (
+	"cmp"
 	"errors"
 	"io"
-	"math"
-	"unicode/utf8"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
+	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format/input"
 )
 
 var errUneven = errors.New("the parts of a list or a map do not fit together")
 
-// isCollection reports whether a column is a list or a map. Either is read as JSON text.
-func isCollection(c *parquet.Column) bool { return c.Repeated() || wrapsRepeated(c) }
+// isNested reports whether a column is a list, a map or a variant, whose cells are put together from its leaves.
+func isNested(c *parquet.Column) bool { return c.Repeated() || isList(c) || isMap(c) || isVariant(c) }
+
+func isList(c *parquet.Column) bool {
+	_, annotated := logicalType(c.Type()).(*format.ListType)
+	return annotated && wrapsRepeated(c)
+}
+
+// isMap goes by the names where the annotation is missing, since the library drops the one that old writers use.
+func isMap(c *parquet.Column) bool {
+	if !wrapsRepeated(c) || isList(c) {
+		return false
+	}
+	_, annotated := logicalType(c.Type()).(*format.MapType)
+	pair := c.Columns()[0]
+	return annotated || len(pair.Columns()) == 2 && (pair.Name() == "map" || pair.Name() == "key_value")
+}
 
 func wrapsRepeated(c *parquet.Column) bool { return len(c.Columns()) == 1 && c.Columns()[0].Repeated() }
 
-// entry is a leaf's value as JSON, with the levels that say where in its row it belongs.
-type entry struct {
-	json                   []byte
-	repetition, definition int
-}
-
-// cursor reads one leaf's entries in a row group.
-type cursor struct {
-	column
-	pages   parquet.Pages
-	entries []entry
-}
-
-// assembler puts the rows of a list or a map together again from its leaves.
+// assembler makes one row group's cells of a nested column as JSON, by following the levels of its leaves.
 type assembler struct {
+	root    *parquet.Column
 	cursors map[*parquet.Column]*cursor
-	err     error // the first; from then on every leaf seems to have ended
+	memory  account // of the latest pages of JSON
+	charged int     // the size that the page being made has been charged up to
+	err     error   // the first; from then on every leaf seems to have ended
 }
 
-// decodeCollection sends one row group's cells of a list or a map.
-func (t *Table) decodeCollection(c column, group parquet.RowGroup, send func(page) error) error {
-	const pageBytes = 256 << 10
-	root, a := c.node, assembler{cursors: map[*parquet.Column]*cursor{}}
+const nestedPageBytes = 256 << 10
+
+func (p *pass) newAssembler(root *parquet.Column, group parquet.RowGroup) *assembler {
+	a := &assembler{root: root, cursors: map[*parquet.Column]*cursor{}, memory: account{budget: &p.budget}}
 	eachLeaf(root, func(leaf *parquet.Column) {
-		a.cursors[leaf] = &cursor{column: t.scalarColumn(leaf), pages: group.ColumnChunks()[leaf.Index()].Pages()}
+		a.cursors[leaf] = &cursor{column: p.scalarColumn(leaf), chunk: p.openChunk(group, leaf)}
 	})
-	defer eachLeaf(root, func(leaf *parquet.Column) { _ = a.cursors[leaf].pages.Close() })
-	for a.peek(root) != nil {
-		data, offsets := []byte(nil), []uint32{0}
-		for len(data)+len(offsets) < pageBytes && a.peek(root) != nil {
-			start := len(data)
-			data = a.field(data, root)
-			if string(data[start:]) == "null" {
-				data = data[:start]
-			}
-			offsets = append(offsets, uint32(len(data)))
-		}
-		if a.err != nil {
-			break
-		}
-		if len(data) > math.MaxUint32 {
-			return errors.New("a list or a map is too long for a cell")
-		}
-		rows := len(offsets) - 1
-		stored := parquet.ByteArrayType.NewPage(0, rows, encoding.ByteArrayValues(data, offsets))
-		if err := send(page{form: &form{cellSize: len(data)/rows + 1}, stored: stored, cells: rows}); err != nil {
-			return err
-		}
+	return a
+}
+
+func (a *assembler) close() {
+	for _, c := range a.cursors {
+		parquet.Release(c.page)
+		c.chunk.close()
 	}
-	return a.err
+	a.memory.close()
+}
+
+func (a *assembler) next() (page, error) {
+	data, offsets := []byte(nil), []uint32{0}
+	a.memory.turnPage()
+	a.charged = 0
+	for len(data)+len(offsets) < nestedPageBytes && a.peek(a.root) != nil {
+		start := len(data)
+		switch data = a.field(data, a.root); {
+		case string(data[start:]) == "null":
+			data = data[:start]
+		case len(data) > start && data[start] == '"':
+			// A variant that is text or a date needs no quotes in a cell of its own.
+			text, err := jsontext.AppendUnquote(nil, data[start:])
+			data = append(data[:start], text...)
+			a.fail(err)
+		}
+		a.checkSize(data)
+		offsets = append(offsets, uint32(len(data)))
+	}
+	rows := len(offsets) - 1
+	if rows == 0 || a.err != nil {
+		return page{}, cmp.Or(a.err, io.EOF)
+	}
+	stored := parquet.ByteArrayType.NewPage(0, rows, encoding.ByteArrayValues(data, offsets))
+	return page{form: &form{cellSize: len(data)/rows + 1, longest: longestOf(offsets)}, stored: stored, cells: rows}, nil
+}
+
+func (a *assembler) fail(err error) { a.err = cmp.Or(a.err, err) }
+
+// checkSize stops a page of JSON that grows too large. A few bytes of levels can stand for millions of items.
+func (a *assembler) checkSize(data []byte) {
+	switch {
+	case len(data) > input.MaxRecordBytes+nestedPageBytes:
+		a.fail(errLongCell)
+	case len(data) > a.charged+nestedPageBytes:
+		a.fail(a.memory.charge(int64(len(data) - a.charged)))
+		a.charged = len(data)
+	}
 }
 
 func eachLeaf(c *parquet.Column, visit func(*parquet.Column)) {
@@ -83,7 +113,8 @@ func eachLeaf(c *parquet.Column, visit func(*parquet.Column)) {
 
 // field appends a column's next value, which may be null or repeated.
 func (a *assembler) field(dst []byte, c *parquet.Column) []byte {
-	if c.Repeated() {
+	// A repeated column is never null itself, but a struct around it can be.
+	if next := a.peek(c); c.Repeated() && next != nil && next.DefinitionLevel() >= c.MaxDefinitionLevel()-1 {
 		return append(a.items(append(dst, '['), c, a.value), ']')
 	}
 	if a.skipsAbsent(c) {
@@ -96,36 +127,42 @@ func (a *assembler) field(dst []byte, c *parquet.Column) []byte {
 func (a *assembler) value(dst []byte, c *parquet.Column) []byte {
 	switch {
 	case c.Leaf():
-		return append(dst, a.take(c)...)
-	case wrapsRepeated(c):
-		return a.collection(dst, c.Columns()[0])
+		dst, err := a.cursors[c].appendJSON(dst, a.take(c))
+		a.fail(err)
+		a.checkSize(dst)
+		return dst
+	case isVariant(c):
+		return a.variant(dst, c)
+	case isMap(c) && len(c.Columns()[0].Columns()) == 2:
+		return append(a.items(append(dst, '{'), c.Columns()[0], a.pair), '}')
+	case isList(c) || isMap(c):
+		return a.list(dst, c.Columns()[0])
 	}
 	dst = append(dst, '{')
 	for i, child := range c.Columns() {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = a.field(append(append(dst, quoted(child.Name())...), ':'), child)
+		dst = a.field(append(appendQuoted(dst, child.Name()), ':'), child)
 	}
 	return append(dst, '}')
 }
 
-// collection appends a list or a map without the group that Parquet wraps each of its items in.
-func (a *assembler) collection(dst []byte, item *parquet.Column) []byte {
-	switch parts := item.Columns(); {
-	case len(parts) == 1:
-		element := func(dst []byte, _ *parquet.Column) []byte { return a.field(dst, parts[0]) }
-		return append(a.items(append(dst, '['), item, element), ']')
-	case len(parts) == 2 && parts[0].Name() == "key" && parts[1].Name() == "value":
-		return append(a.items(append(dst, '{'), item, a.pair), '}')
+// list appends a list without the group that Parquet wraps each of its items in. Old writers leave that group out,
+// which the format's rules tell by the shape and the name of the repeated column.
+func (a *assembler) list(dst []byte, item *parquet.Column) []byte {
+	parts := item.Columns()
+	if len(parts) != 1 || parts[0].Repeated() || item.Name() == "array" || strings.HasSuffix(item.Name(), "_tuple") {
+		return a.field(dst, item)
 	}
-	return a.field(dst, item)
+	element := func(dst []byte, _ *parquet.Column) []byte { return a.field(dst, parts[0]) }
+	return append(a.items(append(dst, '['), item, element), ']')
 }
 
 func (a *assembler) pair(dst []byte, item *parquet.Column) []byte {
 	key := a.field(nil, item.Columns()[0])
 	if len(key) == 0 || key[0] != '"' {
-		key = quoted(string(key))
+		key = appendQuoted(nil, string(key))
 	}
 	return a.field(append(append(dst, key...), ':'), item.Columns()[1])
 }
@@ -137,7 +174,8 @@ func (a *assembler) items(dst []byte, c *parquet.Column, item func([]byte, *parq
 	}
 	for {
 		dst = item(dst, c)
-		if next := a.peek(c); next == nil || next.repetition < c.MaxRepetitionLevel() {
+		a.checkSize(dst)
+		if next := a.peek(c); next == nil || next.RepetitionLevel() < c.MaxRepetitionLevel() {
 			return dst
 		}
 		dst = append(dst, ',')
@@ -146,78 +184,40 @@ func (a *assembler) items(dst []byte, c *parquet.Column, item func([]byte, *parq
 
 // skipsAbsent moves past a column that is null or has no items, for which each of its leaves has one entry.
 func (a *assembler) skipsAbsent(c *parquet.Column) bool {
-	if next := a.peek(c); next != nil && next.definition >= c.MaxDefinitionLevel() {
+	if next := a.peek(c); next != nil && next.DefinitionLevel() >= c.MaxDefinitionLevel() {
 		return false
 	}
 	eachLeaf(c, func(leaf *parquet.Column) { a.take(leaf) })
 	return true
 }
 
-func (a *assembler) take(leaf *parquet.Column) []byte {
+// take moves past a leaf's next value, which lasts until the leaf is looked at again.
+func (a *assembler) take(leaf *parquet.Column) *parquet.Value {
 	next := a.peek(leaf)
 	if next == nil {
-		if a.err == nil {
-			a.err = errUneven
-		}
-		return nil
+		a.fail(errUneven)
+		return new(parquet.Value)
 	}
-	a.cursors[leaf].entries = a.cursors[leaf].entries[1:]
-	return next.json
+	c := a.cursors[leaf]
+	c.values = c.values[1:]
+	return next
 }
 
-// peek returns the next entry of a column's first leaf, or nil at its end.
-func (a *assembler) peek(c *parquet.Column) *entry {
+// peek returns the next value of a column's first leaf, or nil at its end.
+func (a *assembler) peek(c *parquet.Column) *parquet.Value {
 	for !c.Leaf() {
 		c = c.Columns()[0]
 	}
 	cur := a.cursors[c]
-	for len(cur.entries) == 0 && a.err == nil {
-		if a.err = cur.fill(); errors.Is(a.err, io.EOF) {
-			a.err = nil
+	for len(cur.values) == 0 && a.err == nil {
+		err := cur.fill()
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
+		a.err = err
 	}
 	if a.err != nil {
 		return nil
 	}
-	return &cur.entries[0]
-}
-
-func (c *cursor) fill() error {
-	stored, err := c.pages.ReadPage()
-	if err != nil {
-		return err
-	}
-	defer parquet.Release(stored)
-	values, err := readValues(stored, make([]parquet.Value, stored.NumValues()))
-	for _, v := range values {
-		text, err := c.asJSON(v)
-		if err != nil {
-			return err
-		}
-		c.entries = append(c.entries, entry{text, v.RepetitionLevel(), v.DefinitionLevel()})
-	}
-	return err
-}
-
-func (c column) asJSON(v parquet.Value) ([]byte, error) {
-	switch {
-	case v.IsNull():
-		return []byte("null"), nil
-	case c.spell == nil && !utf8.Valid(v.ByteArray()):
-		return nil, errNotText
-	case c.spell == nil:
-		return quoted(string(v.ByteArray())), nil
-	}
-	text := c.spell(nil, &v)
-	if (c.Native == engine.NumberType || c.Native == engine.BoolType) && jsontext.Value(text).IsValid() {
-		return text, nil
-	}
-	return quoted(string(text)), nil
-}
-
-func quoted(text string) []byte {
-	// Cells have been checked, and a bad byte in a name becomes U+FFFD, as it does in the header.
-	json, _ := jsontext.AppendQuote(nil, text)
-	return json
+	return &cur.values[0]
 }

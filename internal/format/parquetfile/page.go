@@ -8,13 +8,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 	fastutf8 "github.com/segmentio/asm/utf8"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/mem"
 )
 
-var errNotText = errors.New("it holds bytes that are not UTF-8 text; export it as hex or base64, or leave it out")
+const errNotText = refusal("it holds bytes that are not UTF-8 text; export it as hex or base64, or leave it out")
 
 // page is some cells of one column, in buffers that the library uses again once stored is released.
 type page struct {
@@ -31,9 +32,36 @@ type form struct {
 	dictionary []string // spelled out, if the page holds positions in one
 	plain      bool     // no cell needs quotes in CSV
 	cellSize   int      // on average, with a separator
+	longest    int      // the size that no cell is over, leaving aside numbers and dates
 }
 
-func (c column) pageOf(stored parquet.Page) page {
+// leafPages reads one row group's pages of a column that is not nested.
+type leafPages struct {
+	*column
+	chunk   *chunk
+	spelled *form // of the dictionary
+}
+
+func (l *leafPages) close() { l.chunk.close() }
+
+func (l *leafPages) next() (page, error) {
+	stored, err := l.chunk.next()
+	if err != nil {
+		return page{}, err
+	}
+	p := l.pageOf(stored)
+	if stored.Dictionary() == nil {
+		p.form, err = l.describe(stored)
+		return p, err
+	}
+	if l.spelled == nil {
+		l.spelled, err = l.spellDictionary(stored.Dictionary())
+	}
+	p.form = l.spelled
+	return p, err
+}
+
+func (c *column) pageOf(stored parquet.Page) page {
 	p := page{stored: stored, cells: int(stored.NumValues()), full: byte(c.node.MaxDefinitionLevel())}
 	if stored.NumNulls() > 0 {
 		p.levels = stored.DefinitionLevels()
@@ -62,10 +90,17 @@ func (p *page) cut(n int) page {
 }
 
 // describe checks a page that holds its own values.
-func (c column) describe(stored parquet.Page) (*form, error) {
+func (c *column) describe(stored parquet.Page) (*form, error) {
 	const likelySize = 10
+	if err := checkReadable(stored, c.node.Type()); err != nil {
+		return nil, err
+	}
 	if c.spell != nil {
-		return &form{plain: true, cellSize: likelySize}, nil
+		size := likelySize
+		if c.node.Type().Kind() == parquet.FixedLenByteArray {
+			size = 2 * c.node.Type().Length()
+		}
+		return &form{plain: true, cellSize: size, longest: size}, nil
 	}
 	data, offsets := byteArrays(stored, 0, int(stored.NumValues()-stored.NumNulls()))
 	splitsRune := func(offset uint32) bool {
@@ -77,10 +112,40 @@ func (c column) describe(stored parquet.Page) (*form, error) {
 	}
 	holds := func(c byte) bool { return bytes.IndexByte(data, c) >= 0 }
 	plain := !slices.ContainsFunc([]byte(",\"\r\n"), holds)
-	return &form{plain: plain, cellSize: len(data)/max(int(stored.NumValues()), 1) + 1}, nil
+	return &form{plain: plain, cellSize: len(data)/max(int(stored.NumValues()), 1) + 1, longest: longestOf(offsets)}, nil
 }
 
-func (c column) spellDictionary(dictionary parquet.Dictionary) (_ *form, err error) {
+func longestOf(offsets []uint32) int {
+	var longest uint32
+	for i := 1; i < len(offsets); i++ {
+		longest = max(longest, offsets[i]-offsets[i-1])
+	}
+	return int(longest)
+}
+
+// checkReadable refuses values that have no text, or whose text would take too long to work out.
+func checkReadable(stored parquet.Page, t parquet.Type) error {
+	const mostDigits = 1000
+	filled := int(stored.NumValues() - stored.NumNulls())
+	switch l := logicalType(t).(type) {
+	case *format.BsonType, *format.GeometryType, *format.GeographyType:
+		if filled > 0 {
+			return refusal("it holds BSON or geometry; export it as JSON or text, or leave it out")
+		}
+	case *format.DecimalType:
+		size := t.Length()
+		if t.Kind() == parquet.ByteArray && stored.Dictionary() == nil {
+			_, offsets := byteArrays(stored, 0, filled)
+			size = longestOf(offsets)
+		}
+		if l.Scale < 0 || l.Scale > mostDigits || size > mostDigits {
+			return refusal("it holds decimals of over 1,000 digits; export it as text, or leave it out")
+		}
+	}
+	return nil
+}
+
+func (c *column) spellDictionary(dictionary parquet.Dictionary) (_ *form, err error) {
 	p := page{stored: dictionary.Page(), cells: dictionary.Len()}
 	if p.form, err = c.describe(p.stored); err != nil {
 		return nil, err
@@ -102,26 +167,20 @@ func byteArrays(stored parquet.Page, first, n int) (data []byte, offsets []uint3
 	return data[offsets[0]:offsets[n]], offsets
 }
 
-// columnOf returns the cells of consecutive pages, and releases those.
-func (c column) columnOf(b *engine.Batch, pages []page) (engine.Column, error) {
-	defer clear(pages)
-	cells, plain := engine.MakeDirty[string](b.Arena, b.Len), true
-	rest := cells
-	for _, p := range pages {
-		if err := c.readCells(b.Arena, p, rest[:p.cells]); err != nil {
-			return engine.Column{}, err
-		}
-		parquet.Release(p.stored)
-		rest, plain = rest[p.cells:], plain && p.plain
-	}
-	if plain {
-		return engine.PlainColumn(cells), nil
+// columnOf returns a page's cells, and releases it.
+func (c *column) columnOf(b *engine.Batch, p *page) (engine.Column, error) {
+	cells, plain := engine.MakeDirty[string](b.Arena, b.Len), p.plain
+	err := c.readCells(b.Arena, *p, cells)
+	parquet.Release(p.stored)
+	*p = page{}
+	if plain || err != nil {
+		return engine.PlainColumn(cells), err
 	}
 	return b.TextColumn(cells), nil
 }
 
 // readCells sets a page's cells. They outlast the page.
-func (c column) readCells(a *engine.Arena, p page, cells []string) (err error) {
+func (c *column) readCells(a *engine.Arena, p page, cells []string) (err error) {
 	filled := cells[:p.filled()]
 	switch {
 	case len(filled) == 0:
@@ -156,7 +215,7 @@ func spread(cells []string, n int, levels []byte, full byte) {
 	}
 }
 
-func (c column) spellCells(a *engine.Arena, p page, cells []string) error {
+func (c *column) spellCells(a *engine.Arena, p page, cells []string) error {
 	end := p.first + len(cells)
 	withoutNulls := p.stored.Type().NewPage(0, end, p.stored.Data()).Slice(int64(p.first), int64(end))
 	values, err := readValues(withoutNulls, engine.MakeDirty[parquet.Value](a, len(cells)))

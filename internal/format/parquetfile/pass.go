@@ -2,6 +2,7 @@ package parquetfile
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,180 +11,196 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/format/input"
 )
 
-// pass cuts a file's pages into batches. Each column is unpacked by a goroutine of its own, a page ahead. Some
-// writers make a page of a whole row group, so to save memory a group starts only when the one before is used up.
+// pass cuts a file's pages into batches, each of which lies within one page of every column. Some writers make a
+// page of a whole row group, so to save memory a group starts only when the one before is used up.
 type pass struct {
 	*Table
 	wanted     []int              // the column of each feed
 	groups     []parquet.RowGroup // that have not started
 	feeds      []feed
 	done, left int64 // rows of the file, and of the current group
+	budget     budget
 
-	suppliers sync.WaitGroup
-	stop      chan struct{}
+	ctx     context.Context // ends with the pass
+	cancel  context.CancelFunc
+	readers sync.WaitGroup
+}
+
+// pageSource gives one column's pages in a row group, and then [io.EOF].
+type pageSource interface {
+	next() (page, error)
+	close()
+}
+
+// feed hands out one column's cells.
+type feed struct {
+	pageSource      // nil after the last page
+	rest       page // of the latest page
+}
+
+func newPass(run *engine.Run, t *Table, wanted []int) *pass {
+	p := &pass{Table: t, wanted: wanted, groups: t.file.RowGroups(), feeds: make([]feed, len(wanted))}
+	p.budget.limit = pageBudget(t.bytes.Size(), len(wanted), run.Memory)
+	p.ctx, p.cancel = context.WithCancel(run.Context())
+	return p
 }
 
 func (p *pass) close() {
-	close(p.stop)
-	p.suppliers.Wait()
+	p.cancel()
+	p.readers.Wait()
 }
 
-// narrowestRow keeps a batch of few columns from having too many rows for a cache.
-const narrowestRow = 64
+const (
+	// narrowestRow keeps a batch of few columns from having too many rows for a cache.
+	narrowestRow = 64
+	// fewestRows keeps a batch of very many columns from paying for each column on every row.
+	fewestRows = 16
+	// mostReaders is the number of columns up to which each is unpacked by a goroutine of its own.
+	mostReaders = 1024
+)
 
-// next returns each column's pages for a batch of about size bytes, or no rows at the end.
-func (p *pass) next(a *engine.Arena, size int) (pages [][]page, rows int64, err error) {
-	rowSize, err := p.fill()
-	for err == nil && p.left == 0 && len(p.groups) > 0 {
+// next returns each column's cells for a batch of about size bytes, or no rows at the end.
+func (p *pass) next(a *engine.Arena, size int) (pages []page, rows int, err error) {
+	for err = p.fill(); err == nil && p.left == 0 && len(p.groups) > 0; err = p.fill() {
 		p.startGroup()
-		rowSize, err = p.fill()
 	}
 	if err != nil || p.left == 0 {
 		return nil, 0, err
 	}
-	rows, pages = min(int64(size/max(rowSize, narrowestRow)+1), p.left), engine.MakeDirty[[]page](a, len(p.feeds))
+	rows, usualRow, longestRow := int(p.left), 0, 1
 	for i := range p.feeds {
-		f := &p.feeds[i]
-		pages[i] = f.take(pages[i][:0], int(rows))
-		if pages[i] == nil {
-			return nil, 0, cmp.Or(f.err, p.damaged(errRowCount))
-		}
+		rest := &p.feeds[i].rest
+		rows, usualRow, longestRow = min(rows, rest.cells), usualRow+rest.cellSize, longestRow+rest.longest
 	}
-	p.done, p.left = p.done+rows, p.left-rows
+	wanted := size/max(usualRow, narrowestRow) + 1
+	if len(p.feeds) > mostReaders {
+		wanted = max(wanted, fewestRows)
+	}
+	// A long cell in a dictionary can be in every row.
+	rows = min(rows, wanted, max(input.MaxRecordBytes/longestRow, 1))
+	pages = engine.MakeDirty[page](a, len(p.feeds))
+	for i := range p.feeds {
+		pages[i] = p.feeds[i].rest.cut(rows)
+	}
+	p.done, p.left = p.done+int64(rows), p.left-int64(rows)
 	return pages, rows, nil
 }
 
-// addCells gives a batch its columns, from the pages of each.
-func (p *pass) addCells(b *engine.Batch, pages [][]page) (err error) {
+// addCells gives a batch that starts at a line its columns.
+func (p *pass) addCells(b *engine.Batch, pages []page, line int64) (err error) {
 	defer p.contain(&err)
+	if b.Len == 1 && rowSize(pages) > input.MaxRecordBytes {
+		return input.ErrorAt(p.name, line, "the row is over %d MiB, which is the limit; leave out its long columns",
+			input.MaxRecordBytes>>20)
+	}
 	b.Columns = engine.MakeDirty[engine.Column](b.Arena, len(p.columns))
 	empty := b.ConstantColumn("")
 	for c := range b.Columns {
 		b.Columns[c] = empty
 	}
 	for i, c := range p.wanted {
-		if b.Columns[c], err = p.columns[c].columnOf(b, pages[i]); err != nil {
+		if b.Columns[c], err = p.columns[c].columnOf(b, &pages[i]); err != nil {
 			return p.damaged(err)
 		}
 	}
 	return nil
 }
 
+// rowSize measures pages of one cell each. A row that could be past the limit is always in a batch of its own.
+func rowSize(pages []page) (size int) {
+	for i := range pages {
+		switch p := &pages[i]; {
+		case p.filled() == 0:
+		case p.dictionary != nil:
+			positions := p.stored.Data()
+			size += len(p.dictionary[positions.Int32()[p.first]])
+		case p.stored.Type().Kind() == parquet.ByteArray:
+			text, _ := byteArrays(p.stored, p.first, 1)
+			size += len(text)
+		default:
+			size += p.longest
+		}
+	}
+	return size
+}
+
 var errRowCount = errors.New("its columns do not have the stated number of rows")
 
-// fill waits for the next cell of each column, and returns the likely size of a row.
-func (p *pass) fill() (rowSize int, err error) {
+// fill gets a page with cells for each column, or checks that none has any left at the end of a row group.
+func (p *pass) fill() error {
 	for i := range p.feeds {
 		f := &p.feeds[i]
-		switch more := f.fill(); {
-		case !more && f.err != nil:
-			return 0, f.err
-		case more != (p.left > 0):
-			return 0, p.damaged(errRowCount)
-		case more:
-			rowSize += f.rest.cellSize
+		for f.rest.cells == 0 && f.pageSource != nil {
+			parquet.Release(f.rest.stored)
+			var err error
+			switch f.rest, err = f.next(); {
+			case errors.Is(err, io.EOF):
+				f.close()
+				f.pageSource = nil
+			case err != nil:
+				return cmp.Or(context.Cause(p.ctx), p.explain(&p.columns[p.wanted[i]], err))
+			}
 		}
-	}
-	return rowSize, nil
-}
-
-func (p *pass) startGroup() {
-	group := p.groups[0]
-	p.groups, p.left, p.feeds = p.groups[1:], group.NumRows(), make([]feed, len(p.wanted))
-	for i, c := range p.wanted {
-		f := &p.feeds[i]
-		f.pages = make(chan page)
-		p.suppliers.Go(func() {
-			f.err = p.supply(p.columns[c], group, f.pages)
-			close(f.pages)
-		})
-	}
-}
-
-func (p *pass) supply(c column, group parquet.RowGroup, pages chan<- page) (err error) {
-	defer p.contain(&err)
-	decode := decodeLeaf
-	if isCollection(c.node) {
-		decode = p.decodeCollection
-	}
-	err = decode(c, group, func(next page) error {
-		select {
-		case pages <- next:
-			return nil
-		case <-p.stop:
-			return engine.ErrEnough
+		if (f.rest.cells > 0) != (p.left > 0) {
+			return p.damaged(errRowCount)
 		}
-	})
-	switch {
-	case errors.Is(err, errNotText):
-		return fmt.Errorf("%s: column %s: %w", p.name, phrase.Quote(c.Name), err)
-	case err != nil:
-		return p.damaged(err)
 	}
 	return nil
 }
 
-// decodeLeaf sends one row group's pages of a column that is no list or map.
-func decodeLeaf(c column, group parquet.RowGroup, send func(page) error) error {
-	pages := group.ColumnChunks()[c.node.Index()].Pages()
-	defer pages.Close()
-	var spelled *form // of the dictionary
-	for {
-		stored, err := pages.ReadPage()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		p := c.pageOf(stored)
-		if stored.Dictionary() == nil {
-			p.form, err = c.describe(stored)
+func (p *pass) startGroup() {
+	group := p.groups[0]
+	p.groups, p.left = p.groups[1:], group.NumRows()
+	for i, position := range p.wanted {
+		var source pageSource
+		if c := &p.columns[position]; isNested(c.node) {
+			source = p.newAssembler(c.node, group)
 		} else {
-			if spelled == nil {
-				spelled, err = c.spellDictionary(stored.Dictionary())
-			}
-			p.form = spelled
+			source = &leafPages{column: c, chunk: p.openChunk(group, c.node)}
 		}
-		if err != nil {
-			return err
+		if len(p.wanted) <= mostReaders {
+			source = p.readAhead(source)
 		}
-		if err := send(p); err != nil {
-			return err
-		}
+		p.feeds[i] = feed{pageSource: source}
 	}
 }
 
-// feed hands out one column's cells.
-type feed struct {
+// pagesAhead gives the pages of a source that a goroutine reads, one page ahead.
+type pagesAhead struct {
+	pageSource
 	pages chan page
 	err   error // set before pages is closed
-	rest  page  // of the latest page
 }
 
-// fill reports whether there are more cells.
-func (f *feed) fill() bool {
-	for f.rest.cells == 0 {
-		parquet.Release(f.rest.stored)
-		var ok bool
-		if f.rest, ok = <-f.pages; !ok {
-			return false
+func (p *pass) readAhead(source pageSource) pageSource {
+	ahead := &pagesAhead{pageSource: source, pages: make(chan page)}
+	p.readers.Go(func() {
+		defer close(ahead.pages)
+		defer func() {
+			if cause := recover(); cause != nil {
+				ahead.err = fmt.Errorf("%v", cause)
+			}
+		}()
+		for ahead.err == nil {
+			var next page
+			if next, ahead.err = source.next(); ahead.err == nil {
+				select {
+				case ahead.pages <- next:
+				case <-p.ctx.Done():
+					ahead.err = context.Cause(p.ctx)
+				}
+			}
 		}
-	}
-	return true
+	})
+	return ahead
 }
 
-// take appends the pages that hold the next cells, or returns nil if there are too few.
-func (f *feed) take(taken []page, rows int) []page {
-	for rows > 0 {
-		if !f.fill() {
-			return nil
-		}
-		n := min(rows, f.rest.cells)
-		taken, rows = append(taken, f.rest.cut(n)), rows-n
+func (a *pagesAhead) next() (page, error) {
+	if next, ok := <-a.pages; ok {
+		return next, nil
 	}
-	return taken
+	return page{}, a.err
 }

@@ -2,26 +2,30 @@
 package parquetfile
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/input"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // Table is an open file. The fields of a struct are columns of their own, such as "address.city".
-// Lists and maps are JSON text.
+// Lists, maps and variants that hold either are JSON text.
 type Table struct {
 	name    string
+	bytes   *io.SectionReader
 	file    *parquet.File
 	columns []column
 }
 
 type column struct {
 	engine.Field
-	node  *parquet.Column // a leaf, a list or a map
+	node  *parquet.Column // a leaf, a list, a map or a variant
 	spell speller         // nil for text
 }
 
@@ -29,18 +33,18 @@ type column struct {
 func Open(source *input.Source) (_ *Table, err error) {
 	t := &Table{name: source.Name}
 	defer t.contain(&err)
-	bytes, err := source.Whole()
-	if err != nil {
+	if t.bytes, err = source.Whole(); err != nil {
 		return nil, err
 	}
-	t.file, err = parquet.OpenFile(bytes, bytes.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
-		parquet.ReadBufferSize(64<<10))
+	t.file, err = parquet.OpenFile(t.bytes, t.bytes.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
+		parquet.ReadBufferSize(readBufferSize), parquet.FileCompressionCodecs(boundedCodecs()...))
 	if err != nil {
 		return nil, t.damaged(err)
 	}
 	if !rowsAddUp(t.file) {
 		return nil, t.damaged(errRowCount)
 	}
+	leaveRoomForHeaders(t.file.Metadata())
 	t.addColumns(t.file.Root())
 	if len(t.columns) == 0 || len(t.columns) > input.MaxColumns {
 		return nil, fmt.Errorf("%s has %d columns; write it again with 1 to %d", t.name, len(t.columns), input.MaxColumns)
@@ -48,15 +52,28 @@ func Open(source *input.Source) (_ *Table, err error) {
 	return t, nil
 }
 
+// rowsAddUp checks the file's number of rows against its row groups. Some writers leave that number at 0.
 func rowsAddUp(file *parquet.File) bool {
-	left := file.NumRows()
+	var total int64
 	for _, group := range file.RowGroups() {
-		if group.NumRows() < 0 || group.NumRows() > left {
+		if total += group.NumRows(); group.NumRows() < 0 || total < 0 {
 			return false
 		}
-		left -= group.NumRows()
 	}
-	return left == 0
+	return file.NumRows() == total || file.NumRows() == 0
+}
+
+// refusal is an error in a file that is sound. It says what to do.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// explain adds the names of the file and the column to an error.
+func (t *Table) explain(c *column, err error) error {
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return fmt.Errorf("%s: column %s: %w", t.name, phrase.Quote(c.Name), refused)
+	}
+	return t.damaged(err)
 }
 
 func (t *Table) damaged(cause any) error {
@@ -75,7 +92,7 @@ func (t *Table) addColumns(group *parquet.Column) {
 	for _, node := range group.Columns() {
 		c := column{node: node}
 		switch {
-		case isCollection(node):
+		case isNested(node):
 		case node.Leaf():
 			c = t.scalarColumn(node)
 		default:
@@ -111,7 +128,7 @@ func (t *Table) EachOf(wanted []int, run *engine.Run, source *engine.Source, vis
 	if len(wanted) == 0 {
 		wanted = []int{0} // so that the rows that the file claims to have are there
 	}
-	p := &pass{Table: t, wanted: wanted, groups: t.file.RowGroups(), stop: make(chan struct{})}
+	p := newPass(run, t, wanted)
 	defer p.close()
 	return run.Produce(visit, func(a *engine.Arena) (_ engine.Task, err error) {
 		defer t.contain(&err)
@@ -121,8 +138,8 @@ func (t *Table) EachOf(wanted []int, run *engine.Run, source *engine.Source, vis
 			return nil, err
 		}
 		return func() (*engine.Batch, error) {
-			b := engine.NewBatch(a, int(rows))
-			if err := p.addCells(b, pages); err != nil {
+			b := engine.NewBatch(a, rows)
+			if err := p.addCells(b, pages, first); err != nil {
 				return nil, err
 			}
 			b.From(source, first)

@@ -22,13 +22,17 @@ type speller func(dst []byte, v *parquet.Value) []byte
 
 const secondsPerDay = 24 * 60 * 60
 
+// logicalType returns nil for a type without annotation.
+func logicalType(t parquet.Type) format.LogicalTypeValue {
+	if annotation := t.LogicalType(); annotation != nil {
+		return annotation.Value
+	}
+	return nil
+}
+
 // spellerOf returns no speller for text. shortest says that decimals were padded with zeros only to be stored.
 func spellerOf(t parquet.Type, shortest bool) (engine.Type, speller) {
-	var logical format.LogicalTypeValue
-	if annotation := t.LogicalType(); annotation != nil {
-		logical = annotation.Value
-	}
-	switch l := logical.(type) {
+	switch l := logicalType(t).(type) {
 	case *format.DecimalType:
 		return engine.NumberType, func(dst []byte, v *parquet.Value) []byte {
 			n := decimalOf(v, int(l.Scale))
@@ -50,7 +54,13 @@ func spellerOf(t parquet.Type, shortest bool) (engine.Type, speller) {
 	case *format.TimeType:
 		unit := unitOf(l.Unit)
 		return engine.Untyped, func(dst []byte, v *parquet.Value) []byte {
-			return timeOf(v, unit).UTC().AppendFormat(dst, "15:04:05.999999999")
+			t := timeOf(v, unit).UTC()
+			// Databases allow 24:00:00 for the end of a day.
+			return t.AppendFormat(fmt.Appendf(dst, "%02d", t.Unix()/(60*60)), ":04:05.999999999")
+		}
+	case *format.Float16Type:
+		return engine.NumberType, func(dst []byte, v *parquet.Value) []byte {
+			return appendFloat(dst, halfFloat(binary.LittleEndian.Uint16(v.ByteArray())), 32)
 		}
 	case *format.IntType:
 		if !l.IsSigned {
@@ -115,6 +125,24 @@ func appendFloat(dst []byte, f float64, bits int) []byte {
 	return strconv.AppendFloat(dst, f, 'f', -1, bits)
 }
 
+// halfFloat reads IEEE 754 binary16: a sign, 5 bits of exponent and 10 of fraction.
+func halfFloat(bits uint16) float64 {
+	exponent, fraction := int(bits>>10&0x1f), float64(bits&0x3ff)
+	f := math.Ldexp(1<<10+fraction, exponent-25)
+	switch {
+	case exponent == 0:
+		f = math.Ldexp(fraction, -24)
+	case exponent == 0x1f && fraction == 0:
+		f = math.Inf(1)
+	case exponent == 0x1f:
+		return math.NaN()
+	}
+	if bits>>15 == 1 {
+		return -f
+	}
+	return f
+}
+
 // decimalOf reads an integer, or bytes in big-endian two's complement.
 func decimalOf(v *parquet.Value, scale int) scalar.Number {
 	if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
@@ -167,7 +195,7 @@ func spellOldTimestamp(dst []byte, v *parquet.Value) []byte {
 
 func appendDate(dst []byte, t time.Time, as func(time.Time) scalar.Date) []byte {
 	if t = t.UTC(); t.Year() < 1 || t.Year() > 9999 {
-		// No date of weft's, but nothing is lost.
+		// Scripts cannot read such a year as a date, but the cell keeps its value.
 		return t.AppendFormat(dst, time.RFC3339Nano)
 	}
 	return as(t).Append(dst)

@@ -1,107 +1,189 @@
 package xlsx
 
 import (
-	"encoding/xml"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/phrase"
 )
 
-// cell is a cell that is not empty. Its text lasts until the next one is read.
+// cell is a cell with text or a formula. Its text lasts until the next one is read.
 type cell struct {
 	row, column int // from 1
 	text        string
 	isNumber    bool // or a date
+	result      result
+}
+
+// cellType is how a cell stores its value.
+type cellType int
+
+const (
+	numberCell cellType = iota
+	sharedCell
+	boolCell
+	isoDateCell
+	textCell // also an error such as #N/A
+)
+
+func cellTypeOf(name string) cellType {
+	switch name {
+	case "", "n":
+		return numberCell
+	case "s":
+		return sharedCell
+	case "b":
+		return boolCell
+	case "d":
+		return isoDateCell
+	}
+	return textCell
 }
 
 // sheetReader follows a sheet's rows and cells, whose positions may be given or left to be counted.
 type sheetReader struct {
 	*workbook
-	decoder *xml.Decoder
-	visit   func(cell) error
-	cell    cell
-	content content
-	failed  error // the error is complete as it is
+	xml                    *scanner
+	row, column            int
+	value, inline, spelled []byte
 }
 
-func (w *workbook) eachCell(sheet sheetPart, visit func(cell) error) error {
-	r := sheetReader{workbook: w, visit: visit}
-	err := w.read(sheet.path, func(d *xml.Decoder) error {
-		r.decoder = d
-		return eachStart(d, "sheetData", r.start)
+// eachCell visits a sheet's cells in order. An error from visit is returned as it is.
+func (w *workbook) eachCell(sheet sheetPart, visit func(*cell) error) error {
+	r := sheetReader{workbook: w}
+	var stopped error
+	err := w.scan(sheet.path, maxUnpacked, func(s *scanner) error {
+		r.xml = s
+		return r.each(func(c *cell) error {
+			stopped = visit(c)
+			return stopped
+		})
 	})
-	if err != nil && r.failed == nil {
-		return w.damaged(fmt.Errorf("sheet %s, row %d: %w", phrase.Quote(sheet.name), r.cell.row, err))
+	if err != nil && stopped == nil {
+		return w.explain(fmt.Errorf("sheet %s, row %d: %w", phrase.Quote(sheet.name), r.row, err))
 	}
 	return err
 }
 
-func (r *sheetReader) start(element xml.StartElement) error {
-	var position, kind, style string
-	for _, attribute := range element.Attr {
-		switch attribute.Name.Local {
-		case "r":
-			position = attribute.Value
-		case "t":
-			kind = attribute.Value
-		case "s":
-			style = attribute.Value
-		}
+func (r *sheetReader) each(visit func(*cell) error) error {
+	for r.xml.nextWithin(1) && r.xml.name != "sheetData" {
 	}
-	switch element.Name.Local {
-	case "row":
-		row := r.cell.row + 1
-		if position != "" {
-			row, _ = strconv.Atoi(position)
+	var c cell
+	for depth := max(r.xml.depth(), 1); r.xml.nextWithin(depth); {
+		var err error
+		switch r.xml.name {
+		case "row":
+			err = r.startRow()
+		case "c":
+			if err = r.readCell(&c); err == nil && (c.text != "" || c.result != noFormula) {
+				err = visit(&c)
+			}
 		}
-		if row <= r.cell.row || row > excelize.TotalRows {
-			return errors.New("the next row is out of order or out of range")
+		if err != nil {
+			return err
 		}
-		r.cell = cell{row: row}
-	case "c":
-		column := r.cell.column + 1
-		if position != "" {
-			column, _ = excelize.ColumnNameToNumber(strings.TrimRight(position, "0123456789"))
-		}
-		if column <= r.cell.column || column > excelize.MaxColumns || r.cell.row == 0 {
-			return errors.New("a cell is out of order or out of range")
-		}
-		r.cell.column = column
-		return r.readCell(kind, style)
 	}
 	return nil
 }
 
-func (r *sheetReader) readCell(kind, style string) (err error) {
-	if err := r.content.read(r.decoder); err != nil {
-		return err
+func (r *sheetReader) startRow() error {
+	row := r.row + 1
+	for _, a := range r.xml.attributes {
+		if a.name == "r" && a.value != "" {
+			row, _ = strconv.Atoi(a.value)
+		}
 	}
-	c := r.cell
-	c.text = mem.View(r.content.text)
+	if row <= r.row || row > excelize.TotalRows {
+		return errors.New("the next row is out of order or out of range")
+	}
+	r.row, r.column = row, 0
+	return nil
+}
+
+// columnOf returns 28 for AB12, and 0 for a position without letters.
+func columnOf(position string) int {
+	column := 0
+	for i := 0; i < len(position) && column <= excelize.MaxColumns; i++ {
+		letter := position[i] | ('a' - 'A')
+		if letter < 'a' || letter > 'z' {
+			break
+		}
+		column = column*26 + int(letter-'a') + 1
+	}
+	return column
+}
+
+func (r *sheetReader) readCell(c *cell) (err error) {
+	column, kind, style := r.column+1, numberCell, 0
+	for _, a := range r.xml.attributes {
+		switch {
+		case a.value == "":
+		case a.name == "r":
+			column = columnOf(a.value)
+		case a.name == "t":
+			kind = cellTypeOf(a.value)
+		case a.name == "s":
+			style, _ = strconv.Atoi(a.value)
+		}
+	}
+	if column <= r.column || column > excelize.MaxColumns || r.row == 0 {
+		return errors.New("a cell is out of order or out of range")
+	}
+	r.column = column
+	*c = cell{row: r.row, column: column, result: r.readContent(kind)}
+	switch value := mem.View(r.value); {
+	case r.xml.err != nil:
+		return r.xml.err
+	case len(r.inline) > 0 && (kind == textCell || value == ""):
+		// Some writers repeat an inline string as the value.
+		c.text = mem.View(r.inline)
+	case value == "":
+	case kind == sharedCell:
+		c.text, err = r.strings.at(value)
+	case kind == boolCell:
+		c.text = strconv.FormatBool(slices.Contains([]string{"1", "true"}, strings.ToLower(strings.TrimSpace(value))))
+	case kind == textCell:
+		c.text = mem.View(unescape(r.value, 0))
+	case kind == isoDateCell:
+		r.spelled = r.formatOf(style).appendISODate(r.spelled[:0], value)
+		c.text, c.isNumber = mem.View(r.spelled), true
+	default:
+		r.spelled = r.formatOf(style).appendNumber(r.spelled[:0], value, r.is1904)
+		c.text, c.isNumber = mem.View(r.spelled), true
+	}
+	return err
+}
+
+// readContent sets value and inline from the cell that has just started.
+func (r *sheetReader) readContent(kind cellType) result {
+	r.value, r.inline = r.value[:0], r.inline[:0]
+	var hasFormula, hasValue bool
+	for depth := r.xml.depth(); r.xml.nextWithin(depth); {
+		switch r.xml.name {
+		case "v":
+			r.value, hasValue = r.xml.appendText(r.value[:0]), true
+		case "is":
+			r.inline, hasValue = appendString(r.inline[:0], r.xml), true
+		case "f":
+			hasFormula = true
+			r.xml.skip()
+		case "extLst":
+			r.xml.skip()
+		}
+	}
 	switch {
-	case c.text == "" && r.content.formula && (kind != "str" || !r.content.hasValue):
-		name, _ := excelize.CoordinatesToCellName(c.column, c.row)
-		r.failed = input.ErrorAt(r.name, int64(c.row), "the formula in cell %s has never been calculated; "+
-			"open the workbook in a spreadsheet program and save it", name)
-		return r.failed
-	case c.text == "":
-	case kind == "s":
-		c.text, err = r.strings.at(c.text)
-	case kind == "b":
-		c.text = strconv.FormatBool(c.text == "1" || c.text == "true")
-	case kind == "" || kind == "n":
-		c.text, c.isNumber = r.formatOf(style).spell(c.text, r.is1904), true
+	case !hasFormula:
+		return noFormula
+	case !hasValue || len(r.value)+len(r.inline) == 0 && kind != textCell:
+		return noResult
+	case len(r.inline) == 0 && kind != sharedCell && strings.Trim(mem.View(r.value), "0.") == "":
+		return blankResult
 	}
-	if err != nil || c.text == "" {
-		return err
-	}
-	r.failed = r.visit(c)
-	return r.failed
+	return otherResult
 }

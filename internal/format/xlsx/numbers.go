@@ -1,158 +1,126 @@
 package xlsx
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/xuri/nfp"
-
 	"github.com/weft/weft/internal/format/numeral"
+	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/scalar"
 )
 
-// numberFormat is as much of a cell's format as bears on its value. A format never hides or rounds a digit.
-type numberFormat struct {
-	day, clock, elapsed bool
-	zeros               numeral.Digits // the digits that are shown even if they are 0
-}
-
-// builtInCode returns a code like that of a format that workbooks refer to by number alone.
-func builtInCode(id int) string {
-	switch {
-	case id == 2 || id == 4 || id == 7 || id == 8 || id == 39 || id == 40 || id == 43 || id == 44:
-		return "0.00"
-	case id == 22:
-		return "yyyy-mm-dd hh:mm"
-	case id >= 18 && id <= 21 || id >= 32 && id <= 35 || id == 45 || id == 47:
-		return "hh:mm:ss"
-	case id == 46:
-		return "[h]:mm:ss"
-	case id >= 14 && id <= 17 || id >= 27 && id <= 36 || id >= 50 && id <= 58:
-		return "yyyy-mm-dd"
-	}
-	return "General"
-}
-
-func (w *workbook) readStyles(part string) error {
-	var styles struct {
-		Codes []struct {
-			ID   int    `xml:"numFmtId,attr"`
-			Code string `xml:"formatCode,attr"`
-		} `xml:"numFmts>numFmt"`
-		Cells []struct {
-			ID int `xml:"numFmtId,attr"`
-		} `xml:"cellXfs>xf"`
-	}
-	if err := w.decode(part, &styles); err != nil {
-		return err
-	}
-	formats := map[int]numberFormat{}
-	for _, custom := range styles.Codes {
-		formats[custom.ID] = parseFormat(custom.Code)
-	}
-	for _, style := range styles.Cells {
-		if _, ok := formats[style.ID]; !ok {
-			formats[style.ID] = parseFormat(builtInCode(style.ID))
-		}
-		w.formats = append(w.formats, formats[style.ID])
-	}
-	return nil
-}
-
-func (w *workbook) formatOf(style string) numberFormat {
-	if i, err := strconv.Atoi(cmp.Or(style, "0")); err == nil && i >= 0 && i < len(w.formats) {
-		return w.formats[i]
-	}
-	return numberFormat{}
-}
-
-func parseFormat(code string) (f numberFormat) {
-	const longestCode = 255
-	parser := nfp.NumberFormatParser()
-	sections := parser.Parse(code[:min(len(code), longestCode)])
-	if len(sections) == 0 {
-		return f
-	}
-	var month, afterPoint, scaled bool
-	for _, token := range sections[0].Items {
-		switch letters := strings.ToLower(token.TValue); token.TType {
-		case nfp.TokenTypeDateTimes:
-			f.day = f.day || strings.HasPrefix(letters, "y") || strings.HasPrefix(letters, "d")
-			f.clock = f.clock || strings.HasPrefix(letters, "h") || strings.HasPrefix(letters, "s")
-			month = month || strings.HasPrefix(letters, "m")
-		case nfp.TokenTypeElapsedDateTimes:
-			f.elapsed = true
-		case nfp.TokenTypeDecimalPoint:
-			afterPoint = true
-		case nfp.TokenTypePercent, nfp.TokenTypeExponential, nfp.TokenTypeFraction:
-			scaled = true
-		case nfp.TokenTypeZeroPlaceHolder:
-			if afterPoint {
-				f.zeros.Places += len(letters)
-			} else {
-				f.zeros.Whole += len(letters)
-			}
-		}
-	}
-	f.day = f.day || month && !f.clock && !f.elapsed
-	if scaled {
-		f.zeros = numeral.Digits{}
-	}
-	return f
-}
-
-// spell returns a stored number as a number, a date or a time in plain form.
-func (f numberFormat) spell(stored string, is1904 bool) string {
-	number, err := strconv.ParseFloat(strings.TrimSpace(stored), 64)
-	if err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
-		return stored
-	}
-	const daysToYear10000 = 2958466 - 1462
-	if (f.day || f.clock || f.elapsed) && number >= 0 && number < daysToYear10000 {
-		return f.spellTime(number, is1904)
-	}
+// appendNumber appends a stored number as a number, a date or a time in plain form.
+func (f numberFormat) appendNumber(dst []byte, stored string, is1904 bool) []byte {
 	digits, plain := numeral.Measure(stored)
-	if !plain || digits.Places > 0 && digits.Total() > exactDigits {
-		if number != math.Trunc(number) {
-			// Digits past those that a spreadsheet shows come from binary arithmetic: 0.30000000000000004.
-			number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'e', exactDigits-1, 64), 64)
+	asStored := plain && (digits.Places == 0 || digits.Total() <= exactDigits)
+	if f.isTime() || !asStored {
+		number, err := strconv.ParseFloat(strings.TrimSpace(stored), 64)
+		if err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
+			return append(dst, stored...)
 		}
-		stored = strconv.FormatFloat(number, 'f', -1, 64)
-		digits, _ = numeral.Measure(stored)
+		if withTime, ok := f.appendSerial(dst, number, is1904); ok {
+			return withTime
+		}
+		if !asStored {
+			var room [32]byte
+			if number != math.Trunc(number) {
+				// Digits past those that a spreadsheet shows come from binary arithmetic: 0.30000000000000004.
+				number, _ = strconv.ParseFloat(mem.View(strconv.AppendFloat(room[:0], number, 'e', exactDigits-1, 64)), 64)
+			}
+			stored = mem.View(strconv.AppendFloat(room[:0], number, 'f', -1, 64))
+			digits, _ = numeral.Measure(stored)
+		}
 	}
-	if digits.Whole < f.zeros.Whole && number >= 0 {
-		stored = strings.Repeat("0", f.zeros.Whole-digits.Whole) + stored
+	if stored[0] != '-' {
+		dst = appendRepeated(dst, '0', f.zeros.Whole-digits.Whole)
 	}
-	if digits.Places >= f.zeros.Places {
-		return stored
+	dst = append(dst, stored...)
+	if digits.Places == 0 && f.zeros.Places > 0 {
+		dst = append(dst, '.')
 	}
-	if digits.Places == 0 {
-		stored += "."
-	}
-	return stored + strings.Repeat("0", f.zeros.Places-digits.Places)
+	return appendRepeated(dst, '0', f.zeros.Places-digits.Places)
 }
 
-func (f numberFormat) spellTime(days float64, is1904 bool) string {
-	const millisPerDay = 24 * 60 * 60 * 1000
+func appendRepeated(dst []byte, c byte, n int) []byte {
+	for range n {
+		dst = append(dst, c)
+	}
+	return dst
+}
+
+const (
+	millisPerDay = 24 * 60 * 60 * 1000
+	// The days from each system's day 0 to 1970.
+	epoch1900, epoch1904 = 25569, 24107
+	// falseLeapDay is 29 February 1900, which never was, but which Excel counts and shows.
+	falseLeapDay = 60
+	// The first days of the years 1 and 10000, from 1970.
+	firstDay, endDay = -719162, 2932897
+)
+
+// appendSerial appends a count of days, if the format is that of a date or a time and the count is in range.
+func (f numberFormat) appendSerial(dst []byte, days float64, is1904 bool) (_ []byte, ok bool) {
+	epoch := int64(epoch1900)
+	if is1904 {
+		epoch = epoch1904
+	}
+	if day := days - float64(epoch); !f.isTime() || day < firstDay || day >= endDay {
+		return dst, false
+	}
 	millis := int64(math.Round(days * millisPerDay))
-	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
-	switch {
-	case is1904:
-		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
-	case days < 60:
-		// The count includes a 29 February 1900, which never was.
-		epoch = epoch.AddDate(0, 0, 1)
+	switch day := millis / millisPerDay; {
+	case f.elapsed, !f.day && day <= falseLeapDay, !is1904 && millis >= 0 && day == 0:
+		return appendDuration(dst, millis), true
+	case is1904 || millis < 0 || day > falseLeapDay:
+	case day == falseLeapDay:
+		start := len(dst)
+		dst = f.appendDate(dst, millis-epoch*millisPerDay)
+		copy(dst[start:], "1900-02-29")
+		return dst, true
+	default:
+		epoch--
 	}
-	t := time.UnixMilli(epoch.UnixMilli() + millis).UTC()
-	switch {
-	case f.elapsed || !f.day && days < 1:
-		return fmt.Sprintf("%02d:%s", millis/(millisPerDay/24), t.Format("04:05.999"))
-	case !f.clock && millis%millisPerDay == 0:
-		return scalar.DayOf(t).String()
+	return f.appendDate(dst, millis-epoch*millisPerDay), true
+}
+
+// appendDuration appends a time of day, or any other number of hours.
+func appendDuration(dst []byte, millis int64) []byte {
+	if millis < 0 {
+		dst, millis = append(dst, '-'), -millis
 	}
-	return scalar.LocalOf(t).String()
+	dst = fmt.Appendf(dst, "%02d:", millis/time.Hour.Milliseconds())
+	return time.UnixMilli(millis).UTC().AppendFormat(dst, "04:05.999")
+}
+
+// appendDate appends a time in milliseconds from 1970, or only its day if neither it nor the format has more.
+func (f numberFormat) appendDate(dst []byte, millis int64) []byte {
+	t := time.UnixMilli(min(millis, endDay*millisPerDay-1)).UTC()
+	if !f.clock && millis%millisPerDay == 0 {
+		return scalar.DayOf(t).Append(dst)
+	}
+	return scalar.LocalOf(t).Append(dst)
+}
+
+// appendISODate appends a cell as Strict workbooks store it, in the form that it has in all others. A sheet's times
+// have no zone, so a last Z means nothing. Their digits past the millisecond come from binary arithmetic.
+func (f numberFormat) appendISODate(dst []byte, stored string) []byte {
+	text := strings.TrimSuffix(strings.TrimSpace(stored), "Z")
+	if d, err := time.ParseDuration(strings.ToLower(strings.Replace(text, "PT", "", 1))); err == nil {
+		return appendDuration(dst, d.Round(time.Millisecond).Milliseconds())
+	}
+	for _, layout := range []string{"2006-01-02T15:04:05", time.DateOnly, "2006-01-02T15:04", time.TimeOnly, "T15:04:05"} {
+		t, err := time.Parse(layout, text)
+		if err != nil {
+			continue
+		}
+		t = t.Round(time.Millisecond)
+		if t.Year() == 0 || t.Year() == 1899 && f.clock && !f.day {
+			return t.AppendFormat(dst, "15:04:05.999")
+		}
+		return f.appendDate(dst, t.UnixMilli())
+	}
+	return append(dst, stored...)
 }

@@ -3,9 +3,12 @@ package xlsx
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"slices"
+
+	"github.com/xuri/excelize/v2"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/input"
@@ -14,10 +17,9 @@ import (
 
 // Sheet is one sheet as CSV, with a record for each of its rows.
 type Sheet struct {
-	name string
-	csv  input.Spool
+	csv input.Spool
 	// numeric and doubtful say which columns hold a number, and which a text such as 1.234.
-	numeric, doubtful map[int]bool
+	numeric, doubtful [excelize.MaxColumns + 1]bool
 	rows              []row
 }
 
@@ -33,8 +35,8 @@ func (r row) isBlank() bool { return r.last == 0 }
 func (r row) isLone() bool  { return r.first == r.last }
 
 // Open reads the sheet of this name or number, or with neither, the only one that holds data.
-func Open(source *input.Source, choice string) (*Sheet, error) {
-	book, err := openWorkbook(source)
+func Open(ctx context.Context, source *input.Source, choice string) (*Sheet, error) {
+	book, err := openWorkbook(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -42,13 +44,13 @@ func Open(source *input.Source, choice string) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sheet{name: source.Name, numeric: map[int]bool{}, doubtful: map[int]bool{}}
+	s := new(Sheet)
 	var bare input.Spool
 	defer bare.Close()
 	err = s.collect(book, part, &bare)
 	if err == nil {
 		frameTables(s.rows)
-		err = s.pad(&bare)
+		err = s.pad(book, &bare)
 	}
 	if err != nil {
 		_ = s.Close()
@@ -65,8 +67,12 @@ func (s *Sheet) Close() error { return s.csv.Close() }
 
 // collect writes each row's cells from its first to its last, and notes its outline.
 func (s *Sheet) collect(book *workbook, part sheetPart, bare io.Writer) error {
-	out, total := bufio.NewWriterSize(bare, 256<<10), 0
-	err := book.eachCell(part, func(c cell) error {
+	out, total := bufio.NewWriterSize(cancellableWriter{book.ctx, bare}, 256<<10), int64(0)
+	formulas := newFormulaCheck(book)
+	err := book.eachCell(part, func(c *cell) error {
+		if err := formulas.add(c); err != nil || c.text == "" {
+			return err
+		}
 		for len(s.rows) < c.row {
 			s.rows = append(s.rows, row{})
 		}
@@ -76,9 +82,11 @@ func (s *Sheet) collect(book *workbook, part sheetPart, bare io.Writer) error {
 		}
 		text = engine.AppendCell(appendCommas(text, c.column-r.last), c.text)
 		r.last, r.size, r.hasNumber = c.column, r.size+len(text), r.hasNumber || c.isNumber
-		total += len(text)
-		if total > maxUnpacked {
-			return tooLarge(s.name)
+		switch total += int64(len(text)); {
+		case total > book.limit:
+			return book.explain(book.tooLarge())
+		case r.size > input.MaxRecordBytes:
+			return input.ErrorAt(book.name, int64(c.row), "the row is over %d MiB, which is the limit", input.MaxRecordBytes>>20)
 		}
 		if c.isNumber {
 			s.numeric[c.column] = true
@@ -88,15 +96,10 @@ func (s *Sheet) collect(book *workbook, part sheetPart, bare io.Writer) error {
 		_, err := out.Write(text)
 		return err
 	})
-	return cmp.Or(err, out.Flush())
+	return cmp.Or(err, formulas.finish(), out.Flush())
 }
 
-func appendCommas(dst []byte, n int) []byte {
-	for range n {
-		dst = append(dst, ',')
-	}
-	return dst
-}
+func appendCommas(dst []byte, n int) []byte { return appendRepeated(dst, ',', n) }
 
 // frameTables sets the columns that each row is padded to. A sheet's rows have no width of their own, so a new
 // table is taken to start at a header over numbers, after a blank row that follows numbers.
@@ -142,15 +145,15 @@ func frame(rows []row, widthAbove int) int {
 }
 
 // pad makes the CSV, by adding empty cells on both sides of what collect wrote.
-func (s *Sheet) pad(bare *input.Spool) error {
-	total := 0
+func (s *Sheet) pad(book *workbook, bare *input.Spool) error {
+	var total int64
 	for _, r := range s.rows {
-		total += r.first - r.left + r.size + r.right - r.last
+		total += int64(r.first - r.left + r.size + r.right - r.last)
 	}
-	if total > maxUnpacked {
-		return tooLarge(s.name)
+	if total > book.limit {
+		return book.explain(book.tooLarge())
 	}
-	in, out := bufio.NewReaderSize(bare.Reader(), 256<<10), bufio.NewWriterSize(&s.csv, 256<<10)
+	in, out := bufio.NewReaderSize(bare.Reader(), 256<<10), bufio.NewWriterSize(cancellableWriter{book.ctx, &s.csv}, 256<<10)
 	var line []byte
 	for _, r := range s.rows {
 		line = slices.Grow(appendCommas(line[:0], r.first-r.left), r.size)
@@ -169,5 +172,5 @@ func (s *Sheet) pad(bare *input.Spool) error {
 // for one in two ways.
 func (s *Sheet) HoldsNumbers(headerLine int64, column int) bool {
 	column += s.rows[headerLine-1].left
-	return s.numeric[column] && !s.doubtful[column]
+	return column < len(s.numeric) && s.numeric[column] && !s.doubtful[column]
 }

@@ -6,153 +6,108 @@
 package xlsx
 
 import (
-	"archive/zip"
-	"encoding/xml"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"path"
-	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/klauspost/compress/flate"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/phrase"
 )
 
-// maxUnpacked bounds a workbook's parts together, and the text of its sheet.
-const maxUnpacked = 2 << 30
-
-func tooLarge(name string) error {
-	return fmt.Errorf("%s unpacks to over %d GiB, which is the limit; save it as CSV", name, maxUnpacked>>30)
-}
-
 type workbook struct {
-	name    string
-	parts   map[string]*zip.File // by lower-case path
-	sheets  []sheetPart
-	strings sharedStrings
-	formats []numberFormat // by style
-	is1904  bool
+	archive
+	sheets           []sheetPart
+	strings          sharedStrings
+	styles           []int // the ID of each one's number format
+	customFormats    map[int]numberFormat
+	is1904           bool // days count from 1904, not from 1900
+	needsCalculating bool // the writer asks for all formulas to be calculated on opening
 }
 
-type sheetPart struct{ name, path string }
+type sheetPart struct {
+	name, path string
+	hidden     bool
+}
 
-func openWorkbook(source *input.Source) (*workbook, error) {
+func openWorkbook(ctx context.Context, source *input.Source) (*workbook, error) {
 	bytes, err := source.Whole()
 	if err != nil {
 		return nil, err
 	}
-	w := &workbook{name: source.Name, parts: map[string]*zip.File{}}
-	archive, err := zip.NewReader(bytes, bytes.Size())
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, w.damaged(err)
+	w := &workbook{archive: archive{ctx: ctx, name: source.Name}}
+	if err = w.open(bytes); err == nil {
+		err = w.readParts()
 	}
-	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
-	// The zip reader stops a part that grows past its stated size.
-	var size uint64
-	for _, part := range archive.File {
-		size += min(part.UncompressedSize64, maxUnpacked+1)
-		if size > maxUnpacked {
-			return nil, tooLarge(w.name)
-		}
-		w.parts[strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))] = part
-	}
-	if err := w.readParts(); err != nil {
-		return nil, w.damaged(err)
+	if err != nil {
+		return nil, w.explain(err)
 	}
 	return w, nil
 }
 
-func (w *workbook) damaged(err error) error {
-	return fmt.Errorf("%s cannot be read as xlsx: %w; save it again as .xlsx without a password, "+
-		"or set format if it is something else", w.name, err)
-}
-
-// read calls use with a decoder of one part.
-func (w *workbook) read(name string, use func(*xml.Decoder) error) error {
-	part, ok := w.parts[strings.ToLower(name)]
-	if !ok {
-		return fmt.Errorf("it lacks the part %s", phrase.Quote(name))
-	}
-	text, err := part.Open()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	return use(newDecoder(text))
-}
-
-func (w *workbook) decode(name string, into any) error {
-	return w.read(name, func(d *xml.Decoder) error { return d.Decode(into) })
-}
-
-// link is a relationship from one part to another.
-type link struct {
-	ID     string `xml:"Id,attr"`
-	Type   string `xml:"Type,attr"`
-	Target string `xml:"Target,attr"`
-}
-
-func (w *workbook) linksOf(part string) ([]link, error) {
-	folder, file := path.Split(part)
-	var list struct {
-		Links []link `xml:"Relationship"`
-	}
-	err := w.decode(folder+"_rels/"+file+".rels", &list)
-	for i := range list.Links {
-		l := &list.Links[i]
-		l.Type = path.Base(l.Type)
-		if !path.IsAbs(l.Target) {
-			l.Target = path.Join(folder, l.Target)
-		}
-		l.Target = strings.TrimPrefix(l.Target, "/")
-	}
-	return list.Links, err
-}
-
+// readParts reads all that the sheets have in common.
 func (w *workbook) readParts() error {
-	links, err := w.linksOf("")
-	main := slices.IndexFunc(links, func(l link) bool { return l.Type == "officeDocument" })
-	if err != nil || main < 0 {
+	var main, shared, styles string
+	err := w.eachLink("", func(_, kind, target string) {
+		if kind == "officeDocument" {
+			main = target
+		}
+	})
+	if err != nil || main == "" {
 		return errors.New("it holds no workbook")
 	}
-	var book struct {
-		Properties struct {
-			Is1904 bool `xml:"date1904,attr"`
-		} `xml:"workbookPr"`
-		Sheets []struct {
-			Name string `xml:"name,attr"`
-			Link string `xml:"id,attr"`
-		} `xml:"sheets>sheet"`
-	}
-	if err := w.decode(links[main].Target, &book); err != nil {
-		return err
-	}
-	if links, err = w.linksOf(links[main].Target); err != nil {
-		return err
-	}
-	w.is1904 = book.Properties.Is1904
 	worksheets := map[string]string{}
-	for _, l := range links {
-		switch l.Type {
+	err = w.eachLink(main, func(id, kind, target string) {
+		switch kind {
 		case "worksheet":
-			worksheets[l.ID] = l.Target
+			worksheets[id] = target
 		case "sharedStrings":
-			err = errors.Join(err, w.read(l.Target, w.strings.read))
+			shared = target
 		case "styles":
-			err = errors.Join(err, w.readStyles(l.Target))
+			styles = target
 		}
+	})
+	if err == nil {
+		err = w.scan(main, maxListedPart, func(s *scanner) error { return w.readMain(s, worksheets) })
 	}
-	for _, sheet := range book.Sheets {
-		if part, ok := worksheets[sheet.Link]; ok {
-			w.sheets = append(w.sheets, sheetPart{sheet.Name, part})
-		}
+	if err == nil && styles != "" {
+		err = w.scan(styles, maxListedPart, w.readStyles)
+	}
+	// Some writers name this part and leave it out when it would be empty. A cell that needs it is an error.
+	if part, ok := w.parts[shared]; ok && err == nil {
+		err = w.scan(shared, maxUnpacked, func(s *scanner) error { return w.strings.read(s, part.UncompressedSize64) })
 	}
 	return err
+}
+
+// readMain reads the workbook's settings and its list of sheets, whose parts are given by the IDs of their links.
+func (w *workbook) readMain(s *scanner, worksheets map[string]string) error {
+	isTrue := func(name string) bool { return s.attribute(name) == "1" || s.attribute(name) == "true" }
+	listed := map[string]bool{}
+	for s.nextWithin(1) {
+		switch s.name {
+		case "extLst": // holds a second workbookPr
+			s.skip()
+		case "workbookPr":
+			w.is1904 = isTrue("date1904")
+		case "calcPr":
+			w.needsCalculating = isTrue("fullCalcOnLoad")
+		case "sheet":
+			part, ok := worksheets[s.attribute("id")]
+			if !ok {
+				continue // a chart
+			}
+			if listed[part] {
+				return fmt.Errorf("two sheets share the part %s", phrase.Quote(part))
+			}
+			state := s.attribute("state")
+			listed[part] = true
+			w.sheets = append(w.sheets, sheetPart{s.attribute("name"), part, state == "hidden" || state == "veryHidden"})
+		}
+	}
+	return nil
 }
 
 // choose returns the sheet of this name or number, or with neither, the only one that holds data.
@@ -173,23 +128,29 @@ func (w *workbook) choose(choice string) (sheetPart, error) {
 	return sheetPart{}, fmt.Errorf("%s has no sheet %s; %s", w.name, phrase.Quote(choice), phrase.Suggest(choice, names))
 }
 
+// soleFilled looks at hidden sheets only if no other holds data. They mostly hold a template's lists and settings.
 func (w *workbook) soleFilled() (sheetPart, error) {
-	var filled []sheetPart
-	var names []string
-	for _, sheet := range w.sheets {
-		switch err := w.eachCell(sheet, func(cell) error { return io.EOF }); {
-		case errors.Is(err, io.EOF):
-			filled, names = append(filled, sheet), append(names, sheet.name)
-		case err != nil:
-			return sheetPart{}, err
+	for _, hidden := range []bool{false, true} {
+		var filled sheetPart
+		var names []string
+		for _, sheet := range w.sheets {
+			if sheet.hidden != hidden {
+				continue
+			}
+			switch err := w.eachCell(sheet, func(*cell) error { return io.EOF }); {
+			case errors.Is(err, io.EOF):
+				filled, names = sheet, append(names, sheet.name)
+			case err != nil:
+				return sheetPart{}, err
+			}
+		}
+		if len(names) == 1 {
+			return filled, nil
+		}
+		if len(names) > 1 {
+			return sheetPart{}, fmt.Errorf("%s has %d sheets with data: %s; set sheet to the one to read",
+				w.name, len(names), phrase.QuoteAll(names, "and"))
 		}
 	}
-	switch len(filled) {
-	case 0:
-		return sheetPart{}, input.ErrorAt(w.name, 1, "the workbook is empty; it needs at least a header")
-	case 1:
-		return filled[0], nil
-	}
-	return sheetPart{}, fmt.Errorf("%s has %d sheets with data: %s; set sheet to the one to read",
-		w.name, len(filled), phrase.QuoteAll(names, "and"))
+	return sheetPart{}, input.ErrorAt(w.name, 1, "the workbook is empty; it needs at least a header")
 }
