@@ -235,7 +235,7 @@ func TestThreeWorkersOnPostgreSQLCommitEachSlotOnceThoughOneIsKilled(t *testing.
 		t.Skip("a takeover takes 10 seconds")
 	}
 	t.Parallel()
-	const every = `schedule = "@every 1s", command = ["sh", "pull.sh"]`
+	const every = `schedule = "@every 1s", catch_up = 1000, command = ["sh", "pull.sh"]`
 	f := newFolder(t, map[string]string{
 		"weft.toml": fmt.Sprintf("[streams]\nads = { %s, scripts = ['ads.weft'] }\nrates = { %[1]s }\nother = { %[1]s }", every),
 		"ads.weft":  `join(streams = ["rates"], keys = ["id"], how = "left")`,

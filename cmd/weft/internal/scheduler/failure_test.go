@@ -13,16 +13,15 @@ import (
 )
 
 func TestBackOff(t *testing.T) {
-	w := worker{Scheduler: &Scheduler{pace: usualPace}}
 	for attempt, want := range map[int]string{1: "10s", 2: "30s", 3: "1m30s", 6: "40m30s", 7: "1h0m0s", 1000: "1h0m0s"} {
-		if got := w.backOff(attempt); got.String() != want {
+		if got := defaultTiming.pauseAfter(attempt); got.String() != want {
 			t.Errorf("after attempt %d the pause is %s, want %s", attempt, got, want)
 		}
 	}
 }
 
 func TestASourceThatRecoversKeepsItsOrder(t *testing.T) {
-	r := readerAndInput(t)
+	r := readerAndInput(t, "retries = 1000")
 	r.answer("rates", http.StatusServiceUnavailable)
 	r.start()
 	r.setClock(january(6, 6))
@@ -96,12 +95,16 @@ func TestAFailedExportIsRetriedAndHoldsUpNoReader(t *testing.T) {
 	must(os.Stat(filepath.Join(r.dir, "out/2026-01-05.csv")))
 }
 
+// testDeadAfter leaves River, which records the end of a job within a quarter of a second, ample time for that.
+const testDeadAfter = 30
+
 func TestAStopPutsARunningSlotBackWithoutUsingARetry(t *testing.T) {
 	r := newRig(t, "weft.toml", daily("ads", "retries = 0"))
+	r.timing.deadAfter = testDeadAfter
 	r.answer("ads", hang)
 	r.start()
 	r.awaitSlots("ads 5 running")
-	time.Sleep(2 * silentRounds * quickPace.round) // a slow job is not a dead one
+	r.awaitRounds(testDeadAfter + 5) // a slow job is not a dead one
 	r.wantAsked("ads", 1)
 	r.stop()
 	r.answer("ads", 0)
@@ -120,6 +123,7 @@ func (r *rig) orphan() {
 
 func TestADeadWorkersJobIsTakenOverAndCommittedOnce(t *testing.T) {
 	r := newRig(t, "weft.toml", daily("ads", "retries = 0"))
+	r.timing.deadAfter = testDeadAfter
 	r.start()
 	r.awaitSlots("")
 	for range maxDeaths - 1 {
@@ -131,20 +135,29 @@ func TestADeadWorkersJobIsTakenOverAndCommittedOnce(t *testing.T) {
 
 	r.orphan()
 	r.awaitSlots("ads 5 failed")
+
+	// River ends the dead workers' jobs later. They do not come back when the job that replaced them is removed.
+	r.setClock(january(13, 6))
+	r.awaitSlots("")
+	r.awaitRounds(testDeadAfter + 5)
+	r.awaitSlots("")
 	r.wantMetrics("weft_takeovers_total " + strconv.Itoa(maxDeaths))
 }
 
 func TestHealthFollowsTheQueue(t *testing.T) {
 	r := newRig(t, "weft.toml", daily("ads"))
+	r.timing.unhealthyAfter = time.Second
 	r.start()
 	r.awaitSlots("")
+	began := time.Now()
 	status := func() string { return strconv.Itoa(r.get(r.Health).Code) }
 	r.await("200", status)
 	must(r.queue.ExecContext(t.Context(), "ALTER TABLE river_job RENAME TO away"))
 	r.await("503", status)
+	r.awaitLog("Error fetching jobs")
 	must(r.queue.ExecContext(t.Context(), "ALTER TABLE away RENAME TO river_job"))
 	r.await("200", status)
-	if n := strings.Count(r.logged(), "Error fetching jobs"); n < 1 || n > 2 {
+	if n := strings.Count(r.logged(), "Error fetching jobs"); n > 2+int(time.Since(began).Minutes()) {
 		t.Errorf("River's complaint is in the log %d times", n)
 	}
 	r.setClock(january(6, 6))
@@ -152,12 +165,12 @@ func TestHealthFollowsTheQueue(t *testing.T) {
 	r.wantDays("ads", "5 6")
 }
 
-func TestAFaultyDatabaseURLIsNotRepeated(t *testing.T) {
+func TestAWrongDatabaseURLIsNotRepeated(t *testing.T) {
 	for _, address := range []string{
 		"postgres://weft:hunter2@host:port/weft", "postgres://weft:x@hunter2@host/weft", "postgres://weft:1/hunter2@host/weft",
 		"postgres://weft:hunter2%zz@host/weft", "mysql://weft:hunter2@host/weft", "password=hunter2", "hunter2",
 	} {
-		if _, err := openPostgres(address); !errs.IsUsage(err) || strings.Contains(err.Error(), "hunter2") {
+		if _, _, err := openPostgres(address); !errs.IsUsage(err) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gives %v", address, err)
 		}
 	}

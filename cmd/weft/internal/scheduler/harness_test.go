@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -21,7 +22,11 @@ import (
 	"github.com/weft/weft/extracts"
 )
 
-var quickPace = pace{round: 50 * time.Millisecond, backOff: 30 * time.Millisecond, grace: 100 * time.Millisecond}
+// quickTiming is short where a test waits, and long where only a slow machine would run out of time.
+var quickTiming = timing{
+	tick: 50 * time.Millisecond, firstPause: 30 * time.Millisecond, maxPause: 100 * time.Millisecond, grace: 100 * time.Millisecond,
+	deadAfter: math.MaxInt, unhealthyAfter: time.Hour, stopLimit: time.Minute,
+}
 
 // january returns a time in January 2026.
 func january(day, hour int) time.Time { return time.Date(2026, 1, day, hour, 0, 0, 0, time.UTC) }
@@ -32,6 +37,7 @@ type rig struct {
 	*Scheduler
 	dir, url string
 	stop     func()
+	timing   timing // for the next start
 
 	mu       sync.Mutex
 	now      time.Time
@@ -46,6 +52,7 @@ const hang = -1
 func newRig(t *testing.T, files ...string) *rig {
 	t.Parallel()
 	r := &rig{T: t, dir: t.TempDir(), now: january(5, 7), answers: map[string]int{}, requests: map[string]int{}}
+	r.timing = quickTiming
 	server := httptest.NewServer(http.HandlerFunc(r.serveSource))
 	t.Cleanup(server.Close)
 	r.url = server.URL
@@ -104,7 +111,8 @@ func (r *rig) check(err error) {
 func (r *rig) write(name, text string) {
 	path := filepath.Join(r.dir, name)
 	r.check(os.MkdirAll(filepath.Dir(path), fs.ModePerm))
-	r.check(os.WriteFile(path, []byte(strings.ReplaceAll(text, "URL", r.url)), 0o666))
+	r.check(os.WriteFile(path+".tmp", []byte(strings.ReplaceAll(text, "URL", r.url)), 0o666))
+	r.check(os.Rename(path+".tmp", path)) // so that the worker never sees half of it
 }
 
 // deliver writes a file as if that had been done at a time.
@@ -128,7 +136,7 @@ func (r *rig) fetchByHand(f fetch.Request) {
 }
 
 func (r *rig) start() {
-	s := must(open(r.Context(), r.project(), Options{Log: slog.New(slog.NewTextHandler(r, nil))}, quickPace))
+	s := must(open(r.Context(), r.project(), Options{Log: slog.New(slog.NewTextHandler(r, nil))}, r.timing))
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, ended := make(chan struct{}), make(chan error, 1)
 	go func() { ended <- s.Run(ctx, func() { close(ready) }) }()
@@ -150,7 +158,7 @@ func (r *rig) start() {
 // await waits until get gives want.
 func (r *rig) await(want string, get func() string) {
 	r.Helper()
-	for deadline := time.Now().Add(30 * time.Second); get() != want; time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); get() != want; time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			r.Fatalf("got %q, want %q; the log:\n%s", get(), want, r.logged())
 		}
@@ -162,16 +170,21 @@ func (r *rig) awaitLog(text string) {
 	r.await("true", func() string { return fmt.Sprint(strings.Contains(r.logged(), text)) })
 }
 
+func (r *rig) awaitRounds(n int) {
+	r.Helper()
+	for range n {
+		seen := r.lastPlan.Load()
+		r.await("true", func() string { return fmt.Sprint(r.lastPlan.Load() != seen) })
+	}
+}
+
 // awaitSlots waits until a round after now leaves these slots open, written as "STREAM DAY STATE [INPUT]; ...".
 func (r *rig) awaitSlots(want string) {
 	r.Helper()
-	for range 2 { // the first may have begun before now
-		seen := r.last.Load()
-		r.await("true", func() string { return fmt.Sprint(r.last.Load() != seen) })
-	}
+	r.awaitRounds(2) // the first may have begun before now
 	r.await(want, func() string {
 		var lines []string
-		last := r.last.Load()
+		last := r.lastPlan.Load()
 		for _, s := range last.open {
 			if !s.At.After(last.now) {
 				lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s %d %s %v", s.Stream, s.At.Day(), s.State, s.WaitsFor), " []"))

@@ -9,18 +9,18 @@ import (
 	"github.com/weft/weft/extracts"
 )
 
-// history tells what the store holds.
+// history tells what the store holds. Tests simulate it.
 type history interface {
 	// since returns a stream's extracts from a time on, failed ones too, newest first.
 	since(stream string, t time.Time) []extracts.Entry
 	// newest returns a stream's newest extract, failed or not, that fits. If there is none, the entry is zero.
 	newest(stream string, fits func(extracts.Entry) bool) extracts.Entry
-	// made returns when an extract was committed.
-	made(stream string, e extracts.Entry) time.Time
+	// manifest returns that of an extract, or an empty one if it cannot be read.
+	manifest(stream string, e extracts.Entry) *extracts.Manifest
 }
 
 // storeHistory is a [history] for one round. A stream that cannot be read looks empty, so that it holds up no other.
-// Its fetch reports the fault.
+// Its fetch reports the error.
 type storeHistory struct {
 	library *extracts.Library
 	views   map[string]*extracts.View
@@ -51,12 +51,12 @@ func (h storeHistory) newest(stream string, fits func(extracts.Entry) bool) extr
 	return firstThat(h.since(stream, time.Time{}), fits)
 }
 
-func (h storeHistory) made(stream string, e extracts.Entry) time.Time {
+func (h storeHistory) manifest(stream string, e extracts.Entry) *extracts.Manifest {
 	x, err := h.view(stream).Extract(e.Number, e.Revision)
 	if err != nil {
-		return time.Time{}
+		return new(extracts.Manifest)
 	}
-	return x.Made
+	return &x.Manifest
 }
 
 func firstThat(entries []extracts.Entry, fits func(extracts.Entry) bool) extracts.Entry {
@@ -81,30 +81,30 @@ func stored(h history, s slot) extracts.Entry {
 	})
 }
 
-// basis names what an attempt at a slot rests on: the stream's settings and scripts, and what the store has for that
-// slot. A failed slot gets a new job when this changes, that is, when somebody has mended something.
-func basis(h history, s *scheduled, at time.Time) string {
+// fingerprint sums up the stream's settings and scripts, and what the store has for a slot. It changes when somebody
+// edits the stream or fetches the slot by hand, and then a failed slot gets a new job.
+func fingerprint(h history, s *stream, at time.Time) string {
 	e := stored(h, newSlot(s.Name, at))
-	return fmt.Sprintf("%s %d.%d", s.recipe, e.Number, e.Revision)
+	return fmt.Sprintf("%s %d.%d", s.digest, e.Number, e.Revision)
 }
 
-// standsIn reports whether the store has an extract, such as one fetched by hand, that a reader can take in place of
+// hasSubstitute reports whether the store has an extract, such as one fetched by hand, that a reader can take in place of
 // an input's slot: no older than that, and no newer than the reader.
-func standsIn(h history, input slot, reader time.Time) bool {
+func hasSubstitute(h history, input slot, reader time.Time) bool {
 	return completed(firstThat(h.since(input.Stream, input.At), datedBy(reader)))
 }
 
 // outdated returns the computed streams that would give a slot old data.
-func outdated(h history, s *scheduled, at time.Time) []string {
+func outdated(h history, s *stream, at time.Time) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.computed)), func(name string) bool {
 		e := h.newest(name, datedBy(at))
 		if e.Status != extracts.Completed || h.newest(name, anyExtract).Number == e.Number {
 			return e.Status != extracts.Failed
 		}
-		// A computed stream only moves forward. What an input has been given for this time since, it will never have.
+		// A computed stream only moves forward, so it misses an extract that an input got late for this time.
 		return !slices.ContainsFunc(s.computed[name], func(input string) bool {
-			given := h.newest(input, func(e extracts.Entry) bool { return completed(e) && !e.Date.After(at) })
-			return given.Number > 0 && h.made(input, given).After(h.made(name, e))
+			late := h.newest(input, func(e extracts.Entry) bool { return completed(e) && !e.Date.After(at) })
+			return late.Number > 0 && h.manifest(input, late).Made.After(h.manifest(name, e).Made)
 		})
 	})
 }

@@ -7,58 +7,50 @@ import (
 	"time"
 
 	"github.com/riverqueue/river/rivertype"
+
+	"github.com/weft/weft/cmd/weft/internal/agenda"
 )
 
-// slot is the arguments of a job: one stream at one time.
+// slot is one stream at one time.
 type slot struct {
 	Stream string    `json:"stream"`
 	At     time.Time `json:"at"`
 }
 
-// Kind implements river.JobArgs.
-func (slot) Kind() string { return "weft_fetch" }
-
 // newSlot returns a slot that can be compared with ==.
 func newSlot(stream string, at time.Time) slot { return slot{stream, at.UTC()} }
 
-// progress is what a worker notes on its job.
-type progress struct {
-	// Beat changes for as long as the worker lives.
-	Beat int64 `json:"beat"`
-	// Basis is what the attempt rested on; see [basis].
-	Basis string `json:"basis"`
-	// Stored says that the data is committed, and only its export has failed.
-	Stored bool `json:"stored,omitempty"`
+// arguments are those of a job. They and its [output] are stored, so their JSON names must stay.
+type arguments struct {
+	slot
+	// Deaths counts the workers that have died on earlier jobs for this slot.
+	Deaths int `json:"deaths,omitempty"`
 }
 
-// phase is how far a job has come.
-type phase int
+// Kind implements river.JobArgs.
+func (arguments) Kind() string { return "weft_fetch" }
 
-const (
-	// held is until a round starts the job.
-	held phase = iota
-	started
-	retrying
-	failed
-	done
-)
+// output is what is recorded on a job while it runs, and when it fails.
+type output struct {
+	Heartbeat   int64  `json:"beat"`               // changes for as long as the worker lives
+	Fingerprint string `json:"basis"`              // of the attempt; see [fingerprint]
+	Stored      bool   `json:"stored,omitempty"`   // the data is committed, and only its export has failed
+	Replaced    bool   `json:"replaced,omitempty"` // its worker has died, and a newer job has the slot
+}
 
 // job is a slot in the queue.
 type job struct {
-	slot
-	progress
-	row *rivertype.JobRow
-}
-
-func newJob(s slot) *job {
-	return &job{slot: s, row: &rivertype.JobRow{State: rivertype.JobStatePending}}
+	arguments
+	output
+	row    *rivertype.JobRow
+	isDead bool // it is running, but its heartbeat has stopped
 }
 
 func decodeJob(row *rivertype.JobRow) (*job, error) {
 	j := &job{row: row}
-	err := json.Unmarshal(row.EncodedArgs, &j.slot)
-	if output := row.Output(); err == nil && output != nil {
-		err = json.Unmarshal(output, &j.progress)
+	err := json.Unmarshal(row.EncodedArgs, &j.arguments)
+	if recorded := row.Output(); err == nil && recorded != nil {
+		err = json.Unmarshal(recorded, &j.output)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("job %d: %w", row.ID, err)
@@ -66,28 +58,33 @@ func decodeJob(row *rivertype.JobRow) (*job, error) {
 	return j, nil
 }
 
-func (j *job) phase() phase {
+// done is the state of a job that has succeeded, which the agenda leaves out.
+const done agenda.State = "done"
+
+func (j *job) state() agenda.State {
 	switch j.row.State {
 	case rivertype.JobStatePending:
-		return held
+		return agenda.Waiting
+	case rivertype.JobStateRunning:
+		return agenda.Running
 	case rivertype.JobStateCompleted:
 		return done
 	case rivertype.JobStateCancelled, rivertype.JobStateDiscarded:
-		return failed
+		return agenda.Failed
 	}
 	if len(j.row.Errors) > 0 {
-		return retrying
+		return agenda.Retrying
 	}
-	return started
+	return agenda.Due
 }
 
-// inHand reports whether a worker has the job, or may take it at any moment.
-func (j *job) inHand() bool {
+// isActive reports whether a worker has the job, or may take it at any moment.
+func (j *job) isActive() bool {
 	return j.row.State == rivertype.JobStateRunning || j.row.State == rivertype.JobStateAvailable
 }
 
-// mayPass reports whether the job rests after a failure that time may mend. Other failures cancel a job.
-func (j *job) mayPass() bool {
+// failedTransiently reports whether the job's last error was one worth retrying. Other errors cancel a job.
+func (j *job) failedTransiently() bool {
 	return j.row.State == rivertype.JobStateRetryable || j.row.State == rivertype.JobStateDiscarded
 }
 

@@ -2,9 +2,9 @@ package scheduler
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -15,58 +15,49 @@ import (
 	"github.com/weft/weft/instructions/spec"
 )
 
-const notRetried = "fetch failed, and is not retried; mend the script or the file, " +
-	"or fetch the slot with --at and --scheduled"
-
-func (s *Scheduler) about(p *plan, stream string, at time.Time) *slog.Logger {
-	return s.log.With("stream", stream, "slot", at.In(p.Zone).Format(time.RFC3339))
+// event is something about a slot that a round warns of.
+type event struct {
+	message string
+	slot
+	inputs string // those that a blocked slot waits for
 }
 
-func (s *Scheduler) logTakeovers(p *plan, dead []*job) {
-	for _, j := range dead {
-		s.metrics.takeovers().Inc()
-		if log := s.about(p, j.Stream, j.At); j.isFatal() {
-			log.Error(notRetried, "error", deathMessage)
-		} else {
-			log.Warn("taking over from a worker that has gone silent")
-		}
-	}
+// The messages of events.
+const (
+	takenOver     = "taking over from a worker that has gone silent"
+	tooManyMissed = "skipping from this slot on, because more were missed than catch_up allows"
+	givenUp       = "giving up a slot that later ones have left behind"
+	blocked       = "waiting for a failed input"
+)
+
+func (p *plan) report(message string, s slot) { p.events = append(p.events, event{message, s, ""}) }
+
+func (s *Scheduler) logFor(stream string, at time.Time) *slog.Logger {
+	return s.Log.With("stream", stream, "slot", at.In(s.Project().Zone).Format(time.RFC3339))
 }
 
-// logPlan logs what is new since the previous round. After a start, that is all that needs attention.
+// logPlan logs what is new since the previous round. After a start or a reload, it also lists next and failed slots.
 func (s *Scheduler) logPlan(p, previous *plan) {
-	for _, first := range p.overflows {
-		s.metrics.skips(first.Stream).Inc()
-		s.about(p, first.Stream, first.At).Warn("skipping from this slot on, because more were missed than catch_up allows",
-			"catch_up", p.streams[first.Stream].CatchUpLimit())
-	}
-	for _, j := range p.skipped {
-		s.metrics.skips(j.Stream).Inc()
-		s.about(p, j.Stream, j.At).Warn("giving up a slot that later ones have left behind")
-	}
-	known := map[slot][]string{}
-	if previous != nil {
-		for _, blocked := range previous.blocked {
-			known[newSlot(blocked.Stream, blocked.At)] = blocked.WaitsFor
+	for _, e := range p.events {
+		switch {
+		case e.message == takenOver:
+			s.counter("weft_takeovers_total").Inc()
+			s.logFor(e.Stream, e.At).Warn(e.message)
+		case e.message != blocked:
+			s.counter("weft_skips_total", "stream", e.Stream).Inc()
+			s.logFor(e.Stream, e.At).Warn(e.message)
+		case previous == nil || !slices.Contains(previous.events, e):
+			s.logFor(e.Stream, e.At).Warn(e.message, "inputs", e.inputs)
 		}
 	}
-	for _, blocked := range p.blocked {
-		if !slices.Equal(known[newSlot(blocked.Stream, blocked.At)], blocked.WaitsFor) {
-			inputs := strings.Join(blocked.WaitsFor, ",")
-			s.about(p, blocked.Stream, blocked.At).Warn("waiting for a failed input", "inputs", inputs)
-		}
+	if previous != nil && previous.layout == p.layout {
+		return
 	}
-	if previous == nil || previous.layout != p.layout {
-		s.logOpen(p)
-	}
-}
-
-func (s *Scheduler) logOpen(p *plan) {
 	for _, open := range p.open {
-		if log := s.about(p, open.Stream, open.At); open.At.After(p.now) {
-			log.Info("next slot")
+		if open.At.After(p.now) {
+			s.logFor(open.Stream, open.At).Info("next slot")
 		} else if open.State == agenda.Failed {
-			log.Error("a slot is still failed", "error", open.Error)
+			s.logFor(open.Stream, open.At).Error("a slot is still failed", "error", open.Error)
 		}
 	}
 }
@@ -75,18 +66,19 @@ func (s *Scheduler) logOutcomes(outcomes []*fetch.Outcome) {
 	for _, o := range outcomes {
 		name := extracts.Name(o.Stream, o.Number)
 		if o.Status == extracts.Completed && !o.Unchanged {
-			s.metrics.committed(o.Stream, o.Rows)
-			s.log.Info("committed", "stream", o.Stream, "extract", name, "rows", o.Rows, "seconds", o.Seconds)
+			s.counter("weft_extracts_total", "stream", o.Stream).Inc()
+			s.counter("weft_rows_total", "stream", o.Stream).AddInt64(o.Rows)
+			s.Log.Info("committed", "stream", o.Stream, "extract", name, "rows", o.Rows, "seconds", o.Seconds)
 			for _, warning := range warnings(&o.Manifest) {
-				s.metrics.warnings(o.Stream).Inc()
-				s.log.Warn("a check has failed", "stream", o.Stream, "extract", name, "warning", warning)
+				s.counter("weft_warnings_total", "stream", o.Stream).Inc()
+				s.Log.Warn("a check has failed", "stream", o.Stream, "extract", name, "warning", warning)
 			}
 		}
 		if o.Exported != "" {
-			s.log.Info("exported", "stream", o.Stream, "extract", name, "file", o.Exported)
+			s.Log.Info("exported", "stream", o.Stream, "extract", name, "file", o.Exported)
 		}
 		for _, warning := range o.Misreadings {
-			s.log.Warn("an export may be misread", "stream", o.Stream, "extract", name, "cause", warning)
+			s.Log.Warn("an export may be misread", "stream", o.Stream, "extract", name, "cause", warning)
 		}
 	}
 }
@@ -97,22 +89,14 @@ func warnings(m *extracts.Manifest) []string {
 	return spec.Warnings(steps)
 }
 
-// complaint logs the failure of a task that is done again and again, once for each change of the error.
-type complaint struct {
-	log           *slog.Logger
-	message, last string
-}
-
-func (c *complaint) note(ctx context.Context, err error) {
-	if err == nil || ctx.Err() != nil {
-		c.last = ""
-	} else if err.Error() != c.last {
-		c.last = err.Error()
-		c.log.Error(c.message, "error", err)
+// logOnce logs the error of a task that is done again and again, unless the task failed in the same way last time.
+func (s *Scheduler) logOnce(ctx context.Context, message string, err error) {
+	if last, _ := s.lastErrors.Swap(message, fmt.Sprint(err)); err != nil && ctx.Err() == nil && last != err.Error() {
+		s.Log.Error(message, "error", err)
 	}
 }
 
-// riverLog keeps River's routine out of the log, and lets each of its warnings through once a minute. Without the
+// riverLog keeps River's routine messages out of the log, and lets each of its warnings through once a minute. Without the
 // database it would repeat them several times a second.
 type riverLog struct {
 	slog.Handler

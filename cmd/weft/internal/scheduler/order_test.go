@@ -100,7 +100,7 @@ func TestAReaderWaitsForAFailedInput(t *testing.T) {
 		t.Errorf("the slot's error is %q", failure)
 	}
 
-	// The next day goes on, and the one that is left can still be mended.
+	// The next day goes on, and the one that is left can still be repaired.
 	r.answer("rates", 0)
 	r.setClock(january(7, 6))
 	r.awaitSlots("rates 6 failed; ads 6 waiting [rates]")

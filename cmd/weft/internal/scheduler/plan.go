@@ -3,71 +3,85 @@ package scheduler
 import (
 	"maps"
 	"slices"
+	"sync"
 	"time"
+
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
 	"github.com/weft/weft/extracts"
 )
 
 const (
-	// firstSlotAge is how old a slot may be that a stream begins with.
-	firstSlotAge = 24 * time.Hour
-	// patience is how long a slot that needs mending is kept once later ones have succeeded.
-	patience = 7 * 24 * time.Hour
+	// maxFirstSlotAge is how old a slot may be that a stream begins with.
+	maxFirstSlotAge = 24 * time.Hour
+	// giveUpAfter is how long an open slot is kept once a later one has succeeded.
+	giveUpAfter = 7 * 24 * time.Hour
 )
 
-// plan is what one round decides. This file has the first half, which says what jobs the queue should hold:
-//
-//   - Each stream's next slot. It is what makes the schedule durable: after a stop, it shows where to go on.
-//   - Each slot that has come and is not done, up to the stream's catch_up.
-//   - The slots of inputs that those wait for, done or not, and each stream's last done slot.
-//
-// All others are removed. The second half, in gate.go, says which jobs may start.
+// plan is what one round decides. Making it changes nothing; [queue.apply] does that.
 type plan struct {
 	*layout
-	history history
-	now     time.Time
-	// made is when the round ended, by this worker's clock.
-	made time.Time
-	// restarted says that this is a worker's first round, and faulty that it could not load the project's latest edit.
-	restarted, faulty bool
+	history      history
+	now          time.Time
+	restarted    bool // this is the worker's first round
+	reloadFailed bool
 
-	jobs   map[slot]*job
-	needed map[slot]bool
+	jobs   map[slot]*job // the queue as it will be
+	needed map[slot]bool // the inputs of open slots
 
-	remove, add, start []*job
-	// skipped are slots that will not be fetched, and overflows streams that missed more than they may catch up.
-	skipped   []*job
-	overflows []slot
-	// open describes each job that is not done, in the order of their slots.
-	open []agenda.Slot
-	// blocked are those of them that wait for an input that has failed.
-	blocked []agenda.Slot
-	// behind is the oldest slot that is under way, or now.
-	behind time.Time
+	cancel, remove, add, start []*job
+	open                       []agenda.Slot // the jobs that are not done, in order
+	events                     []event
+	oldestUnderWay             time.Time // or now, if no slot is under way
+	applied                    time.Time // by this worker's clock
 }
 
+// make takes the queue's jobs in the order in which they were inserted.
 func (p *plan) make(jobs []*job) {
 	p.jobs, p.needed = map[slot]*job{}, map[slot]bool{}
-	byStream := map[string][]*job{}
-	slices.SortFunc(jobs, func(a, b *job) int { return a.At.Compare(b.At) })
-	for _, j := range jobs {
-		if p.streams[j.Stream] != nil {
-			p.jobs[j.slot], byStream[j.Stream] = j, append(byStream[j.Stream], j)
-		} else if !j.inHand() {
+	for _, j := range slices.Backward(jobs) {
+		obsolete := j.Replaced || p.jobs[j.slot] != nil
+		switch {
+		case j.isDead && !j.Replaced:
+			p.cancel = append(p.cancel, j)
+			if !obsolete && p.streams[j.Stream] != nil {
+				p.ensure(j.slot).Deaths = j.Deaths + 1
+				p.report(takenOver, j.slot)
+			}
+		case !obsolete && p.streams[j.Stream] != nil:
+			p.jobs[j.slot] = j
+		case !j.isActive():
 			p.remove = append(p.remove, j)
 		}
 	}
-	for _, s := range slices.Backward(p.order) { // readers first, because they say what they need
-		p.extend(s, byStream[s.Name])
-		p.tidy(s, byStream[s.Name])
-		p.requireInputs(s)
+	existing := map[string][]*job{}
+	for _, j := range slices.SortedFunc(maps.Values(p.jobs), p.compare) {
+		existing[j.Stream] = append(existing[j.Stream], j)
 	}
-	p.gate()
+	for _, s := range slices.Backward(p.order) { // readers first, because they say which inputs are needed
+		p.addNewSlots(s, existing[s.Name])
+		p.removeOldSlots(s, existing[s.Name])
+		p.addInputs(s)
+	}
+	p.startReadyJobs()
 }
 
-// extend adds a stream's slots that have come since the last round, and its next one.
-func (p *plan) extend(s *scheduled, jobs []*job) {
+func (p *plan) ensure(s slot) *job {
+	if p.jobs[s] == nil {
+		p.jobs[s] = &job{arguments: arguments{slot: s}, row: &rivertype.JobRow{State: rivertype.JobStatePending}}
+		p.add = append(p.add, p.jobs[s])
+	}
+	return p.jobs[s]
+}
+
+func (p *plan) drop(j *job) {
+	delete(p.jobs, j.slot)
+	p.remove = append(p.remove, j)
+}
+
+// addNewSlots adds a stream's slots that have come since the last round, up to its catch_up, and its next one.
+func (p *plan) addNewSlots(s *stream, jobs []*job) {
 	since := p.now
 	if len(jobs) == 0 {
 		since = p.beginning(s)
@@ -77,7 +91,7 @@ func (p *plan) extend(s *scheduled, jobs []*job) {
 	if first := s.Next(since); !first.IsZero() && !first.After(p.now) {
 		recent := s.Last(s.CatchUpLimit(), p.now)
 		if len(recent) > 0 && recent[0].After(first) {
-			p.overflows = append(p.overflows, newSlot(s.Name, first))
+			p.report(tooManyMissed, newSlot(s.Name, first))
 		}
 		for _, at := range recent {
 			if at.After(since) {
@@ -91,8 +105,8 @@ func (p *plan) extend(s *scheduled, jobs []*job) {
 }
 
 // beginning returns the time after which a stream that is new to the queue has its first slot. It goes on from its
-// last slot in the store. With none, it takes a recent slot, unless that would be older than data that it meets.
-func (p *plan) beginning(s *scheduled) time.Time {
+// last slot in the store. With none, it takes a recent slot, unless the stream or an input already has newer data.
+func (p *plan) beginning(s *stream) time.Time {
 	last := p.history.newest(s.Name, func(e extracts.Entry) bool {
 		return completed(e) && e.Scheduled && !e.Date.After(p.now)
 	})
@@ -100,101 +114,66 @@ func (p *plan) beginning(s *scheduled) time.Time {
 		return last.Date
 	}
 	recent := s.Latest(p.now)
-	overtaken := func(stream string) bool { return len(p.history.since(stream, recent.Add(time.Second))) > 0 }
-	if p.now.Sub(recent) > firstSlotAge || overtaken(s.Name) || slices.ContainsFunc(s.reads, overtaken) {
+	hasNewer := func(stream string) bool { return len(p.history.since(stream, recent.Add(time.Second))) > 0 }
+	if p.now.Sub(recent) > maxFirstSlotAge || hasNewer(s.Name) || slices.ContainsFunc(s.upstream, hasNewer) {
 		return p.now
 	}
 	return recent.Add(-time.Second)
 }
 
-func (p *plan) ensure(s slot) {
-	if p.jobs[s] == nil {
-		p.jobs[s] = newJob(s)
-		p.add = append(p.add, p.jobs[s])
-	}
-}
-
-func (p *plan) drop(j *job) {
-	delete(p.jobs, j.slot)
-	p.remove = append(p.remove, j)
-}
-
-// tidy removes a stream's jobs that are of no more use, and renews those that deserve another try.
-func (p *plan) tidy(s *scheduled, jobs []*job) {
+// removeOldSlots removes a stream's jobs that are of no more use, and replaces those that deserve another try.
+func (p *plan) removeOldSlots(s *stream, jobs []*job) {
 	var lastDone time.Time
 	for _, j := range jobs {
-		if j.phase() == done && !j.At.After(p.now) {
+		if j.state() == done && !j.At.After(p.now) {
 			lastDone = j.At
 		}
 	}
-	var recent []time.Time
+	recent := sync.OnceValue(func() []time.Time { return s.Last(s.CatchUpLimit(), p.now) })
 	for _, j := range jobs {
+		overtaken := j.At.Before(lastDone)
+		// A later slot has taken this one's files. Run again, it would find none, and tell its readers that all is well.
+		filesGone := overtaken && s.Source != "" && j.state() == agenda.Failed
 		switch {
-		case j.inHand():
+		case j.isActive() || j.row.ID == 0: // the latter is not inserted yet
 		case j.At.After(p.now):
 			if !j.At.Equal(s.Next(p.now)) { // the schedule has changed
 				p.drop(j)
 			}
-		case j.phase() == done:
-			if j.At.Before(lastDone) && !p.needed[j.slot] {
+		case j.state() == done:
+			if overtaken && !p.needed[j.slot] {
 				p.drop(j)
 			}
-		default:
-			if recent == nil {
-				recent = s.Last(s.CatchUpLimit(), p.now)
-			}
-			p.reconsider(s, j, lastDone, len(recent) == s.CatchUpLimit() && j.At.Before(recent[0]))
+		case !p.needed[j.slot] && (filesGone || overtaken && p.now.Sub(j.At) > giveUpAfter ||
+			len(recent()) == s.CatchUpLimit() && j.At.Before(recent()[0])):
+			p.drop(j)
+			p.report(givenUp, j.slot)
+		case !filesGone && p.deservesRetry(s, j):
+			p.drop(j)
+			p.ensure(j.slot)
 		}
 	}
 }
 
-// reconsider looks at a slot that has come, and that is held, failed or between two tries.
-func (p *plan) reconsider(s *scheduled, j *job, lastDone time.Time, pastLimit bool) {
-	overtaken := j.At.Before(lastDone)
-	// A later slot has taken this one's files. Run again, it would find none, and tell its readers that all is well.
-	spent := overtaken && s.Source != "" && j.phase() == failed
-	forgotten := overtaken && p.now.Sub(j.At) > patience
-	switch {
-	case !p.needed[j.slot] && (pastLimit || spent || forgotten):
-		p.drop(j)
-		p.skipped = append(p.skipped, j)
-	case !spent && p.mended(s, j):
-		p.drop(j)
-		p.ensure(j.slot)
-	}
+// deservesRetry reports whether the cause of a job's failure may have been fixed. A restart counts, because it may
+// bring a source new credentials.
+func (p *plan) deservesRetry(s *stream, j *job) bool {
+	return j.state() != agenda.Waiting && !p.reloadFailed &&
+		(j.Fingerprint != fingerprint(p.history, s, j.At) || p.restarted && j.failedTransiently())
 }
 
-// mended reports whether a job's failure may be over. A restart counts, because it may bring a source new credentials.
-func (p *plan) mended(s *scheduled, j *job) bool {
-	if j.phase() == held || p.faulty {
-		return false
-	}
-	return j.Basis != basis(p.history, s, j.At) || p.restarted && j.mayPass()
-}
-
-// requireInputs sees to it that the queue has the slots that a stream's open slots wait for, whatever the inputs' own
-// limits. Otherwise a reader that is further behind than its input would join old data.
-func (p *plan) requireInputs(s *scheduled) {
+// addInputs adds the slots that a stream's open slots wait for, whatever the inputs' own catch_up. Otherwise a reader
+// that is further behind than its input would join old data.
+func (p *plan) addInputs(s *stream) {
 	for _, j := range slices.Collect(maps.Values(p.jobs)) {
-		if j.Stream != s.Name || j.phase() == done || j.At.After(p.now) {
+		if j.Stream != s.Name || j.state() == done || j.At.After(p.now) {
 			continue
 		}
 		for _, input := range s.inputSlots(j.At) {
 			p.needed[input] = true
-			if p.jobs[input] == nil && !standsIn(p.history, input, j.At) {
+			if p.jobs[input] == nil && !hasSubstitute(p.history, input, j.At) {
 				p.ensure(input)
 			}
 		}
 	}
-}
-
-// inputSlots returns the latest slot of each input at a time.
-func (s *scheduled) inputSlots(at time.Time) []slot {
-	var slots []slot
-	for _, input := range s.inputs {
-		if latest := input.Latest(at); !latest.IsZero() {
-			slots = append(slots, newSlot(input.Name, latest))
-		}
-	}
-	return slots
 }

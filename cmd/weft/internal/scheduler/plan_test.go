@@ -10,6 +10,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 	"pgregory.net/rapid"
 
+	"github.com/weft/weft/cmd/weft/internal/agenda"
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/schedule"
@@ -36,7 +37,7 @@ func (m *simulation) newest(stream string, fits func(extracts.Entry) bool) extra
 	return firstThat(m.since(stream, time.Time{}), fits)
 }
 
-func (*simulation) made(string, extracts.Entry) time.Time { return time.Time{} }
+func (*simulation) manifest(string, extracts.Entry) *extracts.Manifest { return new(extracts.Manifest) }
 
 func (m *simulation) committed(stream string, at time.Time) bool {
 	return slices.ContainsFunc(m.store[stream], func(e extracts.Entry) bool { return e.Date.Equal(at) })
@@ -50,18 +51,18 @@ func newSimulation(t *rapid.T) *simulation {
 	m := &simulation{
 		T: t, now: january(5, 7), period: map[string]int{}, queue: map[slot]*job{}, store: map[string][]extracts.Entry{},
 	}
-	m.layout = &layout{Project: &project.Project{Zone: time.UTC}, streams: map[string]*scheduled{}}
+	m.layout = &layout{Project: &project.Project{Zone: time.UTC}, streams: map[string]*stream{}}
 	for rank := range rapid.IntRange(1, 4).Draw(t, "streams") {
-		stream := &config.Stream{Name: fmt.Sprint("s", rank), CatchUp: new(rapid.IntRange(1, 6).Draw(t, "catch_up"))}
-		m.period[stream.Name] = rapid.SampledFrom([]int{2, 3, 6, 24}).Draw(t, "period")
-		timetable := must(schedule.Parse(fmt.Sprintf("0 */%d * * *", m.period[stream.Name]), time.UTC))
-		s := &scheduled{Stream: stream, Timetable: timetable, rank: rank}
+		settings := &config.Stream{Name: fmt.Sprint("s", rank), CatchUp: new(rapid.IntRange(1, 6).Draw(t, "catch_up"))}
+		m.period[settings.Name] = rapid.SampledFrom([]int{2, 3, 6, 24}).Draw(t, "period")
+		timetable := must(schedule.Parse(fmt.Sprintf("0 */%d * * *", m.period[settings.Name]), time.UTC))
+		s := &stream{Stream: settings, Timetable: timetable, rank: rank}
 		for _, earlier := range m.layout.order {
 			if rapid.Bool().Draw(t, "reads") {
 				s.inputs = append(s.inputs, earlier)
 			}
 			if rapid.Bool().Draw(t, "peer") {
-				s.peers, earlier.peers = append(s.peers, earlier), append(earlier.peers, s)
+				s.peers, earlier.peers = append(s.peers, earlier.Name), append(earlier.peers, s.Name)
 			}
 		}
 		m.layout.order, m.layout.streams[s.Name] = append(m.layout.order, s), s
@@ -72,14 +73,14 @@ func newSimulation(t *rapid.T) *simulation {
 func (m *simulation) round(restarted bool) {
 	p := &plan{layout: m.layout, history: m, now: m.now, restarted: restarted}
 	p.make(slices.Collect(maps.Values(m.queue)))
-	for _, j := range p.remove {
+	for _, j := range slices.Concat(p.cancel, p.remove) {
 		delete(m.queue, j.slot)
 	}
 	for _, j := range p.add {
 		if m.queue[j.slot] != nil {
 			m.Fatalf("%v is queued twice", j.slot)
 		}
-		m.queue[j.slot] = j
+		m.queue[j.slot], j.row.ID = j, 1
 	}
 	for _, j := range p.start {
 		if j.At.After(m.now) || m.committed(j.Stream, j.At) {
@@ -97,9 +98,9 @@ func (m *simulation) round(restarted bool) {
 // running returns the jobs that a worker has or will get back, in a fixed order.
 func (m *simulation) running() []*job {
 	jobs := slices.DeleteFunc(slices.Collect(maps.Values(m.queue)), func(j *job) bool {
-		return j.phase() != started && j.phase() != retrying
+		return j.state() != agenda.Running && j.state() != agenda.Retrying
 	})
-	return slices.SortedFunc(slices.Values(jobs), m.layout.byTurn)
+	return slices.SortedFunc(slices.Values(jobs), m.layout.compare)
 }
 
 func (m *simulation) end(j *job, state rivertype.JobState) {
@@ -108,7 +109,7 @@ func (m *simulation) end(j *job, state rivertype.JobState) {
 		m.store[j.Stream] = append(m.store[j.Stream], e)
 		return
 	}
-	j.row.Errors, j.Basis = []rivertype.AttemptError{{Error: "down"}}, basis(m, m.layout.streams[j.Stream], j.At)
+	j.row.Errors, j.Fingerprint = []rivertype.AttemptError{{Error: "down"}}, fingerprint(m, m.layout.streams[j.Stream], j.At)
 }
 
 func TestNoSlotJoinsOldDataAndAllRecover(t *testing.T) {
@@ -124,6 +125,12 @@ func TestNoSlotJoinsOldDataAndAllRecover(t *testing.T) {
 			},
 			"round":   func(*rapid.T) { m.round(false) },
 			"restart": func(*rapid.T) { m.round(true) },
+			"workers die": func(*rapid.T) {
+				for _, j := range m.running() {
+					j.isDead = j.state() == agenda.Running
+				}
+				m.round(false)
+			},
 			"jobs end": func(t *rapid.T) {
 				for _, j := range m.running() {
 					m.end(j, rapid.SampledFrom(endings).Draw(t, "ending"))

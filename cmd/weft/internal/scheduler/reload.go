@@ -1,63 +1,73 @@
 package scheduler
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
+	"os"
 
+	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
 )
 
-// editions tracks the files of a project, by the digests that [edition] gives.
-type editions struct{ loaded, seen string }
-
-// noticeEdits reloads the project once its files have changed and then stayed the same for one round, because an
-// editor or a checkout leaves them half-written for a moment. A faulty edit leaves the last good layout in force.
-func (s *Scheduler) noticeEdits() {
-	current, before := edition(s.Project()), s.editions
-	s.editions.seen = current
-	if current != before.seen || current == before.loaded {
+// reloadIfEdited reloads the project once its files have changed and then stayed the same for one tick, because an
+// editor or a checkout leaves them half-written for a moment. After a wrong edit, the last good layout stays in force.
+func (s *Scheduler) reloadIfEdited() {
+	before := s.seenDigest
+	if s.seenDigest = projectDigest(s.Project()); s.seenDigest != before || s.seenDigest == s.loadedDigest {
 		return
 	}
-	s.editions.loaded = current
-	err := s.reopen()
-	s.faulty.Store(err != nil)
-	if err != nil {
-		s.log.Error("cannot reload the project, and go on with it as it was", "error", err)
-		return
+	s.loadedDigest = s.seenDigest
+	p, err := project.Open(s.original.Dir)
+	if err == nil {
+		err = s.load(*p)
 	}
-	s.log.Info("reloaded the project")
+	if s.reloadFailed.Store(err != nil); err != nil {
+		s.Log.Error("cannot reload the project, and go on with it as it was", "error", err)
+	} else {
+		s.Log.Info("reloaded the project")
+	}
 }
 
-func (s *Scheduler) reopen() error {
-	old := s.Project()
-	p, err := project.Open(old.Dir)
-	if err != nil {
-		return err
-	}
-	if p.StoreDir != old.StoreDir {
+func (s *Scheduler) load(p project.Project) error {
+	if p.StoreDir != s.original.StoreDir {
 		return errors.New("its store has moved; restart `weft serve`")
 	}
-	p.Now = old.Now
-	return s.load(p)
-}
-
-func (s *Scheduler) load(p *project.Project) error {
-	l, err := newLayout(p)
+	l, err := newLayout(&p)
 	if err != nil {
 		return err
 	}
-	p.Limits = s.limits
-	p.Limits.Memory /= int64(max(min(s.options.Jobs, len(l.order)), 1))
+	p.Now, p.Limits = s.original.Now, s.original.Limits
+	p.Limits.Memory /= int64(max(min(s.Jobs, len(l.order)), 1))
 	s.layout.Store(l)
-	for name := range l.streams {
-		s.metrics.declare(name)
-	}
 	for _, name := range p.Names() {
+		s.declareCounters(name)
 		switch stream := l.streams[name]; {
 		case stream == nil && p.Streams[name].Schedule != "":
-			s.log.Warn("a stream has a schedule but nothing to fetch; give it a source, command or url", "stream", name)
+			s.Log.Warn("a stream has a schedule but nothing to fetch; give it a source, command or url", "stream", name)
 		case stream != nil && stream.Next(p.Now()).IsZero():
-			s.log.Warn("a schedule names a day that does not come; correct it", "stream", name, "schedule", stream.Schedule)
+			s.Log.Warn("a schedule names a day that does not come; correct it", "stream", name, "schedule", stream.Schedule)
 		}
 	}
 	return nil
+}
+
+// projectDigest covers all that a layout is made from, as it is on disk now.
+func projectDigest(p *project.Project) string {
+	files := []string{config.FileName}
+	for _, name := range p.Names() {
+		files = append(files, p.Streams[name].Scripts...)
+	}
+	return digest(p, nil, files)
+}
+
+// digest takes a file that cannot be read for an empty one. The error shows when the file is used.
+func digest(p *project.Project, prefix []byte, files []string) string {
+	hash := sha256.New()
+	hash.Write(prefix)
+	for _, name := range files {
+		text, _ := os.ReadFile(p.Path(name))
+		fmt.Fprintf(hash, "%d:%s", len(text), text)
+	}
+	return fmt.Sprintf("%.8x", hash.Sum(nil))
 }

@@ -1,15 +1,9 @@
-// Package scheduler runs each stream's fetch on its schedule, as River jobs on SQLite or PostgreSQL.
-//
-// A slot is one job. River's own cron forgets what it missed and its jobs cannot wait for each other, so jobs are
-// inserted as pending, and a round decides what exists and what starts. Every worker holds a round each second, and
-// after each job, in one transaction under one lock. A round depends only on the project, the queue, the store and
-// the time, so it does not matter which worker holds it, or that one dies. River hands out the started jobs and
-// retries them. That a slot is committed once is the store's promise, not the queue's.
 package scheduler
 
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"log/slog"
 	"slices"
@@ -19,10 +13,10 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
 	"github.com/weft/weft/cmd/weft/internal/project"
-	"github.com/weft/weft/internal/engine"
 )
 
 // DefaultJobs is how many fetches a worker runs at once.
@@ -37,53 +31,53 @@ type Options struct {
 	Log  *slog.Logger
 }
 
-// pace is a worker's timing, which tests quicken.
-type pace struct {
-	// round is the time between two rounds, and backOff the pause before the first retry.
-	round, backOff time.Duration
-	// grace is how long fetches may go on after a stop, before they are put back.
-	grace time.Duration
+// timing holds a worker's intervals, which tests change.
+type timing struct {
+	tick                 time.Duration // between rounds, and between heartbeats
+	deadAfter            int           // ticks without a heartbeat
+	unhealthyAfter       time.Duration // without a successful round
+	firstPause, maxPause time.Duration // before a retry
+	// After a signal, fetches may go on for grace. The worker ends by stopLimit, before Docker's kill at 10 seconds.
+	grace, stopLimit time.Duration
 }
 
-// The grace leaves time to clean up before Docker's kill, which comes after 10 seconds.
-var usualPace = pace{round: time.Second, backOff: 10 * time.Second, grace: 5 * time.Second}
+var defaultTiming = timing{
+	tick: time.Second, deadAfter: 10, unhealthyAfter: 30 * time.Second, firstPause: 10 * time.Second, maxPause: time.Hour,
+	grace: 5 * time.Second, stopLimit: 8500 * time.Millisecond,
+}
 
 // Scheduler is one worker.
 type Scheduler struct {
-	options Options
-	pace    pace
-	limits  engine.Limits
-	log     *slog.Logger
-	metrics counters
-	queue   *queue
+	Options
+	timing   timing
+	original *project.Project // as given to Open, with the limits and the clock that a reload keeps
+	queue    *queue
+	counters *metrics.Set
 
-	layout atomic.Pointer[layout]
-	// faulty says that the project's latest edit could not be loaded.
-	faulty atomic.Bool
-	// last is the plan of the last round that succeeded.
-	last atomic.Pointer[plan]
+	layout       atomic.Pointer[layout]
+	reloadFailed atomic.Bool
+	lastPlan     atomic.Pointer[plan] // of the last round that succeeded
+	lastErrors   sync.Map             // by log message
 
-	// Only the rounds use these.
-	editions editions
-	pulses   map[pulse]time.Time
+	// Only the goroutine of the rounds uses these.
+	ticks                    int
+	firstSeen                map[heartbeat]int // the tick
+	loadedDigest, seenDigest string            // of the project's files
 }
 
 // Open connects to the queue, and sets it up if it is new. Close the scheduler.
 func Open(ctx context.Context, p *project.Project, o Options) (*Scheduler, error) {
-	return open(ctx, p, o, usualPace)
+	return open(ctx, p, o, defaultTiming)
 }
 
-func open(ctx context.Context, p *project.Project, o Options, pace pace) (s *Scheduler, err error) {
+func open(ctx context.Context, p *project.Project, o Options, t timing) (s *Scheduler, err error) {
 	o.Jobs = cmp.Or(o.Jobs, DefaultJobs)
-	s = &Scheduler{options: o, pace: pace, limits: p.Limits, log: o.Log, metrics: counters{metrics.NewSet()}}
-	s.editions.loaded = edition(p)
-	if err := s.load(p); err != nil {
+	s = &Scheduler{Options: o, timing: t, original: p, counters: metrics.NewSet(), loadedDigest: projectDigest(p)}
+	if err := s.load(*p); err != nil {
 		return nil, err
 	}
-	if s.queue, err = s.openQueue(ctx); err != nil {
-		return nil, err
-	}
-	return s, nil
+	s.queue, err = s.openQueue(ctx)
+	return s, err
 }
 
 // Close disconnects from the queue.
@@ -97,14 +91,14 @@ func (s *Scheduler) Queue() string { return s.queue.name }
 
 // Slots returns the slots that have come and are not done, and each stream's next.
 func (s *Scheduler) Slots(context.Context) ([]agenda.Slot, error) {
-	if err := s.trouble(); err != nil {
+	if err := s.health(); err != nil {
 		return nil, err
 	}
-	return slices.Clone(s.last.Load().open), nil
+	return slices.Clone(s.lastPlan.Load().open), nil
 }
 
-func (s *Scheduler) trouble() error {
-	if last := s.last.Load(); last == nil || time.Since(last.made) > healthyRounds*s.pace.round {
+func (s *Scheduler) health() error {
+	if last := s.lastPlan.Load(); last == nil || time.Since(last.applied) > s.timing.unhealthyAfter {
 		return errors.New("the scheduler cannot reach its queue; see its log")
 	}
 	return nil
@@ -113,7 +107,7 @@ func (s *Scheduler) trouble() error {
 // Run works until ctx ends, and returns when running fetches have ended or are back in the queue. It calls ready
 // after the first round. Once that has succeeded, it outlasts any failure of the database.
 func (s *Scheduler) Run(ctx context.Context, ready func()) error {
-	ended, unsubscribe := s.queue.client.Subscribe(
+	jobEnded, unsubscribe := s.queue.client.Subscribe(
 		river.EventKindJobCompleted, river.EventKindJobFailed, river.EventKindJobCancelled)
 	defer unsubscribe()
 	if err := s.round(ctx); err != nil {
@@ -124,36 +118,63 @@ func (s *Scheduler) Run(ctx context.Context, ready func()) error {
 	}
 	ready()
 	var upkeep sync.WaitGroup
-	upkeep.Go(func() { s.keepUp(ctx) })
-	s.holdRounds(ctx, ended)
-	s.log.Info("stopping")
-	upkeep.Wait()
-	select {
-	case <-s.queue.client.Stopped():
-		return nil
-	case <-time.After(s.pace.grace + s.pace.grace/2 + time.Second):
-		return errors.New("the queue did not answer; running slots will be taken over")
-	}
-}
-
-func (s *Scheduler) holdRounds(ctx context.Context, jobEnded <-chan *river.Event) {
-	planning := complaint{log: s.log, message: "cannot reach the queue"}
-	// Slots are whole seconds, so the rounds are too.
-	nextTick := func() <-chan time.Time {
-		return time.After(time.Until(time.Now().Truncate(s.pace.round).Add(s.pace.round)))
-	}
-	for tick := nextTick(); ; {
+	upkeep.Go(func() { s.refreshAndPrune(ctx) })
+	for tick := s.nextTick(); ctx.Err() == nil; {
 		select {
 		case <-ctx.Done():
-			return
 		case <-jobEnded:
 			for len(jobEnded) > 0 {
 				<-jobEnded
 			}
 		case <-tick:
-			tick = nextTick()
-			s.noticeEdits()
+			tick = s.nextTick()
+			s.ticks++
+			s.reloadIfEdited()
 		}
-		planning.note(ctx, s.round(ctx))
+		s.logOnce(ctx, "cannot reach the queue", s.round(ctx))
 	}
+	s.Log.Info("stopping")
+	upkeep.Wait()
+	select {
+	case <-s.queue.client.Stopped():
+		return nil
+	case <-time.After(s.timing.stopLimit):
+		return errors.New("the queue did not answer; running slots will be taken over")
+	}
+}
+
+// nextTick falls on a whole second, as slots do.
+func (s *Scheduler) nextTick() <-chan time.Time {
+	return time.After(time.Until(time.Now().Truncate(s.timing.tick).Add(s.timing.tick)))
+}
+
+// round makes a plan and carries it out, all or nothing.
+func (s *Scheduler) round(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute) // or a lost connection would stop the rounds for good
+	defer cancel()
+	l, previous := s.layout.Load(), s.lastPlan.Load()
+	p := &plan{layout: l, history: l.history(), restarted: previous == nil, reloadFailed: s.reloadFailed.Load()}
+	err := s.queue.locked(ctx, s.queue.name, func(tx *sql.Tx) error {
+		jobs, err := s.queue.jobs(ctx, tx)
+		if err != nil {
+			return err
+		}
+		if p.now, err = s.queue.now(ctx, tx, l.Now); err != nil {
+			return err
+		}
+		s.markDead(jobs)
+		p.make(jobs)
+		return s.queue.apply(ctx, tx, p)
+	})
+	if errors.Is(err, rivertype.ErrJobRunning) {
+		return s.round(ctx) // River has begun a retry that the plan meant to remove
+	}
+	if err != nil {
+		s.firstSeen = nil // live workers may have been cut off just as long
+		return err
+	}
+	p.applied = time.Now()
+	s.lastPlan.Store(p)
+	s.logPlan(p, previous)
+	return nil
 }

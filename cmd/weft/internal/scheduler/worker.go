@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -15,78 +16,79 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
-// The pause before a retry grows by this factor each time, up to the limit.
-const (
-	backOffFactor = 3
-	maxBackOff    = time.Hour
-)
+// maxDeaths keeps a fetch that takes its worker down, as by using up the memory, from doing so to all of them.
+const maxDeaths = 3
 
 // errNotReady is wrapped by the error of a fetch that has come too early.
 var errNotReady = errors.New("not ready")
 
 // worker fetches the slots that River hands it. River may do that twice, which the store makes harmless.
 type worker struct {
-	river.WorkerDefaults[slot]
+	river.WorkerDefaults[arguments]
 	*Scheduler
 }
 
 // NextRetry implements [river.Worker].
-func (w *worker) NextRetry(j *river.Job[slot]) time.Time { return time.Now().Add(w.backOff(j.Attempt)) }
+func (w *worker) NextRetry(j *river.Job[arguments]) time.Time {
+	return time.Now().Add(w.timing.pauseAfter(j.Attempt))
+}
 
-func (w *worker) backOff(attempt int) time.Duration {
-	pause := w.pace.backOff
-	for ; attempt > 1 && pause < maxBackOff; attempt-- {
-		pause *= backOffFactor
-	}
-	return min(pause, maxBackOff)
+// pauseAfter triples with each attempt.
+func (t timing) pauseAfter(attempt int) time.Duration {
+	return time.Duration(min(float64(t.firstPause)*math.Pow(3, float64(attempt-1)), float64(t.maxPause)))
 }
 
 // Work implements [river.Worker].
-func (w *worker) Work(ctx context.Context, j *river.Job[slot]) error {
+func (w *worker) Work(ctx context.Context, j *river.Job[arguments]) error {
 	l := w.layout.Load()
 	s, at := l.streams[j.Args.Stream], j.Args.At.In(l.Zone)
-	if s == nil { // this leaves no basis, so a worker that does know the stream renews the job
+	if s == nil { // this records no fingerprint, so a worker that does know the stream replaces the job
 		return river.JobCancel(errors.New("the stream has no schedule any more"))
 	}
-	log, began := w.log.With("stream", s.Name, "slot", at.Format(time.RFC3339), "attempt", j.Attempt), time.Now()
-	log.Info("fetching")
-	stop := w.beat(ctx, j.ID, progress{Basis: basis(l.history(), s, at)})
-	defer stop()
-	err := w.fetch(ctx, log, l, s, at)
-	stop()
+	log, began := w.logFor(s.Name, at).With("attempt", j.Attempt), time.Now()
+	defer w.startHeartbeat(ctx, j.ID, output{Fingerprint: fingerprint(l.history(), s, at)})()
+	err := errors.New("its worker died or lost the database again and again; check the machine's memory")
+	if j.Args.Deaths < maxDeaths {
+		log.Info("fetching")
+		err = w.fetch(ctx, log, l, s, at)
+	}
 	if err != nil && ctx.Err() != nil {
 		log.Info("stopped; the slot goes back into the queue")
 		return context.Cause(ctx)
 	}
-	w.metrics.fetched(s.Name, err == nil, time.Since(began))
+	bounds := []float64{0.1, 1, 10, 60, 300, 1800}
+	w.counters.GetOrCreatePrometheusHistogramExt(series("weft_fetch_duration_seconds", "stream", s.Name), bounds).UpdateDuration(began)
 	if err == nil {
+		w.counter("weft_fetches_total", "stream", s.Name, "result", "ok").Inc()
 		return nil
 	}
-	_, exportOnly := err.(*fetch.ExportError) //nolint:errorlint // joined with another, it would not be the only one
-	ended := progress{Stored: exportOnly}
-	if !w.faulty.Load() { // or else that fault may be the cause, and mending it must renew the job
-		ended.Basis = basis(l.history(), s, at)
+	w.counter("weft_fetches_total", "stream", s.Name, "result", "error").Inc()
+	var ended output
+	_, ended.Stored = err.(*fetch.ExportError) //nolint:errorlint // joined with another, it would not be the only one
+	if !w.reloadFailed.Load() {                // or else the wrong edit may be the cause, and undoing it must retry the slot
+		ended.Fingerprint = fingerprint(l.history(), s, at)
 	}
 	return errors.Join(river.RecordOutput(ctx, ended), w.failure(log, j, err))
 }
 
 // failure logs the error of an attempt, and returns what makes River retry it or not.
-func (w *worker) failure(log *slog.Logger, j *river.Job[slot], err error) error {
+func (w *worker) failure(log *slog.Logger, j *river.Job[arguments], err error) error {
 	plain := errors.New(strings.ReplaceAll(err.Error(), "\x00", "\uFFFD")) // PostgreSQL refuses a NUL
 	switch {
 	case !fetch.IsTransient(err) && !errors.Is(err, errNotReady):
-		log.Error(notRetried, "error", err)
+		log.Error("fetch failed, and is not retried; fix the script or the file, or fetch the slot with --at and --scheduled",
+			"error", err)
 		return river.JobCancel(plain)
 	case j.Attempt >= j.MaxAttempts:
-		log.Error("fetch failed, and has no retry left; mend the source and restart `weft serve`", "error", err)
+		log.Error("fetch failed, and has no retry left; fix the source and restart `weft serve`", "error", err)
 	default:
-		log.Warn("fetch failed, and will be retried", "in", phrase.Span(w.backOff(j.Attempt)), "error", err)
+		log.Warn("fetch failed, and will be retried", "in", phrase.Span(w.timing.pauseAfter(j.Attempt)), "error", err)
 	}
 	return plain
 }
 
 // fetch returns the error of the slot itself. What goes wrong in computed streams is only logged.
-func (w *worker) fetch(ctx context.Context, log *slog.Logger, l *layout, s *scheduled, at time.Time) error {
+func (w *worker) fetch(ctx context.Context, log *slog.Logger, l *layout, s *stream, at time.Time) error {
 	if behind := w.refreshInputs(ctx, l, s, at); len(behind) > 0 {
 		return fmt.Errorf("%w: it reads %s, which is not up to date", errNotReady, phrase.QuoteAll(behind, "and"))
 	}
@@ -100,11 +102,11 @@ func (w *worker) fetch(ctx context.Context, log *slog.Logger, l *layout, s *sche
 	outcomes, err := fetch.Run(ctx, l.Project, request)
 	w.logOutcomes(outcomes)
 	var own []error
-	for _, err := range parts(err) {
-		if stream := streamOf(err); stream == "" || stream == s.Name {
+	for _, err := range unjoin(err) {
+		if name := streamOf(err); name == "" || name == s.Name {
 			own = append(own, err)
 		} else {
-			w.log.Error("cannot refresh", "stream", stream, "error", err)
+			w.Log.Error("cannot refresh", "stream", name, "error", err)
 		}
 	}
 	for _, o := range outcomes {
@@ -122,14 +124,14 @@ func (w *worker) fetch(ctx context.Context, log *slog.Logger, l *layout, s *sche
 }
 
 // refreshInputs brings the computed streams that a slot reads up to date, and returns those where that has failed.
-func (w *worker) refreshInputs(ctx context.Context, l *layout, s *scheduled, at time.Time) []string {
+func (w *worker) refreshInputs(ctx context.Context, l *layout, s *stream, at time.Time) []string {
 	if len(s.computed) == 0 || stored(l.history(), newSlot(s.Name, at)).Number > 0 {
 		return nil
 	}
 	outcomes, err := fetch.Refresh(ctx, l.Project, fetch.Options{})
 	w.logOutcomes(outcomes)
 	behind := outdated(l.history(), s, at)
-	for _, err := range parts(err) {
+	for _, err := range unjoin(err) {
 		if e, ok := errors.AsType[*fetch.RefreshError](err); ok && s.computed[e.Stream] != nil {
 			behind = append(behind, e.Stream)
 		}
@@ -138,8 +140,8 @@ func (w *worker) refreshInputs(ctx context.Context, l *layout, s *scheduled, at 
 	return slices.Compact(behind)
 }
 
-// parts undoes [errors.Join].
-func parts(err error) []error {
+// unjoin undoes [errors.Join].
+func unjoin(err error) []error {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		return joined.Unwrap()
 	}

@@ -1,0 +1,148 @@
+package scheduler
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"github.com/riverqueue/river/rivermigrate"
+	_ "modernc.org/sqlite" // the database/sql driver "sqlite", in pure Go
+
+	"github.com/weft/weft/cmd/weft/internal/errs"
+	"github.com/weft/weft/internal/durable"
+)
+
+// StateDir is the folder of `weft serve` in the store. No stream's name starts with a dot.
+const StateDir = ".scheduler"
+
+const (
+	connectTimeout = 10 * time.Second
+	maxConnections = 4
+	never          = -1 // turns off one of River's time limits
+)
+
+func (s *Scheduler) openQueue(ctx context.Context) (*queue, error) {
+	// Workers that start together take turns: SQLite fails, and does not wait, if two set up its file at once.
+	unlock, err := durable.OnDisk(s.original.StoreDir).Lock(ctx, StateDir)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	dir, q := filepath.Join(s.original.StoreDir, StateDir), &queue{isPostgres: s.Database != ""}
+	if q.name, err = queueName(filepath.Join(dir, "queue-name")); err != nil {
+		return nil, fmt.Errorf("cannot set up the queue in the store: %w", err)
+	}
+	connect, address, advice := openPostgres, s.Database, "check that the database is up, and that its user may create tables"
+	if !q.isPostgres {
+		connect, address = openSQLite, filepath.Join(dir, "queue.sqlite")
+		advice = "check the store's disk, or remove its folder " + StateDir + ", which holds no data"
+	}
+	var driver riverdriver.Driver[*sql.Tx]
+	if q.DB, driver, err = connect(address); err != nil {
+		return nil, err
+	}
+	config := s.riverConfig(q.name)
+	if err = q.migrate(ctx, driver, config.Logger); err == nil {
+		q.client, err = river.NewClient(driver, config)
+	}
+	if err != nil {
+		_ = q.Close()
+		return nil, fmt.Errorf("cannot set up the queue: %w; %s", err, advice)
+	}
+	return q, nil
+}
+
+func (s *Scheduler) riverConfig(queue string) *river.Config {
+	workers := river.NewWorkers()
+	river.AddWorker(workers, &worker{Scheduler: s})
+	return &river.Config{
+		Logger:  slog.New(riverLog{s.Log.Handler(), new(sync.Map)}),
+		Workers: workers,
+		Queues:  map[string]river.QueueConfig{queue: {MaxWorkers: s.Jobs}},
+		// Starting a pending job sends no notification, so there is nothing to listen for.
+		PollOnly: true, FetchPollInterval: s.timing.tick / 5, FetchCooldown: s.timing.tick / 20,
+		// Sources have their own time limits, and scripts may take as long as they need. With no limit, River's
+		// rescuer ends only the jobs that a round has cancelled.
+		JobTimeout: never, RescueStuckJobsAfter: s.timing.tick, SoftStopTimeout: s.timing.grace,
+		// A finished job says that its slot is done or has failed. A round removes it when nothing needs to know.
+		CompletedJobRetentionPeriod: never, CancelledJobRetentionPeriod: never, DiscardedJobRetentionPeriod: never,
+	}
+}
+
+// queueName returns the name in a file, and makes one up if there is none. The file lies in the store so that exactly
+// the workers that share a store share a queue, and several projects can use one database.
+func queueName(path string) (string, error) {
+	text, err := os.ReadFile(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return strings.TrimSpace(string(text)), err
+	}
+	name := "weft_" + strings.ToLower(rand.Text()[:12])
+	return name, durable.WriteFile(path, func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, name)
+		return err
+	})
+}
+
+func openSQLite(path string) (*sql.DB, riverdriver.Driver[*sql.Tx], error) {
+	address := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)",
+	}
+	db, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, nil, err
+	}
+	db.SetMaxOpenConns(1) // SQLite has one writer, and River's driver asks for this
+	return db, riversqlite.New(db), nil
+}
+
+// openPostgres repeats no part of an address that it refuses, because there is no telling where its password lies.
+func openPostgres(address string) (*sql.DB, riverdriver.Driver[*sql.Tx], error) {
+	scheme, rest, _ := strings.Cut(address, "://")
+	// An @ after the first delimiter means that part of a password would be taken for a host's name, and be shown.
+	afterDelimiter := rest[strings.IndexAny(rest, "@/?#")+1:]
+	config, err := pgx.ParseConfig(address)
+	if err != nil || scheme != "postgres" && scheme != "postgresql" || strings.Contains(afterDelimiter, "@") {
+		return nil, nil, errs.Usagef("cannot read the database's URL; write postgres://USER:PASSWORD@HOST/DATABASE, " +
+			"with %%40 for @, %%2F for /, %%3F for ?, %%23 for # and %%25 for %% inside a part")
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
+	db := stdlib.OpenDB(*config)
+	db.SetMaxOpenConns(maxConnections)
+	db.SetMaxIdleConns(maxConnections)
+	return db, riverdatabasesql.New(db), nil
+}
+
+func (q *queue) migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx], log *slog.Logger) error {
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: log})
+	if err != nil {
+		return err
+	}
+	migrate := func(*sql.Tx) error {
+		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+		return err
+	}
+	if !q.isPostgres {
+		return migrate(nil)
+	}
+	// Other stores may use the same database. The steps cannot share a transaction, so this one only holds the lock.
+	return q.locked(ctx, "weft migration", migrate)
+}

@@ -1,0 +1,114 @@
+package scheduler
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/agenda"
+)
+
+// outlook says how soon an open job will be done. A waiting job has the worst outlook of those that it waits for.
+type outlook int
+
+const (
+	onTrack outlook = iota + 1
+	delayed         // by a failure that is still being retried
+	stuck           // until a person fixes something
+)
+
+// earlierJobs sums up the open jobs that come before the one being decided.
+type earlierJobs struct {
+	outlooks map[slot]outlook
+	// By stream: the worst outlook short of stuck, and the first slot that is on track.
+	worst        map[string]outlook
+	firstOnTrack map[string]time.Time
+}
+
+// compare orders jobs by time, and then inputs before their readers.
+func (l *layout) compare(a, b *job) int {
+	return cmp.Or(a.At.Compare(b.At), l.streams[a.Stream].rank-l.streams[b.Stream].rank)
+}
+
+// startReadyJobs goes through the open jobs in order, describes each, and starts those that wait for nothing.
+func (p *plan) startReadyJobs() {
+	earlier := earlierJobs{map[slot]outlook{}, map[string]outlook{}, map[string]time.Time{}}
+	p.oldestUnderWay = p.now
+	for _, j := range slices.SortedFunc(maps.Values(p.jobs), p.compare) {
+		status := agenda.Slot{Stream: j.Stream, At: j.At.In(p.Zone), State: j.state(), Attempts: j.row.Attempt, Error: j.lastError()}
+		if status.State == done {
+			continue
+		}
+		if j.At.After(p.now) {
+			status.State = agenda.Due
+		} else if earlier.add(j.slot, p.decide(j, &status, earlier)) && j.At.Before(p.oldestUnderWay) {
+			p.oldestUnderWay = j.At
+		}
+		p.open = append(p.open, status)
+	}
+}
+
+// add records a job's outlook, and reports whether the job will get done without help.
+func (e earlierJobs) add(s slot, o outlook) bool {
+	if e.outlooks[s] = o; o == stuck {
+		return false
+	}
+	e.worst[s.Stream] = max(e.worst[s.Stream], o)
+	if o == onTrack && e.firstOnTrack[s.Stream].IsZero() {
+		e.firstOnTrack[s.Stream] = s.At
+	}
+	return true
+}
+
+// decide returns the outlook of a slot that has come, completes its status, and starts it if it is ready.
+func (p *plan) decide(j *job, status *agenda.Slot, earlier earlierJobs) outlook {
+	switch {
+	case status.State == agenda.Failed:
+		return stuck
+	case status.State == agenda.Retrying:
+		status.NextTry = j.row.ScheduledAt.In(p.Zone)
+		return delayed
+	case len(j.row.Errors) > 0: // a retry is running
+		return delayed
+	case status.State != agenda.Waiting:
+		return onTrack
+	}
+	worst, inputs := p.waitsFor(j, earlier)
+	if worst == 0 || worst == stuck && stored(p.history, j.slot).Number > 0 { // somebody has fetched it by hand
+		p.start, status.State = append(p.start, j), agenda.Due
+		return onTrack
+	}
+	if status.WaitsFor = inputs; worst > onTrack && len(inputs) > 0 {
+		p.events = append(p.events, event{blocked, j.slot, strings.Join(inputs, ",")})
+	}
+	return worst
+}
+
+// waitsFor returns the worst outlook of all that a job waits for, which is 0 for nothing, and the inputs among that:
+//
+//   - the latest slot of each input, until its data is stored, and any computed input that is outdated;
+//   - earlier slots of its peers that are on track, so that in a catch-up a computed stream gets its inputs day by day;
+//   - earlier slots of its own stream, unless they are stuck.
+func (p *plan) waitsFor(j *job, earlier earlierJobs) (worst outlook, inputs []string) {
+	s := p.streams[j.Stream]
+	for _, input := range s.inputSlots(j.At) {
+		o := earlier.outlooks[input]
+		if o == 0 || p.jobs[input].Stored || o == stuck && hasSubstitute(p.history, input, j.At) {
+			continue
+		}
+		worst, inputs = max(worst, o), append(inputs, input.Stream)
+	}
+	if worst == 0 { // until then, the inputs may still bring a computed stream up to date
+		if inputs = outdated(p.history, s, j.At); len(inputs) > 0 {
+			worst = stuck
+		}
+	}
+	for _, peer := range s.peers {
+		if at, found := earlier.firstOnTrack[peer]; found && at.Before(j.At) {
+			worst = max(worst, onTrack)
+		}
+	}
+	return max(worst, earlier.worst[j.Stream]), inputs
+}
