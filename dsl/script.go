@@ -7,7 +7,6 @@
 package dsl
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -24,7 +23,6 @@ type Script struct {
 
 	extensions
 	statements []statement
-	source     *diagnostic.Source
 	errors     Errors // those that show without parameters or columns
 }
 
@@ -42,14 +40,13 @@ func Compile(name, source string, options ...Option) (*Script, error) {
 // Parse is [Compile] for a caller that goes on to check or run the script. These then report the errors that Compile
 // would, together with all others, so that a user sees them at once.
 func Parse(name, source string, options ...Option) *Script {
-	s := &Script{Name: name, Source: source, extensions: extend(options), source: &diagnostic.Source{Name: name, Text: source}}
-	file := syntax.Parse(source)
-	s.errors = s.syntaxErrors(file.Errors)
-	for _, call := range file.Statements {
+	file := syntax.Parse(name, source)
+	s := &Script{Name: name, Source: source, extensions: extend(options), errors: file.Errors}
+	for _, written := range file.Statements {
 		if len(s.errors)-len(file.Errors) >= diagnostic.Max {
 			break
 		}
-		s.statements = append(s.statements, s.compile(call))
+		s.statements = append(s.statements, s.compile(written))
 	}
 	return s
 }
@@ -68,42 +65,19 @@ func ReadFile(path string, options ...Option) (*Script, error) {
 	return Parse(path, string(source), options...), nil
 }
 
-func (s *Script) span(start, end int) diagnostic.Span {
-	return diagnostic.Span{Source: s.source, Start: int32(start), End: int32(end)}
-}
-
-func (s *Script) syntaxErrors(errs []syntax.Error) Errors {
-	var all Errors
-	for _, err := range errs {
-		all = append(all, diagnostic.Errorf(s.span(err.Offset, err.Offset), "%s", err.Message))
-	}
-	return all
-}
-
-func (s *Script) compile(call *syntax.Call) statement {
-	if call == nil {
+func (s *Script) compile(written *syntax.Statement) statement {
+	if written.Err != nil {
 		return statement{}
 	}
-	name, at := call.Name.Value, s.span(call.Name.Pos.Offset, call.Name.Pos.Offset)
-	instruction, hint := s.instruction(name)
+	name := written.Name
+	instruction, hint := s.instruction(name.Text)
 	if instruction == nil {
-		message := fmt.Sprintf("there is no instruction %s; %s", phrase.Quote(name), hint)
-		s.errors = append(s.errors, diagnostic.Errorf(at, "%s", message))
+		s.errors = append(s.errors, diagnostic.Errorf(name.At, "there is no instruction %s; %s", phrase.Quote(name.Text), hint))
 		return statement{}
 	}
-	arguments := make([]spec.Argument, len(call.Arguments))
-	for i, a := range call.Arguments {
-		arguments[i] = spec.Argument{
-			Option: s.text(a.Option.Span), Column: s.text(a.Column.Span), Value: s.text(a.Value.Span),
-		}
-	}
-	matched := instruction.Match(at, arguments)
-	s.errors = append(s.errors, matched.Errors...)
-	return statement{matched, call.Name.Pos.Line}
-}
-
-func (s *Script) text(span syntax.Span) spec.Text {
-	return spec.Text{Source: s.Source[span.Start:span.End], At: s.span(span.Start, span.End)}
+	call := instruction.Match(written)
+	s.errors = append(s.errors, call.Errors...)
+	return statement{call, name.At.Place().Line}
 }
 
 // Streams returns the streams that the script reads with these parameters, each once, in the order of their use.

@@ -20,8 +20,8 @@ var longScripts = []struct {
 	faulty                    bool
 	mostPerByte               float64
 }{
-	{"a list of numbers", "select({a} in [", "1,", "])", false, 1300},
-	{"a list of texts", "select({a} in [", `"N",`, "])", false, 400},
+	{"a list of numbers", "select({a} in [", "1,", "])", false, 400},
+	{"a list of texts", "select({a} in [", `"N",`, "])", false, 200},
 	{"a list as an option", "extendmissing([", `"cN",`, "])", false, 500},
 	{"a list of tags", "set_tags([", `"tN",`, "])", false, 400},
 	{"new columns", "fieldmap(", "{cN} = {a},", ")", false, 1000},
@@ -31,9 +31,9 @@ var longScripts = []struct {
 	{"statements that add a tag", "", "set_tags('tN')\n", "", false, 800},
 	{"subtables", "", "head(1, into = 'sN')\n", "", false, 1000},
 	{"comments", "", "#\n", "", false, 300},
-	{"arguments without a place", "select(", "1,", ")", true, 2400},
-	{"arguments of a function", "select(coalesce(", "{a},", "))", true, 500},
-	{"a chain of operators", "select(", "{a} * ", "1)", true, 400},
+	{"arguments without a place", "select(", "1,", ")", true, 2000},
+	{"arguments of a function", "select(coalesce(", "{a},", "))", true, 200},
+	{"a chain of operators", "select(", "{a} * ", "1)", true, 250},
 	{"unknown columns", "cut([", `"cN",`, "])", true, 400},
 	{"unknown instructions", "", "x()\n", "", true, 1400},
 	{"unclosed statements", "", "x(\n", "", true, 400},

@@ -8,7 +8,7 @@ import (
 )
 
 // Hint ends the error about a name that is no instruction, with what to write instead. Known is the names that
-// it could be a slip for.
+// it could be a misspelling of.
 func Hint(name string, known []string) string {
 	if lower := strings.ToLower(name); foreignHint(lower) != "" && Find(lower) == nil {
 		return foreignHint(lower)

@@ -7,12 +7,8 @@ import (
 	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/syntax"
 )
-
-// Argument is one argument as written: value, option = value, or {Column} = value.
-type Argument struct {
-	Option, Column, Value Text
-}
 
 // Call is a statement whose arguments have been matched to the options of its instruction.
 type Call struct {
@@ -29,28 +25,29 @@ type Call struct {
 	broken map[int32]bool
 }
 
-// Match pairs arguments with options, and parses their values.
-func (s *Spec) Match(at Position, arguments []Argument) *Call {
-	c := &Call{Spec: s, At: at, given: map[string]Formula{}, broken: map[int32]bool{}}
+// Match pairs a statement's arguments with options. Values without a name fill the leading options in order, named ones
+// may follow in any order, and {Column} = value may stand anywhere. What the values are is left to [Context.Decode].
+func (s *Spec) Match(statement *syntax.Statement) *Call {
+	c := &Call{Spec: s, At: statement.Name.At, given: map[string]Formula{}, broken: map[int32]bool{}}
 	leading := s.leading()
 	named, stray := false, false
-	for _, a := range arguments {
+	for _, a := range statement.Arguments {
 		switch {
 		case len(c.Errors) >= diagnostic.Max:
 			c.unusable = true
 			return c
-		case a.Column.Source != "":
+		case a.Column != nil:
 			c.assign(a)
-		case a.Option.Source != "":
+		case a.Option != nil:
 			named = true
 			c.giveByName(a)
 		case stray: // one error is enough for all values that have no place
 		case named:
 			stray = true
-			c.refuse(a.Value.At, "a value without a name cannot follow a named one; write it as option = value")
+			c.refuse(a.Value.Span(), "a value without a name cannot follow a named one; write it as option = value")
 		case len(leading) == 0:
 			stray = true
-			c.refuse(a.Value.At, "%s has no place for this value; %s", s.Name, c.unnamedHint())
+			c.refuse(a.Value.Span(), "%s has no place for this value; %s", s.Name, c.unnamedHint())
 		default:
 			c.give(leading[0], a)
 			leading = leading[1:]
@@ -69,8 +66,8 @@ func (c *Call) unnamedHint() string {
 	return "put several values in a list, as in [\"a\", \"b\"], or name the option: " + c.Spec.Usage()
 }
 
-func (c *Call) giveByName(a Argument) {
-	name := a.Option.Source
+func (c *Call) giveByName(a syntax.Argument) {
+	name := a.Option.Text
 	var names []string
 	for _, o := range c.Spec.Options() {
 		if !o.IsAssignments() {
@@ -110,29 +107,29 @@ func nearestOption(name string, names []string) (string, bool) {
 	return phrase.Nearest(name, names)
 }
 
-func (c *Call) give(option string, a Argument) {
+func (c *Call) give(option string, a syntax.Argument) {
 	if c.given[option].IsSet() {
 		c.refuse(a.Option.At, "%s is given twice; remove one", option)
 		return
 	}
-	c.given[option] = c.parse(a.Value)
+	c.given[option] = c.accept(a)
 }
 
-func (c *Call) assign(a Argument) {
+func (c *Call) assign(a syntax.Argument) {
 	if !c.Spec.takes(Option.IsAssignments) {
 		hint := "write " + c.Spec.Usage()
 		if c.Spec.takes(func(o Option) bool { return o.kind == formulaType && o.Leading }) {
-			hint = fmt.Sprintf("to compare, write %s == ...", a.Column.Source)
+			hint = fmt.Sprintf("to compare, write %s == ...", a.Column.Span().Text())
 		}
-		c.refuse(a.Column.At, "%s does not set columns; %s", c.Spec.Name, hint)
+		c.refuse(a.Column.Span(), "%s does not set columns; %s", c.Spec.Name, hint)
 		return
 	}
-	name, ok := c.parse(a.Column).Expression.ColumnName()
-	if !c.broken[a.Column.At.Start] && (!ok || name == "") {
-		c.refuse(a.Column.At, "this column has no name; write {Name} = value")
+	name, ok := expression.New(a.Column).ColumnName()
+	if a.Column.Kind != syntax.Broken && (!ok || name == "") {
+		c.refuse(a.Column.Span(), "this column has no name; write {Name} = value")
 	}
 	c.unusable = c.unusable || !ok
-	c.assignments = append(c.assignments, Assignment{name, a.Column.At, c.parse(a.Value)})
+	c.assignments = append(c.assignments, Assignment{name, a.Column.Span(), c.accept(a)})
 }
 
 func (c *Call) requireOptions() {
@@ -154,13 +151,14 @@ func (o Option) advice() string {
 	return "give " + o.Takes
 }
 
-func (c *Call) parse(value Text) Formula {
-	parsed, err := expression.Parse(value.Source)
-	if err != nil {
-		c.Errors = append(c.Errors, faultsOf(value.At, err)...)
-		c.broken[value.At.Start] = true
+// accept reports the syntax errors of an argument that has found its place, and returns its value.
+func (c *Call) accept(a syntax.Argument) Formula {
+	at := a.Value.Span()
+	c.Errors = append(c.Errors, a.Errors...)
+	if a.Value.Kind == syntax.Broken {
+		c.broken[at.Start] = true
 	}
-	return Formula{Expression: parsed, Text: value}
+	return Formula{Expression: expression.New(a.Value), Text: Text{at.Text(), at}}
 }
 
 func (c *Call) refuse(at Position, format string, args ...any) {

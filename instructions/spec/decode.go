@@ -8,7 +8,7 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
-// Decode works out the call's arguments. The options are nil if they are too faulty to bind.
+// Decode works out the call's arguments. The options are nil if they are too wrong to bind.
 func (c *Context) Decode() (Options, *Routing) {
 	options, routing := c.call.Spec.New(), &Routing{}
 	usable := !c.call.unusable
@@ -94,12 +94,12 @@ func (c *Context) items(o Option, f Formula) (items []item, ok bool) {
 	if written, isList := f.Expression.Items(); isList {
 		items, ok = make([]item, len(written)), true
 		for i := 0; i < len(written) && !c.binding.Full(); i++ {
-			value, valid := c.constant(o, &written[i], f.At)
-			items[i], ok = item{value, shift(f.At, written[i].Offset())}, ok && valid
+			value, valid := c.constant(o, &written[i])
+			items[i], ok = item{value, written[i].Span()}, ok && valid
 		}
 		return items, ok && !c.binding.Full()
 	}
-	value, ok := c.constant(o, f.Expression, f.At)
+	value, ok := c.constant(o, f.Expression)
 	values, isList := value.([]any)
 	if !isList {
 		values = []any{value}
@@ -110,21 +110,19 @@ func (c *Context) items(o Option, f Formula) (items []item, ok bool) {
 	return items, ok
 }
 
-// constant works out an expression whose source starts at base.
-func (c *Context) constant(o Option, e *expression.Expression, base Position) (any, bool) {
+// constant works out a value that is the same for all rows. Where an option takes columns, {Name} is the name.
+func (c *Context) constant(o Option, e *expression.Expression) (any, bool) {
 	if name, ok := e.ColumnName(); ok {
 		if o.kind == columnType || o.kind == reflect.SliceOf(columnType) {
 			return name, true
 		}
-		c.Errorf(shift(base, e.Offset()),
+		c.Errorf(e.Span(),
 			"%s is the same for all rows, so it cannot read a column; for the name itself, write %s",
 			o.Name, phrase.Quote(name))
 		return nil, false
 	}
 	value, err := e.Constant(c.Scope)
-	if err != nil {
-		c.record(faultsOf(base, err)...)
-	}
+	c.Check(Formula{Text: Text{At: e.Span()}}, err)
 	return value, err == nil
 }
 

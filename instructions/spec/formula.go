@@ -1,11 +1,14 @@
 package spec
 
 import (
+	"errors"
+
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
 )
 
-// Value binds a formula of any type. After a fault it returns a stand-in, never nil.
+// Value binds a formula of any type. After an error it returns a stand-in, never nil.
 func (c *Context) Value(h engine.Header, f Formula) *expression.Program {
 	program, err := f.Expression.Bind(h, c.Scope)
 	c.Check(f, err)
@@ -28,12 +31,14 @@ func (c *Context) Number(h engine.Header, f Formula) *expression.Program {
 
 // Check records the errors of a formula, if there are any, at their places.
 func (c *Context) Check(f Formula, err error) {
-	if err != nil {
-		c.record(faultsOf(f.At, err)...)
+	if list, ok := errors.AsType[diagnostic.List](err); ok {
+		c.record(list...)
+	} else if err != nil {
+		c.Errorf(f.At, "%v", err)
 	}
 }
 
-// CheckUnbound records what faults it can of a call that cannot be bound, for lack of columns or of sound options.
+// CheckUnbound records what errors it can of a call that cannot be bound, for lack of columns or of sound options.
 func (c *Context) CheckUnbound() {
 	c.checkStreams()
 	for _, o := range c.call.Spec.Options() {

@@ -4,8 +4,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/expression/internal/parse"
+	"github.com/weft/weft/internal/syntax"
 )
 
 // Aggregates describes the functions that give one value for a group of rows. They have no example of their own.
@@ -71,13 +72,13 @@ func NewGrouping(rows, keys engine.Header, scope *Scope) *Grouping {
 
 // Bind is [Expression.Bind] for batches whose columns are the keys, and then one for each of the calls.
 func (g *Grouping) Bind(e *Expression) (*Program, error) {
-	b := newBinder(g.groups, g.scope)
-	b.column = func(name string, at int) value { return g.key(b, name, at) }
-	b.aggregate = func(n *parse.Node) value { return g.call(b, n) }
-	return b.program(b.bind(e.root)), b.err()
+	b := newBinder(e.root, g.groups, g.scope)
+	b.column = func(name string, at diagnostic.Span) value { return g.key(b, name, at) }
+	b.aggregate = func(n *syntax.Node) value { return g.call(b, n) }
+	return b.program(b.bind(e.root)), b.errors.Err()
 }
 
-func (g *Grouping) key(b *binder, name string, at int) value {
+func (g *Grouping) key(b *binder, name string, at diagnostic.Span) value {
 	position, err := g.rows.Find(name)
 	if err != nil {
 		return b.errorf(at, "%v", err)
@@ -88,11 +89,11 @@ func (g *Grouping) key(b *binder, name string, at int) value {
 	return b.errorf(at, "{%s} has many values in a group; write sum({%[1]s}) or first({%[1]s}), or group by it", name)
 }
 
-func (g *Grouping) call(b *binder, n *parse.Node) value {
-	rows := newBinder(g.rows, g.scope)
+func (g *Grouping) call(b *binder, n *syntax.Node) value {
+	rows := newBinder(n, g.rows, g.scope)
 	call, name := rows.aggregateCall(n)
-	if len(rows.faults) > 0 {
-		b.faults = append(b.faults, rows.faults...)
+	if len(rows.errors) > 0 {
+		b.errors = append(b.errors, rows.errors...)
 		return value{}
 	}
 	g.Calls, g.groups = append(g.Calls, call), append(g.groups, engine.Field{Name: name, Type: call.Type()})
@@ -103,8 +104,8 @@ func (g *Grouping) call(b *binder, n *parse.Node) value {
 }
 
 // aggregateCall also returns how messages name the call.
-func (b *binder) aggregateCall(n *parse.Node) (call Aggregate, name string) {
-	b.aggregate = func(inner *parse.Node) value {
+func (b *binder) aggregateCall(n *syntax.Node) (call Aggregate, name string) {
+	b.aggregate = func(inner *syntax.Node) value {
 		if len(inner.Args) > 1 {
 			return b.refuseAggregate(inner)
 		}
@@ -140,7 +141,7 @@ func (b *binder) aggregateCall(n *parse.Node) (call Aggregate, name string) {
 }
 
 // refuseAggregate answers an aggregate call that is out of place, or is meant as Python's function of that name.
-func (b *binder) refuseAggregate(n *parse.Node) value {
+func (b *binder) refuseAggregate(n *syntax.Node) value {
 	instead, ok := map[string]string{
 		"min": "least(a, b)", "max": "greatest(a, b)", "sum": "num(a) + b", "first": "list[0]", "last": "list[-1]",
 		"count": "len(list)", "list": "[a, b]",

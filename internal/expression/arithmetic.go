@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/expression/internal/parse"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/syntax"
 )
 
 type operation func(x, y scalar.Number) (scalar.Number, error)
@@ -20,7 +20,7 @@ var operations = map[string]operation{
 	"**": scalar.Number.Pow,
 }
 
-func (b *binder) arithmetic(n *parse.Node, x, y value) value {
+func (b *binder) arithmetic(n *syntax.Node, x, y value) value {
 	low, high := min(x.kind, y.kind), max(x.kind, y.kind)
 	left, right := x.nameOr("a"), y.nameOr("b")
 	switch {

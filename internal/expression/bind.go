@@ -2,34 +2,32 @@ package expression
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/expression/internal/parse"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/syntax"
 )
 
-// maxFaults is more than are ever shown. Past it the binder gives up, as each may take a search for a suggestion.
-const maxFaults = 100
-
-// binder turns a tree into values, and collects the faults.
+// binder turns a tree into values, and collects the errors.
 type binder struct {
+	root   *syntax.Node
 	header engine.Header
 	scope  Scope
 	// column and aggregate bind a column's name and an aggregate call, which depend on where the expression stands.
-	column    func(name string, at int) value
-	aggregate func(*parse.Node) value
+	column    func(name string, at diagnostic.Span) value
+	aggregate func(*syntax.Node) value
 
 	read      []int
 	variables []variable
-	bound     map[*parse.Node]value // of the shared nodes, and of those that are bound ahead
-	forgiving bool                  // a constant that fails is left to the run, which may never need it
+	bound     map[*syntax.Node]value // of the shared nodes, and of those that are bound ahead
+	forgiving bool                   // a constant that fails is left to the run, which may never need it
 	scratch   engine.Arena
-	faults    []Error
+	errors    diagnostic.List
 }
 
 type variable struct {
@@ -37,24 +35,16 @@ type variable struct {
 	value value
 }
 
-func newBinder(header engine.Header, scope *Scope) *binder {
-	b := &binder{header: header, scope: scope.withDefaults(), bound: map[*parse.Node]value{}}
+func newBinder(root *syntax.Node, header engine.Header, scope *Scope) *binder {
+	b := &binder{root: root, header: header, scope: scope.withDefaults(), bound: map[*syntax.Node]value{}}
 	b.column, b.aggregate = b.findColumn, b.refuseAggregate
 	return b
 }
 
-func (b *binder) errorf(at int, format string, args ...any) value {
-	b.faults = append(b.faults, Error{Offset: at, Message: fmt.Sprintf(format, args...)})
+func (b *binder) errorf(at diagnostic.Span, format string, args ...any) value {
+	// A value that the binder made up, such as a default, has no place of its own.
+	b.errors = append(b.errors, diagnostic.Errorf(cmp.Or(at, b.root.Span()), format, args...))
 	return value{}
-}
-
-func (b *binder) err() error {
-	slices.SortStableFunc(b.faults, func(x, y Error) int { return x.Offset - y.Offset })
-	var all []error
-	for _, fault := range slices.Compact(b.faults) {
-		all = append(all, &fault)
-	}
-	return errors.Join(all...)
 }
 
 // forgive makes the binder forgiving, if wanted, until the result is called.
@@ -64,11 +54,11 @@ func (b *binder) forgive(wanted bool) (restore func()) {
 	return func() { b.forgiving = before }
 }
 
-func (b *binder) bind(n *parse.Node) value {
+func (b *binder) bind(n *syntax.Node) value {
 	if v, ok := b.bound[n]; ok {
 		return v
 	}
-	if n.Kind == parse.Broken || len(b.faults) > maxFaults {
+	if n.Kind == syntax.Broken || len(b.errors) > diagnostic.Max {
 		return value{}
 	}
 	v := b.fold(b.bindNode(n))
@@ -79,7 +69,7 @@ func (b *binder) bind(n *parse.Node) value {
 	return v
 }
 
-func (b *binder) bindAll(nodes []*parse.Node) []value {
+func (b *binder) bindAll(nodes []*syntax.Node) []value {
 	values := make([]value, len(nodes))
 	for i, n := range nodes {
 		values[i] = none()
@@ -90,39 +80,39 @@ func (b *binder) bindAll(nodes []*parse.Node) []value {
 	return values
 }
 
-func (b *binder) bindNode(n *parse.Node) value {
+func (b *binder) bindNode(n *syntax.Node) value {
 	switch n.Kind {
-	case parse.Number:
+	case syntax.Number:
 		return b.numberLiteral(n)
-	case parse.Text:
+	case syntax.Text:
 		v := constant(kindText, n.Text)
 		v.name = phrase.Quote(n.Text)
 		return v
-	case parse.Column:
+	case syntax.Column:
 		return b.column(n.Text, n.At)
-	case parse.Name:
+	case syntax.Name:
 		return b.name(n)
-	case parse.Field:
+	case syntax.Field:
 		return b.field(n)
-	case parse.List:
+	case syntax.List:
 		return b.listOf(n.At, b.bindAll(n.Args))
-	case parse.Operator:
+	case syntax.Operator:
 		return b.operator(n)
-	case parse.Choice:
+	case syntax.Choice:
 		return b.choice(n)
-	case parse.Index:
+	case syntax.Index:
 		return b.index(n)
-	case parse.Slice:
+	case syntax.Slice:
 		return b.slice(n)
-	case parse.Let:
+	case syntax.Let:
 		return b.let(n)
-	case parse.Method:
+	case syntax.Method:
 		return b.method(n)
 	}
 	return b.call(n)
 }
 
-func (b *binder) numberLiteral(n *parse.Node) value {
+func (b *binder) numberLiteral(n *syntax.Node) value {
 	number, _, err := scalar.ParseNumber(n.Text, scalar.Point)
 	if err != nil {
 		return b.errorf(n.At, "%s cannot be used as a number; write one of at most 1,000 digits", phrase.Quote(n.Text))
@@ -132,7 +122,7 @@ func (b *binder) numberLiteral(n *parse.Node) value {
 	return v
 }
 
-func (b *binder) operator(n *parse.Node) value {
+func (b *binder) operator(n *syntax.Node) value {
 	switch n.Text {
 	case "and", "or":
 		return b.logic(n)
@@ -158,7 +148,7 @@ func (b *binder) operator(n *parse.Node) value {
 	return b.arithmetic(n, operands[0], operands[1])
 }
 
-func (b *binder) findColumn(name string, at int) value {
+func (b *binder) findColumn(name string, at diagnostic.Span) value {
 	position, err := b.header.Find(name)
 	switch {
 	case err == nil:
@@ -197,8 +187,8 @@ func (b *binder) derive(k kind, e evaluator, args ...value) value {
 		}
 		v.column, v.size = cmp.Or(v.column, arg.column), v.size+arg.size
 	}
-	if v.size > parse.MaxOperations {
-		return b.errorf(v.at, "%v", parse.TooLarge(v.at))
+	if v.size > syntax.MaxOperations {
+		return b.errorf(v.at, "%v", syntax.TooLarge(v.at).Message)
 	}
 	return b.fold(v)
 }
@@ -211,11 +201,11 @@ func (b *binder) fold(v value) value {
 	defer b.scratch.Reset()
 	f := newFrame(engine.NewBatch(&b.scratch, 1), nil, b.scope.Zone)
 	c := v.eval.first(f)
-	if f.faults.err != nil {
+	if f.failure.err != nil {
 		if b.forgiving {
 			return v
 		}
-		return b.errorf(v.at, "%v", f.faults.err)
+		return b.errorf(v.at, "%v", f.failure.err)
 	}
 	if text, ok := c.(string); ok {
 		c = strings.Clone(text)

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/weft/weft/internal/expression/internal/parse"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/syntax"
 )
 
 // function is the one declaration of a function: what help says about it, and what it does.
@@ -86,7 +86,7 @@ func Functions() []FunctionDoc {
 	return docs
 }
 
-func (b *binder) call(n *parse.Node) value {
+func (b *binder) call(n *syntax.Node) value {
 	if slices.Contains(aggregateNames(), n.Text) {
 		return b.aggregate(n)
 	}
@@ -121,7 +121,7 @@ func IsBuiltIn(name string) bool {
 }
 
 // added binds a call of one of [Scope.Functions].
-func (b *binder) added(n *parse.Node, f Function, args []value) value {
+func (b *binder) added(n *syntax.Node, f Function, args []value) value {
 	if len(args) != f.Arguments {
 		return b.errorf(n.At, "%s takes %s", n.Text, phrase.Count(f.Arguments, "argument"))
 	}
@@ -153,7 +153,7 @@ func (b *binder) added(n *parse.Node, f Function, args []value) value {
 	return v
 }
 
-func (b *binder) columnCall(n *parse.Node, args []value) value {
+func (b *binder) columnCall(n *syntax.Node, args []value) value {
 	if len(args) == 1 {
 		if name, ok := args[0].constantText(); ok {
 			return b.column(name, args[0].at)
@@ -165,8 +165,8 @@ func (b *binder) columnCall(n *parse.Node, args []value) value {
 	return b.errorf(n.At, `col takes a name that is the same for every row; write col("Name")`)
 }
 
-func (b *binder) method(n *parse.Node) value {
-	if owner := n.Args[0]; owner.Kind == parse.Name && b.variables == nil && nameHint(owner.Text) != "" {
+func (b *binder) method(n *syntax.Node) value {
+	if owner := n.Args[0]; owner.Kind == syntax.Name && b.variables == nil && nameHint(owner.Text) != "" {
 		return b.name(owner)
 	}
 	args := b.bindAll(n.Args)
@@ -180,13 +180,13 @@ func (b *binder) method(n *parse.Node) value {
 	return b.apply(n, &f, args)
 }
 
-func (b *binder) apply(n *parse.Node, f *function, args []value) value {
+func (b *binder) apply(n *syntax.Node, f *function, args []value) value {
 	switch {
 	case len(args) < f.form.least:
 		return b.errorf(n.At, "%s needs more arguments; write %s", n.Text, f.usage)
 	case len(args) > f.form.most:
 		return b.errorf(n.At, "%s has too many arguments; write %s", n.Text, f.usage)
-	case n.Args[0].Kind == parse.Text && startsWithSetting(f.name(), n.Args[0].Text) &&
+	case n.Args[0].Kind == syntax.Text && startsWithSetting(f.name(), n.Args[0].Text) &&
 		slices.ContainsFunc(args, func(arg value) bool { return arg.column != 0 }):
 		return b.errorf(args[0].at, "the value that %s works on comes first; write %s", n.Text, f.usage)
 	}

@@ -4,10 +4,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/expression/internal/parse"
 	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/syntax"
 )
 
 // outcomes says whether a comparison holds if its left side is less, the same, or greater.
@@ -21,7 +22,7 @@ var orderings = map[string]outcomes{
 	">":  {false, false, true},
 }
 
-func (b *binder) compare(n *parse.Node, x, y value) value {
+func (b *binder) compare(n *syntax.Node, x, y value) value {
 	switch n.Text {
 	case "==":
 		return b.equal(n.At, x, y)
@@ -76,7 +77,7 @@ func comparedAs(x, y value) (kind, bool) {
 	return k, ok && k != kindList
 }
 
-func (b *binder) incomparable(at int, x, y value) value {
+func (b *binder) incomparable(at diagnostic.Span, x, y value) value {
 	if x.kind > y.kind {
 		x, y = y, x
 	}
@@ -107,7 +108,7 @@ func (b *binder) isEmpty(v value) value {
 	return b.derive(kindBool, v.eval.isEmpty(), v)
 }
 
-func (b *binder) equal(at int, x, y value) value {
+func (b *binder) equal(at diagnostic.Span, x, y value) value {
 	k, ok := comparedAs(x, y)
 	switch {
 	case isEmptyLiteral(y):
@@ -148,7 +149,7 @@ func flagShortText(flags []bool, texts []string, wanted string) {
 	}
 }
 
-func (b *binder) order(at int, wanted outcomes, x, y value) value {
+func (b *binder) order(at diagnostic.Span, wanted outcomes, x, y value) value {
 	k, ok := orderedAs(x, y)
 	if !ok {
 		return b.incomparable(at, x, y)

@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/internal/scalar"
 )
 
-// Each source has a ‸ where its fault is reported.
+// Each source has a ‸ where its error is reported.
 func TestScriptErrorsShowThePlaceAndTheFix(t *testing.T) {
 	for _, test := range [][2]string{
 		{`"é" + ‸{Clcks}`, `did you mean "Clicks"?`},
@@ -27,6 +27,7 @@ func TestScriptErrorsShowThePlaceAndTheFix(t *testing.T) {
 		{`{a} * params.‸market`, `"DE" is not a number`},
 		{`params.‸markt`, `did you mean "market"?`},
 		{`{a} > ‸2026-10-31`, `write "2026-10-31"`},
+		{`{a} > ‸2026-10-31T10:00`, `write "2026-10-31"`},
 		{`{a} > ‸"01/05/2026"`, "day or the month first"},
 		{`not ‸"{a} > 1"`, "without the outer quotes"},
 		{`count(distinct ‸{a})`, "count_distinct(x)"},
@@ -125,14 +126,14 @@ func TestScriptErrorsShowThePlaceAndTheFix(t *testing.T) {
 	}
 }
 
-func TestAllFaultsComeAtOnce(t *testing.T) {
+func TestAllErrorsComeAtOnce(t *testing.T) {
 	for source, want := range map[string]int{
 		`{x} * 2 > lowr({y}) and ({a} + {b}).nope()`: 5,
 		`{a} = 1 & {b} = 2`:                          3,
 		`1 < {x} < 3`:                                1,
 	} {
 		if _, err := bind(source, abc); strings.Count(located(err), "\n")+1 != want {
-			t.Errorf("%s: want %d faults, got\n%s", source, want, located(err))
+			t.Errorf("%s: want %d errors, got\n%s", source, want, located(err))
 		}
 	}
 }

@@ -8,23 +8,23 @@ import (
 
 // frame is the rows of a batch that a part of an expression is evaluated on. There is at least one.
 type frame struct {
-	len    int
-	rows   []int32 // the batch's row for each of the frame's; nil if they are the same
-	batch  *engine.Batch
-	header engine.Header
-	zone   *time.Location
-	faults *faults
-	caught []bool // inside try: the batch's rows that have failed
+	len     int
+	rows    []int32 // the batch's row for each of the frame's; nil if they are the same
+	batch   *engine.Batch
+	header  engine.Header
+	zone    *time.Location
+	failure *failure
+	caught  []bool // inside try: the batch's rows that have failed
 }
 
-// faults keeps the first fault of the earliest row that has one.
-type faults struct {
+// failure keeps the first error of the earliest row that has one.
+type failure struct {
 	row int
 	err error
 }
 
 func newFrame(b *engine.Batch, header engine.Header, zone *time.Location) *frame {
-	return &frame{len: b.Len, batch: b, header: header, zone: zone, faults: &faults{row: b.Len}}
+	return &frame{len: b.Len, batch: b, header: header, zone: zone, failure: &failure{row: b.Len}}
 }
 
 func (f *frame) batchRow(row int) int {
@@ -47,10 +47,10 @@ func (f *frame) take(rows []int32) *frame {
 	return &taken
 }
 
-// aside returns a frame of the same rows whose faults are dropped, to evaluate something a second time.
+// aside returns a frame of the same rows whose errors are dropped, to evaluate something a second time.
 func (f *frame) aside() *frame {
 	again := *f
-	again.faults, again.caught = &faults{}, nil
+	again.failure, again.caught = &failure{}, nil
 	return &again
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/weft/weft/internal/expression"
 )
 
-// checkSound checks that nothing panics, that faults lie in the source, that text stays UTF-8, and that the outcome
+// checkSound checks that nothing panics, that errors lie in the source, that text stays UTF-8, and that the outcome
 // does not depend on the size of a batch.
 func checkSound(t rapid.TB, source, cell string) {
 	rows := [][]string{{cell, "1", ""}, {"", cell, "2026-01-05"}, {"1.234", "", cell}}
@@ -20,7 +20,7 @@ func checkSound(t rapid.TB, source, cell string) {
 		got := outcome(t, source, header, rows, mixedNotations...)
 		var offset int
 		if _, err := fmt.Sscanf(got, "script error: %d", &offset); err == nil && offset > len(source) {
-			t.Errorf("%s: the fault lies outside the source: %s", source, got)
+			t.Errorf("%s: the error lies outside the source: %s", source, got)
 		}
 		if !utf8.ValidString(got) || strings.HasPrefix(got, "script error: no offset") {
 			t.Errorf("%s: got %q", source, got)

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/scalar"
@@ -91,20 +92,17 @@ func outcome(t rapid.TB, source string, header engine.Header, rows [][]string, n
 	return first
 }
 
-// located gives each fault a line that starts with its offset.
+// located gives each error a line that starts with its offset.
 func located(err error) string {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var lines []string
-		for _, err := range joined.Unwrap() {
-			lines = append(lines, located(err))
-		}
-		return strings.Join(lines, "\n")
-	}
-	var fault *expression.Error
-	if !errors.As(err, &fault) {
+	list, ok := errors.AsType[diagnostic.List](err)
+	if !ok {
 		return "no offset: " + err.Error()
 	}
-	return fmt.Sprintf("%d: %s", fault.Offset, fault.Message)
+	var lines []string
+	for _, d := range list {
+		lines = append(lines, fmt.Sprintf("%d: %s", d.Span.Start, d.Message))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // example is an expression over the columns a, b and c, its rows, and its results.

@@ -39,7 +39,7 @@ func nameHint(name string) string {
 }
 
 // startsWithSetting reports whether a literal, as the first argument of a function that also gets a cell, is really
-// its pattern, unit, format or name. Python's re and SQL put those first, and some such calls would run without fault.
+// its pattern, unit, format or name. Python's re and SQL put those first, and some such calls would run without an error.
 func startsWithSetting(function, literal string) bool {
 	switch function {
 	case "regex_extract", "regex_replace", "url_param", "utm", "json", "date", "format_date", "date_trunc":

@@ -6,15 +6,15 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/weft/weft/internal/expression/internal/parse"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/syntax"
 )
 
-func (b *binder) index(n *parse.Node) value {
+func (b *binder) index(n *syntax.Node) value {
 	if name, ok := paramName(n); ok {
 		return b.param(name, n.At)
 	}
-	if owner, key := n.Args[0], n.Args[1]; owner.Kind == parse.Name && key.Kind == parse.Text && b.variables == nil {
+	if owner, key := n.Args[0], n.Args[1]; owner.Kind == syntax.Name && key.Kind == syntax.Text && b.variables == nil {
 		return b.errorf(owner.At, "there is no %s[...]; write a cell as {%s}", owner.Text, key.Text)
 	}
 	args := b.bindAll(n.Args)
@@ -70,7 +70,7 @@ func offsetOf(text string, position int) int {
 	return len(text)
 }
 
-func (b *binder) slice(n *parse.Node) value {
+func (b *binder) slice(n *syntax.Node) value {
 	cut := fn3(sliceText)
 	args := b.bindAll(n.Args)
 	if args[0].kind == kindList {

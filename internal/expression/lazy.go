@@ -2,11 +2,11 @@ package expression
 
 import (
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/expression/internal/parse"
+	"github.com/weft/weft/internal/syntax"
 )
 
 // logic binds `and` and `or`.
-func (b *binder) logic(n *parse.Node) value {
+func (b *binder) logic(n *syntax.Node) value {
 	isOr := n.Text == "or"
 	x := b.asCondition(b.bind(n.Args[0]))
 	defer b.forgive(x.constant == isOr)()
@@ -46,7 +46,7 @@ func (b *binder) not(x value) value {
 }
 
 // choice binds c ? a : b, and a if c else b.
-func (b *binder) choice(n *parse.Node) value {
+func (b *binder) choice(n *syntax.Node) value {
 	condition := b.asCondition(b.bind(n.Args[0]))
 	defer b.forgive(condition.folded)()
 	return b.choose(condition, b.bind(n.Args[1]), b.bind(n.Args[2]))
@@ -70,13 +70,13 @@ func (b *binder) choose(condition, yes, no value) value {
 }
 
 // fallback binds a ?? b.
-func (b *binder) fallback(n *parse.Node) value {
+func (b *binder) fallback(n *syntax.Node) value {
 	b.allowUnset(n.Args)
 	return b.coalesce(b.bind(n.Args[0]), b.bind(n.Args[1]))
 }
 
 // allowUnset binds the parameters among all choices but the last, which need not be set.
-func (b *binder) allowUnset(choices []*parse.Node) {
+func (b *binder) allowUnset(choices []*syntax.Node) {
 	for _, n := range choices[:max(len(choices)-1, 0)] {
 		if name, ok := paramName(n); ok {
 			v := constant(kindCell, b.scope.Params[name])

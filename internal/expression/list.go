@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/weft/weft/internal/expression/internal/parse"
+	"github.com/weft/weft/internal/diagnostic"
+	"github.com/weft/weft/internal/syntax"
 )
 
 // list is texts packed into one, each followed by itemEnd, so that a row's list needs no allocation.
@@ -60,7 +61,7 @@ func (w *work) addItem(item string) { w.Bytes = append(append(w.Bytes, item...),
 const maxItems = 1_000_000
 
 // listOf returns a list that is written out.
-func (b *binder) listOf(at int, items []value) value {
+func (b *binder) listOf(at diagnostic.Span, items []value) value {
 	v := value{kind: kindList, items: items}
 	for _, item := range items {
 		if item.kind == kindUnknown {
@@ -68,7 +69,7 @@ func (b *binder) listOf(at int, items []value) value {
 		}
 		v.column, v.size, v.count = cmp.Or(v.column, item.column), v.size+item.size, v.count+item.count+1
 	}
-	if v.count > maxItems || v.size > parse.MaxOperations {
+	if v.count > maxItems || v.size > syntax.MaxOperations {
 		return b.errorf(at, "the list has too many items; put them in a stream, and join it")
 	}
 	return v

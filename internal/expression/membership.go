@@ -3,14 +3,14 @@ package expression
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/expression/internal/parse"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/syntax"
 )
 
 // membership binds `in`: an item of a list, a whole number of a range, or a part of a text.
-func (b *binder) membership(n *parse.Node) value {
+func (b *binder) membership(n *syntax.Node) value {
 	x := b.bind(n.Args[0])
-	if right := n.Args[1]; right.Kind == parse.Operator && right.Text == ".." {
+	if right := n.Args[1]; right.Kind == syntax.Operator && right.Text == ".." {
 		return fn3(inRange).bind(b, []value{x, b.bind(right.Args[0]), b.bind(right.Args[1])})
 	}
 	switch y := b.bind(n.Args[1]); {
@@ -48,8 +48,8 @@ func (b *binder) among(x value, items []value) value {
 			}
 		}
 		others = append(others, b.equal(item.at, x, item))
-		if len(others) > parse.MaxOperations {
-			return b.errorf(x.at, "%v", parse.TooLarge(x.at))
+		if len(others) > syntax.MaxOperations {
+			return b.errorf(x.at, "%v", syntax.TooLarge(x.at).Message)
 		}
 	}
 	var tests []value
@@ -75,7 +75,7 @@ func (b *binder) amongTexts(x value, items []any) value {
 
 func amongSorted[T comparable](b *binder, x value, items []any, compare func(x, y T) int) value {
 	var empty T
-	var sorted []T
+	sorted := make([]T, 0, len(items))
 	hasEmpty := false
 	for _, item := range items {
 		if item == empty {

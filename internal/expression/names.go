@@ -4,13 +4,14 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/weft/weft/internal/expression/internal/parse"
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/syntax"
 )
 
 // name binds a bare word.
-func (b *binder) name(n *parse.Node) value {
+func (b *binder) name(n *syntax.Node) value {
 	for _, v := range slices.Backward(b.variables) {
 		if v.name == n.Text {
 			return v.value
@@ -34,10 +35,10 @@ func (b *binder) name(n *parse.Node) value {
 	return b.errorf(n.At, "unknown name %s; write {%s} for a cell, or %q for text", n.Text, column, n.Text)
 }
 
-// refuseQuotedName records a fault if n is text that is a column's name, for places where a constant makes no sense.
+// refuseQuotedName records an error if n is text that is a column's name, for places where a constant makes no sense.
 // SQL and pandas name columns that way, and count_distinct("User") would quietly be 1.
-func (b *binder) refuseQuotedName(n *parse.Node) bool {
-	if n.Kind != parse.Text || b.header.Exact(n.Text) < 0 {
+func (b *binder) refuseQuotedName(n *syntax.Node) bool {
+	if n.Kind != syntax.Text || b.header.Exact(n.Text) < 0 {
 		return false
 	}
 	b.errorf(n.At, "in quotes this is text, the same in every row; for the column, write {%s}", n.Text)
@@ -45,9 +46,9 @@ func (b *binder) refuseQuotedName(n *parse.Node) bool {
 }
 
 // testsQuotedName applies [binder.refuseQuotedName] to a condition such as "Country" == "DE".
-func (b *binder) testsQuotedName(n *parse.Node) bool {
+func (b *binder) testsQuotedName(n *syntax.Node) bool {
 	switch {
-	case n.Kind != parse.Operator:
+	case n.Kind != syntax.Operator:
 		return b.refuseQuotedName(n)
 	case n.Text == "and" || n.Text == "or" || n.Text == "not":
 		return slices.ContainsFunc(n.Args, b.testsQuotedName)
@@ -55,33 +56,33 @@ func (b *binder) testsQuotedName(n *parse.Node) bool {
 	return len(n.Args) == 2 && isLiteral(n.Args[1]) && b.refuseQuotedName(n.Args[0])
 }
 
-func isLiteral(n *parse.Node) bool {
-	if n.Kind == parse.List {
+func isLiteral(n *syntax.Node) bool {
+	if n.Kind == syntax.List {
 		return len(n.Args) > 0 && isLiteral(n.Args[0])
 	}
-	return n.Kind == parse.Text || n.Kind == parse.Number || isName(n, "None") || isName(n, "nil")
+	return n.Kind == syntax.Text || n.Kind == syntax.Number || isName(n, "None") || isName(n, "nil")
 }
 
-func (b *binder) let(n *parse.Node) value {
+func (b *binder) let(n *syntax.Node) value {
 	b.variables = append(b.variables, variable{n.Text, b.bind(n.Args[0])})
 	defer func() { b.variables = b.variables[:len(b.variables)-1] }()
 	return b.bind(n.Args[1])
 }
 
-func isName(n *parse.Node, name string) bool { return n.Kind == parse.Name && n.Text == name }
+func isName(n *syntax.Node, name string) bool { return n.Kind == syntax.Name && n.Text == name }
 
 // paramName returns x for params.x and params["x"].
-func paramName(n *parse.Node) (string, bool) {
+func paramName(n *syntax.Node) (string, bool) {
 	switch {
-	case n.Kind == parse.Field && isName(n.Args[0], "params"):
+	case n.Kind == syntax.Field && isName(n.Args[0], "params"):
 		return n.Text, true
-	case n.Kind == parse.Index && isName(n.Args[0], "params") && n.Args[1].Kind == parse.Text:
+	case n.Kind == syntax.Index && isName(n.Args[0], "params") && n.Args[1].Kind == syntax.Text:
 		return n.Args[1].Text, true
 	}
 	return "", false
 }
 
-func (b *binder) field(n *parse.Node) value {
+func (b *binder) field(n *syntax.Node) value {
 	if name, ok := paramName(n); ok {
 		return b.param(name, n.At)
 	}
@@ -95,7 +96,7 @@ func (b *binder) field(n *parse.Node) value {
 	return b.errorf(n.At, "%s has no field %s; %s", owner.kind, n.Text, memberHint(n.Text, owner.nameOr("x")))
 }
 
-func (b *binder) param(name string, at int) value {
+func (b *binder) param(name string, at diagnostic.Span) value {
 	text, ok := b.scope.Params[name]
 	if !ok {
 		if near, ok := phrase.Nearest(name, slices.Sorted(maps.Keys(b.scope.Params))); ok {
@@ -108,7 +109,7 @@ func (b *binder) param(name string, at int) value {
 	return v
 }
 
-func (b *binder) meta(n *parse.Node) value {
+func (b *binder) meta(n *syntax.Node) value {
 	meta := b.scope.Meta
 	// Outside a project there is no extract, and so neither a number nor a date.
 	var extract scalar.Number

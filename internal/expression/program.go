@@ -26,7 +26,7 @@ func (b *binder) program(v value) *Program {
 	slices.Sort(b.read)
 	p := &Program{header: b.header, zone: b.scope.Zone, columns: slices.Compact(b.read), result: v}
 	p.texts = evalOf[string](b.asText(v))
-	if len(b.faults) > 0 {
+	if len(b.errors) > 0 {
 		p.result = value{}
 	}
 	defer b.forgive(true)() // the caller may never ask for these
@@ -88,5 +88,5 @@ func run[T comparable](p *Program, b *engine.Batch, e eval[T]) ([]T, error) {
 	}
 	f := p.frame(b)
 	values := spread(f, e(f))
-	return values[:f.faults.row], f.faults.err
+	return values[:f.failure.row], f.failure.err
 }

@@ -3,6 +3,7 @@ package expression
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/scalar"
 )
@@ -11,7 +12,7 @@ import (
 type kind uint8
 
 const (
-	kindUnknown kind = iota // of a part with a fault; it fits everywhere, so that one fault gives one message
+	kindUnknown kind = iota // of a part with an error; it fits everywhere, so that one error gives one message
 	kindNil
 	kindCell
 	kindText
@@ -25,7 +26,7 @@ func (k kind) String() string {
 	return [...]string{"a value", "None", "a cell", "text", "a number", "a date", "a condition", "a list"}[k]
 }
 
-// unknownType is that of a column whose formula has a fault. It keeps the statements that follow from adding to it.
+// unknownType is that of a column whose formula has an error. It keeps the statements that follow from adding to it.
 const unknownType engine.Type = "unknown"
 
 var columnTypes = [kindList + 1]engine.Type{
@@ -51,7 +52,7 @@ func commonKind(a, b kind) (kind, bool) {
 	return b, a == b || a == kindNil || a == kindCell && b != kindList
 }
 
-// value is a bound part of an expression. The zero value is a part with a fault.
+// value is a bound part of an expression. The zero value is a part with an error.
 type value struct {
 	kind   kind
 	folded bool      // it is the same in every row
@@ -72,9 +73,9 @@ type value struct {
 	// choices are the two cells of a ?? b. Read as a number or a date, a is also empty if it is dashes or n/a.
 	choices *[2]value
 
-	size int    // how many operations it takes
-	at   int    // its offset in the source
-	name string // how the script writes it, if that is short
+	size int             // how many operations it takes
+	at   diagnostic.Span // where an error about it points
+	name string          // how the script writes it, if that is short
 }
 
 // columnRef is a column's position counted from 1, or 0 for none.

@@ -14,7 +14,7 @@ type work struct {
 	engine.Builder
 	*frame
 	row     int
-	subject *value // what the operation reads, and what its faults are blamed on
+	subject *value // what the operation reads, and what its errors are blamed on
 	sources []columnRef
 	casers  casers
 	spare   []byte
@@ -58,10 +58,10 @@ func (w *work) failf(format string, args ...any) {
 	w.fail(func() error { return fmt.Errorf(format, args...) })
 }
 
-// stop is fail for a fault that try must not hide.
+// stop is fail for an error that try must not hide.
 func (w *work) stop(describe func() error) {
 	row := w.batchRow(w.row)
-	if row >= w.faults.row {
+	if row >= w.failure.row {
 		return
 	}
 	err := describe()
@@ -70,7 +70,7 @@ func (w *work) stop(describe func() error) {
 	} else {
 		err = w.batch.RowError(row, err)
 	}
-	*w.faults = faults{row, err}
+	*w.failure = failure{row, err}
 }
 
 // mark returns the subject's decimal mark, if it is known without asking a notation.

@@ -2,11 +2,8 @@ package syntax
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/alecthomas/participle/v2/lexer"
 )
 
 const (
@@ -16,22 +13,23 @@ const (
 	shortGroup = 40
 )
 
-// Format returns a script that has no errors in the one layout.
+// Format returns a file that has no broken statement in the one layout.
 //
 // A call stays on one line if it fits, holds no comment and has no comma after its last argument. Otherwise each
 // argument gets a line, and the same goes for the brackets within it. A condition that is still too long breaks before
-// each "and", "or" and "else". Tokens are never respelled, and one blank line between statements is kept.
+// each "and", "or" and "else". One blank line between statements is kept.
+//
+// It writes each statement's tokens in order and as they are spelled, spaced by the roles that the parser gave them.
+// All that it adds is a last comma where that changes nothing, so the result has the same tree. A value that cannot be
+// read is left exactly as it is.
 func (f *File) Format() string {
-	script := tokenize(f.source)
-	p := &printer{comments: script.comments}
-	for code := script.code; len(code) > 0; {
+	p := &printer{source: f.Source.Text, comments: f.Comments}
+	for _, s := range f.Statements {
 		p.newline(0)
-		p.token(code[0], 0)
-		var arguments term
-		arguments, code = cutTerm(code[1:])
-		p.group(arguments, 0, true)
+		p.token(s.Tokens[0], 0)
+		p.brackets(s.Tokens[1:], 0)
 	}
-	p.flush(math.MaxInt, 0)
+	p.flush(math.MaxInt32, 0)
 	if p.out.Len() > 0 {
 		p.out.WriteByte('\n')
 	}
@@ -39,10 +37,11 @@ func (f *File) Format() string {
 }
 
 type printer struct {
-	out      strings.Builder
-	comments []lexer.Token // those that are still to be written
-	column   int           // the width of the current line
-	line     int           // the source line on which the last token ended
+	source    string
+	out       strings.Builder
+	comments  []Token // those that are still to be written
+	column    int     // the width of the current line
+	commented bool    // the current line ends with a comment
 
 	// What goes before the next token. It is held back so that a comment can still join the current line.
 	space, broken bool
@@ -62,14 +61,18 @@ func (p *printer) position() int {
 	return p.column
 }
 
-func (p *printer) write(s string) {
+func (p *printer) write(t Token) {
+	s := t.Text
 	switch {
-	case p.broken && p.out.Len() > 0:
+	case p.broken && p.out.Len() == 0:
+	case p.broken && p.depth == 0 && t.breaks > 1 && !t.closes():
+		s = "\n\n" + s
+	case p.broken:
 		s = "\n" + strings.Repeat(indentUnit, p.depth) + s
 	case p.space:
 		s = " " + s
 	}
-	p.space, p.broken = false, false
+	p.space, p.broken, p.commented = false, false, t.Kind == Comment
 	p.out.WriteString(s)
 	if i := strings.LastIndexByte(s, '\n'); i >= 0 {
 		s, p.column = s[i+1:], 0
@@ -78,107 +81,124 @@ func (p *printer) write(s string) {
 }
 
 // token writes a token, after the comments that precede it. If these end the line, it goes on at this depth.
-func (p *printer) token(t lexer.Token, depth int) {
-	p.flush(t.Pos.Offset, depth)
-	p.source(t, t.Value)
-}
-
-func (p *printer) source(t lexer.Token, value string) {
-	if p.broken && p.depth == 0 && !isClose(t) && p.line > 0 && t.Pos.Line > p.line+1 {
-		p.out.WriteByte('\n')
+func (p *printer) token(t Token, depth int) {
+	p.flush(t.Start, depth)
+	p.write(t)
+	for p.commentBefore(t.End()) { // within an unread value, and so written with it
+		p.comments = p.comments[1:]
 	}
-	p.write(value)
-	p.line = lastLine(t)
 }
 
 // flush writes the comments before an offset. One that followed a token on its line still does.
-func (p *printer) flush(offset, depth int) {
+func (p *printer) flush(offset int32, depth int) {
 	if p.broken {
 		depth = max(depth, p.depth)
 	}
-	for p.commentBefore(offset) {
-		next := p.comments[0]
-		value := strings.TrimSpace(next.Value)
-		if next.Pos.Line == p.line {
-			p.space, p.broken = false, false
-			p.write("  " + value)
-		} else {
-			p.newline(depth)
-			p.source(next, value)
+	for ; p.commentBefore(offset); p.comments = p.comments[1:] {
+		comment := p.comments[0]
+		comment.Text = strings.TrimSpace(comment.Text)
+		if p.newline(depth); comment.breaks == 0 && !p.commented {
+			p.space, p.broken, comment.Text = false, false, "  "+comment.Text
 		}
-		p.comments = p.comments[1:]
+		p.write(comment)
 		p.newline(depth)
 	}
 }
 
-func (p *printer) commentBefore(offset int) bool {
-	return len(p.comments) > 0 && p.comments[0].Pos.Offset < offset
+func (p *printer) commentBefore(offset int32) bool {
+	return len(p.comments) > 0 && p.comments[0].Start < offset
 }
 
-// group writes brackets and their items. A listing is a statement's arguments or a list, where a last comma is free.
-func (p *printer) group(g term, depth int, listing bool) {
-	p.flush(g.first().Pos.Offset, depth+1)
-	index := g.first().Value == "[" && !listing
+// brackets writes a pair of brackets and the items between them.
+func (p *printer) brackets(tokens []Token, depth int) {
+	opener, closer := tokens[0], tokens[len(tokens)-1]
+	p.flush(opener.Start, depth+1)
 	limit := lineWidth - p.position()
 	if depth > 0 {
 		limit = max(limit-len(","), shortGroup)
 	}
-	line := flatGroup(g, index)
-	if !p.commentBefore(g.last().Pos.Offset) && !g.asksForLines(listing) && (width(line) <= limit || len(g.items) == 0) {
-		p.write(line)
-		p.line = g.last().Pos.Line
+	if line, ok := p.flat(tokens); ok && (width(line) <= limit || len(tokens) == 2) {
+		p.write(Token{Text: line})
 		return
 	}
-	p.source(g.first(), g.first().Value)
-	for _, item := range g.items {
+	p.write(opener)
+	for item, comma := range items(tokens) {
 		p.newline(depth + 1)
-		p.argument(item.terms, depth+1, index)
-		if item.comma || listing {
-			p.write(",")
+		p.item(item, depth+1)
+		if comma || opener.role == listing {
+			p.write(Token{Text: ","})
 		}
 	}
 	p.newline(depth + 1)
-	p.flush(g.last().Pos.Offset, depth+1)
+	p.flush(closer.Start, depth+1)
 	p.newline(depth)
-	p.source(g.last(), g.last().Value)
+	p.write(closer)
 }
 
-func (p *printer) argument(terms []term, depth int, inIndex bool) {
-	start, end := terms[0].first().Pos.Offset, endOf(terms[len(terms)-1].last())
-	p.flush(start, depth)
-	fits := !p.commentBefore(end) && !asksForLines(terms) && p.position()+width(flat(terms, inIndex)) < lineWidth
-	spaces, inner := spacing(terms, inIndex), depth
-	for i, term := range terms {
-		p.space = spaces[i]
-		if !fits && i > 0 && slices.Contains([]string{"and", "or", "else", "&&", "||"}, term.first().Value) && spaces[i] {
+func (p *printer) item(tokens []Token, depth int) {
+	p.flush(tokens[0].Start, depth)
+	line, ok := p.flat(tokens)
+	fits, inner := ok && p.position()+width(line) < lineWidth, depth
+	for i := 0; i < len(tokens); i += len(group(tokens[i:])) {
+		t := p.whole(tokens[i:])
+		p.space = i > 0 && spaceBetween(tokens[i-1], t)
+		if !fits && t.role != unread && t.is("and", "or", "else", "&&", "||") {
 			inner = depth + 1
 			p.newline(inner)
 		}
-		if term.isGroup() {
-			p.group(term, inner, isList(terms, i))
+		if t.opens() {
+			p.brackets(group(tokens[i:]), inner)
 		} else {
-			p.token(term.first(), depth+1)
+			p.token(t, depth+1)
 		}
 	}
+}
+
+// whole returns the first token, or all of the unread value that it starts.
+func (p *printer) whole(tokens []Token) Token {
+	t := tokens[0]
+	if t.role == unread {
+		t.Text = p.source[t.Start:tokens[t.size].End()]
+	}
+	return t
+}
+
+// flat returns tokens on one line, unless a comment or the last comma of a listing asks for several.
+func (p *printer) flat(tokens []Token) (string, bool) {
+	if p.commentBefore(tokens[len(tokens)-1].Start) {
+		return "", false
+	}
+	var line strings.Builder
+	for i := 0; i < len(tokens); i++ {
+		t := p.whole(tokens[i:])
+		if t.role == listing && tokens[i+int(t.size)-1].is(",") {
+			return "", false
+		}
+		if i > 0 && spaceBetween(tokens[i-1], t) {
+			line.WriteByte(' ')
+		}
+		if line.WriteString(t.Text); t.role == unread {
+			i += int(t.size)
+		}
+	}
+	return line.String(), true
+}
+
+func spaceBetween(left, right Token) bool {
+	switch {
+	case left.opens(), right.closes(), right.is(","):
+		return false
+	case right.role == unread:
+		return true
+	case left.is(".."), right.is(".."), left.Kind == Number && right.is(".", "?."):
+		return left.End() < right.Start // as it was written, since 1 .e3 is not 1.e3
+	case left.role == sign:
+		return right.role == sign
+	case right.role == postfix, left.role == sliceColon, right.role == sliceColon, left.is(".", "?."), right.is(".", "?.", ";"):
+		return false
+	}
+	return true
 }
 
 // width measures the first line: those within a long text, such as a query, are its author's.
-func width(s string) int {
-	first, _, _ := strings.Cut(s, "\n")
-	return utf8.RuneCountInString(first)
-}
-
-// asksForLines reports whether the group, or one within it, is a listing with a comma after its last item.
-func (g term) asksForLines(listing bool) bool {
-	return listing && len(g.items) > 0 && g.items[len(g.items)-1].comma ||
-		slices.ContainsFunc(g.items, func(i item) bool { return asksForLines(i.terms) })
-}
-
-func asksForLines(terms []term) bool {
-	for i, term := range terms {
-		if term.isGroup() && term.asksForLines(isList(terms, i)) {
-			return true
-		}
-	}
-	return false
-}
+func width(s string) int { return utf8.RuneCountInString(s[:lengthBefore(s, "\n")]) }

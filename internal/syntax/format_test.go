@@ -1,11 +1,9 @@
 package syntax
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/alecthomas/participle/v2/lexer"
 	"pgregory.net/rapid"
 )
 
@@ -15,7 +13,10 @@ var layouts = []struct{ name, in, want string }{
 	{"signs", `f(- 1, a- -b, 2**-x, not(a), ! b, 1e-3)`, "f(-1, a - -b, 2 ** -x, not (a), !b, 1e-3)\n"},
 	{"slices", `f({s} [ 1 : -1 ] . upper ( ), c?1:2, x in(1,), l[c?0:1])`, "f({s}[1:-1].upper(), c ? 1 : 2, x in (1,), l[c ? 0 : 1])\n"},
 	{"words", `f(a contains("x"), contains (a, "x"), a.contains ("x"))`, "f(a contains (\"x\"), contains(a, \"x\"), a.contains(\"x\"))\n"},
-	{"tokens that a space would change", `f(r"\d", 1.e3, a<>b, 1..3, 1. if a else 2)`, "f(r\"\\d\", 1.e3, a <> b, 1..3, 1. if a else 2)\n"},
+	{"tokens that a space would change", `f(1.e3,1 . e3,1..3,1. if a else 2)`, "f(1.e3, 1 .e3, 1..3, 1. if a else 2)\n"},
+	{"values that cannot be read", `f(r"\d",a<>b,x=2026-01-05,1+1)`, "f(r\"\\d\", a<>b, x = 2026-01-05, 1 + 1)\n"},
+	{"let", `f({a}=let x=1 ;x)`, "f({a} = let x = 1; x)\n"},
+	{"a comment that ends in CR", "f(1 # one\r+2\n)", "f(\n    1  # one\n        + 2,\n)\n"},
 	{"odd column", `f(col( "a}b" )=1,{ a # b }=2)`, "f(col(\"a}b\") = 1, { a # b } = 2)\n"},
 	{"joined up", "cut(\n  [\"a\",\n \"b\"]\n)", "cut([\"a\", \"b\"])\n"},
 	{"last comma", `cut(["a","b",])`, "cut(\n    [\n        \"a\",\n        \"b\",\n    ],\n)\n"},
@@ -37,7 +38,7 @@ var layouts = []struct{ name, in, want string }{
 func TestFormat(t *testing.T) {
 	for _, c := range layouts {
 		t.Run(c.name, func(t *testing.T) {
-			file := Parse(c.in)
+			file := Parse("s", c.in)
 			if len(file.Errors) > 0 {
 				t.Fatal(file.Errors)
 			}
@@ -49,85 +50,57 @@ func TestFormat(t *testing.T) {
 	}
 }
 
-// checkScript holds for any text: errors have a place in it, and formatting changes only the layout, and only once.
-func checkScript(t rapid.TB, source string) {
-	file := Parse(source)
-	for _, err := range file.Errors {
-		if err.Offset > len(source) || strings.Contains(err.Message, "cannot be read") {
-			t.Fatalf("%q: vague or misplaced error %v", source, err)
-		}
+// The scripts come from a grammar, so that most values can be read, with any layout between any two tokens.
+func TestFormatNeverChangesTheTree(t *testing.T) {
+	rules := map[string][]string{
+		"ARGUMENTS": {"", "ARGUMENT", "ARGUMENT , ARGUMENTS", "ARGUMENT , ARGUMENT , ARGUMENTS"},
+		"ARGUMENT":  {"X", "name = X", "{New} = X", `col ( "a}" ) = X`, "let v = X ; X"},
+		"X": {
+			"LEAF", "LEAF", "X OPERATOR X", "( X OPERATOR X )", "- X", "! X", "( not X )", "( X if X else X )", "( X ? X : X )",
+			"( X is not None )", "( X not in X )", "( 1 < X <= X )", "( X ?? X )", "( X | g ( ) )", "g ( X , X )", "contains ( X , )",
+			"[ X , X ]", "[ X , X , ]", "( X , )", "X [ X ]", "X [ X : X ]", "X [ : ]", "X . e3", "X ?. in ( X )", "LEAF LEAF",
+		},
+		"OPERATOR": strings.Fields("+ - * // ** == .. and or || in contains"),
+		"LEAF": {
+			"a", "{Some_rather_long_column_name}", `"#text"`, "`two\r\nlines`", "1", "1.", ".5", "1e-3", "2026", "10", "[ ]",
+		},
 	}
-	if len(file.Errors) > 0 {
-		return
-	}
-	once := file.Format()
-	again := Parse(once)
-	if len(again.Errors) > 0 {
-		t.Fatalf("%q became %q: %v", source, once, again.Errors)
-	}
-	if twice := again.Format(); twice != once {
-		t.Fatalf("%q became\n%s\nand then\n%s", source, once, twice)
-	}
-	if before, after := substance(source), substance(once); !slices.Equal(before, after) {
-		t.Fatalf("tokens and comments %q became %q", before, after)
-	}
-}
-
-// substance returns the tokens, without last commas, and then the comments.
-func substance(source string) []string {
-	script := tokenize(source)
-	var values []string
-	for i, t := range slices.Concat(script.code, script.comments) {
-		if t.Value != "," || !isClose(script.code[i+1]) {
-			values = append(values, strings.TrimSpace(t.Value))
-		}
-	}
-	return values
-}
-
-func TestFormatRandomScripts(t *testing.T) {
-	gap := rapid.SampledFrom([]string{"", "", " ", " ", "\n", "\n\n", " # note\n", "\n# own line\n"})
-	atom := rapid.SampledFrom([]string{
-		"a", "{Some rather long column name}", `"text"`, "`two\nlines`", "1", "2.5", "-", "+", "*", "!", ":", "?", ".", "==",
-		" and ", " or ", " not ", " in ", " else ", " contains ",
+	gap := rapid.SampledFrom([]string{
+		"", "", " ", " ", " ", " ", " ", " ", "\t", "\n", "\r\n\r\n", "\r", " # note\n", "# ends in CR\r", "\n# own line\n",
 	})
-	var group func(t *rapid.T, brackets string, depth int) string
-	group = func(t *rapid.T, brackets string, depth int) string {
-		var items []string
-		for range rapid.IntRange(0, 3).Draw(t, "items") {
-			item := rapid.SampledFrom([]string{"", "", "name =", "{New} ="}).Draw(t, "target")
-			for range rapid.IntRange(1, 4).Draw(t, "terms") {
-				if item += gap.Draw(t, "gap"); depth < 3 && rapid.IntRange(0, 4).Draw(t, "nest") == 0 {
-					item += group(t, rapid.SampledFrom([]string{"()", "[]"}).Draw(t, "brackets"), depth+1)
-				} else {
-					item += atom.Draw(t, "atom")
+	var expand func(t *rapid.T, words string, depth int) string
+	expand = func(t *rapid.T, words string, depth int) (text string) {
+		for word := range strings.SplitSeq(words, " ") {
+			if word == "X" && depth > 5 {
+				word = "LEAF"
+			}
+			switch choices := rules[word]; {
+			case choices != nil:
+				text += expand(t, rapid.SampledFrom(choices).Draw(t, word), depth+1)
+			case wordLength(word) > 0 && !startsNumber(word):
+				text += " " + word + " " + gap.Draw(t, "gap")
+			default:
+				text += word + gap.Draw(t, "gap")
+			}
+		}
+		return text
+	}
+	values, read := 0, 0
+	rapid.Check(t, func(t *rapid.T) {
+		for range 10 {
+			source := gap.Draw(t, "gap") + "f" + expand(t, "( ARGUMENTS )", 0) + "\ng" + expand(t, "( ARGUMENT )", 0)
+			checkScript(t, source)
+			file := Parse("s", source)
+			for _, s := range file.Statements {
+				for _, a := range s.Arguments {
+					if values++; a.Errors == nil && file.Errors == nil {
+						read++
+					}
 				}
 			}
-			items = append(items, item+gap.Draw(t, "gap"))
 		}
-		return brackets[:1] + strings.Join(items, ",") + brackets[1:]
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		checkScript(t, gap.Draw(t, "gap")+"f"+group(t, "()", 0)+gap.Draw(t, "gap")+"\ng"+group(t, "()", 0))
 	})
-}
-
-func FuzzScript(f *testing.F) {
-	for _, c := range layouts {
-		f.Add(c.in)
-	}
-	f.Add("a(\nb(]\nc(,)\n{x} = 'y\n")
-	f.Fuzz(func(t *testing.T, source string) { checkScript(t, source) })
-}
-
-func TestTokenTypesFollowTheRules(t *testing.T) {
-	want := map[string]lexer.TokenType{
-		"Space": space, "Comment": comment, "Bracket": bracket, "Name": name, "Number": number,
-		"Column": column, "Text": text, "Unclosed": unclosed, "Operator": operator,
-	}
-	for _, rule := range rules {
-		if got := definition().Symbols()[rule.Name]; got != want[rule.Name] {
-			t.Errorf("%s is %d, want %d", rule.Name, got, want[rule.Name])
-		}
+	if read < values/2 {
+		t.Errorf("only %d of %d values could be read", read, values)
 	}
 }

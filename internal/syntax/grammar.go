@@ -1,58 +1,108 @@
 package syntax
 
 import (
+	"io"
 	"sync"
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// Call is one statement.
-type Call struct {
-	Name      lexer.Token `parser:"@Name '('"`
-	Arguments []Argument  `parser:"@@* ')'"`
+// callRule is the grammar of a statement.
+type callRule struct {
+	Name      []lexer.Token  `parser:"@Name '('"`
+	Arguments []argumentRule `parser:"@@* ')'"`
 }
 
-// Argument is a value, with the option or column that it is for, if any.
-type Argument struct {
-	Option Target `parser:"( (?= Name '=') @@ '='"`
-	Column Target `parser:"| (?= Column '=' | 'col' '(' Text ')' '=') @@ '=' )?"`
-	Value  Value  `parser:"@@ ','?"`
+type argumentRule struct {
+	Target []lexer.Token `parser:"( (?= ('col':Name Brackets? | Name | Column) '=') @( ~'=' Brackets? '=' ) )?"`
+	Value  valueRule     `parser:"@@ ','?"`
 }
 
-var parser = sync.OnceValue(func() *participle.Parser[Call] {
-	return participle.MustBuild[Call](participle.Lexer(definition()))
-})
-
-// Span is the byte offsets at which a piece of the source starts and ends. It is zero for a piece that is left out.
-type Span struct{ Start, End int }
-
-// Target is what stands before an argument's equals sign.
-type Target struct{ Span }
+// valueRule is the range of tokens that goes to expr's parser.
+type valueRule struct{ from, to int }
 
 // Parse implements [participle.Parseable].
-func (t *Target) Parse(code *lexer.PeekingLexer) error { return t.takeUntil("=", code) }
-
-// Value is the tokens of an expression. It has no tree here, so that a long list costs no more than its tokens.
-type Value struct{ Span }
-
-// Parse implements [participle.Parseable].
-func (v *Value) Parse(code *lexer.PeekingLexer) error { return v.takeUntil(",", code) }
-
-// takeUntil takes the tokens up to the next stop that is outside brackets, or to the end of the call.
-func (s *Span) takeUntil(stop string, code *lexer.PeekingLexer) error {
-	s.Start = code.Peek().Pos.Offset
-	for depth := 0; depth > 0 || code.Peek().Value != stop && !isClose(*code.Peek()); {
-		t := *code.Next()
-		s.End = endOf(t)
-		if isOpen(t) {
-			depth++
-		} else if isClose(t) {
-			depth--
-		}
+func (v *valueRule) Parse(tokens *lexer.PeekingLexer) error {
+	v.from = tokens.Peek().Pos.Offset
+	for !tokens.Peek().EOF() && tokens.Peek().Type != afterValue {
+		tokens.Next()
 	}
-	if s.End == 0 {
+	if v.to = tokens.Peek().Pos.Offset; v.to == v.from {
 		return participle.NextMatch
 	}
 	return nil
+}
+
+// Without lookahead the grammar never backs up, so its error is at the first token that does not fit.
+var grammar = sync.OnceValue(func() *participle.Parser[callRule] {
+	return participle.MustBuild[callRule](participle.Lexer(&feed{}), participle.UseLookahead(0))
+})
+
+// The grammar's types of token, beside those that are a [Kind].
+const (
+	brackets   = lexer.TokenType(Comment) + 1 + iota // a pair within a value, with all that it holds
+	afterValue                                       // a comma, the call's closing bracket, or a token that lacks the comma before it
+)
+
+// feed hands a statement's tokens to participle. The offset of each is its index among them.
+type feed struct {
+	tokens []Token
+	next   int
+}
+
+func (*feed) Symbols() map[string]lexer.TokenType {
+	return map[string]lexer.TokenType{
+		"EOF": lexer.EOF, "Name": lexer.TokenType(Name), "Column": lexer.TokenType(Column),
+		"Brackets": brackets,
+	}
+}
+
+func (f *feed) Lex(string, io.Reader) (lexer.Lexer, error) { return f, nil }
+
+func (f *feed) Next() (lexer.Token, error) {
+	i := f.next
+	if i == len(f.tokens) {
+		return lexer.EOFToken(lexer.Position{Offset: i}), nil
+	}
+	t := f.tokens[i]
+	next := lexer.Token{Type: lexer.TokenType(t.Kind), Value: t.Text, Pos: lexer.Position{Offset: i}}
+	switch f.next++; {
+	case i > 1 && t.opens():
+		next.Type, f.next = brackets, i+len(group(f.tokens[i:]))
+	case t.is(",", ")"), i > 1 && missingComma(f.tokens, i) != "":
+		next.Type = afterValue
+	}
+	return next, nil
+}
+
+// parseCall fills in a statement's name and arguments from these of its tokens, as far as they fit the grammar.
+func (f *File) parseCall(s *Statement, tokens []Token) error {
+	fed, err := lexer.Upgrade(&feed{tokens: tokens})
+	if err != nil {
+		return err
+	}
+	call, err := grammar().ParseFromLexer(fed)
+	if tokens[0].Kind == Name {
+		s.Name = f.node(Name, tokens[0])
+	}
+	s.Arguments = make([]Argument, len(call.Arguments))
+	for i, rule := range call.Arguments {
+		a := &s.Arguments[i]
+		if n := len(rule.Target); n > 0 {
+			first, equals := rule.Target[0].Pos.Offset, rule.Target[n-1].Pos.Offset
+			if equals == first+1 && tokens[first].Kind == Name {
+				a.Option = f.node(Name, tokens[first])
+			} else {
+				a.Column, a.Errors = f.expression(tokens[first:equals])
+			}
+			if rule.Value == (valueRule{}) { // name = )
+				a.Value = f.node(Broken, Token{Start: tokens[equals].End()})
+				continue
+			}
+		}
+		value, errs := f.expression(tokens[rule.Value.from:rule.Value.to])
+		a.Value, a.Errors = value, append(a.Errors, errs...)
+	}
+	return err
 }

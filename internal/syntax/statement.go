@@ -1,151 +1,167 @@
 package syntax
 
 import (
-	"github.com/alecthomas/participle/v2/lexer"
+	"cmp"
+	"errors"
+	"slices"
 
+	"github.com/alecthomas/participle/v2"
+
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/phrase"
 )
 
-var closers = map[string]string{"(": ")", "[": "]", "{": "}", `"`: `"`, "'": "'", "`": "`"}
+var closers = map[string]string{"(": ")", "[": "]", "{": "}", "if": "else"}
 
-// measure returns how many tokens the first statement has. After an error it is as many as should be skipped.
-func measure(tokens []lexer.Token) (int, *Error) {
-	n, err := 0, checkStart(tokens)
-	if err == nil {
-		n, err = balance(tokens)
+// statement reads the statement that the tokens start with. It ends with the bracket that closes its call, which must
+// end its line too; a broken one goes on up to the next call.
+func (f *File) statement(tokens []Token) *Statement {
+	s := &Statement{}
+	n, isCall := 1, len(tokens) > 1 && tokens[0].Kind == Name && tokens[1].Text == "(" && tokens[1].breaks == 0
+	if isCall {
+		n, s.Err = f.matchBrackets(tokens)
+		tokens[1].role = listing
 	}
-	if err == nil && n < len(tokens) && !startsLine(tokens, n) {
-		err = strayError(tokens[n])
+	if !isCall || s.Err != nil || n < len(tokens) && tokens[n].breaks == 0 {
+		n = f.nextCall(tokens, n)
 	}
-	if err != nil {
-		n = nextCall(tokens)
+	s.Tokens, s.Span = tokens[:n], f.span(tokens[0], tokens[n-1])
+	if n > 1 && tokens[1].breaks > 0 {
+		n = 1 // a bracket on a later line does not make a call
 	}
-	return n, err
+	if err, ok := errors.AsType[participle.Error](f.parseCall(s, tokens[:n])); ok && s.Err == nil {
+		s.Err = f.explain(tokens[:n], err)
+	}
+	return s
 }
 
-func startsLine(tokens []lexer.Token, i int) bool { return tokens[i].Pos.Line > lastLine(tokens[i-1]) }
+// matchBrackets sets the size of each opening bracket of a call, and returns the call's length, or 1 with an error.
+func (f *File) matchBrackets(tokens []Token) (int, *diagnostic.Diagnostic) {
+	var open []int
+	for i, t := range tokens {
+		if t.opens() && len(open) == MaxDepth && i >= f.nextCall(tokens, 1) {
+			break
+		}
+		switch {
+		case t.Kind == Broken:
+			return 1, f.unclosed(t)
+		case t.opens() && len(open) == MaxDepth:
+			return 1, f.errorAt(t, "brackets may nest %d deep at most; work in steps, with a column for each", MaxDepth)
+		case t.opens():
+			open = append(open, i)
+		case t.closes():
+			inner := &tokens[open[len(open)-1]]
+			if want := closers[inner.Text]; t.Text != want {
+				place := f.span(*inner, *inner).Place()
+				return 1, f.errorAt(t, "the %s at %d:%d is still open; close it with %s before this %s",
+					inner.Text, place.Line, place.Column, want, t.Text)
+			}
+			inner.size, open = int32(i-open[len(open)-1]), open[:len(open)-1]
+			if len(open) == 0 {
+				return i + 1, nil
+			}
+		}
+	}
+	return 1, f.errorAt(tokens[1], "this ( is never closed; add ) at the end of the statement")
+}
 
-// nextCall guesses where the statement after a faulty one starts: at a call that starts a line, and is indented no
-// further than the faulty one.
-func nextCall(tokens []lexer.Token) int {
-	for i := 1; i+1 < len(tokens); i++ {
-		t := tokens[i]
-		if t.Type == name && endsOperand(t) && tokens[i+1].Value == "(" && t.Pos.Column <= tokens[0].Pos.Column &&
-			startsLine(tokens, i) {
+// nextCall guesses where the statement after a broken one starts, from an index on: at a call that starts a line, and
+// is indented no further than the broken one.
+func (f *File) nextCall(tokens []Token, from int) int {
+	indent := func(t Token) int { return f.span(t, t).Place().Column }
+	for i := from; i+1 < len(tokens); i++ {
+		if t := tokens[i]; t.breaks > 0 && t.Kind == Name && endsValue(t) && tokens[i+1].Text == "(" &&
+			indent(t) <= indent(tokens[0]) {
 			return i
 		}
 	}
 	return len(tokens)
 }
 
-func checkStart(tokens []lexer.Token) *Error {
-	first, second := tokens[0], ""
-	if len(tokens) > 1 && !startsLine(tokens, 1) {
-		second = tokens[1].Value
+func endsValue(t Token) bool {
+	if t.isWord() {
+		return !slices.Contains(reserved, t.Text) && !slices.Contains(negatable, t.Text)
 	}
-	if hint := foreignStart(first.Value); hint != "" && (second != "(" || first.Type != name) {
-		return errorAt(first, "%s", hint)
-	}
-	switch {
-	case first.Type == name && second == "(":
-		return nil
-	case isClose(first):
-		return strayError(first)
-	case first.Type == column && second == "=":
-		return errorAt(first, "a column is set by an instruction; write addfield(%s = ...) for a new one, "+
-			"or convert(%[1]s = ...) for one that exists", first.Value)
-	case first.Type == name && second == "=":
-		return errorAt(first, "a script has no variables; call an instruction on its own, "+
-			"and keep its result aside with subtable = %q", first.Value)
-	case first.Type == name && (second == "." || second == "["):
-		return errorAt(first, "instructions work on the current extract, not on a variable; "+
-			"write a plain call such as select({Clicks} > 0)")
-	case first.Type == name && second == ",":
-		return errorAt(first, "this looks like data, not a script; give data after the script, or for check with --input")
-	case first.Type == name:
-		return errorAt(first, "an instruction needs brackets; write %s(...)", first.Value)
-	}
-	return errorAt(first, "a statement cannot start with %s; write a call such as select({Clicks} > 0)",
-		phrase.Quote(first.Value))
+	return t.Kind != Operator || t.closes()
 }
 
-// foreignStart explains a statement that starts as one in another language does.
-func foreignStart(word string) string {
-	switch word {
-	case "//", "/", "-":
-		return "a comment starts with #"
-	case ".", "|":
-		return "instructions are not chained; put each on a line of its own, with nothing before it"
-	case "import", "from":
-		return "a script imports nothing, since every instruction is built in; remove this line"
-	case "if", "else", "elif", "for", "while", "def":
-		return "a script has no control flow; keep rows with select(condition), or choose a value with a if condition else b"
-	case "SELECT", "WITH":
-		return "SQL goes inside an instruction; write sql(`SELECT ... FROM main`)"
+// missingComma returns the message if tokens[i] can only start a new argument, and yet follows a value.
+func missingComma(tokens []Token, i int) string {
+	switch before, t := tokens[i-1], tokens[i]; {
+	case (t.isWord() || t.Kind == Column) && i+1 < len(tokens) && tokens[i+1].Text == "=" && endsValue(before):
+		return "a comma is missing before " + t.Text + "; add one"
+	case before.Kind == Text && t.Kind == Text:
+		return "nothing joins these two texts; put a comma between them, or + to make them one"
 	}
 	return ""
 }
 
-// balance returns the length of a call up to the bracket that closes it.
-func balance(tokens []lexer.Token) (int, *Error) {
-	var open []lexer.Token
-	for i, t := range tokens {
-		switch {
-		case t.Type == unclosed:
-			return 0, errorAt(t, "this %s is never closed; add %s where it ends", t.Value[:1], closers[t.Value[:1]])
-		case isOpen(t) && len(open) == MaxDepth:
-			if i >= nextCall(tokens) {
-				return 0, unclosedError(open[0])
-			}
-			return 0, errorAt(t, "brackets may nest %d deep at most; work in steps, with a column for each", MaxDepth)
-		case isOpen(t):
-			open = append(open, t)
-		case isClose(t):
-			inner := open[len(open)-1]
-			if want := closers[inner.Value]; t.Value != want {
-				return 0, errorAt(t, "the %s at %d:%d is still open; close it with %s before this %s",
-					inner.Value, inner.Pos.Line, inner.Pos.Column, want, t.Value)
-			}
-			if open = open[:len(open)-1]; len(open) == 0 {
-				return i + 1, nil
-			}
-		}
+// explain says what to do about the token at which the grammar stopped.
+func (f *File) explain(tokens []Token, err participle.Error) *diagnostic.Diagnostic {
+	i := err.Position().Offset
+	if i <= 1 {
+		return f.badStart(tokens)
 	}
-	return 0, unclosedError(open[0])
+	switch t := tokens[min(i, len(tokens)-1)]; {
+	case i > len(group(tokens[1:])):
+		return f.stray(t)
+	case tokens[i-1].Text == "=":
+		return f.errorAt(t, "a value is missing after =; write one")
+	case t.Text == ",", missingComma(tokens, i) != "":
+		return f.unexpected(tokens, i)
+	default:
+		return f.errorAt(t, "%s; write the statement as name(value, option = value)", err.Message())
+	}
 }
 
-func unclosedError(open lexer.Token) *Error {
-	return errorAt(open, "this ( is never closed; add ) at the end of the statement")
-}
-
-// strayError explains a token that follows a whole statement.
-func strayError(t lexer.Token) *Error {
+// badStart explains a statement that does not start with a name and a bracket.
+func (f *File) badStart(tokens []Token) *diagnostic.Diagnostic {
+	first, second := tokens[0], ""
+	if len(tokens) > 1 {
+		second = tokens[1].Text
+	}
 	switch {
-	case isClose(t):
-		return errorAt(t, "this %s closes nothing; remove it, or add the bracket that opens it", t.Value)
-	case t.Value == ";" || t.Value == ",":
-		return errorAt(t, "a statement ends with its line; remove the %q", t.Value)
-	case foreignStart(t.Value) != "" && t.Type == operator:
-		return errorAt(t, "%s", foreignStart(t.Value))
+	case first.closes(), foreignStart(first.Text) != "":
+		return f.stray(first)
+	case first.Kind == Column && second == "=":
+		return f.errorAt(first, "a column is set by an instruction; write addfield(%s = ...) for a new one, "+
+			"or convert(%[1]s = ...) for one that exists", first.Text)
+	case first.Kind != Name:
+		return f.errorAt(first, "a statement cannot start with %s; write a call such as select({Clicks} > 0)",
+			phrase.Quote(first.Text))
+	case second == "=":
+		return f.errorAt(first, "a script has no variables; call an instruction on its own, "+
+			"and keep its result aside with subtable = %q", first.Text)
+	case second == ".", second == "[":
+		return f.errorAt(first, "instructions work on the current extract, not on a variable; "+
+			"write a plain call such as select({Clicks} > 0)")
+	case second == ",":
+		return f.errorAt(first, "this looks like data, not a script; give data after the script, or for check with --input")
 	}
-	return errorAt(t, "the statement has ended before %s; check its brackets, and give each instruction its own line",
-		phrase.Quote(t.Value))
+	return f.errorAt(first, "an instruction needs brackets; write %s(...)", first.Text)
 }
 
-// checkCommas finds values that are missing, and commas that are missing between arguments.
-func checkCommas(tokens []lexer.Token) *Error {
-	for i := 1; i < len(tokens); i++ {
-		before, t := tokens[i-1], tokens[i]
-		switch {
-		case before.Value == "=" && (t.Value == "," || isClose(t)):
-			return errorAt(t, "a value is missing after =; write one")
-		case t.Value == "," && (before.Value == "," || isOpen(before)):
-			return errorAt(t, "there is no value before this comma; write one, or remove the comma")
-		case endsOperand(before) && before.Value != "let" && (t.Type == name || t.Type == column) && tokens[i+1].Value == "=":
-			return &Error{endOf(before), "a comma is missing before " + t.Value + "; add one"}
-		case before.Type == text && t.Type == text:
-			return &Error{endOf(before), "nothing joins these two texts; put a comma between them, or + to make them one"}
-		}
+// stray explains a token that stands outside any call.
+func (f *File) stray(t Token) *diagnostic.Diagnostic {
+	switch {
+	case t.closes():
+		return f.errorAt(t, "this %s closes nothing; remove it, or add the bracket that opens it", t.Text)
+	case t.is(";", ","):
+		return f.errorAt(t, "a statement ends with its line; remove the %q", t.Text)
+	case foreignStart(t.Text) != "" && (t.Kind == Operator || t.breaks > 0):
+		return f.errorAt(t, "%s", foreignStart(t.Text))
 	}
-	return nil
+	return f.errorAt(t, "the statement has ended before %s; check its brackets, and give each instruction its own line",
+		phrase.Quote(t.Text))
+}
+
+// unclosed explains a bracket, an `if`, a text or a column that has no end.
+func (f *File) unclosed(t Token) *diagnostic.Diagnostic {
+	switch opener := t.Text[:1]; {
+	case t.is("if"):
+		return f.errorAt(t, "this `if` has no `else`; write a if condition else b")
+	case t.Kind == Broken:
+		return f.errorAt(t, "this %s is never closed; add %s where it ends", opener, cmp.Or(closers[opener], opener))
+	}
+	return f.errorAt(t, "this %s is never closed; add the %s", t.Text, closers[t.Text])
 }

@@ -1,97 +1,144 @@
-// Package syntax reads and formats scripts.
+// Package syntax reads a script into one tree, which the checker and the formatter share.
 //
-// The grammar knows calls and arguments. It knows no instruction, and leaves what is within a value to the
-// expression package. Reading has three phases: the source is cut into tokens, the tokens into statements with
-// balanced brackets, and each statement is parsed alone, so that one error does not hide the next.
+// Reading takes time and memory in proportion to the script, and goes in four steps:
+//
+//  1. The lexer (lexer.go) cuts the text into tokens, and sets the comments aside. It never fails.
+//  2. The tokens are cut into statements by matching brackets (statement.go). After an error, reading starts again at
+//     the next line that looks like a call, so that one error does not hide the next.
+//  3. participle's grammar finds each statement's name and arguments (grammar.go).
+//  4. expr's parser builds each argument's expression (translate.go and expression.go).
+//
+// Every token belongs to one statement, and nothing is dropped: a statement that cannot be read stays in the tree with
+// its error, and a value that cannot be read is a [Broken] node. The package knows no instruction and no function.
 package syntax
 
 import (
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/alecthomas/participle/v2"
-	"github.com/alecthomas/participle/v2/lexer"
+	"github.com/weft/weft/internal/diagnostic"
 )
 
 // The limits of a script.
 const (
 	MaxBytes = 1 << 20
 	MaxDepth = 100
-	// MaxErrors is how many errors are worth finding at once.
-	MaxErrors = 100
+	// MaxOperations is the most that an expression may have, since the results of each stay until its batch is done.
+	MaxOperations = 10_000
 )
 
 // File is a parsed script.
 type File struct {
-	// Statements has nil for each one that could not be parsed.
-	Statements []*Call
-	Errors     []Error
-
-	source string
+	Source     *diagnostic.Source
+	Statements []*Statement
+	Comments   []Token
+	// Errors has the Err of each broken statement. Reading stops at [diagnostic.Max] of them.
+	Errors diagnostic.List
 }
 
-// Error is a syntax error at a byte offset of the source.
-type Error struct {
-	Offset  int
-	Message string
+// Statement is a call of an instruction. If Err is set, Name and Arguments are what could be read, and may be nil.
+type Statement struct {
+	Span      diagnostic.Span
+	Tokens    []Token
+	Name      *Node
+	Arguments []Argument
+	Err       *diagnostic.Diagnostic
 }
 
-func errorAt(t lexer.Token, format string, args ...any) *Error {
-	return &Error{t.Pos.Offset, fmt.Sprintf(format, args...)}
+// Argument is `value`, `option = value` or `{Column} = value`.
+type Argument struct {
+	// Option and Column are nil unless the argument has that form.
+	Option, Column, Value *Node
+	// Errors says why Column or Value is [Broken].
+	Errors diagnostic.List
 }
 
-// Parse reads a script. The result holds the syntax errors, and every statement that has none.
-func Parse(source string) *File {
-	file := &File{source: source}
-	if err := checkText(source); err != nil {
-		file.add(nil, err)
-		return file
+// Node is a name, or a part of an expression.
+type Node struct {
+	Text string
+	Args []*Node
+	// At is the node's own token, such as its operator, which is where an error about it points.
+	At         diagnostic.Span
+	start, end int32
+	Kind       Kind
+	// Shared says that it is part of two nodes, as b is in a < b < c.
+	Shared bool
+}
+
+// Span returns all of the node's text, with any round brackets around it.
+func (n *Node) Span() diagnostic.Span {
+	return diagnostic.Span{Source: n.At.Source, Start: n.start, End: n.end}
+}
+
+// Kind says what a token or a node is, and so what a node's Text and Args are.
+type Kind uint8
+
+// The kinds of node. The first five are also kinds of token.
+const (
+	Name     Kind = iota // Text is the name
+	Number               // Text is the number, in base 10
+	Text                 // Text has its escapes worked out
+	Column               // Text is the column's name
+	Operator             // Text is the operator; Args are its one or two operands
+	List                 // Args are the items
+	Choice               // Args are the condition, the value if it holds, and the value if not
+	Call                 // Text is the function; Args are its arguments
+	Method               // Text is the method; Args are the receiver and the arguments
+	Field                // Text is the field of Args[0]
+	Index                // Args[0][Args[1]]
+	Slice                // Args[0][Args[1]:Args[2]]; a missing bound is nil
+	Let                  // Text stands for Args[0] in Args[1]
+	Broken               // a value that cannot be read; as a token, a text or column that is never closed
+	Comment              // only a token
+)
+
+// Parse reads a script.
+func Parse(name, text string) *File {
+	f := &File{Source: &diagnostic.Source{Name: name, Text: text}}
+	if err := f.checkText(); err != nil {
+		f.Statements, f.Errors = []*Statement{{Span: err.Span, Err: err}}, diagnostic.List{err}
+		return f
 	}
-	script := tokenize(source)
-	for start := 0; start < len(script.code) && len(file.Errors) < MaxErrors; {
-		n, err := measure(script.code[start:])
-		if err != nil {
-			file.add(nil, err)
-		} else {
-			file.add(script.parseCall(start, n))
+	for tokens := f.lex(); len(tokens) > 0 && len(f.Errors) < diagnostic.Max; {
+		s := f.statement(tokens)
+		if s.Err != nil {
+			f.Errors = append(f.Errors, s.Err)
 		}
-		start += n
+		f.Statements, tokens = append(f.Statements, s), tokens[len(s.Tokens):]
 	}
-	return file
+	return f
 }
 
-func (f *File) add(call *Call, err *Error) {
-	f.Statements = append(f.Statements, call)
-	if err != nil {
-		f.Errors = append(f.Errors, *err)
+// ParseExpression reads a text that is one expression. With errors, the node is [Broken].
+func ParseExpression(name, text string) (*Node, diagnostic.List) {
+	f := &File{Source: &diagnostic.Source{Name: name, Text: text}}
+	if err := f.checkText(); err != nil {
+		return f.node(Broken, Token{}), diagnostic.List{err}
 	}
+	return f.expression(f.lex())
 }
 
-func checkText(source string) *Error {
-	if len(source) > MaxBytes {
-		return &Error{0, "a script may have at most 1 MiB; if this is one, split it or move its data into a stream"}
+func (f *File) checkText() *diagnostic.Diagnostic {
+	text := f.Source.Text
+	if len(text) > MaxBytes {
+		return f.errorAt(Token{}, "a script may have at most 1 MiB; if this is one, split it or move its data into a stream")
 	}
-	for offset, r := range source {
-		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(source[offset:], string(utf8.RuneError)) {
-			return &Error{offset, "this is not UTF-8 text; if the file is a script, save it as UTF-8"}
+	for offset, r := range text {
+		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[offset:], string(utf8.RuneError)) {
+			return f.errorAt(Token{Start: int32(offset)}, "this is not UTF-8 text; if the file is a script, save it as UTF-8")
 		}
 	}
 	return nil
 }
 
-// parseCall reads the statement of n tokens from start on. Its brackets are balanced.
-func (s *tokens) parseCall(start, n int) (*Call, *Error) {
-	if err := checkCommas(s.code[start : start+n]); err != nil {
-		return nil, err
-	}
-	for s.reader.Cursor() < start {
-		s.reader.Next()
-	}
-	call, err := parser().ParseFromLexer(s.reader, participle.AllowTrailing(true))
-	if err != nil {
-		// The checks before name every fault that is known; participle's own words are those of its Go types.
-		return nil, errorAt(s.code[start], "this statement cannot be read; write it as name(value, option = value)")
-	}
-	return call, nil
+func (f *File) span(first, last Token) diagnostic.Span {
+	return diagnostic.Span{Source: f.Source, Start: first.Start, End: last.End()}
+}
+
+func (f *File) node(kind Kind, t Token) *Node {
+	return &Node{Kind: kind, Text: t.Text, At: f.span(t, t), start: t.Start, end: t.End()}
+}
+
+func (f *File) errorAt(t Token, format string, args ...any) *diagnostic.Diagnostic {
+	return diagnostic.Errorf(f.span(t, t), format, args...)
 }

@@ -36,16 +36,16 @@ func Compile(text string) (*Pattern, error) {
 }
 
 func explain(err error) error {
-	fault, ok := errors.AsType[*syntax.Error](err)
+	parseErr, ok := errors.AsType[*syntax.Error](err)
 	if !ok {
 		return err
 	}
 	fix := "correct it, or put a backslash before a character that stands for itself"
-	switch fault.Code {
+	switch parseErr.Code {
 	case syntax.ErrInvalidPerlOp, syntax.ErrInvalidEscape, syntax.ErrInvalidNamedCapture:
 		fix = "use RE2's syntax, which has no lookahead, lookbehind or back-references"
 	}
-	return fmt.Errorf("the pattern has a fault at %s: %s; %s", phrase.Quote(fault.Expr), fault.Code, fix)
+	return fmt.Errorf("the pattern has an error at %s: %s; %s", phrase.Quote(parseErr.Expr), parseErr.Code, fix)
 }
 
 func firstBytes(program *syntax.Prog) *[256]bool {
