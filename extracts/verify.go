@@ -105,7 +105,7 @@ func (v *verifier) verifyRevision(view *View, number, revision int) error {
 			}
 			if v.lost[key] != nil {
 				return cmp.Or(x.store.checkPresent([]Ref{{x.stream, number}}),
-					fmt.Errorf("%s was built from %s, which is lost: %v", x.Name, used.Name, v.lost[key]))
+					fmt.Errorf("%s was built from %s, which is lost: %s", x.Name, used.Name, v.lost[key].Error()))
 			}
 		}
 	}

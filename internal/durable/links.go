@@ -21,7 +21,7 @@ func FollowLinks(path string) string {
 			path = found
 			break
 		}
-		dir, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+		dir, name := filepath.Split(strings.TrimRight(filepath.ToSlash(path), "/"))
 		switch target, err := os.Readlink(dir + name); {
 		case err != nil:
 			path, rest = dir, filepath.Join(name, rest)
