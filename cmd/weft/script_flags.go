@@ -41,10 +41,14 @@ func addReadFlags(flags *pflag.FlagSet, s *format.Settings) {
 	flags.StringVar(&s.Format, "format", "", "the input's `FORMAT`: "+strings.Join(format.Names(), ", "))
 	flags.StringVar(&s.Encoding, "encoding", "", "the input's encoding, by a `NAME` such as windows-1252")
 	flags.StringVar(&s.Delimiter, "delimiter", "", "the `CHARACTER` between cells, or tab")
-	flags.IntVar(&s.HeaderRow, "header-row", 0, "the header's `LINE`, counted from 1")
+	flags.Func("header-row", "the header's `LINE`, counted from 1, or none", func(line string) error {
+		return s.HeaderRow.UnmarshalText([]byte(line))
+	})
+	flags.StringVar((*string)(&s.SkipFirst), "skip-first", "", "leave out exactly `N` rows under the header")
+	flags.StringVar((*string)(&s.SkipLast), "skip-last", "", "leave out exactly `N` rows at the end")
 	flags.StringVar(&s.Table, "table", "", "which of several tables, by `NUMBER` or title")
 	flags.StringVar(&s.Sheet, "sheet", "", "which sheet of a workbook, by `NAME` or number")
-	flags.StringVar(&s.Totals, "totals", "", "what to do with doubtful total rows: `keep|drop`")
+	flags.StringVar(&s.Totals, "totals", "", "what to do with unclear total rows: `keep|drop`")
 	flags.StringVar(&s.Decimal, "decimal", "", "the decimal `MARK`: . or ,")
 	flags.StringVar(&s.DateOrder, "date-order", "", "how 01/05/2026 reads: `dmy|mdy`")
 	// Errors name a setting as weft.toml spells it, so that spelling works too.

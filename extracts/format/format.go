@@ -2,6 +2,7 @@
 package format
 
 import (
+	"context"
 	"io"
 
 	"github.com/weft/weft/extracts/table"
@@ -18,12 +19,22 @@ type (
 	Skipped = format.Skipped
 )
 
+// NoHeader is the HeaderRow of a file whose first line is data.
+const NoHeader = format.NoHeader
+
 // File is a table that is open for reading.
 type File format.File
 
 // Open opens a file and reads as far as its header. Its extension gives the format.
 func Open(path string, s Settings) (*File, error) {
 	f, err := format.Open(path, s)
+	return (*File)(f), err
+}
+
+// OpenContext is [Open] that stops when ctx ends. JSON and xlsx are parsed whole to find their columns, so opening
+// them can take a while.
+func OpenContext(ctx context.Context, path string, s Settings) (*File, error) {
+	f, err := format.OpenContext(ctx, path, s, engine.Limits{})
 	return (*File)(f), err
 }
 

@@ -79,12 +79,15 @@ func OpenReaderContext(ctx context.Context, name string, r io.Reader, s Settings
 	defer run.Close()
 	f.ahead.Follow(run)
 	stop := context.AfterFunc(ctx, func() { f.bytes.Abort(context.Cause(ctx)) })
-	f.reader, err = k.open(opening{choices, f.bytes, k.compression, f.ahead})
+	o := opening{choices, f.bytes, k.compression, f.ahead}
+	f.reader, err = k.open(o)
 	if closer, ok := f.reader.(io.Closer); ok && err == nil {
 		f.closers = append(f.closers, closer)
 	}
 	if !stop() {
 		err = context.Cause(ctx)
+	} else if err != nil {
+		err = cmp.Or(o.checkNotWebPage(), err)
 	}
 	if err != nil {
 		err = f.unlessChanged(err)

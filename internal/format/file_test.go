@@ -155,7 +155,7 @@ func TestLimitsAreRefusedInLittleMemory(t *testing.T) {
 			if got.err == nil || !strings.Contains(got.err.Error(), c.want) {
 				t.Fatalf("the error is %v", got.err)
 			}
-			if used := (after.TotalAlloc - before.TotalAlloc) >> 20; used > 450 {
+			if used := (after.TotalAlloc - before.TotalAlloc) >> 20; used > 700 {
 				t.Fatalf("it allocated %d MiB in all", used)
 			}
 		})

@@ -51,6 +51,13 @@ func (o opening) text() (io.ReadCloser, error) {
 	return input.Text(plain, o.encoding)
 }
 
+// checkNotWebPage gives the cause when a page was saved under the name of a workbook, an archive or any other format.
+func (o opening) checkNotWebPage() error {
+	start := make([]byte, input.StartBytes)
+	n, _, _ := input.Fill(o.bytes.Reader(), start)
+	return input.CheckNotWebPage(o.bytes.Name, string(start[:n]))
+}
+
 // reader is an open file of any format. If it is an [io.Closer], it is closed with the file.
 type reader interface {
 	// Header returns the columns, with their names as written.

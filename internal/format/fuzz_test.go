@@ -32,6 +32,7 @@ func checkAnyInput(t tester, got result) {
 func checkAnyText(t tester, content string, choice uint8) {
 	settings := []format.Settings{
 		{}, {Table: "2"}, {HeaderRow: 2}, {Totals: "keep"}, {Totals: "drop", Delimiter: ","}, {Encoding: "shift_jis"},
+		{SkipFirst: "1"}, {SkipLast: "2"}, {HeaderRow: format.NoHeader, SkipFirst: "1", SkipLast: "0"},
 	}
 	s := settings[int(choice)%len(settings)]
 	whole := readWith("in.csv", strings.NewReader(content), s, engine.Limits{})
@@ -46,7 +47,7 @@ func checkAnyText(t tester, content string, choice uint8) {
 func TestAnyMixOfLines(t *testing.T) {
 	pieces := []string{
 		"a,b,c\n", "x,1,2\n", "y,2,3\r\n", ",3,5\n", "Total,,\n", "z,,\n", ",,\n", "\n", "\r", "Note\n", "k:,v\n", "p,1\n",
-		",1,1,Grand total\n", "# c\n", "\"", "\"q\n\"", ",", ";", " ", "\xf6",
+		",1,1,Grand total\n", "# c\n", "2026-01-05,1,2.5\n", "2 rows\n", ",b,c\n", "\"", "\"q\n\"", ",", ";", " ", "\xf6",
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		content := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 2, 20).Draw(t, "pieces"), "")

@@ -29,3 +29,14 @@ func TestJSONIsNotTakenForCSV(t *testing.T) {
 		_ = file.Close()
 	}
 }
+
+func TestAWebPageIsRefusedUnderAnyName(t *testing.T) {
+	for _, name := range append(format.Names(), "csv.gz", "jsonl.zst") {
+		for _, page := range []string{
+			"<!DOCTYPE html>\n<p>a,b</p>\n", "\ufeff\n <!-- x -->\n<HTML lang=en>", `<?xml version="1.0"?><Error>Denied</Error>`,
+		} {
+			example{in: page, err: "is an HTML or XML page"}.check(t, "report."+name)
+		}
+	}
+	example{in: "<b>,<i>\n1,2\n", want: "<b>,<i>\n1,2\n"}.check(t, "tags.csv")
+}

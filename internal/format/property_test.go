@@ -51,7 +51,7 @@ func TestReaderAgreesWithEncodingCSV(t *testing.T) {
 			line, _ := oracle.FieldPos(0)
 			want.rows, want.lines = append(want.rows, row), append(want.lines, int64(line))
 		}
-		got := read(t, "in.csv", text.String(), format.Settings{Delimiter: separator, HeaderRow: 1, Totals: "keep"})
+		got := read(t, "in.csv", text.String(), format.Settings{Delimiter: separator, HeaderRow: 1, SkipFirst: "0", SkipLast: "0"})
 		if got.err != nil || !slices.EqualFunc(got.rows, want.rows, slices.Equal) || !slices.Equal(got.lines, want.lines[1:]) {
 			t.Fatalf("got %s\nwant %s", got, want)
 		}
@@ -106,7 +106,7 @@ func TestRoundTrips(t *testing.T) {
 				}
 				limits := engine.Limits{BatchBytes: rapid.SampledFrom([]int{1, 500, 0}).Draw(t, "batch"), Workers: 3}
 				content := write(t, name, streamOf(rows), limits)
-				settings := format.Settings{Totals: "keep"}
+				settings := format.Settings{SkipFirst: "0", SkipLast: "0"}
 				if strings.HasPrefix(name, "csv") {
 					settings.Delimiter = ","
 				}

@@ -1,9 +1,12 @@
 package format
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -23,18 +26,70 @@ type Settings struct {
 	Encoding string `toml:"encoding,omitempty" json:"encoding,omitempty"`
 	// Delimiter is one ASCII character, or "comma", "semicolon", "tab" or "pipe".
 	Delimiter string `toml:"delimiter,omitempty" json:"delimiter,omitempty"`
-	// HeaderRow is the header's line, counted from 1.
-	HeaderRow int `toml:"header_row,omitempty" json:"header_row,omitempty"`
+	// HeaderRow is the header's line, counted from 1, or [NoHeader].
+	HeaderRow HeaderRow `toml:"header_row,omitempty" json:"header_row,omitempty"`
+	// SkipFirst and SkipLast leave out exactly that many rows under the header and at the end, and turn guessing off
+	// there. "0" keeps every row.
+	SkipFirst RowCount `toml:"skip_first,omitempty" json:"skip_first,omitempty"`
+	SkipLast  RowCount `toml:"skip_last,omitempty" json:"skip_last,omitempty"`
 	// Table is a table's number, counted from 1, or its title.
 	Table string `toml:"table,omitempty" json:"table,omitempty"`
 	// Sheet is a sheet's name, or its number counted from 1.
 	Sheet string `toml:"sheet,omitempty" json:"sheet,omitempty"`
-	// Totals is "keep" to keep all total rows, or "drop" to drop the doubtful ones too.
+	// Totals is "keep" to keep all total rows, or "drop" to drop the unclear ones too.
 	Totals string `toml:"totals,omitempty" json:"totals,omitempty"`
 	// Decimal is the decimal mark: "." or ",".
 	Decimal string `toml:"decimal,omitempty" json:"decimal,omitempty"`
 	// DateOrder says how 01/05/2026 reads: "dmy" or "mdy".
 	DateOrder string `toml:"date_order,omitempty" json:"date_order,omitempty"`
+}
+
+// HeaderRow is the line of a header, or [NoHeader]. Zero is not set.
+type HeaderRow int
+
+// NoHeader says that a file has no header. As text it is "none".
+const NoHeader HeaderRow = math.MinInt32
+
+// MarshalText writes a number or "none".
+func (h HeaderRow) MarshalText() ([]byte, error) {
+	if h == NoHeader {
+		return []byte("none"), nil
+	}
+	return strconv.AppendInt(nil, int64(h), 10), nil
+}
+
+// UnmarshalText reads a number or "none".
+func (h *HeaderRow) UnmarshalText(text []byte) error {
+	line, err := strconv.Atoi(string(text))
+	if strings.EqualFold(string(text), "none") {
+		line = int(NoHeader)
+	} else if err != nil {
+		return fmt.Errorf("header_row cannot be %s; use %s", phrase.Quote(string(text)), wantedHeaderRow)
+	}
+	*h = HeaderRow(line)
+	return nil
+}
+
+const wantedHeaderRow = `the header's line, counting from 1, or "none"`
+
+// MarshalJSON writes a line as a number, which is how manifests have always stored it.
+func (h HeaderRow) MarshalJSON() ([]byte, error) {
+	if h == NoHeader {
+		return []byte(`"none"`), nil
+	}
+	return h.MarshalText()
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (h *HeaderRow) UnmarshalJSON(text []byte) error { return h.UnmarshalText(bytes.Trim(text, `"`)) }
+
+// RowCount is a number of rows in digits, so that "0" differs from a count that is not set.
+type RowCount string
+
+// UnmarshalText lets TOML give the count as a number.
+func (c *RowCount) UnmarshalText(text []byte) error {
+	*c = RowCount(text)
+	return nil
 }
 
 // Validate reports every setting whose value means nothing.
@@ -53,11 +108,13 @@ type choices struct {
 }
 
 func (s Settings) parse() (choices, error) {
-	c := choices{sheet: s.Sheet, layout: delimited.Options{HeaderLine: s.HeaderRow, Table: s.Table}}
-	var faults []error
+	c := choices{sheet: s.Sheet, layout: delimited.Options{
+		HeaderLine: max(int(s.HeaderRow), 0), NoHeader: s.HeaderRow == NoHeader, Table: s.Table,
+	}}
+	var invalid []error
 	check := func(ok bool, name, value, want string) {
 		if !ok && value != "" {
-			faults = append(faults, fmt.Errorf("%s cannot be %s; use %s", name, phrase.Quote(value), want))
+			invalid = append(invalid, fmt.Errorf("%s cannot be %s; use %s", name, phrase.Quote(value), want))
 		}
 	}
 	_, known := kindNamed(s.Format)
@@ -68,17 +125,27 @@ func (s Settings) parse() (choices, error) {
 	}
 	c.layout.Separator = separatorNamed(s.Delimiter)
 	check(c.layout.Separator != 0, "delimiter", s.Delimiter, `one ASCII character other than a quote, or "tab"`)
-	check(s.HeaderRow >= 0, "header_row", fmt.Sprint(s.HeaderRow), "the header's line, counting from 1")
+	check(s.HeaderRow >= 0 || c.layout.NoHeader, "header_row", fmt.Sprint(s.HeaderRow), wantedHeaderRow)
+	count := func(name string, value RowCount) *layout.Count {
+		n, err := strconv.Atoi(string(value))
+		check(err == nil && n >= 0 && n <= layout.MaxEdgeRows, name, string(value),
+			fmt.Sprintf("a number of rows from 0 to %d", layout.MaxEdgeRows))
+		if err != nil {
+			return nil
+		}
+		return new(layout.Count(n))
+	}
+	c.layout.SkipFirst, c.layout.SkipLast = count("skip_first", s.SkipFirst), count("skip_last", s.SkipLast)
 	c.layout.Totals = layout.Totals(strings.ToLower(s.Totals))
 	check(c.layout.Totals == layout.KeepTotals || c.layout.Totals == layout.DropTotals, "totals", s.Totals, `"keep" or "drop"`)
 	c.decimal = markNamed(s.Decimal)
 	check(c.decimal != scalar.UnknownMark, "decimal", s.Decimal, `"." or ","`)
 	c.order = orderNamed(s.DateOrder)
 	check(c.order != scalar.UnknownOrder, "date_order", s.DateOrder, `"dmy" or "mdy"`)
-	if s.HeaderRow > 0 && s.Table != "" {
-		faults = append(faults, errors.New("header_row and table both say where the header is; set only one"))
+	if s.HeaderRow != 0 && s.Table != "" {
+		invalid = append(invalid, errors.New("header_row and table both say where the header is; set only one"))
 	}
-	return c, errors.Join(faults...)
+	return c, errors.Join(invalid...)
 }
 
 func encodingNamed(name string) (encoding.Encoding, bool) {

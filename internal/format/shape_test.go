@@ -109,7 +109,7 @@ func TestAroundTheTable(t *testing.T) {
 		{name: "footer under no rows", in: "Rows: 0\n\na,b,c\n\n© Example\n", want: "a,b,c\n"},
 		{name: "caption as a name", in: "Day:,b,c\n\nMon,2,3\nTue,5,6\n", want: "Day:,b,c\nMon,2,3\nTue,5,6\n"},
 		{name: "comment over years", in: "# Made Jan 5, 2026, by Jo\nn,2025,2026\nx,1,2\n", want: "n,2025,2026\nx,1,2\n"},
-		{name: "footer under a total", in: "n,b,c\nx,2,3\ny,5,6\n,7,9\nMade by Jo\n", want: "n,b,c\nx,2,3\ny,5,6\n"},
+		{name: "footer under a total", in: "n,b,c\nx,200,30\ny,5,6\n,205,36\nMade by Jo\n", want: "n,b,c\nx,200,30\ny,5,6\n"},
 		{name: "padded title under a total", in: "n,b,c\nx,2,3\ny,5,6\nTotal,7,9\nMade by Jo,,\n", want: "n,b,c\nx,2,3\ny,5,6\n"},
 		{name: "rows under a subtotal", in: "n,b,\nx,2,\nTotal,2,\n\ny,5,\n", want: "n,b\nx,2\nTotal,2\ny,5\n"},
 		{name: "short line under a sparse row", in: "n,b,c\nx,2,3\ny,5,\nz,1", err: "in.csv:4: the row has 2 cells"},
@@ -126,9 +126,10 @@ func TestAroundTheTable(t *testing.T) {
 
 func TestSettingsAreValidated(t *testing.T) {
 	err := format.Settings{
-		Format: "xlsx.gz", Encoding: "klingon", Delimiter: "\"", HeaderRow: -1, Totals: "some", Decimal: ";", DateOrder: "ydm",
+		Format: "xlsx.gz", Encoding: "klingon", Delimiter: "\"", HeaderRow: -1, Totals: "some", SkipFirst: "-1", SkipLast: "all",
+		Decimal: ";", DateOrder: "ydm",
 	}.Validate()
-	for _, name := range []string{"format", "encoding", "delimiter", "header_row", "totals", "decimal", "date_order"} {
+	for _, name := range []string{"format", "encoding", "delimiter", "header_row", "skip_first", "skip_last", "totals", "decimal", "date_order"} {
 		if err == nil || !strings.Contains(err.Error(), name+" cannot be") {
 			t.Errorf("the error does not name %s: %v", name, err)
 		}

@@ -55,8 +55,10 @@ func (f *File) Skipped() []Skipped {
 	}
 	left := text.Skipped()
 	add(left.Above, "title line above the header", "title lines above the header")
-	add(left.Totals, "total row", "total rows")
-	add(left.Footer, "footer line", "footer lines")
+	add(left.Rows[layout.HeaderLine], "further header line", "further header lines")
+	add(left.Rows[layout.Requested], "row by skip_first or skip_last", "rows by skip_first or skip_last")
+	add(left.Rows[layout.Total], "total row", "total rows")
+	add(left.Rows[layout.Note], "footer line", "footer lines")
 	add(left.Blanks, "blank line", "blank lines")
 	add(left.OtherTables, "line of another table", "lines of other tables")
 	if n := left.Columns; n > 0 {

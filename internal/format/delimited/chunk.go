@@ -39,12 +39,12 @@ func (c *chunk) starts(a *engine.Arena) []uint32 {
 // engine's form is not copied.
 func (c *chunk) batch(a *engine.Arena, blanks *layout.Tally) (*engine.Batch, error) {
 	if !c.index.ValidUTF8(c.data) {
-		return nil, c.firstFault()
+		return nil, c.firstError()
 	}
 	// A row with millions of cells is refused before memory is spent on their offsets.
 	const large = 4 << 20
 	if len(c.data) > large && c.index.Room() > large+c.lines*(c.width+1) {
-		if err := c.firstFault(); err != nil {
+		if err := c.firstError(); err != nil {
 			return nil, err
 		}
 	}
@@ -62,9 +62,9 @@ func (c *chunk) batch(a *engine.Arena, blanks *layout.Tally) (*engine.Batch, err
 	return b, nil
 }
 
-// firstFault goes through the records one by one, so that of several faults the same one is reported wherever
+// firstError goes through the records one by one, so that of several errors the same one is reported wherever
 // the chunks end.
-func (c *chunk) firstFault() error {
+func (c *chunk) firstError() error {
 	r := rowReader{dialect: c.dialect, name: c.source.Name, window: mem.View(c.data), end: true}
 	r.at.line = c.firstLine
 	for row, ok := r.next(); ok; row, ok = r.next() {

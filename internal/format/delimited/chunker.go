@@ -20,12 +20,13 @@ const maxChunk = 16 << 20
 // chunker cuts the text under a header into chunks. This is the one part of reading that is not shared between
 // cores. Rows that would be totals or a footer, if the file ended after them, wait for the next chunk.
 type chunker struct {
-	chunk // what all chunks have in common
-	r     io.Reader
-	size  int
+	chunk     // what all chunks have in common
+	r         io.Reader
+	size      int
+	emptyEdge layout.Edge
 	// notData is called at the end of the text with the rows that have waited. It returns the last of them that
 	// are to be left out.
-	notData func(tail layout.Ends) ([]layout.Row, error)
+	notData func(tail []layout.Row) ([]layout.Row, error)
 
 	carry []byte // starts at at
 	at    position
@@ -59,7 +60,7 @@ func (k *chunker) next(a *engine.Arena) (*chunk, error) {
 		if len(c.data)-whole > input.MaxRecordBytes+len("\r") {
 			return k.failAfter(&c, whole, longRecordError), nil
 		}
-		cut, _, err := k.edge(&c, whole)
+		cut, err := k.edge(&c, whole)
 		if err != nil {
 			return nil, err
 		}
@@ -88,17 +89,17 @@ func (k *chunker) last(c *chunk) (*chunk, error) {
 	if c.scan(); c.index.Open {
 		return k.failAfter(c, c.index.LastBreak(len(c.data))+1, openQuoteError), nil
 	}
-	start, exhausted, err := k.edge(c, len(c.data))
+	start, err := k.edge(c, len(c.data))
 	if err != nil {
 		return nil, err
 	}
 	tail, stopped, err := k.rowsFrom(c, start)
 	if err != nil {
-		// The rows may hold an earlier fault.
+		// The rows may hold an earlier error.
 		k.ended = err
 		return k.cut(c, int(stopped.offset-k.at.offset)), nil
 	}
-	left, err := k.notData(layout.Ends{Rows: tail, Exhausted: exhausted})
+	left, err := k.notData(tail)
 	if err != nil {
 		k.ended = err
 		return k.cut(c, start), nil
@@ -110,9 +111,9 @@ func (k *chunker) last(c *chunk) (*chunk, error) {
 	return k.cut(c, len(c.data)), nil
 }
 
-func (k *chunker) failAfter(c *chunk, size int, fault func(name string, line int64) error) *chunk {
+func (k *chunker) failAfter(c *chunk, size int, newError func(name string, line int64) error) *chunk {
 	k.cut(c, size)
-	k.ended = fault(k.source.Name, k.at.line)
+	k.ended = newError(k.source.Name, k.at.line)
 	return c
 }
 
@@ -129,8 +130,8 @@ func (k *chunker) cut(c *chunk, size int) *chunk {
 }
 
 // edge walks back from end over the records that may not be data, and returns where they start.
-func (k *chunker) edge(c *chunk, end int) (start int, exhausted bool, err error) {
-	edge, blankBytes := layout.Edge{Width: k.width}, 0
+func (k *chunker) edge(c *chunk, end int) (start int, err error) {
+	edge, blankBytes := k.emptyEdge, 0
 	for ; end > 0; end = start {
 		last := end - 1
 		if last > 0 && c.data[last] == '\n' && c.data[last-1] == '\r' {
@@ -140,14 +141,13 @@ func (k *chunker) edge(c *chunk, end int) (start int, exhausted bool, err error)
 		text := mem.View(c.data[start:end])
 		if k.isBlank(text) {
 			if blankBytes += len(text); blankBytes > maxBlankBytes {
-				return 0, false, input.ErrorAt(k.source.Name, k.at.line, "over %d MiB of blank lines follow, "+
-					"which is the limit; remove them", maxBlankBytes>>20)
+				return 0, blankLinesError(k.source.Name, k.at.line)
 			}
-		} else if k.cells = k.split(text, k.cells).cells; !edge.Takes(k.cells, len(text)) {
+		} else if k.cells = k.split(text, k.cells).cells; !edge.Takes(layout.Row{Cells: k.cells}, len(text)) {
 			break
 		}
 	}
-	return end, edge.Exhausted(), nil
+	return end, edge.Check(k.source.Name, k.at.line)
 }
 
 // rowsFrom returns copies of the last rows of the text, and where it stopped.

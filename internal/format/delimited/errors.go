@@ -42,6 +42,10 @@ func longRecordError(name string, line int64) error {
 		"look for a quote that is never closed", input.MaxRecordBytes>>20)
 }
 
+func blankLinesError(name string, line int64) error {
+	return input.ErrorAt(name, line, "over %d MiB of blank lines follow, which is the limit; remove them", maxBlankBytes>>20)
+}
+
 // widthError is a row that does not fit its header. It may yet turn out to be the start of another table.
 type widthError struct {
 	source       *engine.Source
@@ -54,7 +58,8 @@ func (e *widthError) Error() string { return e.plain().Error() }
 func (e *widthError) plain() error {
 	advice := "quote cells that hold the separator, or set header_row or delimiter if the header was misread"
 	if e.cells < e.width {
-		advice = "download the file again if it was cut off, or set header_row or delimiter if the header was misread"
+		advice = "download the file again if it was cut off, set skip_last if it ends in a note, " +
+			"or set header_row or delimiter if the header was misread"
 	}
 	return input.ErrorAt(e.source.Name, e.line, "the row has %s, but the header has %d; %s",
 		cellCount(e.cells), e.width, advice)

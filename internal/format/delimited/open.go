@@ -2,7 +2,7 @@
 //
 // Opening a file reads it record by record as far as the header. The rows under it are then cut into chunks, and
 // each chunk is indexed and checked on its own core. A chunk that is already in the engine's form becomes a batch
-// as it is; any other is rewritten once. Only the few rows at either end are tested for being totals or a footer.
+// as it is; any other is rewritten once. Only the few rows at either end are tested for being something other than data.
 package delimited
 
 import (
@@ -11,11 +11,13 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 	"sync"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/format/layout"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // Options override what would be worked out from the text.
@@ -24,9 +26,11 @@ type Options struct {
 	Separator byte
 	// HeaderLine counts from 1, or is 0 if the header is to be found.
 	HeaderLine int
+	// NoHeader says that the first line is a row, and the columns have no names.
+	NoHeader bool
 	// Table is a table's number or title, if the file has several.
-	Table  string
-	Totals layout.Totals
+	Table string
+	layout.Settings
 	// IsSheet says that the text was made from a spreadsheet: its dialect is known, and each record is one line.
 	IsSheet bool
 }
@@ -102,8 +106,9 @@ func (t *Table) findHeader() error {
 	for _, find := range t.waysToHeader() {
 		var ok bool
 		err := t.readRows(func(r *rowReader) error {
-			if t.found, ok = find(layout.NewFinder(r.next)); ok {
-				return t.checkHeader()
+			finder := layout.NewFinder(r.next)
+			if t.found, ok = find(finder); ok {
+				return cmp.Or(r.tooManyBlanks, t.checkHeader(finder.Sample(t.end)))
 			}
 			return r.err
 		})
@@ -114,6 +119,9 @@ func (t *Table) findHeader() error {
 	switch {
 	case t.found.Above.Count == 0:
 		return input.ErrorAt(t.name, 1, "the file is empty; it needs at least a header")
+	case t.found.Above.Count > layout.MaxTitles && t.options.HeaderLine == 0:
+		return input.ErrorAt(t.name, 1, "the file starts with over %d comments, which is the limit; "+
+			"set header_row to the header's line", layout.MaxTitles)
 	case t.options.HeaderLine > 0:
 		return input.ErrorAt(t.name, 1, "the file ends before line %d; set header_row to the header's line", t.options.HeaderLine)
 	}
@@ -123,6 +131,8 @@ func (t *Table) findHeader() error {
 // waysToHeader returns the searches to try in turn.
 func (t *Table) waysToHeader() []headerSearch {
 	switch {
+	case t.options.NoHeader:
+		return []headerSearch{func(f *layout.Finder) (layout.Table, bool) { return f.NoHeader(t.options.SkipFirst) }}
 	case t.options.HeaderLine > 0:
 		given := func(f *layout.Finder) (layout.Table, bool) { return f.HeaderAt(int64(t.options.HeaderLine)) }
 		return []headerSearch{given}
@@ -137,27 +147,45 @@ type headerSearch func(*layout.Finder) (layout.Table, bool)
 // readHead reads the header and the rows under it that may be totals.
 func (t *Table) readHead(r *rowReader) error {
 	finder := layout.NewFinder(r.next)
-	if _, ok := finder.HeaderAt(t.found.Header.Line); !ok {
+	if _, ok := t.headerAgain(finder); !ok {
 		return cmp.Or(r.err, fmt.Errorf("reading %s again: %w", t.name, io.ErrUnexpectedEOF))
 	}
 	t.width = len(t.found.Header.Cells)
-	head := finder.Head(t.end)
+	t.trimmer = &layout.Trimmer{
+		Settings: t.options.Settings, Source: t.name, Header: t.found.Header, Ahead: t.ahead, Survey: t.survey,
+	}
+	if err := finder.ReadHead(t.trimmer, t.end); err != nil {
+		return err
+	}
 	t.middle = r.at
 	if row, ok := finder.Peek(0); ok {
 		t.middle = positionOf(row)
 	}
-	t.trimmer = &layout.Trimmer{Source: t.name, Width: t.width, Totals: t.options.Totals, Head: head, Survey: t.survey}
-	return nil
+	return r.tooManyBlanks
 }
 
-// checkHeader refuses a first row of numbers under a title, which is how one column of decimal commas would read.
-func (t *Table) checkHeader() error {
-	if t.options.HeaderLine > 0 || t.options.Separator != 0 || t.options.IsSheet ||
-		t.found.Above.Count == 0 || !t.found.Header.IsNumbers() {
-		return nil
+// headerAgain moves a new finder past the header that was found.
+func (t *Table) headerAgain(finder *layout.Finder) (layout.Table, bool) {
+	if t.options.NoHeader {
+		return finder.NoHeader(t.options.SkipFirst)
 	}
-	return input.ErrorAt(t.name, t.found.Header.Line, "the first line that is no title holds only numbers; set header_row "+
-		`to the header's line, and delimiter = ";" if the file has one column with decimal commas`)
+	return finder.HeaderAt(t.found.Header.Line)
+}
+
+// checkHeader refuses a header that looks like data, unless the options say that it is the header.
+func (t *Table) checkHeader(below []layout.Row) error {
+	header := t.found.Header
+	switch {
+	case t.options.HeaderLine > 0 || t.options.NoHeader:
+	case t.options.Separator == 0 && !t.options.IsSheet && t.found.Above.Count > 0 && header.IsNumbers():
+		return input.ErrorAt(t.name, header.Line, "the first line that is no title holds only numbers; set header_row "+
+			`to the header's line, and delimiter = ";" if the file has one column with decimal commas`)
+	case header.HoldsData(append(below, layout.Row{})[0]):
+		return input.ErrorAt(t.name, header.Line, "the line %s holds dates or decimals, as a row of data does; "+
+			`set header_row = "none" if the file has no header, or header_row = %d if this is the header`,
+			phrase.Quote(strings.Join(header.Cells, ",")), header.Line)
+	}
+	return nil
 }
 
 // Header returns the columns, with their names as written.

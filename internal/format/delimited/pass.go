@@ -16,17 +16,17 @@ func (t *Table) Each(run *engine.Run, source *engine.Source, visit engine.Visit)
 	if err != nil {
 		return err
 	}
-	start, left := t.middle, leftOut{totals: slices.Clone(above)}
-	if head := t.trimmer.Head.Rows; len(above) < len(head) {
+	start, left := t.middle, leftOut{rows: above}
+	if head := t.trimmer.Head; len(above) < len(head) {
 		start = positionOf(head[len(above)])
 	}
 	left.blanks, err = t.pass(run, source, start, func(b *engine.Batch) error {
 		b.Columns = b.Columns[:t.width]
 		return visit(b)
-	}, func(tail layout.Ends) ([]layout.Row, error) {
-		totals, footer, err := t.trimmer.End(tail)
-		left.totals, left.footer = append(left.totals, totals...), footer
-		return slices.Concat(totals, footer), err
+	}, func(tail []layout.Row) ([]layout.Row, error) {
+		below, err := t.trimmer.End(tail)
+		left.rows = slices.Concat(above, below)
+		return below, err
 	})
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -38,20 +38,17 @@ func (t *Table) Each(run *engine.Run, source *engine.Source, visit engine.Visit)
 }
 
 // survey reads the rows between the two edges, and returns the edge at the end.
-func (t *Table) survey(visit engine.Visit) (tail layout.Ends, err error) {
-	err = t.ahead.Do(func(run *engine.Run) error {
-		_, err := t.pass(run, &engine.Source{Name: t.name}, t.middle, visit, func(edge layout.Ends) ([]layout.Row, error) {
-			tail = edge
-			return edge.Rows, nil
-		})
-		return err
+func (t *Table) survey(run *engine.Run, visit engine.Visit) (tail []layout.Row, err error) {
+	_, err = t.pass(run, &engine.Source{Name: t.name}, t.middle, visit, func(edge []layout.Row) ([]layout.Row, error) {
+		tail = edge
+		return edge, nil
 	})
 	return tail, err
 }
 
 // pass reads from a position to the table's end, without the last rows that notData picks from the edge there.
 func (t *Table) pass(run *engine.Run, source *engine.Source, start position, visit engine.Visit,
-	notData func(tail layout.Ends) ([]layout.Row, error),
+	notData func(tail []layout.Row) ([]layout.Row, error),
 ) (blanks layout.Tally, err error) {
 	text, err := t.textFrom(run.Context(), start)
 	if err != nil {
@@ -64,6 +61,7 @@ func (t *Table) pass(run *engine.Run, source *engine.Source, start position, vis
 			keepsTotals: t.options.Totals == layout.KeepTotals,
 		},
 		r: io.LimitReader(text, t.end-start.offset), size: min(run.BatchBytes, maxChunk), at: start, notData: notData,
+		emptyEdge: t.trimmer.Edge(),
 	}
 	var mu sync.Mutex
 	err = run.Produce(visit, func(a *engine.Arena) (engine.Task, error) {

@@ -26,7 +26,9 @@ type rowReader struct {
 	at     position
 	end    bool // nothing comes after the window
 	err    error
-	width  int // of the previous record, as a guess at the next
+	// tooManyBlanks is the one error that must not wait for the pass over the rows, which would meet it only much later.
+	tooManyBlanks error
+	width         int // of the previous record, as a guess at the next
 }
 
 // grow doubles the window, up to a size that shows a record to be too long.
@@ -79,10 +81,32 @@ func (r record) check(name string, line int64, text string) error {
 	return nil
 }
 
+// skipBlankLines moves past the window's first lines that have only spaces and separators, much faster than peek.
+func (r *rowReader) skipBlankLines() int {
+	size := 0
+	for i := 0; i+1 < len(r.window); i++ {
+		if c := r.window[i]; c == '\n' || c == '\r' && r.window[i+1] != '\n' {
+			size = i + 1
+		} else if c != r.separator && c != ' ' && c != '\t' && c != '\r' {
+			break
+		}
+	}
+	lines := countLines(r.window[:size])
+	r.at, r.window = position{r.at.offset + int64(size), r.at.line + lines}, r.window[size:]
+	return int(lines)
+}
+
 // next returns the next record, or run of blank lines.
 func (r *rowReader) next() (layout.Row, bool) {
 	row := layout.Row{Line: r.at.line, Offset: r.at.offset}
 	for {
+		if row.Blanks > 0 {
+			row.Blanks += r.skipBlankLines()
+		}
+		if r.at.offset-row.Offset > maxBlankBytes {
+			r.err = blankLinesError(r.name, row.Line)
+			r.tooManyBlanks = r.err
+		}
 		found, text, ok := r.peek()
 		if !ok || row.Blanks > 0 && !r.isBlank(text) {
 			return row, row.Blanks > 0

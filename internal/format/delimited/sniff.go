@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/format/input"
+	"github.com/weft/weft/internal/format/layout"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -56,11 +57,37 @@ func (r *rowReader) votes(given byte) (votes []vote, reach int) {
 			// Most of the window is the start of one record.
 			reach = input.MaxRecordBytes
 		}
+		if given == 0 && r.splitsOnlyValues(v) {
+			continue
+		}
 		if v.lines >= 2 || v.cells >= 3 || v.cells == 2 && (given != 0 || r.isOneLine()) {
 			votes = append(votes, v)
 		}
 	}
 	return votes, reach
+}
+
+// splitsOnlyValues reports a separator that stands inside cells such as "DE | Search | Brand". The first line lacks
+// it, and nothing shows that line to be a title: no blank line follows, and no column of numbers or dates appears.
+// Tabs and bare commas are not doubted, since programs quote a cell that holds one.
+func (r *rowReader) splitsOnlyValues(v vote) bool {
+	const enoughRows = 50
+	if v.first == 0 || v.separator == '\t' || v.separator == ',' && !v.spaced {
+		return false
+	}
+	var rows [][]string
+	for at := 0; at <= v.last && len(rows) < enoughRows; {
+		found := v.split(r.window[at:], nil)
+		text := r.window[at : at+found.size]
+		if at < v.first && (v.isBlank(text) || text[0] == '#') || at == 0 && len(found.cells) > 1 {
+			return false
+		}
+		if at > v.first && len(found.cells) == v.cells {
+			rows = append(rows, found.cells)
+		}
+		at += found.size
+	}
+	return !layout.HasTypedColumn(rows)
 }
 
 func (r *rowReader) isOneLine() bool {
@@ -79,7 +106,7 @@ func (r *rowReader) vote(separator byte) (best vote, whole int) {
 	for at := 0; at < len(r.window); at += found.size {
 		found = d.split(r.window[at:], found.cells)
 		text, cells := r.window[at:at+found.size], len(found.cells)
-		cutShort := !found.ended && !r.end && at > 0
+		cutShort := !found.ended && !r.end && at > 0 && len(r.window) < input.MaxRecordBytes
 		if found.ended || cells > input.MaxColumns {
 			whole = at + found.size
 		}

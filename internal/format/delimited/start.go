@@ -13,7 +13,7 @@ func (t *Table) findDialect(r *rowReader) error {
 	if r.err != nil {
 		return r.err
 	}
-	if err := checkIsText(r.name, r.window); err != nil {
+	if err := cmp.Or(checkIsText(r.name, r.window), input.CheckNotWebPage(r.name, r.window)); err != nil {
 		return err
 	}
 	if t.options.HeaderLine == 0 && looksLikeJSON(r.window) {
@@ -27,7 +27,7 @@ func (t *Table) findDialect(r *rowReader) error {
 	return err
 }
 
-// skipTo moves to a given header, since what stands above it has no say in the separator. It leaves any fault to be
+// skipTo moves to a given header, since what stands above it has no say in the separator. It leaves any error to be
 // found again, and told better, once cells are split.
 func (r *rowReader) skipTo(line int64) {
 	r.separator = noSeparator

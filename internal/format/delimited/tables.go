@@ -12,24 +12,29 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
+const maxTables = 10_000
+
 type listed struct {
 	layout.Table
 	layout.Body
 }
 
-// listTables returns the file's tables. It can stop at a fault in the first.
-func (t *Table) listTables(stopAtFault bool) (tables []listed, err error) {
+// listTables returns the file's tables. It can stop at a ragged row in the first.
+func (t *Table) listTables(stopAtRagged bool) (tables []listed, err error) {
 	err = t.readRows(func(r *rowReader) error {
 		tables = nil
 		finder := layout.NewFinder(r.next)
 		next := finder.Header
 		if t.found.Header.Cells != nil {
-			next = func() (layout.Table, bool) { return finder.HeaderAt(t.found.Header.Line) }
+			next = func() (layout.Table, bool) { return t.headerAgain(finder) }
 		}
 		for found, ok := next(); ok; found, ok = finder.Header() {
 			found.Header.Cells = cloneAll(found.Header.Cells)
-			body := finder.SkipBody(stopAtFault && len(tables) == 0)
+			body := finder.SkipBody(stopAtRagged && len(tables) == 0)
 			tables = append(tables, listed{found, body})
+			if len(tables) > maxTables {
+				return input.ErrorAt(t.name, found.Header.Line, "the file holds over %d tables, which is the limit", maxTables)
+			}
 			if body.After == nil {
 				break
 			}
@@ -50,7 +55,7 @@ func cloneAll(cells []string) []string {
 
 // explain returns the error for a row of another width, which may be the start of another table.
 func (t *Table) explain(ragged *widthError) error {
-	if t.options.Table != "" {
+	if t.options.Table != "" || t.options.NoHeader {
 		return ragged.plain()
 	}
 	tables, _ := t.listTables(true)

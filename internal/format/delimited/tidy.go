@@ -30,7 +30,7 @@ func (c *chunk) tidy(a *engine.Arena, starts []uint32, blanks *layout.Tally) (*e
 		case c.isBlank(mem.View(c.data[row[0]:row[cells]])):
 			blanks.Add(line, 1)
 		case cells != c.width || !w.addRow(row):
-			return nil, cmp.Or(c.firstFault(), quoteError(c.source.Name, line, mem.View(c.data[row[0]:row[cells]])))
+			return nil, cmp.Or(c.firstError(), quoteError(c.source.Name, line, mem.View(c.data[row[0]:row[cells]])))
 		default:
 			lines = append(lines, line)
 		}

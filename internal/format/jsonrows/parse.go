@@ -117,7 +117,7 @@ func (p *parser) decodeFrom(offset int) *jsontext.Decoder {
 // offset returns how far the decoder has read.
 func (p *parser) offset() int { return p.base + int(p.decoder.InputOffset()) }
 
-func (p *parser) fault(format string, args ...any) error {
+func (p *parser) errorf(format string, args ...any) error {
 	return input.ErrorAt(p.name, p.lineAt(p.offset()), format, args...)
 }
 
@@ -135,7 +135,7 @@ func (p *parser) decodeObject() error {
 		return err
 	}
 	if token.Kind() != '{' {
-		return p.fault("unexpected %s; %s", phrase.Quote(token.String()), wantedShape)
+		return p.errorf("unexpected %s; %s", phrase.Quote(token.String()), wantedShape)
 	}
 	p.members = p.members[:0]
 	for i := range p.columns {
@@ -167,7 +167,7 @@ func (p *parser) decodeMember(likely int) (int, error) {
 	}
 	c := &p.columns[likely]
 	if c.member > 0 {
-		return 0, p.fault("the object has the name %s twice; keep one", phrase.Quote(c.name))
+		return 0, p.errorf("the object has the name %s twice; keep one", phrase.Quote(c.name))
 	}
 	value, err := p.decoder.ReadValue()
 	if err != nil {

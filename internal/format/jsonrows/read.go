@@ -7,6 +7,7 @@ package jsonrows
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -16,13 +17,21 @@ import (
 	"github.com/weft/weft/internal/scalar"
 )
 
+// Objects that share few names make a table far larger than their file. Past both limits it is refused.
+const (
+	maxSparseCells  = 100_000_000
+	maxCellsPerByte = 20
+)
+
 // Table is the objects of one file.
 type Table struct {
 	name    string
 	columns []column
 	spool   input.Spool
+	bytes   int64
 
 	mu     sync.Mutex
+	rows   int64
 	blocks []block
 	known  map[string]int
 }
@@ -47,6 +56,10 @@ func Open(name string, open input.Opener, ahead *input.Lookahead) (*Table, error
 		// JSON takes about twice the room of the same rows in CSV.
 		return t.load(run, &splitter{name: name, r: input.Until(run.Context(), text), size: 2 * run.BatchBytes, line: 1})
 	})
+	if cells := t.rows * int64(len(t.columns)); err == nil && cells > max(maxSparseCells, maxCellsPerByte*t.bytes) {
+		err = fmt.Errorf("%s: its %d objects have %d different names, so the table would be nearly all empty cells, "+
+			"which is past the limit; write each row as one object whose names are the columns", name, t.rows, len(t.columns))
+	}
 	if err == nil && len(t.columns) == 0 {
 		err = input.ErrorAt(name, 1, "the file is empty; it needs at least one object with a name")
 	}
@@ -65,7 +78,7 @@ func (t *Table) load(run *engine.Run, s *splitter) error {
 		if len(text.text) == 0 {
 			return nil, err
 		}
-		pieces++
+		pieces, t.bytes = pieces+1, t.bytes+int64(len(text.text))
 		order := [2]int{pieces, 0}
 		return func() (*engine.Batch, error) {
 			return nil, parse(t.name, text, func(rows parsed) error {
@@ -99,7 +112,7 @@ func (t *Table) add(order [2]int, rows parsed) (err error) {
 		t.columns[i].kinds |= c.kinds
 		k.columns = append(k.columns, i)
 	}
-	t.blocks = append(t.blocks, k)
+	t.blocks, t.rows = append(t.blocks, k), t.rows+int64(len(rows.rows))
 	return nil
 }
 

@@ -74,12 +74,12 @@ func (s *splitter) lastBoundary(text []byte, scanned int) (int, error) {
 		}
 	}
 	if s.array != nil {
-		cut, fault := s.array.scan(text, scanned)
-		if fault < 0 && s.ended && s.array.expect != nothing {
-			fault = len(text)
+		cut, malformed := s.array.scan(text, scanned)
+		if malformed < 0 && s.ended && s.array.expect != nothing {
+			malformed = len(text)
 		}
-		if fault >= 0 {
-			return 0, input.ErrorAt(s.name, s.line+countLines(text[:fault]), "%s", s.array.complaint(text[fault:]))
+		if malformed >= 0 {
+			return 0, input.ErrorAt(s.name, s.line+countLines(text[:malformed]), "%s", s.array.describeError(text[malformed:]))
 		}
 		if !s.ended {
 			return cut, nil
@@ -120,7 +120,7 @@ const (
 )
 
 // scan goes on from an offset. It returns where the last whole object ends, and where the array is malformed or -1.
-func (s *arrayScanner) scan(text []byte, from int) (cut, fault int) {
+func (s *arrayScanner) scan(text []byte, from int) (cut, malformed int) {
 	for i := from; i < len(text); i++ {
 		switch c := text[i]; {
 		case s.escaped:
@@ -169,7 +169,7 @@ func (s *arrayScanner) between(c byte) bool {
 	return true
 }
 
-func (s *arrayScanner) complaint(rest []byte) string {
+func (s *arrayScanner) describeError(rest []byte) string {
 	if len(rest) == 0 {
 		return "the array is never closed; download the file again if it was cut off"
 	}

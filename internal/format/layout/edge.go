@@ -3,14 +3,57 @@ package layout
 import (
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/format/input"
 )
+
+// Shape is what the header and the first few rows show of a table. It only picks the rows that get a closer look.
+type Shape struct {
+	kinds   []kind // date or number, for each column in which a row has one
+	counted bool   // the first column has no name and holds whole numbers, as the index that pandas writes
+}
+
+func newShape(header Row, sample []Row) Shape {
+	s := Shape{kinds: make([]kind, len(header.Cells))}
+	for _, row := range sample {
+		for c, cell := range row.Cells[:min(len(row.Cells), len(s.kinds))] {
+			if k := kindOf(cell); k == date || k == number {
+				s.kinds[c] = max(s.kinds[c], k)
+			}
+		}
+	}
+	s.counted = isEmpty(header.Cells[0]) && header.Extent() > 0 && s.kinds[0] == number && len(s.kinds) > 1
+	return s
+}
+
+// label is [Row.label], for which words also count if they start a row in place of a date.
+func (s Shape) label(row Row) (label, int) {
+	found, at := row.label()
+	if c := slices.IndexFunc(row.Cells, func(cell string) bool { return !isEmpty(cell) }); found == noLabel && c >= 0 &&
+		c < len(s.kinds) && s.kinds[c] == date && !strings.ContainsAny(row.Cells[c], "0123456789") && kindOf(row.Cells[c]) == word {
+		return plainLabel, c
+	}
+	return found, at
+}
+
+func (s Shape) uncounted(row Row) Row {
+	if s.counted && len(row.Cells) > 1 && isNumber(row.Cells[0]) {
+		row.Cells = row.Cells[1:]
+	}
+	return row
+}
+
+func (s Shape) mayBeNote(row Row) bool {
+	row = s.uncounted(row)
+	return len(s.kinds) > 1 && (row.isTitle() && row.speaksOfRows() || row.readsLikeNote() && (row.Extent() < len(s.kinds)))
+}
 
 // An edge has a budget, of which each row takes the more, the likelier it is to be data. So a long run of totals
 // fits, while a table with many empty cells gives up only its last few rows.
 const (
-	edgeBudget    = 20_000
-	costOfLikely  = 1    // a label and a blank cell, or another width
-	costOfPerhaps = 20   // a label alone, or the look of a padded footer
+	MaxEdgeRows   = 20_000
+	costOfLikely  = 1    // a plain label and a blank cell, or another width
+	costOfPerhaps = 20   // any other label, or the looks of a note or a header
 	costOfGap     = 6000 // a blank cell alone
 	bytesPerCost  = 1024
 )
@@ -18,18 +61,25 @@ const (
 // Edge finds how far inward from one end of a table the rows could be something other than data. A reader that
 // holds those rows back can pass on all others without knowing where the table ends.
 type Edge struct {
-	Width int
-	spent int
+	Shape
+	skip        *Count
+	keepsTotals bool
+
+	rows, totals, spent int
 }
 
 // Takes reports whether the next row inward, which is not blank and has size bytes, is part of the edge.
-func (e *Edge) Takes(cells []string, size int) bool {
-	row := Row{Cells: cells}
-	labelled, gap := row.hasLabel(), row.hasBlankCell()
-	switch {
-	case len(cells) != e.Width || labelled && gap:
+func (e *Edge) Takes(row Row, size int) bool {
+	if e.rows++; e.skip != nil {
+		return e.rows <= e.skip.rows()
+	}
+	label, at := e.label(row)
+	switch gap := row.hasBlankCell(); {
+	case len(row.Cells) != len(e.kinds):
 		e.spent += costOfLikely
-	case labelled || row.isNote(e.Width):
+	case gap && !e.keepsTotals && (label == scopedLabel || label == plainLabel && at == 0):
+		e.spent, e.totals = e.spent+costOfLikely, e.totals+1
+	case label != noLabel || row.fitsFooter(len(e.kinds)) || e.mayBeNote(row) || e.mayBeHeader(row):
 		e.spent += costOfPerhaps
 	case gap:
 		e.spent += costOfGap
@@ -37,95 +87,14 @@ func (e *Edge) Takes(cells []string, size int) bool {
 		return false
 	}
 	e.spent += size / bytesPerCost
-	return !e.Exhausted()
+	return e.spent <= MaxEdgeRows
 }
 
-// Exhausted reports whether the edge ended for its length, and not at a row that is surely data.
-func (e *Edge) Exhausted() bool { return e.spent > edgeBudget }
-
-// isNote reports whether a row has the shape of a footer's line under a table of this width.
-func (r Row) isNote(width int) bool {
-	switch {
-	case width == 1:
-		return false
-	case len(r.Cells) == width && width == 2:
-		return r.isTitle() || r.isCaptioned()
+// Check fails if the edge ended at a line amid more totals than any report has.
+func (e *Edge) Check(source string, line int64) error {
+	if e.spent <= MaxEdgeRows || e.totals <= MaxEdgeRows/2 {
+		return nil
 	}
-	return r.isDetail() || len(r.Cells) != width && r.startsWithHash()
-}
-
-// readsLikeNote tells a footer's first line from a sparse row, where a spreadsheet has given both the same width.
-func (r Row) readsLikeNote() bool {
-	first := r.first()
-	if !r.isTitle() {
-		return r.isCaptioned() && (r.Extent() == 2 || !slices.ContainsFunc(r.Cells, isNumber))
-	}
-	// Rows of two columns often lack their second cell, so there it takes more words.
-	wordsOfProse := 3
-	if len(r.Cells) == 2 {
-		wordsOfProse = 6
-	}
-	return r.isCaptioned() || r.isCopyright() || strings.HasPrefix(first, "# ") || strings.Contains(first, "©") ||
-		strings.Contains(first, ": ") || len(strings.Fields(first)) >= wordsOfProse
-}
-
-// isCopyright reports a title such as "© Example", "Copyright 2026" or "@2026 Example".
-func (r Row) isCopyright() bool {
-	word, rest, _ := strings.Cut(r.first(), " ")
-	return r.isTitle() && (strings.HasPrefix(word, "©") ||
-		rest != "" && (strings.EqualFold(word, "copyright") || strings.HasPrefix(word, "@") && isNumber(word[1:])))
-}
-
-// footerStart returns where the footer begins among a table's last rows: titles and details, after a blank line or
-// a row that isTotal accepts. Without one, it returns the number of rows.
-func footerStart(rows []Row, width int, isTotal func(i int) bool) int {
-	start := len(rows)
-	for start > 0 && (rows[start-1].IsBlank() || rows[start-1].isNote(width)) {
-		start--
-	}
-	for ; start < len(rows); start++ {
-		if !rows[start].IsBlank() && startsFooter(rows, start, width, isTotal) {
-			if holdsSmallTable(rows[start:]) {
-				break
-			}
-			return start
-		}
-	}
-	return len(rows)
-}
-
-func startsFooter(rows []Row, i, width int, isTotal func(i int) bool) bool {
-	row, above := rows[i], i-1
-	padded := len(row.Cells) == width
-	if !padded && row.isCopyright() {
-		return true
-	}
-	if i == 0 || padded && row.hasLabel() {
-		return false
-	}
-	setOff, isNoRow := rows[above].IsBlank(), !padded || row.readsLikeNote()
-	if setOff && isNoRow {
-		return true
-	}
-	if setOff {
-		above--
-	}
-	if above < 0 || !fits(rows[above], width) {
-		return false
-	}
-	return (isNoRow || row.isTitle() || setOff && rows[above].Extent() > 2) && isTotal(above)
-}
-
-func holdsSmallTable(rows []Row) bool {
-	for len(rows) > 0 {
-		end := slices.IndexFunc(rows, Row.IsBlank)
-		if end < 0 {
-			return isSmallTable(rows)
-		}
-		if isSmallTable(rows[:end]) {
-			return true
-		}
-		rows = rows[end+1:]
-	}
-	return false
+	return input.ErrorAt(source, line, "about %d rows in a row look like totals, which is the limit; "+
+		`set totals = "keep" and drop them with select`, MaxEdgeRows)
 }

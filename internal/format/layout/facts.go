@@ -1,7 +1,10 @@
 package layout
 
 import (
-	"slices"
+	"cmp"
+	"regexp"
+	"strings"
+	"sync"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/scalar"
@@ -10,151 +13,119 @@ import (
 // marks are the two ways to read 1.234. Sums are kept for both, so that totals do not depend on the decimal mark.
 var marks = [...]scalar.DecimalMark{scalar.Point, scalar.Comma}
 
-// idDigits is the length from which a whole number is taken to name something, and not to count it.
-const idDigits = 15
+type kind int
 
-// facts are what the rules for totals need to know about some rows.
-type facts struct {
-	rows    int
-	columns []columnFacts
-}
+const (
+	blank kind = iota
+	number
+	date
+	measure // such as "< 10%", "0:01:06" or "1.2K": totals have these too, but they cannot be added
+	word
+)
 
-type columnFacts struct {
-	text, blank, id bool // some cell is
-	sums            [len(marks)]sum
-}
-
-type sum struct {
-	value   scalar.Number
-	rounded int64 // how many of its cells have decimals
-	places  int   // the most that any has
-	void    bool  // some cell is no number under this mark
-}
-
-func newFacts(width int) *facts { return &facts{columns: make([]columnFacts, width)} }
-
-func (f *facts) addBatch(b *engine.Batch) {
-	f.rows += b.Len
-	for c := range f.columns {
-		column := &f.columns[c]
-		if column.text && column.blank {
-			continue
-		}
-		for _, cell := range b.Texts(c) {
-			column.add(cell)
-		}
-	}
-}
-
-// with returns the facts of further rows together with these.
-func (f *facts) with(rows []Row) *facts {
-	all := &facts{f.rows + len(rows), slices.Clone(f.columns)}
-	for _, row := range rows {
-		for c := range all.columns {
-			all.columns[c].add(row.Cells[c])
-		}
-	}
-	return all
-}
-
-func (f *facts) merge(other *facts) {
-	f.rows += other.rows
-	for c, theirs := range other.columns {
-		ours := &f.columns[c]
-		ours.text, ours.blank, ours.id = ours.text || theirs.text, ours.blank || theirs.blank, ours.id || theirs.id
-		for m := range marks {
-			ours.sums[m].merge(theirs.sums[m])
-		}
-	}
-}
-
-func (c *columnFacts) add(cell string) {
-	if scalar.IsBlank(cell) {
-		c.blank = true
-		return
-	}
-	if c.text {
-		return
-	}
-	if isBound(cell) {
-		c.sums[0].void, c.sums[1].void = true, true
-		return
-	}
-	n, shown, err := scalar.ParseNumber(cell, scalar.UnknownMark)
-	if err == nil && shown == scalar.UnknownMark {
-		c.id = c.id || len(cell) >= idDigits && scalar.AllDigits(cell)
-		c.sums[0].add(n)
-		c.sums[1].add(n)
-		return
-	}
-	if err == nil {
-		for m, mark := range marks {
-			if mark == shown {
-				c.sums[m].add(n)
-			} else {
-				c.sums[m].void = true
-			}
-		}
-		return
-	}
-	// The cell is text, unless it is like 1.234 and so a number under either mark.
-	c.text = true
-	for m, mark := range marks {
-		if n, _, err := scalar.ParseNumber(cell, mark); err == nil {
-			c.sums[m].add(n)
-			c.text = false
-		}
-	}
-}
-
-// isBound reports a measure such as "< 10%". Totals have those too, so it does not make a text column.
-func isBound(cell string) bool { return (cell[0] == '<' || cell[0] == '>') && isNumber(cell[1:]) }
-
-func (s *sum) add(n scalar.Number) {
-	one := sum{value: n, places: n.Scale()}
-	if one.places > 0 {
-		one.rounded = 1
-	}
-	s.merge(one)
-}
-
-func (s *sum) merge(other sum) {
-	s.rounded, s.places, s.void = s.rounded+other.rounded, max(s.places, other.places), s.void || other.void
+func kindOf(cell string) kind {
 	switch {
-	case s.void || other.value.IsEmpty():
-	case s.value.IsEmpty():
-		s.value = other.value
-	default:
-		var err error
-		s.value, err = s.value.Add(other.value)
-		// Whole numbers that outgrow 64 bits are IDs, and adding them further would be slow.
-		_, small := s.value.Units()
-		s.void = err != nil || !small && s.places == 0
+	case scalar.IsMissing(cell):
+		return blank
+	case isNumber(cell):
+		return number
+	case scalar.IsDate(cell):
+		return date
+	case strings.Trim(cell, "0123456789.,:<>% \u00a0hmsKM") == "" && strings.ContainsAny(cell, "0123456789"):
+		return measure
 	}
+	return word
 }
 
-// isSum reports whether a cell is a number, not zero, that the column adds up to, give or take the rounding of
-// each cell with decimals.
-func (c *columnFacts) isSum(cell string) bool {
-	for m, mark := range marks {
-		s := c.sums[m]
-		n, _, err := scalar.ParseNumber(cell, mark)
-		if err != nil || n.IsEmpty() || n.Sign() == 0 || s.void || s.value.IsEmpty() {
+const (
+	idDigits = 8    // from this length on, whole numbers may be IDs whatever their column is called
+	maxNames = 4096 // past this many different names in a column, any name counts as new
+)
+
+var idHeader = regexp.MustCompile(`(?i:\b(id|no|nr|number|sku|code|order)\.?|_id)$|[a-z]I[dD]$`)
+
+// column is what some rows hold in one column. Rows can be taken out again, to compare each with all the others.
+type column struct {
+	mu       sync.Mutex
+	isKey    bool // it is the first column, or is named like an ID
+	kinds    [word + 1]int
+	ids      int // how many of the numbers could be IDs
+	names    map[string]*int
+	sums     [len(marks)]scalar.Number
+	decimals [len(marks)]int // how many of the numbers have any
+	places   [len(marks)]int
+}
+
+func (c *column) mayBeID(cell string) bool {
+	return (c.isKey || len(cell) >= idDigits) && scalar.AllDigits(cell)
+}
+
+// holdsNames reports whether the column says what its rows are about, as opposed to measuring them.
+func (c *column) holdsNames() bool {
+	return c.kinds[word]+c.kinds[date] > 0 || c.ids > 0 && c.ids == c.kinds[number] || c.isKey && c.kinds[measure] > 0
+}
+
+// addBatch also reports whether the column has had a blank so far.
+func (c *column) addBatch(b *engine.Batch, i int) bool {
+	cells := b.Texts(i)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, cell := range cells {
+		if c.kinds[word] > 0 && !scalar.IsMissing(cell) {
+			c.add(cell, word, 1) // one word settles what the column holds
+		} else {
+			c.add(cell, kindOf(cell), 1)
+		}
+	}
+	return c.kinds[blank] > 0
+}
+
+// add counts a cell a number of times, or takes it out again if that is negative.
+func (c *column) add(cell string, k kind, times int) {
+	c.kinds[k] += times
+	isID := k == number && c.mayBeID(cell)
+	if isID {
+		c.ids += times
+	}
+	if (isID || k > number) && len(c.names) <= maxNames {
+		if c.names[cell] == nil {
+			c.names[strings.Clone(cell)] = new(int)
+		}
+		count := c.names[cell]
+		if *count += times; *count == 0 {
+			delete(c.names, cell)
+		}
+	}
+	for m := 0; k == number && m < len(marks); m++ {
+		n, _, err := scalar.ParseNumber(cell, marks[m])
+		if err != nil || isID && len(cell) > 2*idDigits { // adding numbers that outgrow 64 bits is slow
 			continue
 		}
-		gap, err := n.Sub(s.value)
-		if err == nil && gap.Abs().Cmp(s.slack(n)) <= 0 {
-			return true
+		if n.Scale() > 0 {
+			c.decimals[m], c.places[m] = c.decimals[m]+times, max(c.places[m], n.Scale())
 		}
+		if times != 1 {
+			n, _ = n.Mul(scalar.NewNumber(int64(times), 0))
+		}
+		c.sums[m], _ = n.Add(cmp.Or(c.sums[m], scalar.NewNumber(0, 0)))
 	}
-	return false
 }
 
-// slack is half a last digit for each rounded cell and for the total.
-func (s sum) slack(total scalar.Number) scalar.Number {
-	if s.rounded == 0 {
-		return scalar.NewNumber(0, 0)
+// compare returns how many digits a number has if it is the column's sum, and whether it exceeds the sum. Each cell
+// with decimals may have been rounded, and a loose sum may be off by a thousandth.
+func (c *column) compare(cell string, loose bool) (digits int, larger bool) {
+	for m, mark := range marks {
+		n, _, err := scalar.ParseNumber(cell, mark)
+		if err != nil || c.sums[m].IsEmpty() || c.kinds[number] == 0 {
+			continue
+		}
+		gap, _ := n.Sub(c.sums[m])
+		thousandfold, _ := gap.Abs().Mul(scalar.NewNumber(1000, 0))
+		rounding := scalar.NewNumber(int64(5*(c.decimals[m]+min(c.decimals[m], 1))), max(c.places[m], n.Scale())+1)
+		if gap.Abs().Cmp(rounding) <= 0 || loose && thousandfold.Cmp(n.Abs()) <= 0 {
+			return len(n.Trim().Abs().BigUnits().String()), false
+		}
+		larger = larger || gap.Sign() > 0 && n.Sign() > 0
 	}
-	// A total that ends in zeros may have been printed without them.
-	return scalar.NewNumber(5*(s.rounded+1), max(s.places, total.Scale())+1)
+	return 0, larger
 }

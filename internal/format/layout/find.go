@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"math"
 	"slices"
 	"strings"
 )
@@ -11,9 +12,14 @@ const (
 	maxDetailBytes = 1 << 20
 )
 
+// MaxTitles is how many lines are searched for a header.
+const MaxTitles = 100_000
+
 // Table is where one table of a file begins.
 type Table struct {
 	Header Row
+	// Cells is how many the header's line has. Header has the width of the rows.
+	Cells int
 	// Titles are the last few titles above the header.
 	Titles []string
 	// Above counts the lines before the header, from the end of the previous table and without blank ones.
@@ -58,13 +64,13 @@ func (f *Finder) Header() (Table, bool) {
 	var t Table
 	for details := 0; ; details = max(details-1, 0) {
 		row, ok := f.Peek(0)
-		if !ok {
+		if !ok || t.Above.Count > MaxTitles {
 			return t, false
 		}
 		if details == 0 && !row.IsBlank() && !f.isTitleAt(0) {
 			if details = f.details(); details == 0 {
 				f.take()
-				t.Header, f.headerWidth = row, len(row.Cells)
+				t.Header, t.Cells = f.fit(row), len(row.Cells)
 				return t, true
 			}
 		}
@@ -77,21 +83,36 @@ func (f *Finder) Header() (Table, bool) {
 
 // HeaderAt moves past the first row, on or after a line, that is not blank, and takes it for the header.
 func (f *Finder) HeaderAt(line int64) (Table, bool) {
-	return f.headerWhere(func(row Row) bool { return row.Line >= line })
+	return f.headerWhere(func(row Row) bool { return row.Line >= line }, line)
+}
+
+// NoHeader stays before the first row, and returns a header of empty names for the rows that follow the skipped ones.
+func (f *Finder) NoHeader(skipped *Count) (Table, bool) {
+	var t Table
+	for i, rows := 0, 0; rows <= skipped.rows(); i++ {
+		row, ok := f.Peek(i)
+		if !ok {
+			break
+		}
+		if !row.IsBlank() {
+			t.Header.Cells, f.headerWidth, rows = make([]string, len(row.Cells)), len(row.Cells), rows+1
+		}
+	}
+	return t, t.Header.Cells != nil
 }
 
 // HeaderUnderComments is Header for a file whose lines all look like titles, as those of one column do.
 func (f *Finder) HeaderUnderComments() (Table, bool) {
-	return f.headerWhere(func(row Row) bool { return !row.startsWithHash() })
+	return f.headerWhere(func(row Row) bool { return !row.startsWithHash() }, MaxTitles)
 }
 
-func (f *Finder) headerWhere(isHeader func(Row) bool) (Table, bool) {
+func (f *Finder) headerWhere(isHeader func(Row) bool, most int64) (Table, bool) {
 	var t Table
-	for row, ok := f.take(); ok; row, ok = f.take() {
+	for row, ok := f.take(); ok && int64(t.Above.Count) <= most; row, ok = f.take() {
 		switch {
 		case row.IsBlank():
 		case isHeader(row):
-			t.Header, f.headerWidth = row, len(row.Cells)
+			t.Header, t.Cells = f.fit(row), len(row.Cells)
 			return t, true
 		default:
 			t.note(row)
@@ -133,7 +154,7 @@ func (f *Finder) isTitleAt(i int) bool {
 }
 
 // details returns how many rows from here on are export details: narrow lines, set off by a blank line from a
-// wider table below, or from one above if nothing else follows.
+// wider table below, or from one above if nothing else follows. Straight above a wider table they need no blank line.
 func (f *Finder) details() int {
 	blockStart, blockHasDetails := 0, false
 	for i := range maxDetails {
@@ -158,7 +179,7 @@ func (f *Finder) details() int {
 		case row.Extent() == f.ahead[0].Extent() && slices.ContainsFunc(row.Cells, isNumber):
 			// The first line was a header that starts with a caption, and this is one of its rows.
 			return 0
-		case blockHasDetails:
+		case blockHasDetails && !f.detailsTouchTable(blockStart, i):
 			return blockStart
 		default:
 			return i
@@ -167,30 +188,71 @@ func (f *Finder) details() int {
 	return 0
 }
 
+// detailsTouchTable reports whether the rows from start are labels with values, and the one at i is the header of a
+// wider table. Otherwise the first of them is the header, and that row is ragged.
+func (f *Finder) detailsTouchTable(start, i int) bool {
+	header := f.ahead[i]
+	below, ok := f.Peek(i + 1)
+	isTyped := func(cell string) bool { k := kindOf(cell); return k == number || k == date }
+	return ok && len(below.Cells) >= header.Extent() && !isSmallTable(f.ahead[start:i]) &&
+		!slices.ContainsFunc(header.Cells, isTyped) && slices.ContainsFunc(below.Cells, isTyped)
+}
+
 // isTable reports whether narrow lines are a table. Below another table, one number under a comment is enough.
 func (f *Finder) isTable(block []Row) bool {
 	return isSmallTable(block) || f.headerWidth > 0 && f.underComment && isHeaderOverNumbers(block, 1)
 }
 
-// Head moves past the edge at the start of the table whose header was just read, and stops before an offset.
-func (f *Finder) Head(end int64) Ends {
-	edge, head := Edge{Width: f.headerWidth}, Ends{}
-	for {
-		row, ok := f.Peek(0)
-		if !ok || row.Offset >= end {
-			return head
+// Sample returns the next few rows that are not blank, before an offset.
+func (f *Finder) Sample(end int64) (rows []Row) {
+	const most = 12
+	for i := 0; len(rows) < most; i++ {
+		row, ok := f.Peek(i)
+		if !ok || row.Offset >= end || row.Offset > f.ahead[0].Offset+maxDetailBytes && len(rows) > 0 {
+			break
 		}
+		if !row.IsBlank() {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// fit gives the header the width of its rows, if separators at the end of one or the other are all that differs.
+func (f *Finder) fit(header Row) Row {
+	sample := f.Sample(math.MaxInt64)
+	if len(sample) > 0 {
+		width, alike := len(sample[0].Cells), 0
+		for _, row := range sample {
+			if len(row.Cells) == width && row.Extent() <= len(header.Cells) {
+				alike++
+			}
+		}
+		if 2*alike > len(sample) && width >= header.Extent() {
+			header.Cells = slices.Concat(header.Cells, make([]string, width))[:width]
+		}
+	}
+	f.headerWidth = len(header.Cells)
+	return header
+}
+
+// ReadHead moves past the edge at the start of the trimmer's table, stops before an offset, and sets Shape and Head.
+func (f *Finder) ReadHead(t *Trimmer, end int64) error {
+	t.Shape = newShape(t.Header, f.Sample(end))
+	edge := t.Edge()
+	edge.skip = t.SkipFirst
+	for row, ok := f.Peek(0); ok && row.Offset < end; row, ok = f.Peek(0) {
 		size := 0
 		for _, cell := range row.Cells {
 			size += len(cell) + 1
 		}
-		if !row.IsBlank() && (!fits(row, edge.Width) || !edge.Takes(row.Cells, size)) {
-			head.Exhausted = edge.Exhausted()
-			return head
+		if !row.IsBlank() && (t.SkipFirst == nil && !fits(row, len(t.kinds)) || !edge.Takes(row, size)) {
+			return edge.Check(t.Source, row.Line)
 		}
-		head.Rows = append(head.Rows, row)
+		t.Head = append(t.Head, row)
 		f.take()
 	}
+	return nil
 }
 
 // Body is what lies under a header.
@@ -201,8 +263,8 @@ type Body struct {
 }
 
 // SkipBody moves past the rows under the header. The table ends at the first row of another width that follows a
-// blank line or a total. Any other such row is a fault.
-func (f *Finder) SkipBody(stopAtFault bool) Body {
+// blank line or a total. Any other such row is ragged.
+func (f *Finder) SkipBody(stopAtRagged bool) Body {
 	var body Body
 	previous := Row{Cells: []string{}}
 	for row, ok := f.Peek(0); ok; row, ok = f.Peek(0) {
@@ -211,7 +273,7 @@ func (f *Finder) SkipBody(stopAtFault bool) Body {
 				body.After = &row
 				break
 			}
-			if stopAtFault {
+			if stopAtRagged {
 				break
 			}
 		}

@@ -4,73 +4,59 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/weft/weft/internal/scalar"
 )
 
-// totalWords are what reports and spreadsheets call a total in English, French, Spanish, Portuguese, Italian,
-// German and Dutch.
-var totalWords = []string{
-	"total", "totals", "totaux", "total général", "totales", "total general", "totais", "total geral",
-	"totale", "totali", "totale complessivo", "totale generale",
-	"gesamt", "insgesamt", "summe", "gesamtsumme", "gesamtergebnis",
-	"totaal", "totalen", "eindtotaal",
-}
+// totalWords are what reports and spreadsheets call a total, in the languages that Google Ads exports in.
+var totalWords = strings.Split("total|totals|grand total|overall total|subtotal|sum|totaux|total général|totales|"+
+	"total general|totais|total geral|totale|totali|totale complessivo|totale generale|gesamt|insgesamt|summe|"+
+	"gesamtsumme|gesamtergebnis|zwischensumme|totaal|totalen|eindtotaal|totalt|summa|i alt|yhteensä|kokku|kopā|iš viso|"+
+	"łącznie|suma|razem|ogółem|celkem|celkom|celkovo|spolu|összesen|skupaj|ukupno|укупно|общо|итого|всего|усього|"+
+	"всього|разом|σύνολο|toplam|jumlah|kabuuan|tổng|tổng cộng|tổng số|รวม|ทั้งหมด|कुल|الإجمالي|إجمالي|المجموع|"+
+	`סה"כ|סה״כ|סך הכול|合計|総計|合计|总计|總計|합계|총계|전체`, "|")
 
-var wordsForOf = []string{"of", "de", "di", "von", "van"}
+func isTotalWord(text string) bool { return slices.Contains(totalWords, strings.TrimSpace(text)) }
 
-// isLabel reports whether a cell reads "Total", "Total: X" or "X total", with or without a last colon.
-func isLabel(cell string) bool {
-	if len(cell) < len("total") || !mayHoldTotalWord(cell) {
-		return false
+// label is how plainly a cell says that its row is a total.
+type label int
+
+const (
+	noLabel     label = iota
+	weakLabel         // "Search total" or "Total - Search", as campaigns and products are also named
+	plainLabel        // "Total"
+	scopedLabel       // "Total: Account", "Total (account)" or "Total of 12 results"
+)
+
+func labelOf(cell string) label {
+	const longest = 200
+	if len(cell) > longest || !strings.ContainsFunc(cell, unicode.IsLetter) {
+		return noLabel
 	}
-	if isPlainLabel(cell) {
-		return true
+	cell = strings.TrimRight(strings.ToLower(cell), ":： \u00a0")
+	scope, words := strings.IndexAny(cell, ":：("), strings.Fields(cell)
+	switch {
+	case isTotalWord(cell):
+		return plainLabel
+	case scope > 0 && isTotalWord(cell[:scope]), len(words) == 4 && isTotalWord(words[0]) && isNumber(words[2]) &&
+		slices.Contains([]string{"of", "de", "di", "von", "van"}, words[1]):
+		return scopedLabel
+	case isTotalWord(words[len(words)-1]), len(words) > 2 && isTotalWord(words[0]) && kindOf(words[1]) == blank:
+		return weakLabel
 	}
-	cell = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(cell), ":"))
-	space := strings.LastIndexFunc(cell, unicode.IsSpace)
-	return space >= 0 && isTotalWord(strings.TrimSpace(cell[space:]))
+	return noLabel
 }
 
-// isPlainLabel reports "Total", "Total: X" and "Total of 12 results", which are names far less often than "X total".
-func isPlainLabel(cell string) bool {
-	before, _, _ := strings.Cut(cell, ":")
-	if isTotalWord(strings.TrimSpace(before)) {
-		return true
-	}
-	words := strings.Fields(cell)
-	return len(words) == 4 && isTotalWord(words[0]) && slices.Contains(wordsForOf, words[1]) && isNumber(words[2])
-}
-
-// isDashedLabel reports "Total - X". Campaigns are named so too, so it is no label by itself.
-func isDashedLabel(cell string) bool {
-	word, rest, _ := strings.Cut(cell, " ")
-	dash, _, _ := strings.Cut(rest, " ")
-	return dash != "" && scalar.IsBlank(dash) && isTotalWord(word)
-}
-
-// mayHoldTotalWord turns away most cells at a glance: each of the words has "ot", "mt" or "mm" in it.
-func mayHoldTotalWord(cell string) bool {
-	const lower = 0x20
-	for i := 1; i < len(cell); i++ {
-		if a, b := cell[i-1]|lower, cell[i]|lower; b == 't' && (a == 'o' || a == 'm') || a == 'm' && b == 'm' {
-			return true
+// label returns the row's plainest label and its column, or -1.
+func (r Row) label() (found label, column int) {
+	column = -1
+	for c, cell := range r.Cells {
+		if l := labelOf(cell); l > found {
+			found, column = l, c
 		}
 	}
-	return false
+	return found, column
 }
 
-func isTotalWord(text string) bool {
-	return slices.ContainsFunc(totalWords, func(word string) bool {
-		return len(word) == len(text) && strings.EqualFold(word, text)
-	})
+func (r Row) hasLabel() bool {
+	found, _ := r.label()
+	return found != noLabel
 }
-
-// label returns the column of the row's first label, or -1.
-func (r Row) label() int { return slices.IndexFunc(r.Cells, isLabel) }
-
-func (r Row) hasLabel() bool { return r.label() >= 0 }
-
-func (r Row) hasPlainLabel() bool { return slices.ContainsFunc(r.Cells, isPlainLabel) }
-
-func (r Row) hasDashedLabel() bool { return slices.ContainsFunc(r.Cells, isDashedLabel) }

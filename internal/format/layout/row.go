@@ -18,6 +18,31 @@ type Row struct {
 	Blanks int
 	// Offset is where the row starts in the file's text.
 	Offset int64
+	// Role is set on the rows that are left out.
+	Role Role
+}
+
+// Role is what a row under the header is.
+type Role int
+
+// The roles.
+const (
+	Data Role = iota
+	Total
+	Note
+	HeaderLine
+	Requested // left out by skip_first or skip_last
+	unclear   // data or a total
+	unclearNote
+	unclearHeader
+)
+
+// Settled returns the role of a row that was left out. An unclear one was, if it lay beyond a total.
+func (r Role) Settled() Role {
+	if r < unclear {
+		return r
+	}
+	return [...]Role{Total, Note, HeaderLine}[r-unclear]
 }
 
 // IsBlank reports whether the row stands for blank lines.
@@ -53,9 +78,7 @@ func (r Row) isCaptioned() bool {
 
 func (r Row) isDetail() bool { return r.Extent() <= 2 || r.isCaptioned() }
 
-func (r Row) hasBlankCell() bool { return slices.ContainsFunc(r.Cells, scalar.IsBlank) }
-
-func (r Row) isBlankAt(column int) bool { return scalar.IsBlank(r.Cells[column]) }
+func (r Row) hasBlankCell() bool { return slices.ContainsFunc(r.Cells, scalar.IsMissing) }
 
 func (r Row) hasNumber(column int) bool { return column < len(r.Cells) && isNumber(r.Cells[column]) }
 
@@ -95,7 +118,7 @@ func isHeaderOverNumbers(block []Row, fewest int) bool {
 
 // HasLabelOutside reports a total with its label in one more cell than the table has columns.
 func (r Row) HasLabelOutside(width int) bool {
-	return len(r.Cells) == width+1 && isLabel(r.Cells[width]) && r.hasBlankCell()
+	return len(r.Cells) == width+1 && labelOf(r.Cells[width]) != noLabel && r.hasBlankCell()
 }
 
 // fits reports whether a row has the table's width, not counting a label after the last cell of a total.

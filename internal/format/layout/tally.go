@@ -29,14 +29,3 @@ func (t *Tally) Merge(other Tally) {
 	}
 	t.Count += other.Count - len(other.Lines)
 }
-
-// AddRows counts blank lines in blanks, and other rows in t.
-func (t *Tally) AddRows(rows []Row, blanks *Tally) {
-	for _, row := range rows {
-		if row.IsBlank() {
-			blanks.Add(row.Line, row.Blanks)
-		} else {
-			t.Add(row.Line, 1)
-		}
-	}
-}

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -11,168 +12,155 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
-// Totals says what to do with total rows.
-type Totals string
-
-// By default sure totals are dropped, and a doubtful one is an error.
-const (
-	KeepTotals Totals = "keep"
-	DropTotals Totals = "drop"
-)
-
-// Ends are the rows that an [Edge] took at one end of a table, in the file's order.
-type Ends struct {
-	Rows      []Row
-	Exhausted bool
-}
-
-// Trimmer finds where a table's data starts and ends.
+// Trimmer finds where a table's data starts and ends. Rows in the middle are always data.
 type Trimmer struct {
+	Settings
+	Shape
 	Source string
-	Width  int
-	Totals Totals
-	Head   Ends
+	Header Row
+	// Head is the rows that the edge at the start took.
+	Head  []Row
+	Ahead *input.Lookahead
 	// Survey reads the table from after Head, gives visit the rows before the edge at its end, and returns that
-	// edge. It is called only if a row may be a total.
-	Survey func(visit engine.Visit) (Ends, error)
+	// edge. It is called only if a row may not be data.
+	Survey func(*engine.Run, engine.Visit) ([]Row, error)
 
-	mu       sync.Mutex
-	evidence *evidence
-	started  bool
-	first    int // how many rows of Head are not data
+	mu     sync.Mutex
+	others *others
+	roles  map[int64]Role // by line
 }
 
-// Start returns the totals above the data, with the blank lines among them: a prefix of Head.
+// Edge returns a new edge for the end of the table.
+func (t *Trimmer) Edge() Edge {
+	return Edge{Shape: t.Shape, skip: t.SkipLast, keepsTotals: t.Totals == KeepTotals}
+}
+
+// Start returns the rows to leave out above the data, with the blank lines among them: a prefix of Head.
 func (t *Trimmer) Start() ([]Row, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !t.started {
-		n, err := t.countTotals(t.Head, atStart)
-		if err != nil {
-			return nil, err
-		}
-		// A last blank line may be what sets off the footer of a table without rows.
-		if n > 0 && t.Head.Rows[n-1].IsBlank() {
-			n--
-		}
-		t.started, t.first = true, n
+	if t.SkipFirst != nil {
+		return requested(t.Head), nil
 	}
-	return t.Head.Rows[:t.first], nil
+	head := slices.Clone(t.Head)
+	rows, err := t.trim(head, "skip_first", HeaderLine, unclearHeader)
+	return rows, cmp.Or(t.checkHeaderLines(head), err)
 }
 
-// End returns the totals and the footer under the data, with the blank lines among them: together a suffix of
-// tail. Call it after Start.
-func (t *Trimmer) End(tail Ends) (totals, footer []Row, err error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	rows := tail.Rows
-	start := footerStart(rows, t.Width, func(i int) bool {
-		if t.Totals == KeepTotals || err != nil {
-			return rows[i].hasLabel()
-		}
-		var found verdict
-		found, err = t.judge(rows[i], atEnd)
-		return found != isData
-	})
-	if err != nil {
-		return nil, nil, err
+// End returns the rows to leave out under the data: a suffix of the rows that the edge at the end took.
+func (t *Trimmer) End(rows []Row) ([]Row, error) {
+	if t.SkipLast != nil {
+		return requested(rows), nil
 	}
-	inward := Ends{slices.Clone(rows[:start]), tail.Exhausted}
-	slices.Reverse(inward.Rows)
-	n, err := t.countTotals(inward, atEnd)
-	return rows[start-n : start], rows[start:], err
+	for i := footerStart(rows, len(t.kinds)); i < len(rows); i++ {
+		rows[i].Role = Note
+	}
+	slices.Reverse(rows)
+	rows, err := t.trim(rows, "skip_last", Note, unclearNote)
+	slices.Reverse(rows)
+	return rows, err
 }
 
-// countTotals returns how many rows, from the outermost on, are totals or blank.
-func (t *Trimmer) countTotals(inward Ends, end int) (count int, err error) {
-	for i, row := range inward.Rows {
+// trim takes rows from the outermost inward, and returns those to leave out. Besides totals, each end has one other
+// role that is no data. Rows that are unclear, or only have a footer's shape, go too if a total lies further in.
+func (t *Trimmer) trim(rows []Row, setting string, other, unclearOther Role) (_ []Row, err error) {
+	var doubt *Row
+	var n, seen, sure, through int // n counts blank lines too
+	for i := range rows {
+		row := &rows[i]
 		if row.IsBlank() {
-			if count == i {
-				count++
+			continue
+		}
+		role := row.Role
+		if seen++; role == Data {
+			if role, err = t.role(*row); err != nil {
+				return nil, err
 			}
-			continue
 		}
-		if t.Totals == KeepTotals || !fits(row, t.Width) {
-			break
+		if t.Totals == KeepTotals && (role == Total || role == unclear || role == Data && row.hasLabel()) {
+			return rows[:i], nil // only the footer under it goes
 		}
-		found, err := t.judge(row, end)
-		switch {
-		case err != nil:
-			return 0, err
-		case found == isData && row.hasLabel() && (row.hasPlainLabel() || t.evidence.lacksText(row)):
-			// With too few blanks to tell, it is still a total if one stands further in.
-			continue
-		case found == isData || found == isDoubtful && count < i:
-			return count, nil
-		case found == isDoubtful && t.Totals != DropTotals:
-			return 0, input.ErrorAt(t.Source, row.Line, "cannot tell whether the row %s is data or a total; "+
-				`set totals = "keep" or "drop"`, phrase.Quote(strings.Join(row.Cells, ",")))
-		case i == len(inward.Rows)-1 && inward.Exhausted:
-			return 0, input.ErrorAt(t.Source, row.Line, "the rows that look like totals go on too long to find where they end; "+
-				`set totals = "keep" and drop them with select`)
+		if role == unclear && t.Totals == DropTotals {
+			role = Total
 		}
-		count = i + 1
+		switch row.Role = role; {
+		case role == Total, role == other && seen == max(sure, through)+1:
+			doubt, sure, n = nil, seen, i+1
+		case role == unclear || role == unclearOther:
+			doubt, through = cmp.Or(doubt, row), seen
+		case other == Note && row.fitsFooter(len(t.kinds)) && (!fits(*row, len(t.kinds)) || row.isTitle() ||
+			row.readsLikeNote() || !row.hasNumber(1) && i+1 < len(rows) && rows[i+1].IsBlank()):
+			row.Role = Note
+		default:
+			return rows[:n], t.unclearError(doubt, setting, through, sure)
+		}
 	}
-	return count, nil
+	return rows[:n], t.unclearError(doubt, setting, through, sure)
 }
 
-func (t *Trimmer) judge(row Row, end int) (verdict, error) {
-	if len(row.Cells) > t.Width {
-		// A label outside the table's columns can be nothing else.
-		return isTotal, nil
+func (t *Trimmer) unclearError(row *Row, setting string, toSkip, toKeep int) error {
+	if row == nil {
+		return nil
 	}
-	if !row.hasLabel() && (!row.hasBlankCell() || t.Width == 1) {
-		return isData, nil
-	}
-	if t.evidence == nil {
-		switch err := t.survey(row); {
-		case errors.Is(err, engine.ErrEnough):
-			return isData, nil
-		case err != nil:
-			return isData, err
-		}
-	}
-	return t.evidence.judge(row, func(other Row) bool {
-		if end == atStart {
-			return other.Line < row.Line
-		}
-		return other.Line > row.Line || t.first > 0 && other.Line <= t.Head.Rows[t.first-1].Line
-	}), nil
+	what := map[Role]string{unclear: "a total", unclearNote: "a note", unclearHeader: "part of the header"}[row.Role]
+	also := map[Role]string{unclear: `, or totals = "drop" or "keep"`}[row.Role]
+	return input.ErrorAt(t.Source, row.Line, "cannot tell whether the row %s is data or %s; set %s = %d to leave it out "+
+		"or %[3]s = %[5]d to keep it%s", phrase.Quote(strings.Join(row.Cells, ",")), what, setting, toSkip, toKeep, also)
 }
 
-// survey gathers the evidence. It stops with ErrEnough as soon as the row is cleared, because it has no label and
-// data rows have blanks wherever it has.
-func (t *Trimmer) survey(row Row) error {
+func (t *Trimmer) role(row Row) (role Role, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case t.Totals == KeepTotals && !t.mayBeNote(row) && !t.mayBeHeader(row):
+		return Data, nil
+	case row.HasLabelOutside(len(t.kinds)):
+		return Total, nil
+	case !t.isSuspect(row) && (!row.hasBlankCell() || len(row.Cells) != len(t.kinds) || len(t.kinds) == 1):
+		return Data, nil
+	case t.others == nil:
+		if err := t.Ahead.Do(func(run *engine.Run) error { return t.survey(run, row) }); errors.Is(err, engine.ErrEnough) {
+			return Data, nil
+		} else if err != nil {
+			return Data, err
+		}
+	}
+	role, judged := t.roles[row.Line]
+	if !judged {
+		role = t.others.judge(row, false)
+	}
+	return role, nil
+}
+
+func (s Shape) isSuspect(row Row) bool {
+	label, _ := s.label(row)
+	return label != noLabel || s.mayBeNote(row) || s.mayBeHeader(row)
+}
+
+// survey reads the whole table and judges the rows at its ends. If the row that prompted it only has blanks, it
+// stops with ErrEnough as soon as other rows have shown blanks in the same columns.
+func (t *Trimmer) survey(run *engine.Run, prompt Row) error {
+	o := &others{Shape: t.Shape, columns: make([]column, len(t.kinds))}
+	for c := range o.columns {
+		o.columns[c].isKey, o.columns[c].names = c == 0 || idHeader.MatchString(t.Header.Cells[c]), map[string]*int{}
+	}
 	var mu sync.Mutex
-	middle, labelled := newFacts(t.Width), row.hasLabel()
-	tail, err := t.Survey(func(b *engine.Batch) error {
-		own := newFacts(t.Width)
-		own.addBatch(b)
+	suspect := t.isSuspect(prompt)
+	tail, err := t.Survey(run, func(b *engine.Batch) error {
+		cleared := !suspect
+		for c := range o.columns {
+			hasBlank := o.columns[c].addBatch(b, c)
+			cleared = cleared && (hasBlank || kindOf(prompt.Cells[c]) != blank)
+		}
 		mu.Lock()
 		defer mu.Unlock()
-		middle.merge(own)
-		for c, column := range middle.columns {
-			if labelled || row.isBlankAt(c) && !column.blank {
-				return nil
-			}
+		if o.rows += b.Len; cleared {
+			return engine.ErrEnough
 		}
-		return engine.ErrEnough
+		return nil
 	})
 	if err != nil {
 		return err
 	}
-	head, rows := t.Head.Rows, tail.Rows
-	if middle.rows == 0 {
-		head, rows = nil, slices.Concat(head, rows)
-	}
-	rows = rows[:footerStart(rows, t.Width, func(i int) bool {
-		// There is no evidence yet, so this goes by the row's looks.
-		return rows[i].hasLabel() || rows[i].isBlankAt(0)
-	})]
-	t.evidence = newEvidence(middle, t.full(head), t.full(rows))
+	rows := t.unskipped(slices.Concat(t.Head, tail), len(t.kinds))
+	t.others, t.roles = o, o.judgeAll(slices.DeleteFunc(rows, func(r Row) bool { return len(r.Cells) != len(t.kinds) }))
 	return nil
-}
-
-func (t *Trimmer) full(rows []Row) []Row {
-	return slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return len(r.Cells) != t.Width })
 }

@@ -1,0 +1,82 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/internal/format/input"
+)
+
+// HoldsData reports whether what would be a header is like the row below it: it has dates or decimals, each above
+// another, and no word above a number or a date.
+func (r Row) HoldsData(below Row) bool {
+	found := false
+	for c, cell := range r.Cells {
+		k := kindOf(cell)
+		under := k
+		if c < len(below.Cells) {
+			under = kindOf(below.Cells[c])
+		}
+		if k != under && k != blank && (under == number || under == date) {
+			return false
+		}
+		found = found || k == under && (k == date || k == number && strings.ContainsAny(cell, ".,"))
+	}
+	return found
+}
+
+// HasTypedColumn reports whether some column of these rows holds mostly numbers or dates.
+func HasTypedColumn(rows [][]string) bool {
+	for c := 0; len(rows) > 0 && c < len(rows[0]); c++ {
+		var kinds [word + 1]int
+		for _, row := range rows {
+			kinds[kindOf(row[c])]++
+		}
+		if 2*max(kinds[number], kinds[date]) > len(rows)-kinds[blank] {
+			return true
+		}
+	}
+	return false
+}
+
+// mayBeHeader reports a row with words in two columns of numbers or dates, and with no number or date at all.
+func (s Shape) mayBeHeader(row Row) bool {
+	words := 0
+	for c, cell := range row.Cells[:min(len(row.Cells), len(s.kinds))] {
+		if k := kindOf(cell); k == number || k == date {
+			return false
+		} else if k == word && s.kinds[c] != blank {
+			words++
+		}
+	}
+	return words >= 2
+}
+
+// judgeHeader says whether a row straight under the header continues it: it has words where all other rows have
+// numbers or dates.
+func (o *others) judgeHeader(row Row) Role {
+	words := 0
+	for c, cell := range row.Cells {
+		if kinds := o.columns[c].kinds; kindOf(cell) == word && kinds[word] == 0 && kinds[number]+kinds[date] > 0 {
+			words++
+		}
+	}
+	switch {
+	case words < 2:
+		return o.judge(row, false)
+	// With a name and no word in place of a date, it could be "Enterprise,Custom,Unlimited".
+	case o.examine(row).lead == byOwnName && !slices.Contains(o.kinds, date):
+		return unclearHeader
+	}
+	return HeaderLine
+}
+
+// checkHeaderLines refuses a header whose gaps the lines under it fill, as merged cells leave them.
+func (t *Trimmer) checkHeaderLines(head []Row) error {
+	i := slices.IndexFunc(head, func(row Row) bool { return row.Role.Settled() == HeaderLine })
+	if i < 0 || t.Header.Extent() == 0 || !slices.ContainsFunc(t.Header.Cells[1:max(head[i].Extent(), 1)], isEmpty) {
+		return nil
+	}
+	return input.ErrorAt(t.Source, head[i].Line, "the header goes on in this line, and has gaps above it; "+
+		"set header_row = %d to take the names from here, or skip_first = 1 to leave it out", head[i].Line)
+}
