@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
@@ -73,21 +72,30 @@ type job struct {
 	scope  *expression.Scope
 }
 
-func (j *job) answer(query string) (*spill.Buffer, error) {
-	for i, in := range j.inputs {
-		if err := j.db.addTable(in, fmt.Sprint("weft_input_", i)); err != nil {
-			return nil, err
-		}
-	}
+// setUp readies the database for a query, and returns the query as it is to be run.
+func (j *job) setUp(query string) (string, error) {
 	// The zone and the calendar would otherwise be the machine's.
-	if err := j.db.exec("SET TimeZone = " + quoteText(j.scope.Zone.String()) + `; SET Calendar = 'gregorian';
-		SET error_on_division_by_zero = false`); err != nil {
-		return nil, err
+	statements := "SET TimeZone = " + quoteText(j.scope.Zone.String()) + `; SET Calendar = 'gregorian';
+		SET error_on_division_by_zero = false; SET lock_configuration = true;` + clockMacros(query, j.scope.Zone)
+	for _, in := range j.inputs {
+		statements += in.view("")
+	}
+	if err := j.db.exec(statements); err != nil {
+		return "", err
 	}
 	if err := j.db.setParams(query, j.scope.Params); err != nil {
-		return nil, err
+		return "", err
 	}
-	if err := j.db.exec("SET lock_configuration = true"); err != nil {
+	query, err := j.db.exact(query, j.scope.Zone)
+	for i := 0; i < len(j.inputs) && err == nil; i++ {
+		err = j.db.addTable(j.inputs[i], fmt.Sprint("weft_input_", i))
+	}
+	return query, err
+}
+
+func (j *job) answer(query string) (*spill.Buffer, error) {
+	query, err := j.setUp(query)
+	if err != nil {
 		return nil, err
 	}
 	result, err := j.db.start(query, "")
@@ -107,9 +115,14 @@ func (j *job) answer(query string) (*spill.Buffer, error) {
 	return j.collect(result, header, readers)
 }
 
-// withoutSemicolon takes a last semicolon off, with any comments after it.
+// withoutSemicolon returns a query as it can stand in brackets: without a last semicolon and the comments after it.
 func withoutSemicolon(query string) string {
-	return regexp.MustCompile(`;(\s|;|--[^\n'"]*)*$`).ReplaceAllString(query, "")
+	for end := len(query); end >= 0; end = strings.LastIndexByte(query[:end], ';') {
+		if tree, err := parse("FROM (\n" + query[:end] + "\n)"); err == nil && !tree.Get("error").Bool() {
+			return query[:end]
+		}
+	}
+	return query
 }
 
 func headerOf(result *duckdb.Result) engine.Header {

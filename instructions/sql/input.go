@@ -80,18 +80,25 @@ func agreeOnTypes(inputs []*input) {
 	}
 }
 
-// view returns the statement that shows the rows of a table function as the input. A column without a single cell
-// is a bare NULL there, which suits both sum and upper.
+// view returns the statement that shows the rows of a table function as the input. Without a function it shows a row
+// of NULLs of the same types, since DuckDB cannot print a plan that has weft's functions in it.
+//
+// A column without a single cell is a bare NULL, which suits both sum and upper.
 func (in *input) view(function string) string {
-	columns := make([]string, len(in.types))
+	columns, from := make([]string, len(in.types)), ""
 	for i, field := range in.rows.Header {
-		value := scanColumn(i)
+		value := "NULL::" + typeName(in.types[i], leastWidth)
 		if in.types[i].Kind == typing.Empty {
 			value = "NULL"
+		} else if function != "" {
+			value = scanColumn(i)
 		}
 		columns[i] = value + " AS " + quoteName(field.Name)
 	}
-	return fmt.Sprintf("CREATE VIEW %s AS SELECT %s FROM %s()", quoteName(in.name), strings.Join(columns, ", "), function)
+	if function != "" {
+		from = " FROM " + function + "()"
+	}
+	return "CREATE OR REPLACE VIEW " + quoteName(in.name) + " AS SELECT " + strings.Join(columns, ", ") + from + ";"
 }
 
 func scanColumn(i int) string { return fmt.Sprint("c", i) }

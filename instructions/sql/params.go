@@ -3,8 +3,6 @@
 package sql
 
 import (
-	"fmt"
-
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
 	"github.com/weft/weft/internal/engine"
@@ -42,19 +40,13 @@ func typedParam(text string) (value, cast string) {
 	t := profile.Type()
 	n, _ := scalar.PlainNotation.Number(text)
 	d, err := scalar.PlainNotation.Date(text)
-	switch id := duckType(t); {
+	switch {
 	case text == "":
 		return "", "NULL"
-	case id == duckdb.TypeBigInt:
-		return n.String(), "$1::BIGINT"
-	case id == duckdb.TypeDecimal:
-		return n.String(), fmt.Sprintf("$1::DECIMAL(%d, %d)", t.Precision, t.Scale)
-	case id == duckdb.TypeDate && err == nil:
-		return d.String(), "$1::DATE"
-	case id == duckdb.TypeTimestamp && err == nil:
-		return d.String(), "$1::TIMESTAMP"
-	case id == duckdb.TypeTimestampTZ && err == nil:
-		return d.String(), "$1::TIMESTAMPTZ"
+	case t.IsNumber():
+		return n.String(), "$1::" + typeName(t, 1)
+	case (t.Kind == typing.Date || t.Kind == typing.Time) && err == nil:
+		return d.String(), "$1::" + typeName(t, 1)
 	}
 	return text, "$1"
 }

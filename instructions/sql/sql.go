@@ -85,7 +85,7 @@ type namedRows struct {
 	Rows engine.Rows
 }
 
-// wrongName is the error of a query that names a table, column or function that there is not: a fault of the script.
+// wrongName is the error of a query that names a table, column or function that there is not: an error in the script.
 type wrongName struct{ error }
 
 func hasColumn(inputs []spec.Input, name string) bool {

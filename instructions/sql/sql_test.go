@@ -107,6 +107,9 @@ func TestResultTypes(t *testing.T) {
 	} {
 		trial{script: query("SELECT a, " + value + " AS a FROM main; -- done"), zone: vienna}.gives(t, "a,a_2\n1,"+want+"\n")
 	}
+	for _, end := range []string{" -- it's done", "; -- it's done; really", "; /* done; */ ;", " -- a; b\n WHERE a = 1"} {
+		trial{script: query("SELECT [';'] AS a FROM main" + end)}.gives(t, "a\n[;]\n")
+	}
 	trial{script: query("SELECT 'infinity'::DATE")}.fails(t, "years 1 to 9999")
 }
 
@@ -124,7 +127,7 @@ func TestParamsAreBound(t *testing.T) {
 }
 
 func TestMistakes(t *testing.T) {
-	trial{script: query("SELEC 1") + "heed(1)"}.fails(t, "the query has a fault")
+	trial{script: query("SELEC 1") + "heed(1)"}.fails(t, "syntax error")
 	trial{script: query("SELECT b FROM main")}.fails(t, `"b" not found`)
 	trial{script: query("FROM orders")}.fails(t, "list other tables in streams")
 	trial{script: query("FROM main"), input: "a,A\n1,2\n"}.fails(t, "rename one")
@@ -176,14 +179,17 @@ func TestMemoryIsLimited(t *testing.T) {
 func TestNoClockOrRandomness(t *testing.T) {
 	for text, want := range map[string]string{
 		"SELECT NOW()": "meta.date",
-		"FROM main WHERE current_date > '2026-01-01'":      "meta.date",
-		"SELECT (SELECT localtimestamp)":                   "no clock",
-		"SELECT age(DATE '2026-01-01')":                    "no clock",
-		"SELECT d.age() FROM (SELECT DATE '2026-01-01' d)": "no clock",
-		"FROM main ORDER BY random()":                      "no randomness",
-		"WITH t AS (SELECT system.main.uuid()) FROM t":     "no randomness",
-		"FROM main USING SAMPLE 1":                         "seed",
-		"FROM main TABLESAMPLE 10%":                        "seed",
+		"FROM main WHERE current_date > '2026-01-01'":           "meta.date",
+		"SELECT (SELECT localtimestamp)":                        "no clock",
+		"SELECT age(DATE '2026-01-01')":                         "no clock",
+		"SELECT d.age() FROM (SELECT DATE '2026-01-01' d)":      "no clock",
+		"SELECT main.age(DATE '2026-01-01')":                    "no clock",
+		"SELECT system.main.age(DATE '2026-01-01')":             "no clock",
+		"SELECT a.age() FROM (SELECT DATE '2026-01-01' a) main": "no clock",
+		"FROM main ORDER BY random()":                           "no randomness",
+		"WITH t AS (SELECT system.main.uuid()) FROM t":          "no randomness",
+		"FROM main USING SAMPLE 1":                              "seed",
+		"FROM main TABLESAMPLE 10%":                             "seed",
 	} {
 		trial{script: query(text)}.fails(t, want)
 	}
@@ -192,7 +198,7 @@ func TestNoClockOrRandomness(t *testing.T) {
 	trial{script: query("FROM main USING SAMPLE 100% (bernoulli, 1)")}.gives(t, "a\n1\n")
 }
 
-func TestWrongNameIsAFaultOfTheScript(t *testing.T) {
+func TestWrongNameIsAnErrorInTheScript(t *testing.T) {
 	for _, text := range []string{"SELECT b FROM main", "SELECT m.b FROM main m", "FROM other", "SELECT lowr('a')",
 		"SELECT params.p FROM main"} {
 		_, err := trial{script: query(text) + "head(1)"}.run(t.Context(), t)

@@ -3,6 +3,8 @@
 package sql
 
 import (
+	"fmt"
+
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
 	"github.com/weft/weft/internal/typing"
@@ -33,4 +35,13 @@ func logicalType(t typing.Type) duckdb.LogicalType {
 		return duckdb.CreateDecimalType(uint8(max(t.Precision, leastWidth)), uint8(t.Scale))
 	}
 	return duckdb.CreateLogicalType(duckType(t))
+}
+
+// typeName is duckType as SQL writes it, with a decimal of at least some width.
+func typeName(t typing.Type, width int) string {
+	return map[duckdb.Type]string{
+		duckdb.TypeVarchar: "VARCHAR", duckdb.TypeBoolean: "BOOLEAN", duckdb.TypeBigInt: "BIGINT",
+		duckdb.TypeDecimal: fmt.Sprintf("DECIMAL(%d, %d)", max(t.Precision, width), t.Scale),
+		duckdb.TypeDate:    "DATE", duckdb.TypeTimestamp: "TIMESTAMP", duckdb.TypeTimestampTZ: "TIMESTAMPTZ",
+	}[duckType(t)]
 }

@@ -3,6 +3,7 @@
 package sql
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -35,13 +36,15 @@ func vet(query string, params map[string]string, isColumn func(name string) bool
 	case err != nil:
 		return err
 	case tree.Get("error_type").Str == "parser":
-		return fmt.Errorf(`the query has a fault: %s; correct it, with a column as "Name" and a parameter as $name`,
+		return fmt.Errorf(`the query has a syntax error: %s; correct it, with a column as "Name" and a parameter as $name`,
 			tree.Get("error_message").Str)
 	case tree.Get("error").Bool() || tree.Get("statements.#").Int() != 1:
 		return errors.New("sql takes exactly one SELECT statement, and a PIVOT in it must list its values with IN; " +
 			"use WITH for steps in between")
 	}
-	return vetNode(tree, params, isColumn)
+	return eachObject(tree, func(node gjson.Result) error {
+		return cmp.Or(vetRepeatable(node, isColumn), vetNode(node, params))
+	})
 }
 
 // parser is an empty database that stays open, as a script is bound more than once and opening one takes over 10 ms.
@@ -61,35 +64,38 @@ func parse(query string) (gjson.Result, error) {
 	return gjson.Parse(tree), err
 }
 
-func vetNode(node gjson.Result, params map[string]string, isColumn func(string) bool) (err error) {
+// eachObject calls visit for every object in some JSON, until it fails.
+func eachObject(node gjson.Result, visit func(gjson.Result) error) (err error) {
 	if node.IsObject() {
-		if err := vetRepeatable(node, isColumn); err != nil {
-			return err
-		}
-		switch node.Get("type").Str {
-		case "TABLE_FUNCTION":
-			if name := strings.ToLower(node.Get("function.function_name").Str); !slices.Contains(pureTableFunctions, name) {
-				return fmt.Errorf("the table function %s is not available; %s", phrase.Quote(name), sandboxAdvice)
-			}
-		case "FUNCTION", "BASE_TABLE":
-			name := strings.ToLower(node.Get("function_name").Str + node.Get("table_name").Str)
-			if slices.Contains(barredNames, name) {
-				return fmt.Errorf("%s is not available; %s", name, sandboxAdvice)
-			}
-		case "VALUE_PARAMETER":
-			name := node.Get("identifier").Str
-			if _, given := params[name]; !given {
-				return unknownParam(name, slices.Sorted(maps.Keys(params)))
-			}
-		}
+		err = visit(node)
 	}
 	node.ForEach(func(_, child gjson.Result) bool {
-		if child.Type == gjson.JSON {
-			err = vetNode(child, params, isColumn)
+		if err == nil && child.Type == gjson.JSON {
+			err = eachObject(child, visit)
 		}
 		return err == nil
 	})
 	return err
+}
+
+func vetNode(node gjson.Result, params map[string]string) error {
+	switch node.Get("type").Str {
+	case "TABLE_FUNCTION":
+		if name := strings.ToLower(node.Get("function.function_name").Str); !slices.Contains(pureTableFunctions, name) {
+			return fmt.Errorf("the table function %s is not available; %s", phrase.Quote(name), sandboxAdvice)
+		}
+	case "FUNCTION", "BASE_TABLE":
+		name := strings.ToLower(node.Get("function_name").Str + node.Get("table_name").Str)
+		if slices.Contains(barredNames, name) {
+			return fmt.Errorf("%s is not available; %s", name, sandboxAdvice)
+		}
+	case "VALUE_PARAMETER":
+		name := node.Get("identifier").Str
+		if _, given := params[name]; !given {
+			return unknownParam(name, slices.Sorted(maps.Keys(params)))
+		}
+	}
+	return nil
 }
 
 func unknownParam(name string, known []string) error {

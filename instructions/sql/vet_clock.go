@@ -45,14 +45,18 @@ func vetRepeatable(node gjson.Result, isColumn func(name string) bool) error {
 			return fmt.Errorf("%s() is not available: %s", name, clockAdvice)
 		case slices.Contains(chanceFunctions, name):
 			return fmt.Errorf("%s() is not available: %s", name, chanceAdvice)
-		case name == "age" && countArguments(node) == 1:
+		case name == "age" && countArguments(node) < 2:
 			return fmt.Errorf("age() of one date counts up to today, but %s", clockAdvice)
 		}
 	}
 	return nil
 }
 
-// countArguments includes the x of x.f(), which the parser takes for a schema.
+// countArguments includes the x of x.f(), which the parser takes for a schema, unless there is such a schema.
 func countArguments(call gjson.Result) int {
-	return int(call.Get("arguments.#").Int()) + min(len(call.Get("schema").Str), 1)
+	count := int(call.Get("arguments.#").Int())
+	if !slices.Contains([]string{"", "main", "memory", "pg_catalog", "system", "temp"}, strings.ToLower(call.Get("schema").Str)) {
+		count++
+	}
+	return count
 }
