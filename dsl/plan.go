@@ -111,6 +111,9 @@ func (p *Plan) bindStep(s *step) {
 		s.node = options.Bind(c, in)
 	} else {
 		c.CheckUnbound()
+		if checker, ok := options.(spec.Checker); ok {
+			checker.Check(c)
+		}
 	}
 	if s.table == nil {
 		s.table = p.tables.Put(to)

@@ -3,6 +3,7 @@ package instructions
 import (
 	"slices"
 
+	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/groupby"
@@ -52,8 +53,8 @@ func columnsOrAll(c *spec.Context, h engine.Header, columns []spec.Column) []int
 }
 
 // lookupStream returns these columns of the stream that an option names.
-func lookupStream(c *spec.Context, option *string, choice spec.Extracts, names ...string) *plan.Node {
-	input, ok := c.Stream(c.At(option), *option, choice.Choice(false))
+func lookupStream(c *spec.Context, option *string, choice extracts.Choice, names ...string) *plan.Node {
+	input, ok := c.Stream(c.At(option), *option, choice)
 	if !ok {
 		return nil
 	}

@@ -3,6 +3,7 @@ package instructions
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
@@ -11,12 +12,15 @@ import (
 	"github.com/weft/weft/internal/scalar"
 )
 
+const oneDay = 24 * time.Hour
+
 var currencySpec = spec.Spec{
 	Name:    "currency",
 	Summary: "Converts money at the latest rate on or before each row's date.",
 	Details: "`rates` is a stream with the columns `Date`, `Currency` and `Rate`: how much of that currency one unit of " +
-		"a base currency buys. The base needs a row with the rate 1, or the option `base`. An amount without a rate " +
-		"stops the run. Results keep 12 decimal places, so round them last. A column that names the currency is not " +
+		"a base currency buys. The base needs a row with the rate 1, or the option `base`. An amount without a rate, " +
+		"or with one older than `max_age`, stops the run. For rates that come a day to a file, set `all`. " +
+		"Results keep 12 decimal places, so round them last. A column that names the currency is not " +
 		"changed. The rates are held in memory, outside the `--memory` budget; join a table of millions by interval instead.",
 	Leading: 5,
 	Example: spec.Example{
@@ -25,7 +29,7 @@ var currencySpec = spec.Spec{
 		Streams: map[string]string{"fx": "Date,Currency,Rate\n2026-01-02,USD,1.25\n2026-01-05,USD,1.28\n"},
 		Want:    "Date,Currency,Spend\n2026-01-04,USD,20\n2026-01-05,USD,19.53125\n2026-01-05,EUR,8.5\n",
 	},
-	New: func() spec.Options { return &currencyOptions{} },
+	New: func() spec.Options { return &currencyOptions{MaxAge: 35 * oneDay} },
 }
 
 type currencyOptions struct {
@@ -35,6 +39,8 @@ type currencyOptions struct {
 	Date    spec.Formula  `option:"date,required" help:"The day of each row: a column, or a formula such as meta.date."`
 	Rates   string        `option:"rates,required,stream" help:"The stream that holds the rates."`
 	Base    string        `option:"base" help:"The currency whose rate is always 1."`
+	MaxAge  time.Duration `option:"max_age" help:"Stop if a row's latest rate is more than this much older than its day. The default is 35 days."`
+	All     bool          `option:"all" help:"Use every extract of the rates, not only the latest. Where they overlap, the newest wins."`
 	spec.Extracts
 }
 
@@ -46,7 +52,7 @@ func (o *currencyOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 		target:  columnOrValue(c, in.Header, o.Target, isCurrencyCode),
 		date:    columnOrValue(c, in.Header, o.Date, scalar.IsDate),
 	}
-	rates := lookupStream(c, &o.Rates, o.Extracts, "Date", "Currency", "Rate")
+	rates := lookupStream(c, &o.Rates, o.Choice(o.All), "Date", "Currency", "Rate")
 	header := withType(in.Header, engine.NumberType, job.amounts...)
 	if rates == nil {
 		return in.Renamed(header)
@@ -56,6 +62,7 @@ func (o *currencyOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 			if job.rates, err = readRates(run, inputs[1], o.Rates, currencyCode(o.Base)); err != nil {
 				return err
 			}
+			job.rates.maxDays = int64(o.MaxAge / oneDay)
 			return inputs[0].Map(header, job.convert).Each(run, visit)
 		})
 	}, in, rates).Reading(slices.Concat(job.source.reads, job.target.reads, job.date.reads)...).Rewriting(job.amounts...).RowByRow()

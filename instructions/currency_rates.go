@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/phrase"
@@ -17,14 +17,18 @@ import (
 type rateTable struct {
 	stream     string
 	currencies map[string]*currencyRates
+	maxDays    int64 // how old a rate may be
 }
 
 // currencyRates is what one unit of the base currency buys of another, from each of some days on.
 type currencyRates struct {
-	code  string
-	days  []int64 // rising
-	rates []scalar.Number
+	code   string
+	days   []int64 // rising
+	rates  []scalar.Number
+	isBase bool // its rate is 1 on any day
 }
+
+var one = scalar.NewNumber(1, 0)
 
 type exchange struct {
 	from, to *currencyRates
@@ -53,7 +57,7 @@ func readRates(run *engine.Run, rows engine.Rows, stream, base string) (*rateTab
 	slices.SortStableFunc(listed, func(a, b listedRate) int {
 		return cmp.Or(strings.Compare(a.code, b.code), a.date.Cmp(b.date, nil))
 	})
-	t := &rateTable{stream, map[string]*currencyRates{}}
+	t := &rateTable{stream: stream, currencies: map[string]*currencyRates{}}
 	var last listedRate
 	for _, next := range listed {
 		if next.code != last.code {
@@ -66,11 +70,13 @@ func readRates(run *engine.Run, rows engine.Rows, stream, base string) (*rateTab
 			continue
 		}
 		known := t.currencies[next.code]
+		// A currency that is listed only at 1 is the base, and one row is enough for it.
+		known.isBase = (known.isBase || known.days == nil) && next.rate.Cmp(one) == 0
 		known.days, known.rates = append(known.days, next.date.Days()), append(known.rates, next.rate)
 		last = next
 	}
 	if base != "" {
-		t.currencies[base] = &currencyRates{base, []int64{math.MinInt64}, []scalar.Number{scalar.NewNumber(1, 0)}}
+		t.currencies[base] = &currencyRates{code: base, isBase: true}
 	}
 	return t, nil
 }
@@ -89,7 +95,7 @@ func appendRates(listed []listedRate, b *engine.Batch, h engine.Header, base str
 		case rate.IsEmpty(): // A holiday: the rate before it holds.
 		case rate.Sign() <= 0 || code == "" || dates[row].IsEmpty():
 			return nil, b.RowError(row, errors.New("a rate needs a date, a currency and a value above 0; correct the row"))
-		case code == base && rate.Cmp(scalar.NewNumber(1, 0)) != 0:
+		case code == base && rate.Cmp(one) != 0:
 			return nil, b.RowError(row, fmt.Errorf("%s has the rate %s, so it is not the base; correct base", code, rate))
 		default:
 			listed = append(listed, listedRate{code, dates[row].Day(), rate, b.Place(row)})
@@ -140,7 +146,16 @@ func (t *rateTable) convert(amount scalar.Number, e *exchange) (scalar.Number, e
 }
 
 func (t *rateTable) rate(of *currencyRates, date scalar.Date) (scalar.Number, error) {
+	if of.isBase {
+		return one, nil
+	}
 	if later, _ := slices.BinarySearch(of.days, date.Days()+1); later > 0 {
+		if age := date.Days() - of.days[later-1]; age > t.maxDays {
+			return scalar.Number{}, fmt.Errorf("the latest rate for %s in %s is of %s, %d days before %s; "+
+				`add newer rates, set all = true if they are in other extracts, or allow it with max_age = "%dh"`,
+				phrase.Quote(of.code), phrase.Quote(t.stream), scalar.DayOf(date.Day().Time(time.UTC).AddDate(0, 0, -int(age))),
+				age, date.Day(), 24*age)
+		}
 		return of.rates[later-1], nil
 	}
 	advice := "add an earlier one"

@@ -44,7 +44,7 @@ func (o *mapOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	if o.To != "" {
 		header = c.NewColumn(in.Header, c.At(&o.To), engine.Field{Name: o.To})
 	}
-	entries := lookupStream(c, &o.Mapping, o.Extracts, "Match", "Value")
+	entries := lookupStream(c, &o.Mapping, o.Choice(false), "Match", "Value")
 	if entries == nil {
 		return in.Renamed(header)
 	}

@@ -57,6 +57,10 @@ type Options interface {
 	Bind(c *Context, in *Node) *Node
 }
 
+// Checker is [Options] that can find errors while the input's columns are not known.
+// Check is then called in place of Bind.
+type Checker interface{ Check(c *Context) }
+
 // Position is the piece of a script that an error is about.
 type Position = diagnostic.Span
 

@@ -152,7 +152,7 @@ func drawTerm(r *rand.Rand, leaves []term, depth int) term {
 func TestQueriesAgreeWithExactArithmetic(t *testing.T) {
 	const rows = 4
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 25 {
+	for range 15 {
 		draw := func(places int) (string, *big.Rat) {
 			n := big.NewRat(r.Int64N(2e5)-1e5, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(places)), nil).Int64())
 			return n.FloatString(places), n

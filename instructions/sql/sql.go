@@ -1,6 +1,6 @@
 // Package sql is the sql instruction: one read-only query on embedded DuckDB.
 //
-// Each input is piled up once, and while that happens its cells decide the SQL type of each column. DuckDB then reads
+// Each input is buffered once, and while that happens its cells decide the SQL type of each column. DuckDB then reads
 // the buffers through a table function, so only the columns that the query uses are ever converted. The result goes
 // into another buffer, and the database is gone before the next step starts.
 //
@@ -55,10 +55,7 @@ func (o *options) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 		}
 		inputs = append(inputs, input)
 	}
-	isColumn := func(name string) bool { return !known || hasColumn(inputs, name) }
-	if err := vet(o.Query, c.Scope.Params, isColumn); err != nil {
-		c.Errorf(c.At(&o.Query), "%v", err)
-	}
+	o.vet(c, func(name string) bool { return !known || hasColumn(inputs, name) })
 	if !known || c.Failed() {
 		return nil
 	}
@@ -77,6 +74,15 @@ func (o *options) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 		}
 		return result, err
 	}, nodes...)
+}
+
+// Check finds what is wrong with the query whatever the columns are.
+func (o *options) Check(c *spec.Context) { o.vet(c, func(string) bool { return true }) }
+
+func (o *options) vet(c *spec.Context, isColumn func(name string) bool) {
+	if err := vet(o.Query, c.Scope.Params, isColumn); err != nil {
+		c.Errorf(c.At(&o.Query), "%v", err)
+	}
 }
 
 // namedRows is a table that a query can read.

@@ -55,10 +55,11 @@ func (m *metrics) checkAllFound(c *spec.Context, result engine.Header) {
 func (p *plan) bindSplits(c *spec.Context, m *metrics) {
 	width := p.leftWidth()
 	m.place(p.header[:width], 0, &m.placed)
-	p.leftSplit, p.rightSplit = split{slices.Clone(m.placed), absent}, split{nil, absent}
+	p.leftSplit, p.rightSplit = split{columns: slices.Clone(m.placed), weight: absent}, split{weight: absent}
 	m.place(p.header[width:], width, &p.rightSplit.columns)
 	m.place(p.right.header.Pick(p.brought), width, &p.rightSplit.columns)
 	m.placed = append(m.placed, p.rightSplit.columns...)
+	p.leftSplit.places, p.rightSplit.places = make([]int, len(p.leftSplit.columns)), make([]int, len(p.rightSplit.columns))
 	for _, column := range p.leftSplit.columns {
 		if slices.Contains(p.left.keys, column) {
 			c.Errorf(c.At(&p.Prorata), "%q is a key, which cannot be split; remove it from prorata", p.header[column].Name)

@@ -124,7 +124,7 @@ func (p *plan) rows(left, right engine.Rows, used []int) engine.Rows {
 			matcher: matching.New(p.Match, p.ConvertKeys, p.zone, len(p.left.keys)),
 			bounds:  &interval.Reader{Zone: p.zone, IncludeStop: p.IncludeStop != nil && *p.IncludeStop},
 		}
-		return x.join(left, right, visit)
+		return x.measureAndJoin(left, right, visit)
 	}}
 	if left.Bytes > 0 {
 		joined.Bytes = left.Bytes + right.Bytes

@@ -3,6 +3,7 @@ package join
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/weft/weft/instructions/internal/join/share"
 	"github.com/weft/weft/internal/engine"
@@ -16,9 +17,57 @@ import (
 type split struct {
 	columns []int
 	weight  int
+	// places has the decimal places of each column's shares, once [split.measure] has found them.
+	places []int
 }
 
 func (s split) isSet() bool { return len(s.columns) > 0 }
+
+// measure finds the most places that each column has on its side of the join, where it is at these positions. That
+// takes a pass of its own, so it returns rows that can be read again, and a function that frees them.
+func (s split) measure(run *engine.Run, side engine.Rows, positions []int) (_ engine.Rows, free func(), err error) {
+	if !s.isSet() {
+		return side, func() {}, nil
+	}
+	for i, column := range positions {
+		s.places[i] = side.Header[column].Places
+	}
+	var mu sync.Mutex
+	side, free = spill.Repeatable(side)
+	return side, free, side.Each(run, func(b *engine.Batch) error {
+		for i, column := range positions {
+			most := 0
+			for row, text := range b.Texts(column) {
+				// A cell that is no number is an error only if it has to be split.
+				amount, _ := b.Columns[column].Number(row, text)
+				most = max(most, amount.Scale())
+			}
+			mu.Lock()
+			s.places[i] = max(s.places[i], most)
+			mu.Unlock()
+		}
+		return nil
+	})
+}
+
+// measureAndJoin joins the sides once the places of the shares are known.
+func (x *execution) measureAndJoin(left, right engine.Rows, visit engine.Visit) error {
+	left, freeLeft, err := x.leftSplit.measure(x.run, left, x.leftSplit.columns)
+	defer freeLeft()
+	if err != nil {
+		return err
+	}
+	var positions []int
+	for _, column := range x.rightSplit.columns {
+		positions = append(positions, x.brought[column-x.leftWidth()])
+	}
+	right, freeRight, err := x.rightSplit.measure(x.run, right, positions)
+	defer freeRight()
+	if err != nil {
+		return err
+	}
+	return x.join(left, right, visit)
+}
 
 // stretch is the rows, from lo up to hi, that one row became.
 type stretch struct{ lo, hi int }
@@ -33,7 +82,7 @@ func (s split) apply(b *engine.Batch, header engine.Header, first int, stretches
 		return err
 	}
 	var shares share.Splitter
-	for _, column := range s.columns {
+	for c, column := range s.columns {
 		cells, builder := engine.MakeDirty[string](b.Arena, b.Len), b.Arena.Builder()
 		copy(cells, b.Texts(column))
 		for _, rows := range stretches {
@@ -45,6 +94,9 @@ func (s split) apply(b *engine.Batch, header engine.Header, first int, stretches
 				continue
 			}
 			style := share.NotationOf(cells[rows.lo], amount, header[column].Type)
+			if amount, err = style.Pad(amount, s.places[c], b.Columns[column].Notation(rows.lo)); err != nil {
+				return b.CellError(rows.lo, column, header[column].Name, scalar.Unreadable(cells[rows.lo], err))
+			}
 			for i, units := range shares.Split(amount, weights[rows.lo:rows.hi]) {
 				builder.Bytes = style.Append(builder.Bytes, units)
 				cells[rows.lo+i] = builder.Done()

@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"math/big"
 	"strings"
 	"unicode"
@@ -45,6 +46,23 @@ func NotationOf(cell string, amount scalar.Number, of engine.Type) Notation {
 		n.grouping = groups[0]
 	}
 	return n
+}
+
+// Pad gives the amount and the notation more decimal places, if they have fewer than these. A cell without a fraction
+// does not show its decimal mark, so its file is asked.
+func (n *Notation) Pad(amount scalar.Number, places int, file *scalar.Notation) (scalar.Number, error) {
+	if places <= amount.Scale() {
+		return amount, nil
+	}
+	if n.places == 0 {
+		mark, err := file.Decimal()
+		if err != nil {
+			return amount, err
+		}
+		n.mark = byte(cmp.Or(mark, scalar.Point))
+	}
+	n.places += places - amount.Scale()
+	return amount.Add(scalar.NewNumber(0, places))
 }
 
 var withoutSign = strings.NewReplacer("-", "", "−", "", "(", "", ")", "")
