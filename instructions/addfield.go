@@ -30,7 +30,7 @@ func (o *addfieldOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	out := in
 	for _, field := range o.Fields {
 		value := c.Value(out.Header, field.Value)
-		header, isNew := c.WithColumn(out.Header, engine.Field{Name: field.Name, Type: value.Type()})
+		header, isNew := c.WithColumn(out.Header, value.Field(field.Name))
 		if !isNew {
 			c.Errorf(field.At, "column %s exists already; rewrite it with convert, or choose another name",
 				phrase.Quote(field.Name))

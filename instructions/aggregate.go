@@ -44,7 +44,7 @@ func (o *aggregateOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	}
 	sums := planSummary(c, in.Header, o.By, values...)
 	for i, field := range o.Fields {
-		sums.Header = c.NewColumn(sums.Header, field.At, engine.Field{Name: field.Name, Type: sums.Results[i].Type()})
+		sums.Header = c.NewColumn(sums.Header, field.At, sums.Results[i].Field(field.Name))
 	}
 	return summarize(in, sums)
 }

@@ -1,6 +1,8 @@
 package instructions
 
 import (
+	"slices"
+
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/plan"
 )
@@ -29,7 +31,12 @@ func (o *convertOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 			c.Errorf(field.At, "%v (addfield makes a new column)", err)
 			continue
 		}
-		in = assign(in, withType(in.Header, value.Type(), target), target, field.Value, value)
+		header := withType(in.Header, value.Type(), target)
+		if places := value.Field("").Places; places != header[target].Places {
+			header = slices.Clone(header)
+			header[target].Places = places
+		}
+		in = assign(in, header, target, field.Value, value)
 	}
 	return in
 }

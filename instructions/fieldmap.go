@@ -28,7 +28,7 @@ func (o *fieldmapOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	values := make([]*expression.Program, len(o.Fields))
 	for i, field := range o.Fields {
 		values[i] = c.Value(in.Header, field.Value)
-		header = c.NewColumn(header, field.At, engine.Field{Name: field.Name, Type: values[i].Type()})
+		header = c.NewColumn(header, field.At, values[i].Field(field.Name))
 	}
 	out := in.Map(header, func(b *engine.Batch) (err error) {
 		columns := engine.Make[engine.Column](b.Arena, len(values))

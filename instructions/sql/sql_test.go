@@ -207,3 +207,15 @@ func TestWrongNameIsAnErrorInTheScript(t *testing.T) {
 		}
 	}
 }
+
+func TestQueryIsCheckedBeforeItsColumnsAreKnown(t *testing.T) {
+	// The first query would fail if it ran.
+	trial{script: query("SELECT error('ran')") + query("selec 1")}.fails(t, "syntax error")
+}
+
+func TestDoubtfulCellStopsOnlyTheQueryThatReadsIt(t *testing.T) {
+	const input = "Name;Cost;Day\na;2.206;01/05/2026\n"
+	trial{script: query("SELECT Name FROM main"), input: input}.gives(t, "Name\na\n")
+	trial{script: query("SELECT max(Cost) FROM main"), input: input}.fails(t, `input.csv:2: column "Cost"`)
+	trial{script: query("SELECT max(Day) FROM main"), input: input}.fails(t, "date_order")
+}

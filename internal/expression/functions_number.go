@@ -19,7 +19,7 @@ func numberFunctions() []function {
 		usage:   "round(x, places?)",
 		summary: "Rounds half away from zero. Negative places round to tens, hundreds and so on.",
 		example: "round(2.345, 2)", result: "2.35",
-		form: plain2(round).or(0),
+		form: form{2, 2, bindRound}.or(0),
 	}, {
 		usage:   "floor(x)",
 		summary: "Rounds down to a whole number.",
@@ -64,6 +64,17 @@ func truncate(n scalar.Number) scalar.Number {
 		return n.Ceil()
 	}
 	return n.Floor()
+}
+
+// bindRound also records constant places, which prorata splits the result into.
+func bindRound(b *binder, args []value) value {
+	args[1] = b.asNumber(args[1])
+	v := plain2(round).bind(b, args)
+	if n, ok := args[1].constant.(scalar.Number); ok {
+		places, _ := n.Int()
+		v.places = int(min(max(places, 0), scalar.MaxDigits))
+	}
+	return v
 }
 
 func round(n scalar.Number, places int) scalar.Number {

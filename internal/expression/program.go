@@ -42,6 +42,15 @@ func (b *binder) program(v value) *Program {
 // Type returns the type of the result. It is [engine.Untyped] for cells that are passed on as they are.
 func (p *Program) Type() engine.Type { return p.result.kind.columnType() }
 
+// Field describes the result as a column of a name.
+func (p *Program) Field(name string) engine.Field {
+	field := engine.Field{Name: name, Type: p.Type(), Places: p.result.places}
+	if p.result.bare {
+		field.Places = p.header[p.result.column.index()].Places
+	}
+	return field
+}
+
 // Columns returns the positions of the columns that the program reads, in order.
 func (p *Program) Columns() []int { return p.columns }
 

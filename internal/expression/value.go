@@ -67,6 +67,8 @@ type value struct {
 	// 01/05/2026. It is nil for text of the script's own making.
 	source eval[columnRef]
 
+	places int // the decimal places that round has left it with
+
 	items []value
 	count int     // of the items, with those of the lists among them
 	parts []value // what a concatenation joins, so that a + b + c is one pass
