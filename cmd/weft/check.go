@@ -55,7 +55,7 @@ func checkPaths(
 	}
 	var all []authoring.Checked
 	for _, script := range scripts {
-		if fixture.Holds(script) && slices.ContainsFunc(paths, isFolder) {
+		if fixture.IsFixtureScript(script) && slices.ContainsFunc(paths, isFolder) {
 			continue // its streams are its own, and it may be wrong on purpose
 		}
 		checked, err := checkScript(ctx, p, script, input, o)

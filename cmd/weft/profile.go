@@ -66,12 +66,12 @@ func (a *app) printProfile(columns []authoring.ColumnProfile) {
 			distinct = "~" + distinct
 		}
 		rows = append(rows, []string{c.Name, c.Kind, humanize.Comma(c.Empty), distinct, c.Min, c.Max})
-		if c.Misfits > 0 {
+		if c.Mismatches > 0 {
 			notes = append(notes, fmt.Sprintf("%s has %s of another kind, such as %s",
-				phrase.Quote(c.Name), phrase.Count(c.Misfits, "cell"), phrase.Quote(c.Misfit)))
+				phrase.Quote(c.Name), phrase.Count(c.Mismatches, "cell"), phrase.Quote(c.Mismatch)))
 		}
-		if c.Doubt != "" {
-			notes = append(notes, phrase.Quote(c.Name)+": "+c.Doubt)
+		if c.Ambiguity != "" {
+			notes = append(notes, phrase.Quote(c.Name)+": "+c.Ambiguity)
 		}
 	}
 	a.stdout.Table([]string{"Column", "Looks like", "Empty", "Distinct", "Min", "Max"}, rows)

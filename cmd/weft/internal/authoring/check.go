@@ -21,9 +21,9 @@ type Checked struct {
 	Stream string `json:"stream,omitempty"`
 	// Notes say what could not be checked.
 	Notes []string `json:"notes,omitempty"`
-	// Err is nil if the script is sound. Faults has its parts if it is [dsl.Errors].
-	Err    error      `json:"-"`
-	Faults dsl.Errors `json:"errors,omitempty"`
+	// Err is nil if the script has no error. Diagnostics has its parts if it is [dsl.Errors].
+	Err         error      `json:"-"`
+	Diagnostics dsl.Errors `json:"errors,omitempty"`
 
 	columns engine.Header // of the result
 }
@@ -41,7 +41,7 @@ func Check(script *dsl.Script, in engine.Header, unknown string, env dsl.Env) Ch
 		}
 	}
 	c.columns, c.Err = script.Check(in, env)
-	c.Faults, _ = errors.AsType[dsl.Errors](c.Err)
+	c.Diagnostics, _ = errors.AsType[dsl.Errors](c.Err)
 	if in != nil && c.columns == nil && c.Err == nil && len(c.Notes) == 0 {
 		c.Notes = append(c.Notes, "column names after pivot or sql are checked when the script runs")
 	}

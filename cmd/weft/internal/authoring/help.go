@@ -70,7 +70,7 @@ func listInstructions(out *terminal.Output) {
 }
 
 func listFunctions(out *terminal.Output) {
-	for _, family := range append(families(), expression.Aggregates()) {
+	for _, family := range append(functionGroups(), expression.Aggregates()) {
 		out.Styledf(terminal.Bold, "%s", family[0].Family)
 		for _, f := range family {
 			out.Printf("  %s", f.Usage)
@@ -94,7 +94,7 @@ func instructionHelp(out *terminal.Output, s *spec.Spec) {
 	out.Printf("\n%s\n", wrap(out, description(s), ""))
 	out.Styledf(terminal.Bold, "Options:")
 	for _, o := range s.Options() {
-		out.Labelf(terminal.Bold, "  "+optionName(o), ": %s\n%s", takes(o), wrap(out, o.Help, "      "))
+		out.Labelf(terminal.Bold, "  "+optionName(o), ": %s\n%s", optionValues(o), wrap(out, o.Help, "      "))
 	}
 	out.Styledf(terminal.Bold, "\nExample:")
 	out.Printf("%s", strings.TrimSpace(s.Example.Script))

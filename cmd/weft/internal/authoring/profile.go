@@ -27,31 +27,31 @@ type ColumnProfile struct {
 	Estimated bool   `json:"estimated,omitempty"`
 	Min       string `json:"min"`
 	Max       string `json:"max"`
-	// Misfits is how many filled cells are not of the kind, and Misfit is one of them.
-	Misfits int64  `json:"misfits,omitempty"`
-	Misfit  string `json:"misfit,omitempty"`
-	// Doubt says why some cells cannot be read without a setting.
-	Doubt string `json:"doubt,omitempty"`
+	// Mismatches is how many filled cells are not of the kind, and Mismatch is one of them.
+	Mismatches int64  `json:"misfits,omitempty"`
+	Mismatch   string `json:"misfit,omitempty"`
+	// Ambiguity says why some cells cannot be read without a setting.
+	Ambiguity string `json:"doubt,omitempty"`
 }
 
 // ProfileOf reads all rows, in memory that does not depend on their number.
 func ProfileOf(run *engine.Run, in engine.Rows, zone *time.Location) (*Profile, error) {
 	keep := max(min(allExact/max(len(in.Header), 1), maxExact), minExact)
-	tallies := make([]tally, len(in.Header))
-	for i := range tallies {
-		tallies[i].distinct, tallies[i].zone = newDistinctCounter(keep), zone
+	stats := make([]columnStats, len(in.Header))
+	for i := range stats {
+		stats[i].distinct, stats[i].zone = newDistinctCounter(keep), zone
 	}
 	profile := &Profile{Columns: make([]ColumnProfile, len(in.Header))}
 	err := in.Each(run, func(b *engine.Batch) error {
-		for i := range tallies {
+		for i := range stats {
 			// Each core starts at another column, so that they seldom wait for each other.
-			c := (i + b.Worker()*len(tallies)/run.Workers) % len(tallies)
-			tallies[c].add(b, c)
+			c := (i + b.Worker()*len(stats)/run.Workers) % len(stats)
+			stats[c].add(b, c)
 		}
 		return nil
 	})
-	for i := range tallies {
-		profile.Rows, profile.Columns[i] = tallies[i].rows, tallies[i].profile(in.Header[i].Name)
+	for i := range stats {
+		profile.Rows, profile.Columns[i] = stats[i].rows, stats[i].profile(in.Header[i].Name)
 	}
 	return profile, err
 }

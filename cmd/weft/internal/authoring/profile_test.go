@@ -15,7 +15,7 @@ func TestProfile(t *testing.T) {
 	for cells, want := range map[string]ColumnProfile{
 		"10|9| --|9":                     {Kind: "integer", Empty: 1, Distinct: 2, Min: "9", Max: "10"},
 		"1.234|2,5|-3":                   {Kind: "number", Distinct: 3, Min: "-3", Max: "1234"},
-		"1|2|3|about 4|a lot":            {Kind: "integer", Distinct: 5, Min: "1", Max: "3", Misfits: 2, Misfit: "a lot"},
+		"1|2|3|about 4|a lot":            {Kind: "integer", Distinct: 5, Min: "1", Max: "3", Mismatches: 2, Mismatch: "a lot"},
 		"007|12":                         {Kind: "identifier", Distinct: 2, Min: "007", Max: "12"},
 		"20260105|20251231":              {Kind: "date", Distinct: 2, Min: "2025-12-31", Max: "2026-01-05"},
 		"20260105|20269999":              {Kind: "integer", Distinct: 2, Min: "20260105", Max: "20269999"},
@@ -23,7 +23,7 @@ func TestProfile(t *testing.T) {
 		"yes|No|TRUE":                    {Kind: "boolean", Distinct: 3, Min: "No", Max: "yes"},
 		"pear|apple|7":                   {Kind: "text", Distinct: 3, Min: "7", Max: "pear"},
 		"|":                              {Kind: "empty", Empty: 2},
-		"01/02/2026|03/04/2026|1/2/2026": {Kind: "date", Distinct: 3, Doubt: "date_order"},
+		"01/02/2026|03/04/2026|1/2/2026": {Kind: "date", Distinct: 3, Ambiguity: "date_order"},
 	} {
 		text := "k;c\nx;" + strings.ReplaceAll(cells, "|", "\nx;") + "\n"
 		file, err := format.OpenReader("in.csv", strings.NewReader(text), format.Settings{})
@@ -36,8 +36,8 @@ func TestProfile(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := profile.Columns[1]
-		if want.Name = "c"; want.Doubt != "" && strings.Contains(got.Doubt, want.Doubt) {
-			got.Doubt = want.Doubt
+		if want.Name = "c"; want.Ambiguity != "" && strings.Contains(got.Ambiguity, want.Ambiguity) {
+			got.Ambiguity = want.Ambiguity
 		}
 		if got != want {
 			t.Errorf("%s:\ngot  %+v\nwant %+v", cells, got, want)

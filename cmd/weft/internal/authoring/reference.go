@@ -60,7 +60,7 @@ func description(s *spec.Spec) string { return strings.TrimSpace(s.Summary + "\n
 func optionTable(options []spec.Option) string {
 	rows := [][]string{{"Option", "Takes", "Meaning"}}
 	for _, o := range options {
-		rows = append(rows, []string{"`" + optionName(o) + "`", takes(o), o.Help})
+		rows = append(rows, []string{"`" + optionName(o) + "`", optionValues(o), o.Help})
 	}
 	return markdownTable(rows)
 }
@@ -72,8 +72,8 @@ func optionName(o spec.Option) string {
 	return o.Name
 }
 
-// takes says what an option takes, and what holds if it is left out.
-func takes(o spec.Option) string {
+// optionValues says what an option takes, and what holds if it is left out.
+func optionValues(o spec.Option) string {
 	words := o.Takes
 	if len(o.Choices) > 0 {
 		words = phrase.QuoteAll(o.Choices, "or")
@@ -114,7 +114,7 @@ func FunctionReference() string {
 	page := generated + "# Functions\n\n" +
 		"[Expressions](expressions.md) covers operators, types and empty cells, and `weft help NAME` shows an entry of this\n" +
 		"page. Every example is a test.\n"
-	for _, family := range families() {
+	for _, family := range functionGroups() {
 		rows := [][]string{{"Function", "What it gives", "Example", "Result"}}
 		for _, f := range family {
 			rows = append(rows, []string{code(f.Usage), f.Summary, code(f.Example), code(f.Result)})
@@ -124,8 +124,8 @@ func FunctionReference() string {
 	return page
 }
 
-// families returns the functions in groups, in order of first appearance.
-func families() [][]expression.FunctionDoc {
+// functionGroups returns the functions in groups, in order of first appearance.
+func functionGroups() [][]expression.FunctionDoc {
 	var groups [][]expression.FunctionDoc
 	for _, f := range expression.Functions() {
 		i := slices.IndexFunc(groups, func(g []expression.FunctionDoc) bool { return g[0].Family == f.Family })

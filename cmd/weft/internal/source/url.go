@@ -47,7 +47,7 @@ func download(ctx context.Context, stream *config.Stream, name string) (io.ReadC
 	if gzipped {
 		request.Header.Set("Accept-Encoding", "gzip")
 	}
-	response, err := (&http.Client{CheckRedirect: guardRedirect}).Do(request) //nolint:bodyclose // the caller does
+	response, err := (&http.Client{CheckRedirect: guardRedirect}).Do(request)
 	if err != nil {
 		return nil, withoutSecrets(err, request, &secrets)
 	}

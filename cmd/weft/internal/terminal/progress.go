@@ -21,11 +21,11 @@ const (
 // Progress shows on one line how far a run has read its input. It does nothing unless the output is a terminal.
 type Progress struct {
 	out  *Output
-	now  atomic.Pointer[reading]
+	now  atomic.Pointer[inputProgress]
 	stop func()
 }
 
-type reading struct {
+type inputProgress struct {
 	name        string
 	size        int64
 	started     time.Time
@@ -51,13 +51,13 @@ func (o *Output) Progress() *Progress {
 // Stop clears the line.
 func (p *Progress) Stop() { p.stop() }
 
-// Watch returns the stream, with its rows counted as they pass.
+// Watch returns the rows, and counts them as they pass.
 func (p *Progress) Watch(name string, rows engine.Rows) engine.Rows {
 	if p.out.Width == 0 {
 		return rows
 	}
 	return rows.Wrap(func(each engine.Each, run *engine.Run, visit engine.Visit) error {
-		r := &reading{name: name, size: rows.Bytes, started: time.Now()}
+		r := &inputProgress{name: name, size: rows.Bytes, started: time.Now()}
 		p.now.Store(r)
 		return each(run, func(b *engine.Batch) error {
 			r.rows.Add(int64(b.Len))
@@ -84,7 +84,7 @@ func (p *Progress) draw(quit <-chan struct{}) {
 	}
 }
 
-func (r *reading) line() string {
+func (r *inputProgress) line() string {
 	var bar string
 	if r.size > 0 {
 		done := int(min(barWidth*r.bytes.Load()/r.size, barWidth))

@@ -21,7 +21,7 @@ type overviewView struct {
 	Total, Troubled int
 	Streams         []overviewRow
 	Drawings        []*drawing
-	// Problem is a fault of the schedule or the graph, despite which the streams can be listed.
+	// Problem is an error of the schedule or the graph. The streams are still listed.
 	Problem error
 }
 

@@ -31,7 +31,7 @@ type streamView struct {
 	FirstSlots []agenda.Slot
 	Neighbours []*drawing
 	Unfolded   bool
-	// Problem is a fault despite which the extracts can be listed.
+	// Problem is an error that does not keep the extracts from being listed.
 	Problem error
 }
 
