@@ -2,6 +2,7 @@ package expression
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/scalar"
@@ -30,6 +31,8 @@ func (b *binder) arithmetic(n *syntax.Node, x, y value) value {
 		return b.errorf(n.At, `%% does not format text; join the parts with +, as in "Cost: " + fixed({Cost}, 2)`)
 	case n.Text == "*" && low == kindText && high == kindNumber:
 		return b.errorf(n.At, "text cannot be multiplied; write repeat(text, times), or num(text) to read it as a number")
+	case slices.Contains([]string{"/", "//", "%"}, n.Text) && fallsBackToZero(n.Args[1]):
+		return b.errorf(n.Args[1].At, "?? 0 would replace only the divisor; for the result, write (a %s b) ?? 0", n.Text)
 	case n.Text != "+":
 	case low == kindList && x.eval == nil && y.eval == nil:
 		return b.listOf(n.At, slices.Concat(x.items, y.items))
@@ -48,6 +51,12 @@ func (b *binder) arithmetic(n *syntax.Node, x, y value) value {
 		return b.concatenate(b.asText(x), b.asText(y))
 	}
 	return b.calculate(operations[n.Text], b.asOperand(x), b.asOperand(y))
+}
+
+// fallsBackToZero reports whether n is x ?? 0, without brackets around it.
+func fallsBackToZero(n *syntax.Node) bool {
+	return n.Kind == syntax.Operator && n.Text == "??" && n.Span().Start == n.Args[0].Span().Start &&
+		n.Args[1].Kind == syntax.Number && strings.Trim(n.Args[1].Text, "0.") == ""
 }
 
 func (b *binder) calculate(do operation, x, y value) value {

@@ -103,7 +103,7 @@ func (b *binder) call(n *syntax.Node) value {
 	case b.scope.Functions[n.Text].Call != nil:
 		return b.added(n, b.scope.Functions[n.Text], args)
 	}
-	hint := functionHint(n.Text)
+	hint := functionHints.For(strings.ToLower(n.Text))
 	if hint == "" {
 		hint = "see the list in `weft help functions`"
 		known := slices.Concat(slices.Sorted(maps.Keys(functionsByName())), aggregateNames(),
@@ -166,7 +166,7 @@ func (b *binder) columnCall(n *syntax.Node, args []value) value {
 }
 
 func (b *binder) method(n *syntax.Node) value {
-	if owner := n.Args[0]; owner.Kind == syntax.Name && b.variables == nil && nameHint(owner.Text) != "" {
+	if owner := n.Args[0]; owner.Kind == syntax.Name && b.variables == nil && nameHints.For(strings.ToLower(owner.Text)) != "" {
 		return b.name(owner)
 	}
 	args := b.bindAll(n.Args)

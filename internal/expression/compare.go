@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -120,7 +121,7 @@ func (b *binder) equal(at diagnostic.Span, x, y value) value {
 	case k == kindNumber || k == kindDate:
 		return b.order(at, orderings["=="], x, y)
 	case k == kindCell:
-		return b.derive(kindBool, compareCells(x, y, equalCells), x, y)
+		return b.derive(kindBool, compareRows(x, y, equalCells), x, y)
 	}
 	x, y = b.as(k, x), b.as(k, y)
 	left, right := evalOf[string](x), evalOf[string](y)
@@ -161,11 +162,11 @@ func (b *binder) order(at diagnostic.Span, wanted outcomes, x, y value) value {
 	case kindNumber:
 		return b.derive(kindBool, orderedNumbers(x, y, wanted), x, y)
 	case kindDate:
-		return b.derive(kindBool, ordered(x, y, wanted, b.compareDates()), x, y)
+		return b.derive(kindBool, compareRows(x, y, wanted.ofDates), x, y)
 	case kindCell:
-		return b.derive(kindBool, compareCells(x, y, wanted.ofCells), x, y)
+		return b.derive(kindBool, compareRows(x, y, wanted.ofCellsOrDates), x, y)
 	}
-	return b.derive(kindBool, ordered(x, y, wanted, strings.Compare), x, y)
+	return b.derive(kindBool, orderedTexts(x, y, wanted), x, y)
 }
 
 func (b *binder) compareDates() func(x, y scalar.Date) int {
@@ -173,7 +174,7 @@ func (b *binder) compareDates() func(x, y scalar.Date) int {
 	return func(x, y scalar.Date) int { return x.Cmp(y, zone) }
 }
 
-// orderedNumbers is ordered with a shortcut for numbers of one scale, which is what most filters compare.
+// orderedNumbers has a shortcut for numbers of one scale, which is what most filters compare.
 func orderedNumbers(x, y value, wanted outcomes) eval[bool] {
 	left, right := evalOf[scalar.Number](x), evalOf[scalar.Number](y)
 	return func(f *frame) []bool {
@@ -209,16 +210,25 @@ func bit(holds bool) int {
 	return 0
 }
 
-func ordered[T comparable](x, y value, wanted outcomes, compare func(x, y T) int) eval[bool] {
-	left, right := evalOf[T](x), evalOf[T](y)
-	return func(f *frame) []bool {
-		xs, ys := left(f), right(f)
-		flags, mx, my := engine.MakeDirty[bool](f.batch.Arena, f.len), mask(xs), mask(ys)
-		for i := range flags {
-			flags[i] = holds(wanted, xs[i&mx], ys[i&my], compare)
-		}
-		return flags
+func orderedTexts(x, y value, wanted outcomes) eval[bool] {
+	return compareRows(x, y, func(x, y side[string]) bool { return holds(wanted, x.value, y.value, strings.Compare) })
+}
+
+// ofDates stops the run where the answer depends on whether a day is its first moment or all of it, as that of
+// 2026-01-31T10:00 <= 2026-01-31 does.
+func (wanted outcomes) ofDates(x, y side[scalar.Date]) bool {
+	answer, day, moment := holds(wanted, x.value, y.value, x.compareDates), x.value, y.value
+	if moment.IsDay() {
+		day, moment = moment, day
 	}
+	if answer != wanted[1] && day.IsDay() && !moment.IsDay() && !moment.IsEmpty() &&
+		scalar.DayOf(moment.Time(x.zone).In(x.zone)) == day {
+		x.stop(func() error {
+			return fmt.Errorf(`the time %s lies within the day %s, so it is unclear how they compare; `+
+				`write date_trunc(time, "day") to compare days, or give the day a time`, moment, day)
+		})
+	}
+	return answer
 }
 
 // holds compares two values. An empty one equals another, and is neither less nor greater than anything.

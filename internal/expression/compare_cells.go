@@ -3,6 +3,8 @@ package expression
 import (
 	"cmp"
 	"errors"
+	"strings"
+	"time"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/mem"
@@ -10,45 +12,54 @@ import (
 	"github.com/weft/weft/internal/scalar"
 )
 
-// side is one of two untyped cells that are compared.
-type side struct {
+// side is one of two values that are compared.
+type side[T any] struct {
 	*work
-	text string
+	value T
 }
 
-func compareCells(x, y value, holds func(x, y side) bool) eval[bool] {
-	left, right := evalOf[string](x), evalOf[string](y)
+func compareRows[T comparable](x, y value, holds func(x, y side[T]) bool) eval[bool] {
+	left, right := evalOf[T](x), evalOf[T](y)
 	return func(f *frame) []bool {
 		xs, ys, wx, wy := left(f), right(f), f.work(&x), f.work(&y)
 		flags, mx, my := engine.MakeDirty[bool](f.batch.Arena, f.len), mask(xs), mask(ys)
 		for i := range flags {
 			wx.row, wy.row = i, i
-			flags[i] = holds(side{wx, xs[i&mx]}, side{wy, ys[i&my]})
+			flags[i] = holds(side[T]{wx, xs[i&mx]}, side[T]{wy, ys[i&my]})
 		}
 		return flags
 	}
 }
 
+// ofCellsOrDates is ofCells for an operator, which must not guess how a day compares with a time within it.
+func (wanted outcomes) ofCellsOrDates(x, y side[string]) bool {
+	if max(len(x.value), len(y.value)) > len(time.DateOnly) && strings.Contains(x.value, ":") != strings.Contains(y.value, ":") &&
+		scalar.IsDate(x.value) && scalar.IsDate(y.value) {
+		return wanted.ofDates(side[scalar.Date]{x.work, x.date(x.value)}, side[scalar.Date]{y.work, y.date(y.value)})
+	}
+	return wanted.ofCells(x, y)
+}
+
 // ofCells compares in natural order.
-func (wanted outcomes) ofCells(x, y side) bool {
-	if m, _, err := scalar.ParseNumber(x.text, scalar.UnknownMark); err == nil {
+func (wanted outcomes) ofCells(x, y side[string]) bool {
+	if m, _, err := scalar.ParseNumber(x.value, scalar.UnknownMark); err == nil {
 		if m.IsEmpty() {
 			return false
 		}
-		if n, _, err := scalar.ParseNumber(y.text, scalar.UnknownMark); err == nil {
+		if n, _, err := scalar.ParseNumber(y.value, scalar.UnknownMark); err == nil {
 			return !n.IsEmpty() && wanted[m.Cmp(n)+1]
 		}
 	}
 	// Alone, 20260105 counts as a number, and so would come before every date.
-	if (len(x.text) == 8 || len(y.text) == 8) && scalar.IsDate(x.text) && scalar.IsDate(y.text) {
-		return wanted[x.compareDates(x.date(x.text), y.date(y.text))+1]
+	if (len(x.value) == 8 || len(y.value) == 8) && scalar.IsDate(x.value) && scalar.IsDate(y.value) {
+		return wanted[x.compareDates(x.date(x.value), y.date(y.value))+1]
 	}
-	return !scalar.IsMissing(y.text) && wanted[cmp.Compare(x.naturalKey(), y.naturalKey())+1]
+	return !scalar.IsMissing(y.value) && wanted[cmp.Compare(naturalKey(x), naturalKey(y))+1]
 }
 
 // naturalKey returns text that is valid until the side's next row.
-func (s side) naturalKey() string {
-	key, err := s.source().in(s.batch).AppendNatural(s.Bytes, s.batchRow(s.row), s.text, s.zone)
+func naturalKey(s side[string]) string {
+	key, err := s.source().in(s.batch).AppendNatural(s.Bytes, s.batchRow(s.row), s.value, s.zone)
 	if err != nil {
 		s.stop(func() error { return err })
 	}
@@ -56,24 +67,24 @@ func (s side) naturalKey() string {
 }
 
 // equalCells compares text, and fails where reading the cells as numbers or dates would give another answer.
-func equalCells(x, y side) bool {
-	if x.text == y.text {
+func equalCells(x, y side[string]) bool {
+	if x.value == y.value {
 		return true
 	}
 	read := ""
 	switch {
-	case mayBeEqual(x.text, y.text, scalar.ParseNumber, scalar.Number.Cmp, scalar.Point, scalar.Comma) &&
-		x.number(x.text).Cmp(y.number(y.text)) == 0:
+	case mayBeEqual(x.value, y.value, scalar.ParseNumber, scalar.Number.Cmp, scalar.Point, scalar.Comma) &&
+		x.number(x.value).Cmp(y.number(y.value)) == 0:
 		read = "num"
-	case mayBeEqual(x.text, y.text, scalar.ParseDate, x.compareDates, scalar.DayFirst, scalar.MonthFirst) &&
-		x.compareDates(x.date(x.text), y.date(y.text)) == 0:
+	case mayBeEqual(x.value, y.value, scalar.ParseDate, x.compareDates, scalar.DayFirst, scalar.MonthFirst) &&
+		x.compareDates(x.date(x.value), y.date(y.value)) == 0:
 		read = "date"
 	default:
 		return false
 	}
 	x.failf("%s and %s differ only in spelling; "+
 		"write %s(%s) == %s to compare values, or str(%[4]s) == %[5]s to compare text",
-		phrase.Quote(x.text), phrase.Quote(y.text), read, x.subject.nameOr("a"), y.subject.nameOr("b"))
+		phrase.Quote(x.value), phrase.Quote(y.value), read, x.subject.nameOr("a"), y.subject.nameOr("b"))
 	return false
 }
 

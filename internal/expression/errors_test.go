@@ -47,6 +47,7 @@ func TestScriptErrorsShowThePlaceAndTheFix(t *testing.T) {
 		{`‸split({a}, ",")`, "pick an item"},
 		{`‸col({a})`, `write col("Name")`},
 		{`{a} ?? 0 ‸> 1`, "(a ?? b) > c"},
+		{`{a} / {b} ‸?? 0`, "write (a / b) ?? 0"},
 		{`‸(1 + 2`, "add the )"},
 		{`1 +‸ # more`, "ends too early"},
 		{`1 ‸2`, "put an operator"},
@@ -150,6 +151,10 @@ func TestDataErrors(t *testing.T) {
 		{`{a} == {b}`, "1|1.0",
 			`"1" and "1.0" differ only in spelling; write num({a}) == {b} to compare values, or str({a}) == {b}`},
 		{`{a} != {b}`, "2026-01-05|05.01.2026", "write date({a}) == {b}"},
+		{`{a} <= "2026-01-31"`, "2026-01-30 10:00;2026-01-31 00:00;2026-02-01 10:00;;2026-01-31 10:00", `in.csv:6: column "a": the time`},
+		{`try({a} > {b}, False)`, "2026-01-31 10:00|31.01.2026", "lies within the day 2026-01-31"},
+		{`{a} in ["2026-01-31"]`, "2026-01-30T23:30:00Z", "lies within the day"},
+		{`{a} == meta.date`, "2026-02-01", "date_trunc"},
 		{`10 ** {b}`, "|2;|5000", `in.csv:3: column "b": the number has more than 1,000 digits`},
 		{`{a}[3]`, "abc", `"abc" has no character at [3]`},
 		{`{a}[-4]`, "abc", `no character at [-4]`},
@@ -171,6 +176,16 @@ func TestDataErrors(t *testing.T) {
 			t.Errorf("%s on %q:\n got %s\nwant %s", e.source, e.rows, got, e.want)
 		}
 	}
+}
+
+func TestClearCasesOfDaysAndFallbacksGoThrough(t *testing.T) {
+	checkAll(t, []example{
+		{`{a} >= "2026-01-31" and {a} < "2026-02-01"`, "2026-01-31 10:00;2026-02-01 10:00", "true;false"},
+		{`least({a}, {b})`, "2026-01-31 10:00|2026-01-31", "2026-01-31"},
+		{`({a} / {b}) ?? 0`, "1|;1|0;1|2", "0;0;0.5"},
+		{`{a} / ({b} ?? 0)`, "1|;1|2", ";0.5"},
+		{`{a} / {b} ?? 1`, "3|", "3"},
+	})
 }
 
 func TestTryDoesNotHideADoubt(t *testing.T) {

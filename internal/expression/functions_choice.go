@@ -61,7 +61,8 @@ func extreme(better outcomes) form {
 		case kindDate:
 			return keepBetter(b, x, y, better, b.compareDates())
 		case kindCell:
-			return b.choose(b.or(plain(scalar.IsMissing).bind(b, []value{x}), b.order(y.at, better, y, x)), y, x)
+			isBetter := b.derive(kindBool, compareRows(y, x, better.ofCells), y, x)
+			return b.choose(b.or(plain(scalar.IsMissing).bind(b, []value{x}), isBetter), y, x)
 		}
 		return b.choose(b.or(b.isEmpty(x), b.order(y.at, better, y, x)), y, x)
 	})

@@ -85,11 +85,14 @@ func amongSorted[T comparable](b *binder, x value, items []any, compare func(x, 
 		}
 	}
 	slices.SortFunc(sorted, compare)
-	return b.derive(kindBool, each(x, func(_ *work, v T) bool {
+	return b.derive(kindBool, each(x, func(w *work, v T) bool {
 		if v == empty {
 			return hasEmpty
 		}
-		_, found := slices.BinarySearchFunc(sorted, v, compare)
+		i, found := slices.BinarySearchFunc(sorted, v, compare)
+		if dates, ok := any(&sorted).(*[]scalar.Date); ok && !found && i > 0 { // it may be a time within that day
+			return orderings["=="].ofDates(side[scalar.Date]{w, any(v).(scalar.Date)}, side[scalar.Date]{w, (*dates)[i-1]})
+		}
 		return found
 	}), x)
 }

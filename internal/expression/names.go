@@ -3,6 +3,7 @@ package expression
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/phrase"
@@ -25,7 +26,7 @@ func (b *binder) name(n *syntax.Node) value {
 	case "nil", "None":
 		return none()
 	}
-	if hint := nameHint(n.Text); hint != "" && b.header.Exact(n.Text) < 0 {
+	if hint := nameHints.For(strings.ToLower(n.Text)); hint != "" && b.header.Exact(n.Text) < 0 {
 		return b.errorf(n.At, "unknown name %s; %s", n.Text, hint)
 	}
 	column, ok := phrase.Nearest(n.Text, b.header.Names())

@@ -1,91 +1,58 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/diagnostic"
 )
 
 // prefixHints answers the letters that Python puts before a quote.
-var prefixHints = map[string]string{
-	"f":  fString,
-	"rf": fString,
-	"fr": fString,
-	"r":  "raw text goes in backticks; write `\\d+` for r\"\\d+\"",
-	"b":  "there are no bytes, only text; remove the b",
-	"u":  "all text is Unicode; remove the u",
+var prefixHints = diagnostic.Hints{
+	{"f rf fr", `there are no f-strings; join the parts with +, as in "Total: " + str({Clicks})`},
+	{"r", "raw text goes in backticks; write `\\d+` for r\"\\d+\""},
+	{"b", "there are no bytes, only text; remove the b"},
+	{"u", "all text is Unicode; remove the u"},
 }
-
-const fString = `there are no f-strings; join the parts with +, as in "Total: " + str({Clicks})`
 
 const isNull = "to test for an empty value, write x is None or x is not None"
 
-// operatorHint answers an operator or keyword of another language.
-func operatorHint(operator string) string {
-	switch strings.ToLower(operator) {
-	case "=", "===":
-		return "to compare, write =="
-	case "<>", "!==":
-		return "to compare, write !="
-	case "&":
-		return "to require both conditions, write `and`; to join text, write +"
-	case "|":
-		return "to require either condition, write `or`; to pass a value on, write value | f()"
-	case "~":
-		return "to negate a condition, write `not`"
-	case "^", "<<", ">>":
-		return "there are no bit operators; for a power, write **"
-	case ":=":
-		return "to name a value, write let x = value; followed by the expression"
-	case "lambda":
-		return "an expression already runs once per row, so write it alone, as in {Cost} * 2"
-	case "for":
-		return "there are no comprehensions; write x in [a, b], or make one row per part with splitdown"
-	case "if", "elif", "when", "then":
-		return "write a if condition else b"
-	case "like", "ilike":
-		return "write \"text\" in {Name}, or {Name} matches `pattern`"
-	case "as":
-		return "to convert, write num(x), str(x) or date(x); to name a column, write {Name} = value"
-	case "*":
-		return "add the value that is missing; to count rows, write count()"
-	case ";":
-		return "an expression is one value; a semicolon only ends let x = value"
-	case "is":
-		return isNull
-	case "between":
-		return "write low <= {Name} <= high"
-	case "“", "”", "‘", "’", "„":
-		return `use straight quotes: "text"`
-	case "and", "or", "not", "in":
-		if lower := strings.ToLower(operator); lower != operator {
-			return "write " + lower + " in lower case"
-		}
-	}
-	return ""
+// operatorHints answers an operator or keyword of another language.
+var operatorHints = diagnostic.Hints{
+	{"= ===", "to compare, write =="},
+	{"<> !==", "to compare, write !="},
+	{"&", "to require both conditions, write `and`; to join text, write +"},
+	{"|", "to require either condition, write `or`; to pass a value on, write value | f()"},
+	{"~", "to negate a condition, write `not`"},
+	{"^ << >>", "there are no bit operators; for a power, write **"},
+	{":=", "to name a value, write let x = value; followed by the expression"},
+	{"lambda", "an expression already runs once per row, so write it alone, as in {Cost} * 2"},
+	{"for", "there are no comprehensions; write x in [a, b], or make one row per part with splitdown"},
+	{"if elif when then", "write a if condition else b"},
+	{"like ilike", "write \"text\" in {Name}, or {Name} matches `pattern`"},
+	{"as", "to convert, write num(x), str(x) or date(x); to name a column, write {Name} = value"},
+	{"*", "add the value that is missing; to count rows, write count()"},
+	{";", "an expression is one value; a semicolon only ends let x = value"},
+	{"is", isNull},
+	{"between", "write low <= {Name} <= high"},
+	{"“ ” ‘ ’ „", `use straight quotes: "text"`},
 }
 
-// foreignStart explains a statement that starts as one in another language does.
-func foreignStart(word string) string {
-	switch word {
-	case "//", "/", "-":
-		return "a comment starts with #"
-	case ".", "|":
-		return "instructions are not chained; put each on a line of its own, with nothing before it"
-	case "import", "from":
-		return "a script imports nothing, since every instruction is built in; remove this line"
-	case "if", "else", "elif", "for", "while", "def":
-		return "a script has no control flow; keep rows with select(condition), or choose a value with a if condition else b"
-	case "SELECT", "WITH":
-		return "SQL goes inside an instruction; write sql(`SELECT ... FROM main`)"
-	}
-	return ""
+// startHints explains a statement that starts as one in another language does.
+var startHints = diagnostic.Hints{
+	{"// / -", "a comment starts with #"},
+	{". |", "instructions are not chained; put each on a line of its own, with nothing before it"},
+	{"import from", "a script imports nothing, since every instruction is built in; remove this line"},
+	{"if else elif for while def",
+		"a script has no control flow; keep rows with select(condition), or choose a value with a if condition else b"},
+	{"SELECT WITH", "SQL goes inside an instruction; write sql(`SELECT ... FROM main`)"},
 }
 
 // unexpected explains a token that cannot stand where it does in a value.
 func (f *File) unexpected(tokens []Token, i int) *diagnostic.Diagnostic {
 	before, t := tokenAt(tokens, i-1), tokenAt(tokens, i)
-	switch prefix := prefixHints[strings.ToLower(before.Text)]; {
+	lower := strings.ToLower(t.Text)
+	switch prefix := prefixHints.For(strings.ToLower(before.Text)); {
 	case t.Kind == Broken:
 		return f.unclosed(t)
 	case t.is(""):
@@ -98,8 +65,10 @@ func (f *File) unexpected(tokens []Token, i int) *diagnostic.Diagnostic {
 		return f.errorAt(Token{Start: before.End()}, "%s", missingComma(tokens, i))
 	case t.Kind != Operator:
 		return f.errorAt(t, "this value cannot stand here; put an operator or a comma before it")
-	case operatorHint(t.Text) != "":
-		return f.errorAt(t, "unexpected %q; %s", t.Text, operatorHint(t.Text))
+	case lower != t.Text && slices.Contains([]string{"and", "or", "not", "in"}, lower):
+		return f.errorAt(t, "unexpected %q; write %s in lower case", t.Text, lower)
+	case operatorHints.For(lower) != "":
+		return f.errorAt(t, "unexpected %q; %s", t.Text, operatorHints.For(lower))
 	case t.isWord():
 		return f.errorAt(t, "unexpected %q; check the operator, and write a column as {Name} and text in quotes", t.Text)
 	}

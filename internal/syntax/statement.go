@@ -121,7 +121,7 @@ func (f *File) badStart(tokens []Token) *diagnostic.Diagnostic {
 		second = tokens[1].Text
 	}
 	switch {
-	case first.closes(), foreignStart(first.Text) != "":
+	case first.closes(), startHints.For(first.Text) != "":
 		return f.stray(first)
 	case first.Kind == Column && second == "=":
 		return f.errorAt(first, "a column is set by an instruction; write addfield(%s = ...) for a new one, "+
@@ -148,8 +148,8 @@ func (f *File) stray(t Token) *diagnostic.Diagnostic {
 		return f.errorAt(t, "this %s closes nothing; remove it, or add the bracket that opens it", t.Text)
 	case t.is(";", ","):
 		return f.errorAt(t, "a statement ends with its line; remove the %q", t.Text)
-	case foreignStart(t.Text) != "" && (t.Kind == Operator || t.breaks > 0):
-		return f.errorAt(t, "%s", foreignStart(t.Text))
+	case startHints.For(t.Text) != "" && (t.Kind == Operator || t.breaks > 0):
+		return f.errorAt(t, "%s", startHints.For(t.Text))
 	}
 	return f.errorAt(t, "the statement has ended before %s; check its brackets, and give each instruction its own line",
 		phrase.Quote(t.Text))
