@@ -36,7 +36,10 @@ func (s *Script) RunFiles(ctx context.Context, files Files) (*Result, error) {
 	run := engine.NewRun(ctx, files.Limits)
 	defer run.Close()
 	env := Env{Catalog: catalog, Params: files.Params, Meta: Meta{Source: files.Input}}
-	return s.Run((*table.Run)(run), handle.Of(input.Stream()), env, func(out table.Stream) error {
-		return format.WriteFile(run, files.Output, "", handle.Rows(out), func() { _, _ = input.Close(), catalog.Close() })
+	var writer format.Writer
+	result, err := s.Run((*table.Run)(run), handle.Of(input.Stream()), env, func(out table.Stream) error {
+		return writer.WriteFile(run, files.Output, "", handle.Rows(out), func() { _, _ = input.Close(), catalog.Close() })
 	})
+	result.Respelled = writer.Respelled
+	return result, err
 }

@@ -40,6 +40,8 @@ func (s *Script) scope(e Env) *expression.Scope {
 type Result struct {
 	Steps                  []*spec.Report
 	AddedTags, RemovedTags []string
+	// Respelled names the columns whose numbers or dates [Script.RunFiles] wrote in plain notation.
+	Respelled []string
 }
 
 // Check finds the script's errors for an input with these columns, and returns the columns of its result. A nil header

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -17,7 +16,6 @@ import (
 	"github.com/weft/weft/internal/blocks"
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/format"
 )
 
 // Extract is one revision of an extract, ready to be read. Its Entry is up to date, tags included.
@@ -62,19 +60,6 @@ func (x *Extract) Table() engine.Rows { return x.data.Stream() }
 // Page returns up to count rows from offset on, and reads only their blocks.
 func (x *Extract) Page(ctx context.Context, offset int64, count int) ([][]string, error) {
 	return x.data.Page(ctx, offset, count)
-}
-
-// Misreadings warns of cells that would quietly read otherwise from an export of the extract, which lies at a path and
-// has the format of that or the one named. If it went to a pipe or is gone already, the stored CSV stands in.
-func (x *Extract) Misreadings(run *engine.Run, exported, formatName string) ([]string, error) {
-	return x.data.Misreadings(run, func() (*format.File, error) {
-		if info, err := os.Stat(exported); err == nil && info.Mode().IsRegular() {
-			if file, err := format.Open(exported, format.Settings{Format: formatName}); !errors.Is(err, fs.ErrNotExist) {
-				return file, err
-			}
-		}
-		return format.Open(filepath.Join(x.Folder(), dataFile), format.Settings{})
-	})
 }
 
 func (x *Extract) path(file string) string {

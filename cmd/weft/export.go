@@ -42,10 +42,8 @@ func (a *app) export(ctx context.Context, p *project.Project, address string, ou
 	progress := a.progress(output)
 	err = output.write(run, progress.Watch(x.Name, x.Table()))
 	progress.Stop()
-	if err != nil {
-		return err
+	if err == nil {
+		printRespelled(a.reports(), "", output.writer.Respelled)
 	}
-	warnings, err := x.Misreadings(run, output.file(), output.format)
-	a.warn(x.Name, warnings)
 	return err
 }

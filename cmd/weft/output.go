@@ -16,7 +16,10 @@ import (
 )
 
 // outputFlags say where a command's rows go.
-type outputFlags struct{ path, format string }
+type outputFlags struct {
+	path, format string
+	writer       format.Writer
+}
 
 func (f *outputFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.path, "output", "o", "", "write to this `FILE`, on success only (default: standard output)")
@@ -61,7 +64,7 @@ func (f *outputFlags) write(run *engine.Run, rows engine.Rows, closeInputs ...fu
 		defer exitIfStuck(run.Context())()
 	}
 	if f.toStdout() {
-		return format.Write(run, os.Stdout, f.format, rows)
+		return f.writer.Write(run, os.Stdout, f.format, rows)
 	}
-	return format.WriteFile(run, f.path, f.format, rows, closeInputs...)
+	return f.writer.WriteFile(run, f.path, f.format, rows, closeInputs...)
 }

@@ -29,6 +29,12 @@ func printAllSkipped(out *terminal.Output, byName map[string][]format.Skipped) {
 	}
 }
 
+func printRespelled(out *terminal.Output, indent string, columns []string) {
+	if len(columns) > 0 {
+		out.Printf("%srespelled in plain notation: %s", indent, phrase.QuoteAll(columns, "and"))
+	}
+}
+
 // noteworthy returns the steps that have more to say than their row counts.
 func noteworthy(steps []*spec.Report) []*spec.Report {
 	return slices.DeleteFunc(slices.Clone(steps), func(step *spec.Report) bool { return len(step.Lines()) == 0 })
@@ -64,7 +70,6 @@ func (a *app) reportOutcomes(
 	}
 	for _, outcome := range outcomes {
 		err = cmp.Or(err, a.printOutcome(outcome))
-		a.warn(outcome.Exported, outcome.Misreadings)
 	}
 	return outcomes, err
 }
@@ -98,6 +103,7 @@ func (a *app) printOutcome(o *fetch.Outcome) error {
 	}
 	if o.Exported != "" {
 		out.Printf("  exported to %s", o.Exported)
+		printRespelled(out, "  ", o.Respelled)
 	}
 	return nil
 }

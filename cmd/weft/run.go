@@ -44,9 +44,10 @@ func (a *app) runCommand() *cobra.Command {
 
 // runReport is what `weft run --json` writes.
 type runReport struct {
-	Skipped map[string][]format.Skipped `json:"skipped,omitempty"`
-	Steps   []*spec.Report              `json:"steps"`
-	Tags    tags.Set                    `json:"tags,omitempty"`
+	Skipped   map[string][]format.Skipped `json:"skipped,omitempty"`
+	Steps     []*spec.Report              `json:"steps"`
+	Tags      tags.Set                    `json:"tags,omitempty"`
+	Respelled []string                    `json:"respelled,omitempty"`
 }
 
 func (a *app) run(ctx context.Context, job *adhoc.Job, output *outputFlags) error {
@@ -59,11 +60,12 @@ func (a *app) run(ctx context.Context, job *adhoc.Job, output *outputFlags) erro
 	if err != nil {
 		return err
 	}
-	report := runReport{job.Skipped(), list(result.Steps), tags.NewSet(result.AddedTags...)}
+	report := runReport{job.Skipped(), list(result.Steps), tags.NewSet(result.AddedTags...), output.writer.Respelled}
 	if a.json {
 		return writeJSON(a.stderr, report)
 	}
 	printAllSkipped(a.reports(), report.Skipped)
 	a.reportSteps(job.Input.Name, report.Steps)
+	printRespelled(a.reports(), "", report.Respelled)
 	return nil
 }

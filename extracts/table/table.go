@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
 	"github.com/weft/weft/internal/handle"
 )
 
@@ -55,9 +56,12 @@ func (s Stream) Each(run *Run, visit Visit) error {
 	return handle.Rows(s).Each((*engine.Run)(run), handle.Visit(visit))
 }
 
-// Collect returns all rows of a stream. They do not count towards the run's memory.
+// Respell returns a stream with its numbers and dates as weft writes them: 2.206 from a German file becomes 2206.
+func Respell(s Stream) Stream { return handle.Of(format.Respell(handle.Rows(s)).Rows()) }
+
+// Collect returns all rows of a stream, respelled. They do not count towards the run's memory.
 func Collect(run *Run, s Stream) (rows [][]string, err error) {
-	err = s.Each(run, InOrder(func(b *Batch) error {
+	err = Respell(s).Each(run, InOrder(func(b *Batch) error {
 		rows = append(rows, b.Rows()...)
 		return nil
 	}))

@@ -5,15 +5,20 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/scalar"
 )
 
 // The index of a data file is a series of strings, each an unsigned varint of its length and then its bytes:
 //
-//	blocks   per block, four varints: its bytes, rows, line feeds and CRC-32C
-//	ranges   per block, two strings: the least and the greatest key     } once for
-//	notations   per block, one string: pairs of varints, rows and notation    } each column
+//	blocks     per block, four varints: its bytes, rows, line feeds and CRC-32C
+//	ranges     per block, two strings: the least and the greatest key       } once for
+//	notations  per block, one string: pairs of varints, rows and notation   } each column
+//	edition    one byte; the first release wrote none
 //
 // A column's ranges or notations are empty if they would say nothing.
+
+// edition 1 added [Notation.Respelled], and dates in other languages than English, whose keys were text before.
+const edition = 1
 
 // block is some whole rows of a data file.
 type block struct {
@@ -70,6 +75,7 @@ func (x *indexBuilder) finish() Written {
 		}
 		x.Index = appendStrings(x.Index, c.ranges, c.notations)
 	}
+	x.Index = appendStrings(x.Index, []byte{edition})
 	return x.Written
 }
 
@@ -107,6 +113,8 @@ type index struct {
 	ranges []decoder
 	// notations has, for each column whose notation varies, the runs of each block.
 	notations map[int][]decoder
+	// firstEdition is set for an index that names no edition.
+	firstEdition bool
 }
 
 // parseIndex reads the index of a data file whose first line is header.
@@ -126,6 +134,7 @@ func parseIndex(data decoder, header []byte, width int) *index {
 			}
 		}
 	}
+	x.firstEdition = len(data.string()) == 0
 	return x
 }
 
@@ -136,7 +145,11 @@ func (x *index) keyRanges(column int) []engine.KeyRange {
 	}
 	ranges := make([]engine.KeyRange, len(x.blocks))
 	for i := range ranges {
-		if least, greatest := d.string(), d.string(); len(least)+len(greatest) > 0 {
+		least, greatest := d.string(), d.string()
+		if x.firstEdition && scalar.IsTextRangeKey(greatest) {
+			continue // it may cover "3 März 2026", which is now looked for among the dates
+		}
+		if len(least)+len(greatest) > 0 {
 			ranges[i] = engine.KeyRange{Min: least, Max: greatest}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
@@ -16,6 +17,7 @@ import (
 type Notation struct {
 	Decimal   Answer `json:"decimal,omitzero"`
 	DateOrder Answer `json:"date_order,omitzero"`
+	Respelled Answer `json:"respelled,omitzero"`
 }
 
 // Answer is how doubtful cells read, or the error that reading one gives.
@@ -37,6 +39,8 @@ var (
 	markNames  = []string{scalar.UnknownMark: "unknown", scalar.Point: "point", scalar.Comma: "comma"}
 	orderNames = []string{scalar.UnknownOrder: "unknown", scalar.DayFirst: "day first", scalar.MonthFirst: "month first"}
 )
+
+const respelledYes, respelledNo = "yes", "no"
 
 func writeAnswer[T ~byte](ask func() (T, error), names []string) Answer {
 	value, err := ask()
@@ -69,21 +73,49 @@ func (c *Column) liveNotations() []*scalar.Notation {
 	return live
 }
 
+// settled has the live form of each notation without an error, of which there are a few dozen at most. Extracts that
+// share one are quicker to stack.
+var settled sync.Map
+
 func (h Notation) live() *scalar.Notation {
 	if h == (Notation{}) {
 		return scalar.PlainNotation
 	}
-	return &scalar.Notation{
-		Decimal: readAnswer(h.Decimal, markNames, scalar.PlainNotation.Decimal),
-		Order:   readAnswer(h.DateOrder, orderNames, scalar.PlainNotation.Order),
+	live := &scalar.Notation{
+		Decimal:   readAnswer(h.Decimal, markNames, scalar.PlainNotation.Decimal),
+		Order:     readAnswer(h.DateOrder, orderNames, scalar.PlainNotation.Order),
+		Respelled: func() (bool, error) { return h.Respelled.Is == respelledYes, nil },
+	}
+	if h.Decimal.Error != "" || h.DateOrder.Error != "" {
+		return live
+	}
+	shared, _ := settled.LoadOrStore(h, live)
+	return shared.(*scalar.Notation)
+}
+
+// inferRespelling completes the notations of a table from before [Notation.Respelled] was stored, from its cells.
+func (t *Table) inferRespelling() {
+	byCells := format.RespelledByCells(t.stream(t.Count, t.Bytes, func(piece int) int { return piece }), &t.ahead)
+	for c, notations := range t.notations {
+		for i, live := range notations {
+			known := func() (scalar.DecimalMark, error) { return scalar.UnknownMark, nil }
+			if stored := t.Columns[c].Notations; len(stored) > 0 {
+				known = readAnswer(stored[i].Decimal, markNames, known)
+			}
+			notations[i] = &scalar.Notation{Decimal: live.Decimal, Order: live.Order, Respelled: scalar.Once(func() (bool, error) {
+				mark, doubt := known()
+				return byCells(c, mark, doubt)
+			})}
+		}
+		t.source.Notations[c] = notations[0]
 	}
 }
 
 // merge returns a notation with the answers of both, unless they contradict each other.
 func (h Notation) merge(other Notation) (Notation, bool) {
 	agree := func(a, b Answer) bool { return a == b || a == Answer{} || b == Answer{} }
-	return Notation{cmp.Or(h.Decimal, other.Decimal), cmp.Or(h.DateOrder, other.DateOrder)},
-		agree(h.Decimal, other.Decimal) && agree(h.DateOrder, other.DateOrder)
+	return Notation{cmp.Or(h.Decimal, other.Decimal), cmp.Or(h.DateOrder, other.DateOrder), cmp.Or(h.Respelled, other.Respelled)},
+		agree(h.Decimal, other.Decimal) && agree(h.DateOrder, other.DateOrder) && agree(h.Respelled, other.Respelled)
 }
 
 // notationRun is consecutive cells of a column that share a notation.
@@ -93,35 +125,55 @@ type notationRun struct {
 }
 
 // notationRuns returns the runs of each column of a batch. A column with no doubtful cell has none.
-func notationRuns(b *engine.Batch, csv []byte) [][]notationRun {
+func notationRuns(b *engine.Batch, csv []byte) ([][]notationRun, error) {
 	runs := engine.Make[[]notationRun](b.Arena, len(b.Columns))
 	for c, doubt := range format.Doubts(b, csv) {
-		if !doubt.Decimal && !doubt.Order {
+		if doubt.Spelling {
+			doubt.Spelling = slices.ContainsFunc(b.Texts(c), scalar.MayBeRespelled)
+		}
+		if doubt == (format.Doubt{}) {
 			continue
 		}
 		column := b.Columns[c]
-		add := func(rows int, live *scalar.Notation) {
-			run := notationRun{rows: rows}
-			if doubt.Decimal {
-				run.notation.Decimal = writeAnswer(live.Decimal, markNames)
+		_, sole := column.SoleNotation()
+		for start, end := 0, 0; start < b.Len; start = end {
+			live := column.Notation(start)
+			if sole {
+				end = b.Len
 			}
-			if doubt.Order {
-				run.notation.DateOrder = writeAnswer(live.Order, orderNames)
+			for end < b.Len && column.Notation(end) == live {
+				end++
 			}
-			runs[c] = append(runs[c], run)
-		}
-		if live, sole := column.SoleNotation(); sole {
-			add(b.Len, live)
-			continue
-		}
-		for start, row := 0, 1; row <= b.Len; row++ {
-			if live := column.Notation(start); row == b.Len || column.Notation(row) != live {
-				add(row-start, live)
-				start = row
+			notation, err := writeNotation(live, doubt)
+			if err != nil {
+				return nil, err
 			}
+			runs[c] = append(runs[c], notationRun{end - start, notation})
 		}
 	}
-	return runs
+	return runs, nil
+}
+
+// writeNotation answers the questions that some cells raise.
+func writeNotation(live *scalar.Notation, doubt format.Doubt) (h Notation, err error) {
+	if doubt.Spelling {
+		respelled, err := live.IsRespelled()
+		if err != nil {
+			return h, err
+		}
+		if h.Respelled.Is = respelledNo; respelled {
+			h.Respelled.Is, doubt.Decimal = respelledYes, true
+		}
+	}
+	if doubt.Decimal {
+		h.Decimal = writeAnswer(live.Decimal, markNames)
+	}
+	if doubt.Order {
+		h.DateOrder = writeAnswer(live.Order, orderNames)
+	} else if doubt.Dotted {
+		h.DateOrder.Is = orderNames[scalar.DayFirst]
+	}
+	return h, nil
 }
 
 // packRuns encodes runs as pairs of a length and a position in the column's notations, to which it adds new ones.

@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -45,6 +46,9 @@ type Table struct {
 	header    []byte
 	source    *engine.Source
 	notations [][]*scalar.Notation // by column
+	// mixed says that the cells of some column come from files with different notations.
+	mixed bool
+	ahead input.Lookahead
 }
 
 // prepare reads the index, which a table that is only listed or described can do without.
@@ -60,6 +64,10 @@ func (t *Table) prepare() error {
 		for _, column := range t.Columns {
 			notations := column.liveNotations()
 			t.notations, t.source.Notations = append(t.notations, notations), append(t.source.Notations, notations[0])
+			t.mixed = t.mixed || len(notations) > 1
+		}
+		if t.index.firstEdition {
+			t.inferRespelling()
 		}
 	})
 	return t.err
@@ -112,6 +120,10 @@ func (t *Table) stream(count int, size int64, position func(piece int) int) engi
 	each := func(run *engine.Run, visit engine.Visit) error {
 		if err := t.prepare(); err != nil || count == 0 && t.Count > 0 {
 			return err
+		}
+		t.ahead.Follow(run)
+		if t.mixed {
+			run.StartStacking()
 		}
 		file, err := t.OpenData()
 		if err != nil {

@@ -47,7 +47,11 @@ func Write(run *engine.Run, data io.Writer, rows engine.Rows) (Written, error) {
 	err := rows.Each(run, func(b *engine.Batch) error {
 		csv := b.CSV()
 		k := block{size: len(csv), rows: b.Len, lines: countLines(csv), sum: durable.Checksum(csv)}
-		ranges, runs := b.KeyRanges(), notationRuns(b, csv)
+		ranges := b.KeyRanges()
+		runs, err := notationRuns(b, csv)
+		if err != nil {
+			return err
+		}
 		return turn.Do(b, func() error {
 			index.add(k, ranges, runs)
 			_, err := data.Write(csv)

@@ -27,10 +27,11 @@ const defaultBatchBytes = 192 << 10
 type Run struct {
 	Limits
 
-	ctx     context.Context
-	closed  atomic.Bool
-	held    atomic.Int64
-	tickets atomic.Uint64
+	ctx      context.Context
+	closed   atomic.Bool
+	held     atomic.Int64
+	stacking atomic.Bool
+	tickets  atomic.Uint64
 
 	mu    sync.Mutex
 	files map[*SpillFile]struct{}
@@ -48,6 +49,12 @@ func NewRun(ctx context.Context, limits Limits) *Run {
 
 // Context returns the run's context.
 func (r *Run) Context() context.Context { return r.ctx }
+
+// StartStacking tells later steps, before the first row, that a column may go on with cells of another file.
+func (r *Run) StartStacking() { r.stacking.Store(true) }
+
+// IsStacking reports whether [Run.StartStacking] has been called.
+func (r *Run) IsStacking() bool { return r.stacking.Load() }
 
 // BatchRows is the number of rows to put in a batch whose size in bytes is not known beforehand.
 func (r *Run) BatchRows() int { return max(r.BatchBytes/96, 1) }

@@ -10,6 +10,9 @@ func Concat(header Header, streams ...Rows) Rows {
 		all.Repeatable = all.Repeatable && s.Repeatable
 	}
 	all.Each = func(run *Run, visit Visit) error {
+		if len(streams) > 1 {
+			run.StartStacking()
+		}
 		for _, s := range streams {
 			if err := s.Each(run, visit); err != nil {
 				return err

@@ -6,29 +6,38 @@ import (
 )
 
 // Doubt says which parts of its notation a column's cells may need.
-type Doubt struct{ Decimal, Order bool }
+type Doubt struct {
+	Decimal  bool // to read 1.234
+	Order    bool // to read 25/01/2026
+	Spelling bool // to write 1.234, 1,5 or 1 234
+	Dotted   bool // none, but 25.01.2026 has an order that other files may not share
+}
 
-// Doubts returns, for each column of a batch, whether it holds the likes of 1.234 or 25/01/2026, or nil if none
-// does. They count inside a longer cell too, since a script may cut them out. csv is the batch's CSV.
+// Doubts returns the doubts of each column of a batch, or nil if there are none. They count inside a longer cell too,
+// since a script may cut it up. csv is the batch's CSV.
 func Doubts(b *engine.Batch, csv []byte) []Doubt {
-	d := doubter{batch: b, csv: csv}
+	d := doubtFinder{batch: b, csv: csv}
 	scan.DigitMarks(csv, func(at int) {
-		switch csv[at] {
-		case '.', ',':
-			if !scan.IsDigit(csv, at+4) {
-				d.doubtAt(at).Decimal = true
-			}
+		switch mark := csv[at]; {
+		case mark == ',' || mark == '.' && !scan.IsDigit(csv, at+4):
+			doubt := d.doubtAt(at)
+			doubt.Spelling = true
+			doubt.Decimal = doubt.Decimal || scan.IsDigit(csv, at-1) &&
+				scan.IsDigit(csv, at+2) && scan.IsDigit(csv, at+3) && !scan.IsDigit(csv, at+4)
+		case mark != '.' && mark != '/' && mark != '-':
+			d.doubtAt(at).Spelling = true
+		case !precedesYear(csv, at):
+		case mark == '.':
+			d.doubtAt(at).Dotted = true
 		default:
-			if precedesYearOfSwappableDate(csv, at) {
-				d.doubtAt(at).Order = true
-			}
+			d.doubtAt(at).Order = true
 		}
 	})
 	return d.doubts
 }
 
-// doubter looks at punctuation alone, and finds out about cells only if some of it is doubtful.
-type doubter struct {
+// doubtFinder looks at punctuation alone, and finds out about cells only if some of it is doubtful.
+type doubtFinder struct {
 	batch  *engine.Batch
 	csv    []byte
 	doubts []Doubt
@@ -36,7 +45,7 @@ type doubter struct {
 	cell   int // of the latest doubt
 }
 
-func (d *doubter) doubtAt(offset int) *Doubt {
+func (d *doubtFinder) doubtAt(offset int) *Doubt {
 	if a := d.batch.Arena; d.doubts == nil {
 		index := &engine.MakeDirty[scan.Index](a, 1)[0]
 		index.Spaced = false
@@ -44,8 +53,8 @@ func (d *doubter) doubtAt(offset int) *Doubt {
 		d.starts = index.Starts(engine.MakeDirty[uint32](a, index.Room()))
 		d.doubts = engine.Make[Doubt](a, len(d.batch.Columns))
 	}
-	if int(d.starts[d.cell]) > offset {
-		d.cell = 0
+	for int(d.starts[d.cell]) > offset {
+		d.cell--
 	}
 	for int(d.starts[d.cell+1]) <= offset {
 		d.cell++
@@ -53,8 +62,8 @@ func (d *doubter) doubtAt(offset int) *Doubt {
 	return &d.doubts[d.cell%len(d.doubts)]
 }
 
-// precedesYearOfSwappableDate reports whether a digit mark is the second of the two in 1/5/2026 or 01-05-2026.
-func precedesYearOfSwappableDate(csv []byte, second int) bool {
+// precedesYear reports whether a digit mark is the second of the two in 1/5/2026 or 05.01.2026.
+func precedesYear(csv []byte, second int) bool {
 	first := second - 2
 	if scan.IsDigit(csv, first) {
 		first--

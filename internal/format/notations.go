@@ -3,115 +3,258 @@ package format
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/scalar"
 )
 
-// notations returns each column's notation. The first doubtful number that a script reads starts one pass over the file
-// for all columns, and the first doubtful date another.
+// openingRows is how many rows are looked at to find the columns that plainly have a decimal point.
+const openingRows = 1000
+
+// survey works out how the columns of one table write numbers and dates. Each of its passes is made at most once, for
+// all columns, and only when a cell raises the question.
+type survey struct {
+	choices
+	width      int
+	semicolons bool
+	// plain reports whether a column's numbers are stored as such, and so were never spelled by a person.
+	plain     func(column int) bool
+	totalRows func() [][]string
+	// pass reads the table. It calls start for each try, since a try that is cancelled may be followed by another.
+	pass func(start func() engine.Visit) error
+
+	numbers, dates func() (*findings, error)
+	// opening has the first rows, and unmarked all rows of the columns that start with numbers but no mark.
+	opening, unmarked func() (*findings, error)
+}
+
+// findings is the evidence of a pass: by column, and of all columns that count for the others.
+type findings struct {
+	columns []evidence
+	table   evidence
+}
+
+// notations returns each column's notation.
 func (f *File) notations(c choices) []*scalar.Notation {
-	numbers := sync.OnceValues(func() ([]witness, error) { return f.gather(markShown) })
-	dates := sync.OnceValues(func() ([]witness, error) { return f.gather(orderShown) })
-	notations := make([]*scalar.Notation, len(f.header))
-	for i := range f.header {
-		notations[i] = scalar.NewNotation(func() (scalar.DecimalMark, error) {
-			if f.holdsPlainNumbers(i) {
-				return scalar.Point, nil
-			}
-			if c.decimal != scalar.UnknownMark {
-				return c.decimal, nil
-			}
-			columns, err := numbers()
-			if err != nil {
-				return scalar.UnknownMark, err
-			}
-			return f.decimalMark(columns, i)
-		}, func() (scalar.DateOrder, error) {
-			if c.order != scalar.UnknownOrder {
-				return c.order, nil
-			}
-			columns, err := dates()
-			if err != nil {
-				return scalar.UnknownOrder, err
-			}
-			return dateOrder(columns[i])
-		})
+	s := &survey{choices: c, width: len(f.header), totalRows: func() [][]string { return nil }}
+	if text, ok := f.reader.(laidOut); ok {
+		s.semicolons, s.totalRows = text.UsesSemicolons(), text.TotalRows
+	}
+	typed, _ := f.reader.(interface{ HoldsNumbers(column int) bool })
+	s.plain = func(column int) bool {
+		return f.header[column].Native == engine.NumberType || typed != nil && typed.HoldsNumbers(column)
+	}
+	s.prepare(f.ahead, f.pass)
+	notations := make([]*scalar.Notation, s.width)
+	for i := range notations {
+		notations[i] = scalar.NewNotation(
+			func() (scalar.DecimalMark, error) { return s.decimalMark(i) },
+			func() (scalar.DateOrder, error) { return s.dateOrder(i) })
+		notations[i].Respelled = scalar.Once(func() (bool, error) { return s.isRespelled(i) })
 	}
 	return notations
 }
 
-// holdsPlainNumbers reports whether a column's numbers are stored as such, and so were never spelled by a person.
-func (f *File) holdsPlainNumbers(column int) bool {
-	typed, ok := f.reader.(interface{ HoldsNumbers(column int) bool })
-	return f.header[column].Native == engine.NumberType || ok && typed.HoldsNumbers(column)
+// RespelledByCells answers [scalar.Notation.Respelled] for rows whose file is gone, from their cells and from what is
+// known of a column's decimal mark: the mark, an error if the file left it in doubt, or neither.
+func RespelledByCells(rows engine.Rows, ahead *input.Lookahead) func(column int, known scalar.DecimalMark, doubt error) (bool, error) {
+	s := &survey{width: len(rows.Header), totalRows: func() [][]string { return nil }}
+	s.plain = func(column int) bool {
+		return rows.Header[column].Type != engine.Untyped || rows.Header[column].Native == engine.NumberType
+	}
+	s.prepare(ahead, rows.Each)
+	return func(column int, known scalar.DecimalMark, doubt error) (bool, error) {
+		found, err := s.numbers()
+		if err != nil || s.plain(column) {
+			return false, err
+		}
+		if own := &found.columns[column]; known != scalar.UnknownMark || doubt != nil {
+			return own.holdsAmounts() && (known != scalar.Point || own.has(commaFraction)), nil
+		}
+		return s.respelledBy(found, column), nil
+	}
 }
 
-// gather reads every cell of the file.
-func (f *File) gather(read func(cell string) reading) ([]witness, error) {
-	columns := make([]witness, len(f.header))
+func (s *survey) prepare(ahead *input.Lookahead, each func(*engine.Run, engine.Visit) error) {
+	s.pass = func(start func() engine.Visit) error {
+		return ahead.Do(func(run *engine.Run) error { return each(run, start()) })
+	}
+	all := engine.Positions(s.width)
+	s.numbers = scalar.Once(func() (*findings, error) { return s.gather(all, numberClues) })
+	s.dates = scalar.Once(func() (*findings, error) { return s.gather(all, dateClues) })
+	s.opening = scalar.Once(s.gatherOpening)
+	s.unmarked = scalar.Once(func() (*findings, error) {
+		opening, err := s.opening()
+		if err != nil {
+			return nil, err
+		}
+		return s.gather(slices.DeleteFunc(engine.Positions(s.width), func(c int) bool {
+			return !opening.columns[c].holdsAmounts() || opening.columns[c].mark() != 0
+		}), numberClues)
+	})
+}
+
+// gather reads every cell of some columns.
+func (s *survey) gather(columns []int, read func(cell string) clues) (*findings, error) {
+	all := make([]evidence, s.width)
 	var mu sync.Mutex
-	err := f.ahead.Do(func(run *engine.Run) error {
-		return f.pass(run, func(b *engine.Batch) error {
-			own := engine.Make[witness](b.Arena, len(columns))
-			for c := range own {
-				own[c].hear(b.Texts(c), read, func(row int) int64 { return b.Place(row).Line })
-			}
+	err := s.pass(func() engine.Visit {
+		clear(all)
+		return func(b *engine.Batch) error {
+			own := batchEvidence(b, columns, b.Len, read)
 			mu.Lock()
 			defer mu.Unlock()
-			for c := range own {
-				columns[c].merge(&own[c])
+			mergeEvidence(all, own)
+			return nil
+		}
+	})
+	for _, row := range s.totalRows() {
+		for c, cell := range row {
+			if cell != "" && read(cell)&(showsPoint|showsComma) != 0 {
+				all[c].add(row[c:c+1], read, func(int) int64 { return 0 })
+			}
+		}
+	}
+	return s.sumUp(all), err
+}
+
+func (s *survey) gatherOpening() (*findings, error) {
+	all := make([]evidence, s.width)
+	err := s.pass(func() engine.Visit {
+		clear(all)
+		left := openingRows
+		return engine.InOrder(func(b *engine.Batch) error {
+			mergeEvidence(all, batchEvidence(b, engine.Positions(s.width), min(left, b.Len), numberClues))
+			if left -= b.Len; left <= 0 {
+				return engine.ErrEnough
 			}
 			return nil
 		})
 	})
-	if text, ok := f.reader.(laidOut); ok {
-		for _, row := range text.TotalRows() {
-			for c := range row {
-				if cell := row[c : c+1]; read(cell[0]) < eitherWay {
-					columns[c].hear(cell, read, func(int) int64 { return 0 })
-				}
-			}
-		}
+	if errors.Is(err, engine.ErrEnough) {
+		err = nil
 	}
-	return columns, err
+	return s.sumUp(all), err
 }
 
-func (f *File) decimalMark(columns []witness, column int) (scalar.DecimalMark, error) {
-	const advice = `set decimal = "." or ","`
-	w, scope := columns[column], "column"
-	if !w.shows(firstWay) && !w.shows(secondWay) {
-		scope = "file"
-		for i := range columns {
-			if columns[i].mostlyNumbers() && !f.holdsPlainNumbers(i) {
-				w.merge(&columns[i])
-			}
+func (s *survey) sumUp(columns []evidence) *findings {
+	found := &findings{columns: columns}
+	for c := range columns {
+		if columns[c].holdsAmounts() && !s.plain(c) {
+			found.table.merge(&columns[c])
 		}
 	}
-	text, ok := f.reader.(laidOut)
-	switch {
-	case w.shows(firstWay) && w.shows(secondWay):
+	return found
+}
+
+// deciding returns the column's own evidence, or that of the table if the column shows nothing.
+func (f *findings) deciding(column int) (e *evidence, scope string) {
+	if own := &f.columns[column]; own.mark() != 0 {
+		return own, "column"
+	}
+	return &f.table, "file"
+}
+
+func (s *survey) decimalMark(column int) (scalar.DecimalMark, error) {
+	if s.plain(column) {
+		return scalar.Point, nil
+	}
+	if s.decimal != scalar.UnknownMark {
+		return s.decimal, nil
+	}
+	found, err := s.numbers()
+	if err != nil {
+		return scalar.UnknownMark, err
+	}
+	return s.markShown(found, column)
+}
+
+func (s *survey) markShown(found *findings, column int) (scalar.DecimalMark, error) {
+	const advice = `set decimal = "." or ","`
+	switch e, scope := found.deciding(column); {
+	case e.has(showsPoint | showsComma):
 		return scalar.UnknownMark, fmt.Errorf("the %s has both a decimal point (%s) and a decimal comma (%s); %s",
-			scope, w.examples[firstWay], w.examples[secondWay], advice)
-	case w.shows(secondWay):
+			scope, e.examples[0], e.examples[1], advice)
+	case e.has(showsComma):
 		return scalar.Comma, nil
-	case !w.shows(firstWay) && ok && text.UsesSemicolons():
+	case e.has(showsPoint):
+		return scalar.Point, nil
+	case s.semicolons:
 		return scalar.UnknownMark, errors.New("no other number in this file with semicolons shows the decimal mark; " + advice)
+	case found.columns[column].has(whole | paddedPoint):
+		// A program that prints 1.310 for a decimal would print 15 as 15.000.
+		return scalar.UnknownMark, errors.New("the column has both whole numbers and numbers such as 1.310, so its points " +
+			"may group thousands, and no other number in the file shows the decimal mark; " + advice)
 	}
 	return scalar.Point, nil
 }
 
-func dateOrder(w witness) (scalar.DateOrder, error) {
-	switch {
-	case w.shows(firstWay) && w.shows(secondWay):
-		return scalar.UnknownOrder, fmt.Errorf("%w (%s and %s); correct the cells that are wrong, "+
-			`or set date_order = "dmy" or "mdy" to find them`, scalar.ErrMixedOrder, w.examples[firstWay], w.examples[secondWay])
-	case w.shows(firstWay):
+func (s *survey) isRespelled(column int) (bool, error) {
+	if s.plain(column) || s.decimal == scalar.Point {
+		return false, nil
+	}
+	if s.decimal == scalar.UnknownMark {
+		if point, err := s.plainlyHasPoint(column); point || err != nil {
+			return false, err
+		}
+	}
+	found, err := s.numbers()
+	return err == nil && s.respelledBy(found, column), err
+}
+
+// plainlyHasPoint spares most files with a decimal point the pass over all their cells. What it passes over could not
+// give the column a decimal comma.
+func (s *survey) plainlyHasPoint(column int) (bool, error) {
+	opening, err := s.opening()
+	if err != nil {
+		return false, err
+	}
+	if e, scope := opening.deciding(column); e.mark() != showsPoint || scope == "column" {
+		return e.mark() == showsPoint, nil
+	}
+	if !opening.columns[column].holdsAmounts() {
+		return false, nil
+	}
+	rest, err := s.unmarked()
+	return err == nil && !rest.columns[column].has(showsComma), err
+}
+
+func (s *survey) respelledBy(found *findings, column int) bool {
+	own := &found.columns[column]
+	if !own.holdsAmounts() || s.decimal == scalar.Comma {
+		return own.holdsAmounts()
+	}
+	// Without a cell that could be misread, "1,2" is left alone where it is more likely a list than a number.
+	if !own.has(doubtful) && (own.has(listOfDigits) || found.table.has(showsPoint) && !s.semicolons) {
+		return false
+	}
+	mark, err := s.markShown(found, column)
+	return mark == scalar.Comma || err != nil && own.seen&(doubtful|showsComma) != 0
+}
+
+func (s *survey) dateOrder(column int) (scalar.DateOrder, error) {
+	const advice = `set date_order = "dmy" or "mdy"`
+	if s.order != scalar.UnknownOrder {
+		return s.order, nil
+	}
+	found, err := s.dates()
+	if err != nil {
+		return scalar.UnknownOrder, err
+	}
+	switch e, scope := found.deciding(column); {
+	case e.has(showsDayFirst|showsMonthFirst) && scope == "column":
+		return scalar.UnknownOrder, fmt.Errorf("%w (%s and %s); correct the cells that are wrong, or %s to find them",
+			scalar.ErrMixedOrder, e.examples[0], e.examples[1], advice)
+	case e.has(showsDayFirst | showsMonthFirst):
+		return scalar.UnknownOrder, fmt.Errorf("no date in the column shows whether the day or the month comes first, "+
+			"and the other columns disagree (%s and %s); %s", e.examples[0], e.examples[1], advice)
+	case e.has(showsDayFirst):
 		return scalar.DayFirst, nil
-	case w.shows(secondWay):
+	case e.has(showsMonthFirst):
 		return scalar.MonthFirst, nil
 	}
-	return scalar.UnknownOrder, errors.New(`no other date in the column shows whether the day or the month comes first; ` +
-		`set date_order = "dmy" or "mdy"`)
+	return scalar.UnknownOrder, errors.New("no other date in the file shows whether the day or the month comes first; " + advice)
 }

@@ -61,6 +61,10 @@ func TestDecimalMark(t *testing.T) {
 		{name: "names are no evidence", in: "v;w;n\n2.206;1,5;1.5\n1;1;Brand\n1;1;Video\n", want: "2206"},
 		{name: "semicolons", in: "v;w\n2.206;x\n", err: "set decimal"},
 		{name: "column conflict", in: "v;w\n2.206;x\n1.5;x\n1,5;x\n", err: `point ("1.5" on line 3) and a decimal comma ("1,5" on line 4)`},
+		{name: "no program's decimals", in: "v,w\n2.206,x\n15,x\n1.310,x\n", err: "set decimal"},
+		{name: "shortest decimals", in: "v,w\n2.206,x\n15,x\n1.311,x\n", want: "2.206"},
+		{name: "fixed decimals", in: "v,w\n2.206,x\n1.310,x\n", want: "2.206"},
+		{name: "identifiers are no evidence", in: "v;w;n\n2.206;1,5;001.500\n", want: "2206"},
 		{name: "file conflict", in: "v;w;u\n2.206;1.5;1,5\n", err: "the file has both"},
 	})
 }
@@ -76,7 +80,9 @@ func TestDateOrder(t *testing.T) {
 		{name: "day first", in: "v,w\n01/05/2026,x\n25/01/2026,x\n", want: "2026-05-01"},
 		{name: "month first", in: "v,w\n01/05/2026,x\n1/25/2026 10:00,x\n", want: "2026-01-05"},
 		{name: "setting", in: "v,w\n01/05/2026,x\n", settings: format.Settings{DateOrder: "dmy"}, want: "2026-05-01"},
-		{name: "other columns do not count", in: "v,w\n01/05/2026,25/01/2026\n", err: "set date_order"},
+		{name: "other column", in: "v,w\n01/05/2026,25/01/2026\n", want: "2026-05-01"},
+		{name: "other columns disagree", in: "v,w,u\n01/05/2026,25/01/2026,1/25/2026\n", err: "disagree"},
+		{name: "no evidence", in: "v,w\n01/05/2026,x\n", err: "set date_order"},
 		{name: "both", in: "v,w\n25/01/2026,x\n01/25/2026,x\n", err: `"25/01/2026" on line 2 and "01/25/2026" on line 3`},
 	})
 }
@@ -91,10 +97,11 @@ func TestStoredNumbersHaveNoDoubt(t *testing.T) {
 }
 
 func TestDoubts(t *testing.T) {
-	number, date := format.Doubt{Decimal: true}, format.Doubt{Order: true}
+	number, date := format.Doubt{Decimal: true, Spelling: true}, format.Doubt{Order: true}
 	for cell, want := range map[string]format.Doubt{
 		"1.234": number, "-1,234 €": number, `about "2,206"`: number, "1/5/2026": date, "from 25-01-2026": date,
-		"1.23": {}, "1.2345": {}, "2026-01-05": {}, "05.01.2026": {}, "a, 123": {}, "123": {},
+		"1.23": {}, "1.2345": {}, "2026-01-05": {}, "05.01.2026": {Dotted: true},
+		"1,5": {Spelling: true}, "1\u202f234": {Spelling: true}, "a, 123": {}, "123": {},
 	} {
 		b := engine.RowsBatch(new(engine.Arena), 3, [][]string{{"1", "234", "x,y"}, {"7", cell, "234"}})
 		got := format.Doubts(b, b.CSV())

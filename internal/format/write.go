@@ -13,9 +13,27 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
+// Writer writes rows in any format.
+type Writer struct {
+	// AsTyped leaves every cell as it is, for a copy that is read with the settings of the original.
+	AsTyped bool
+	// Respelled is set to the columns that the last write has respelled.
+	Respelled []string
+}
+
+// Write is [Writer.Write] for a caller that reports nothing.
+func Write(run *engine.Run, w io.Writer, nameOrFormat string, s engine.Rows) error {
+	return new(Writer).Write(run, w, nameOrFormat, s)
+}
+
+// WriteFile is [Writer.WriteFile] for a caller that reports nothing.
+func WriteFile(run *engine.Run, path, format string, s engine.Rows, closeInputs ...func()) error {
+	return new(Writer).WriteFile(run, path, format, s, closeInputs...)
+}
+
 // Write writes a stream in the format that is named, such as "csv.gz", or in that of a file's name. Anything else,
 // the empty string too, means CSV.
-func Write(run *engine.Run, w io.Writer, nameOrFormat string, s engine.Rows) error {
+func (to *Writer) Write(run *engine.Run, w io.Writer, nameOrFormat string, s engine.Rows) error {
 	k, ok := kindNamed(nameOrFormat)
 	if !ok {
 		var err error
@@ -23,7 +41,7 @@ func Write(run *engine.Run, w io.Writer, nameOrFormat string, s engine.Rows) err
 			return err
 		}
 	}
-	return k.writeTo(run, w, s)
+	return to.write(run, w, k, s)
 }
 
 // WriteFile writes a stream to a path, in the format of its extension unless one is named. The file is put in place
@@ -31,7 +49,7 @@ func Write(run *engine.Run, w io.Writer, nameOrFormat string, s engine.Rows) err
 //
 // The path may be that of an input. Windows cannot replace a file that is open, so each of closeInputs is called between
 // the last row and the replacement.
-func WriteFile(run *engine.Run, path, format string, s engine.Rows, closeInputs ...func()) error {
+func (to *Writer) WriteFile(run *engine.Run, path, format string, s engine.Rows, closeInputs ...func()) error {
 	k, err := kindOf(path, format)
 	if err == nil && format == "" {
 		err = checkExtension(path)
@@ -40,7 +58,7 @@ func WriteFile(run *engine.Run, path, format string, s engine.Rows, closeInputs 
 		return err
 	}
 	return durable.WriteFile(path, func(w io.Writer) error {
-		err := k.writeTo(run, w, s)
+		err := to.write(run, w, k, s)
 		for _, closeInput := range closeInputs {
 			closeInput()
 		}
@@ -58,14 +76,29 @@ func checkExtension(path string) error {
 	return nil
 }
 
-func (k kind) writeTo(run *engine.Run, w io.Writer, s engine.Rows) error {
-	switch {
-	case len(s.Header) == 0:
+func (to *Writer) write(run *engine.Run, w io.Writer, k kind, s engine.Rows) error {
+	if len(s.Header) == 0 {
 		return errors.New("the result has no columns; keep at least one")
-	case k.encode == nil:
-		return k.write(run, w, s)
-	case k.compression == nil:
-		return k.encode(s.Header).Write(run, w, s, nil)
 	}
-	return k.encode(s.Header).Write(run, w, s, k.compression.pack)
+	respeller := Respell(s)
+	if !to.AsTyped {
+		s = respeller.Rows()
+	}
+	defer func() { to.Respelled = respeller.Columns() }()
+	if k.encode == nil {
+		return k.write(run, w, s)
+	}
+	text := k.encode(s.Header)
+	if encode := text.Rows; k.extensions[0] == "csv" && !to.AsTyped {
+		text.Rows = func(b *engine.Batch) ([]byte, error) {
+			if csv := respeller.csv[b.Worker()]; csv != nil {
+				return csv, nil // which spares the hottest path a second copy of every row
+			}
+			return encode(b)
+		}
+	}
+	if k.compression == nil {
+		return text.Write(run, w, s, nil)
+	}
+	return text.Write(run, w, s, k.compression.pack)
 }

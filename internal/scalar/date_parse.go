@@ -1,9 +1,9 @@
 package scalar
 
 import (
+	"cmp"
 	"errors"
 	"strings"
-	"time"
 )
 
 var (
@@ -14,14 +14,34 @@ var (
 	ErrMixedOrder = errors.New("the column has both day-first and month-first dates")
 )
 
-// ParseDate reads 2026-01-05, 20260105, 2026/01/05, 05.01.2026, 01/05/2026, 5 Jan 2026 or Jan 5, 2026, each with or
-// without a time and an offset. What [ParseNumber] takes for empty is empty here too.
+// The reasons why a text that is plainly a date is not read.
+var (
+	ErrShortYear = errors.New("has a two-digit year")
+	ErrNoYear    = errors.New("has no year")
+	ErrZoneName  = errors.New("has a zone name that does not stand for one offset")
+)
+
+// ParseDate reads 2026-01-05, 20260105, 2026/01/05, 05.01.2026, 01/05/2026, Jan 5, 2026 or 5. März 2026, each with or
+// without a time and an offset or zone name. What [ParseNumber] takes for empty is empty here too.
 //
 // Only 01/05/2026 and 01-05-2026 depend on order. If such a date reads in one order alone, that is returned as shown.
 func ParseDate(text string, order DateOrder) (d Date, shown DateOrder, err error) {
 	if d, ok := ParsePlainDay(text); ok {
 		return d, UnknownOrder, nil
 	}
+	if d, shown, err = ParseDateOrExplain(text, order); IsUnreadDate(err) {
+		return Date{}, UnknownOrder, ErrNotDate
+	}
+	return d, shown, err
+}
+
+// IsUnreadDate reports whether an error of [ParseDateOrExplain] is for a date that could only be guessed at.
+func IsUnreadDate(err error) bool {
+	return err != nil && (isError(err, ErrShortYear) || isError(err, ErrNoYear) || isError(err, ErrZoneName))
+}
+
+// ParseDateOrExplain is [ParseDate] that gives [ErrShortYear], [ErrNoYear] or [ErrZoneName] where one applies.
+func ParseDateOrExplain(text string, order DateOrder) (d Date, shown DateOrder, err error) {
 	if text = TrimSpace(text); !mayBeDate(text) {
 		if text == "" || !IsLetter(text[0]) && IsBlank(text) || isNullWord(text) {
 			return Date{}, UnknownOrder, nil
@@ -29,7 +49,12 @@ func ParseDate(text string, order DateOrder) (d Date, shown DateOrder, err error
 		return Date{}, UnknownOrder, ErrNotDate
 	}
 	s := dateScanner{rest: text}
-	year, month, day, swappable := s.calendar()
+	year, month, day, swappable := s.numericDay()
+	if s.failed {
+		s = dateScanner{rest: text}
+		year, month, day = s.wordedDay()
+		swappable = false
+	}
 	if s.failed {
 		return Date{}, UnknownOrder, ErrNotDate
 	}
@@ -48,6 +73,8 @@ func ParseDate(text string, order DateOrder) (d Date, shown DateOrder, err error
 	switch {
 	case !ok || s.failed || s.rest != "":
 		return Date{}, UnknownOrder, ErrNotDate
+	case s.unread != nil:
+		return Date{}, shown, s.unread
 	case swappable && shown == UnknownOrder && order == UnknownOrder && month != day:
 		return Date{}, UnknownOrder, ErrDoubtful
 	case shown != UnknownOrder && order != UnknownOrder && shown != order:
@@ -58,7 +85,7 @@ func ParseDate(text string, order DateOrder) (d Date, shown DateOrder, err error
 
 // mayBeDate turns away most words at a glance.
 func mayBeDate(text string) bool {
-	return len(text) >= len("1/5/2026") && (IsDigit(text[0]) || IsLetter(text[0]) && MayNameMonth(text))
+	return len(text) >= len("01/05") && (IsDigit(text[0]) || MayNameMonth(text))
 }
 
 // ParsePlainDay reads 2026-01-05.
@@ -85,86 +112,57 @@ func splitDay(digits uint64) (year, month, day int) {
 type dateScanner struct {
 	rest   string
 	failed bool
+	unread error // why the date cannot be read, if the rest of it turns out to be one
 }
 
-// calendar reads the day. If swappable is set, month and day are in the order written and may be either.
-func (s *dateScanner) calendar() (year, month, day int, swappable bool) {
-	if IsLetter(s.rest[0]) {
-		if s.rest[3] == ',' && isWeekday(s.rest[:3]) {
-			s.rest = strings.TrimPrefix(s.rest[4:], " ")
-		}
-		if month = s.monthName(); !s.failed {
-			s.expect(' ')
-			day = s.number(1, 2)
-			s.skip(',')
-			s.expect(' ')
-			year = s.number(4, 4)
-		}
-		return year, month, day, false
-	}
+// numericDay reads a day that is all digits. If swappable is set, month and day are in the order written.
+func (s *dateScanner) numericDay() (year, month, day int, swappable bool) {
 	first, digits := s.digits(len("20260105"))
 	if digits == len("20260105") {
 		return first / 10000, first / 100 % 100, first % 100, false
 	}
-	separator := s.rest[0]
-	s.rest = s.rest[1:]
-	numeric := separator == '-' || separator == '/' || separator == '.'
-	switch {
-	case digits == 4 && numeric:
-		month = s.number(1, 2)
-		s.expect(separator)
-		return first, month, s.number(1, 2), false
-	case digits > 2 || !numeric && separator != ' ':
+	if s.rest == "" || s.rest[0] != '-' && s.rest[0] != '/' && s.rest[0] != '.' {
 		s.failed = true
 		return 0, 0, 0, false
-	case IsLetter(s.rest[0]):
-		month = s.monthName()
-		s.skip(',')
-		s.expect(separator)
-		return s.number(4, 4), month, first, false
 	}
+	separator := s.rest[0]
+	s.rest = s.rest[1:]
+	before := len(s.rest)
 	second := s.number(1, 2)
-	s.expect(separator)
-	year = s.number(4, 4)
-	s.failed = s.failed || !numeric
+	if digits == 4 {
+		s.expect(separator)
+		return first, second, s.number(1, 2), false
+	}
+	s.failed = s.failed || digits == 0 || digits > 2
+	padded := digits == 2 && before-len(s.rest) == 2
+	if !s.skip(separator) && separator != '/' { // 11/26 is a day, but 11.26 and 11-26 are seldom one
+		s.failed = true
+	}
+	year = s.year(s.digits(4))
+	s.failed = s.failed || isError(s.unread, ErrNoYear) && !padded
 	if separator == '.' {
+		if s.rest == "." || TrimSpace(s.rest) == "г." { // as in Serbian and Bulgarian
+			s.rest = ""
+		}
 		return year, second, first, false
 	}
 	return year, first, second, true
 }
 
-func isWeekday(name string) bool {
-	for day := time.Sunday; day <= time.Saturday; day++ {
-		if strings.EqualFold(name, day.String()[:3]) {
-			return true
-		}
+// year returns a year of four digits. For one of two or none, it notes that and returns a leap year, so that the rest
+// of the date can still be checked.
+func (s *dateScanner) year(value, digits int) int {
+	switch digits {
+	case 4:
+		return value
+	case 2:
+		s.unread = ErrShortYear
+	case 0:
+		s.unread = ErrNoYear
+	default:
+		s.failed = true
 	}
-	return false
-}
-
-// monthName reads an English month, cut to no fewer than three letters.
-func (s *dateScanner) monthName() int {
-	size := 0
-	for size < len(s.rest) && size <= len("September") && IsLetter(s.rest[size]) {
-		size++
-	}
-	word := s.rest[:size]
-	if size >= 3 {
-		const initials = "jfmamjjasond"
-		for i := range len(initials) {
-			if initials[i] != word[0]|0x20 {
-				continue
-			}
-			if name := time.Month(i + 1).String(); size <= len(name) && strings.EqualFold(word, name[:size]) {
-				if s.rest = s.rest[size:]; strings.HasPrefix(s.rest, ". ") {
-					s.rest = s.rest[1:]
-				}
-				return i + 1
-			}
-		}
-	}
-	s.failed = true
-	return 0
+	return 2000
 }
 
 // clock reads the time that follows a day: T10:30:00.5, 9:30 PM or T103000, and then any offset.
@@ -200,12 +198,40 @@ func (s *dateScanner) clock(day Date) Date {
 	return day
 }
 
-// offset reads Z, UTC, +01, +0100, +01:00 or GMT+1.
+// zoneOffset returns the minutes east of UTC of a zone name that has one meaning in practice. CST, IST and BST have
+// several, and so has PT, which changes with the season.
+func zoneOffset(name string) (minutes int16, known bool) {
+	zones := [...]struct {
+		names   string
+		minutes int16
+	}{
+		{"HST", -600}, {"AKST", -540}, {"AKDT PST", -480}, {"PDT MST", -420}, {"MDT", -360}, {"EST", -300}, {"EDT", -240},
+		{"BRT", -180}, {"WET", 0}, {"WEST CET MEZ", 60}, {"CEST MESZ EET SAST", 120}, {"EEST MSK", 180}, {"WIB", 420},
+		{"HKT SGT AWST", 480}, {"JST KST", 540}, {"ACST", 570}, {"AEST", 600}, {"ACDT", 630}, {"AEDT", 660},
+		{"NZST", 720}, {"NZDT", 780},
+	}
+	for _, zone := range &zones {
+		for candidate := range strings.SplitSeq(zone.names, " ") {
+			if candidate == name {
+				return zone.minutes, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// offset reads Z, UTC, +01, +0100, +01:00, GMT+1 or CET.
 func (s *dateScanner) offset() (minutes int16) {
 	if s.word("z") || (s.word("utc") || s.word("gmt")) && s.rest == "" {
 		return 0
 	}
-	s.skip(' ')
+	if s.skip(' ') && len(s.rest) <= len("ACWST") && len(s.rest) >= len("PT") && allCapitals(s.rest) {
+		minutes, known := zoneOffset(s.rest)
+		if s.rest = ""; !known {
+			s.unread = cmp.Or(s.unread, ErrZoneName)
+		}
+		return minutes
+	}
 	west := s.skip('-')
 	if !west {
 		s.expect('+')

@@ -14,6 +14,15 @@ func TestDateSpellings(t *testing.T) {
 			"2026-01-05", " 2026-01-05 ", "20260105", "2026/01/05", "2026/1/5", "05.01.2026", "5.1.2026", "5 Jan 2026",
 			"05-JAN-2026", "5 January 2026", "Jan 5, 2026", "jan. 5 2026", "January 05, 2026", "Mon, Jan 5, 2026",
 		},
+		"2026-03-03": {
+			"3. März 2026", "Di., 3. März 2026", "mar. 3 mars 2026", "mar, 3 mar 2026", "terça-feira, 3 de março de 2026",
+			"3 марта 2026 г.", "вт, 3 мар. 2026\u202fг.", "2026. márc. 3., kedd", "3 Mar 2026 Sal", "3. 3. 2026", "2026年3月3日",
+			"2026년 3월 3일", "Tuesday, March 3, 2026",
+		},
+		"2026-07-03":                {"3 lip 2026", "3. srp 2026."},
+		"2026-06-03":                {"3. lip 2026."},
+		"2026-07-15T22:00:00-07:00": {"Jul 15, 2026 10:00:00 PM PDT"},
+		"2026-07-15T22:00:00+02:00": {"15.07.2026 22:00 CEST", "15. Juli 2026, 22:00 MESZ"},
 		"2026-01-01":                {"01/01/2026", "1-1-2026"},
 		"2026-01-25":                {"25/01/2026", "1/25/2026"},
 		"2024-02-29":                {"2024-02-29"},
@@ -36,9 +45,25 @@ func TestWhatIsNoDate(t *testing.T) {
 		"2026-02-29", "2026-13-01", "2026-01-00", "0000-01-01", "13/13/2026", "01.25.2026", "1/5/26", "2026-01/05",
 		"202601051", "123456789012345678", "CMP-0001", "Brand_US_1", "Marketing 5, 2026", "5 1 2026", "1234567.",
 		"2026-01-05T24:00", "2026-01-05 10", "2026-01-05 1030", "2026-01-05T10:30+25", "2026-01-05 13:00 PM", "2026-01-05x",
+		"Pro 13 2020", "3. lip 2026", "3 มี.ค. 2569",
 	} {
 		if d, _, err := ParseDate(text, DayFirst); !errors.Is(err, ErrNotDate) {
 			t.Errorf("ParseDate(%q) = %s, %v", text, d, err)
+		}
+	}
+}
+
+func TestWhyADateIsNotRead(t *testing.T) {
+	for want, texts := range map[error][]string{
+		ErrShortYear: {"11/26/26", "05.01.26", "5-Jan-26", "Jan 5, 26", "1/5/26 10:30"},
+		ErrNoYear:    {"Jan 5", "Mon, Jan 5", "5. März", "11/26", "05.01.", "Jan 5 10:30"},
+		ErrZoneName:  {"2026-01-05 10:30 CST", "Jan 5, 2026 9:00 AM IST", "2026-01-05 10:30 PT"},
+		ErrNotDate:   {"12.50", "1.2.3", "10-12", "32/34", "Gen 2", "Jan 2026", "1.2.2026 x", "10.10.10.10"},
+	} {
+		for _, text := range texts {
+			if _, _, err := ParseDateOrExplain(text, UnknownOrder); !errors.Is(err, want) {
+				t.Errorf("ParseDateOrExplain(%q): %v; want %v", text, err, want)
+			}
 		}
 	}
 }

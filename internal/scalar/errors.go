@@ -25,6 +25,9 @@ func (e *UnreadableError) Error() string {
 	case isError(e.Err, ErrNotNumber):
 		return text + " is not a number; correct the cell, or give a fallback with try(num(...), nil)"
 	case isError(e.Err, ErrNotDate):
+		if _, _, reason := ParseDateOrExplain(e.Text, UnknownOrder); IsUnreadDate(reason) {
+			return text + " " + reason.Error() + "; " + AdviceFor(reason)
+		}
 		return text + " is not a date; give its format with date(..., format), or a fallback with try(date(...), nil)"
 	case isError(e.Err, ErrNotBool):
 		return text + " is not true, yes, 1, false, no or 0; compare the cell with a value instead"
@@ -34,6 +37,17 @@ func (e *UnreadableError) Error() string {
 		return text + " does not have the column's order of day and month; correct the cell or date_order"
 	}
 	return "cannot read " + text + ": " + e.Err.Error()
+}
+
+// AdviceFor says how to read a date for which [IsUnreadDate] holds.
+func AdviceFor(reason error) string {
+	switch {
+	case isError(reason, ErrShortYear):
+		return `give its format with %y, as in convertdates(..., input = "%m/%d/%y")`
+	case isError(reason, ErrNoYear):
+		return `add one and give the format, as in date({Day} + " 2026", "%b %d %Y")`
+	}
+	return "write the name in the format of date(..., format), and say which zone it is with assume_zone"
 }
 
 // isError is errors.Is for the parsers' own errors, which they never wrap.

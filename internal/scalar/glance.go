@@ -55,14 +55,18 @@ func HasDayShape(text string) bool {
 	return ok
 }
 
-// MayNameMonth is false of most words that cannot start a date such as "Jan 5, 2026". One that can has a space within
-// a month's length.
+// MayNameMonth is false of most words that cannot start a date such as "Jan 5, 2026" or "Jan 5". One that can has a
+// space within the length of a month or a weekday.
 func MayNameMonth(text string) bool {
-	if len(text) < len("Jan 5 2026") {
-		return false
+	hasSpace := func(word uint64) bool {
+		word ^= ' ' * everyByte
+		return (word-everyByte)&^word&topBits != 0
 	}
-	spaces := wordAt(text, len("September ")-8) ^ ' '*everyByte
-	return (spaces-everyByte)&^spaces&topBits != 0
+	if len(text) < len("Jan 5 2026") {
+		return len(text) >= len("Jan 5") && hasSpace(mem.Head(text)) && IsDigit(text[len(text)-1])
+	}
+	return hasSpace(wordAt(text, 2)) || len(text) >= len("Wednesday, 5 May 2026") && hasSpace(wordAt(text, 10)) ||
+		text[0] >= utf8.RuneSelf
 }
 
 // TrimSpace is strings.TrimSpace, which also takes no-break spaces, with a short cut for text that has none.

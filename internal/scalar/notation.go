@@ -2,9 +2,11 @@ package scalar
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // DecimalMark is the character before a number's fraction.
@@ -33,11 +35,44 @@ const (
 type Notation struct {
 	Decimal func() (DecimalMark, error)
 	Order   func() (DateOrder, error)
+	// Respelled reports whether the column's numbers are written out with a point and no grouping, because it holds
+	// amounts and its file has, or may have, a decimal comma. If it is nil, they are not.
+	Respelled func() (bool, error)
 }
 
 // NewNotation returns a notation that asks each function at most once.
 func NewNotation(decimal func() (DecimalMark, error), order func() (DateOrder, error)) *Notation {
-	return &Notation{sync.OnceValues(decimal), sync.OnceValues(order)}
+	return &Notation{Decimal: Once(decimal), Order: Once(order)}
+}
+
+// Once is [sync.OnceValues], except that it asks again if the last try was cancelled: a file outlives a run.
+func Once[T any](ask func() (T, error)) func() (T, error) {
+	var (
+		mu       sync.Mutex
+		answered atomic.Bool
+		answer   T
+		err      error
+	)
+	return func() (T, error) {
+		if answered.Load() {
+			return answer, err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if !answered.Load() {
+			answer, err = ask()
+			answered.Store(!errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded))
+		}
+		return answer, err
+	}
+}
+
+// IsRespelled asks [Notation.Respelled].
+func (h *Notation) IsRespelled() (bool, error) {
+	if h.Respelled == nil {
+		return false, nil
+	}
+	return h.Respelled()
 }
 
 // PlainNotation is the notation of cells that come from no file.
@@ -64,11 +99,20 @@ func (s NotationSet) Agreed() *Notation {
 		return s[0]
 	}
 	s = slices.Clone(s)
-	return NewNotation(
+	notation := NewNotation(
 		func() (DecimalMark, error) {
 			return agreed(s, func(h *Notation) (DecimalMark, error) { return h.Decimal() })
 		},
 		func() (DateOrder, error) { return agreed(s, func(h *Notation) (DateOrder, error) { return h.Order() }) })
+	notation.Respelled = Once(func() (bool, error) {
+		for _, h := range s {
+			if respelled, err := h.IsRespelled(); respelled || err != nil {
+				return respelled, err
+			}
+		}
+		return false, nil
+	})
+	return notation
 }
 
 var errMixedNotations = errors.New("the files that it may come from write such cells in different ways; " +
@@ -100,6 +144,22 @@ func (h *Notation) Number(text string) (Number, error) {
 		return Number{}, Unreadable(text, err)
 	}
 	return n, nil
+}
+
+// AppendRespelled is [AppendRespelled] for a cell. One that is no number is appended as it is.
+func (h *Notation) AppendRespelled(dst []byte, text string) ([]byte, error) {
+	respelled, err := AppendRespelled(dst, text, UnknownMark)
+	if isError(err, ErrDoubtful) {
+		mark, unknown := h.Decimal()
+		if unknown != nil {
+			return dst, Unreadable(text, unknown)
+		}
+		respelled, err = AppendRespelled(dst, text, cmp.Or(mark, Point))
+	}
+	if err != nil {
+		return append(dst, text...), nil //nolint:nilerr // It is no number.
+	}
+	return respelled, nil
 }
 
 // Date reads a cell as a date. The notation is asked only if the order of day and month matters: to settle 01/05/2026,

@@ -13,8 +13,8 @@ var (
 	ErrDoubtful = errors.New("can be read in two ways")
 )
 
-// ParseNumber reads a number as people write one: 1234.5, 1,234.5, 1.234,5, 1 234,5, 1.2e3, .5, (12.50), $12, 12%.
-// Blanks, n/a, null and NaN give the empty number. The scale is as written.
+// ParseNumber reads a number as people write one: 1234.5, 1,234.5, 1.234,5, 1 234,5, 1.2e3, .5, (12.50), $12, 12 zł,
+// EUR 12, 12%. Blanks, n/a, null and NaN give the empty number. The scale is as written.
 //
 // Only a cell such as 1.234 or 1,234 needs mark. Any other is read on its own evidence, which is returned as shown.
 func ParseNumber(text string, mark DecimalMark) (n Number, shown DecimalMark, err error) {
@@ -87,7 +87,7 @@ func mayBeNumber(text string) bool {
 	case len(text) < len("n/a"):
 		return true
 	case IsLetter(text[0]):
-		return text[1] == '$' || text[2] == '$' || text[0]|0x20 == 'n' && isNullWord(TrimSpace(text))
+		return mayStartWithCurrency(text) || text[0]|0x20 == 'n' && isNullWord(TrimSpace(text))
 	}
 	return len(text) < len("2026-01-05") || text[4] != '-' || text[7] != '-'
 }

@@ -21,6 +21,8 @@ func TestNumberSpellings(t *testing.T) {
 		{"1,234.567", "1234.567", Point}, {"1.2e3", "1200", Point}, {"1.234E-2", "0.01234", Point}, {"1e+2", "100", 0},
 		{"(12.50)", "-12.50", Point}, {"($12.50)", "-12.50", Point}, {"-$5", "-5", 0}, {"$-5", "-5", 0},
 		{"8.943,93 €", "8943.93", Comma}, {"R$ 1,5", "1.5", Comma}, {"US$3", "3", 0}, {"£3", "3", 0},
+		{"EUR 5,25", "5.25", Comma}, {"12 USD", "12", 0}, {"-CHF5.25", "-5.25", Point}, {"12,50 zł", "12.50", Comma},
+		{"1 200,00 kr.", "1200.00", Comma}, {"kr. -12", "-12", 0}, {"zł1.5", "1.5", Point}, {"500円", "500", 0}, {"PHP 8.50", "8.50", Point},
 		{"12%", "0.12", 0}, {"12,5\u00a0%", "0.125", Comma},
 		{"123456789012345678901234.5", "123456789012345678901234.5", Point},
 		{"9223372036854775808", "9223372036854775808", 0}, {"-9223372036854775808", "-9223372036854775808", 0},
@@ -55,7 +57,8 @@ func TestWhatIsNoNumber(t *testing.T) {
 	for _, text := range []string{
 		"0x10", "Inf", "< 10%", "CMP-0001", "Brand_US_1", "2026-01-05", "05.01.2026", "1.2.3", "1,2,3", "1,234,56",
 		"1.234.56", "1,234.567,8", "12 34", "1 234 5", "--5", "-(5)", "(5", "5)", "$5%", "$", ".", "-.", "e5", "1e", "1e+",
-		"1_000", "5-", "1,", "1,234.", "١٢", "12 USD", "0,123,456", "1\x00234",
+		"1_000", "5-", "1,", "1,234.", "١٢", "12 ABC", "TOP 10", "USD100", "5kr", "EUR 5 €", "eur 5", "kr.5",
+		"0,123,456", "1\x00234",
 	} {
 		if n, _, err := ParseNumber(text, Point); !errors.Is(err, ErrNotNumber) {
 			t.Errorf("ParseNumber(%q) = %s, %v", text, n, err)
@@ -83,6 +86,13 @@ func FuzzParseNumber(f *testing.F) {
 		}
 		if again, _, err := ParseNumber(n.String(), Point); err != nil || again.Cmp(n) != 0 {
 			t.Errorf("%q prints as %s, which reads as %s, %v", text, n, again, err)
+		}
+		if respelled, err := AppendRespelled(nil, text, Point); err == nil {
+			if again, _, err := ParseNumber(string(respelled), Point); err == nil && again.Cmp(n) != 0 {
+				t.Errorf("%q is %s, but is respelled as %q", text, n, respelled)
+			}
+		} else if !n.IsEmpty() {
+			t.Errorf("%q is %s, but cannot be respelled: %v", text, n, err)
 		}
 		if want, ok := new(big.Rat).SetString(text); ok && rational(n).Cmp(want) != 0 {
 			t.Errorf("%q = %s, want %s", text, n, want)

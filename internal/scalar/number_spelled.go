@@ -3,9 +3,6 @@ package scalar
 import (
 	"math/big"
 	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // parseSpelledNumber is [ParseNumber] without its short cuts. It works inward: affixes, exponent, separators, digits.
@@ -13,63 +10,57 @@ func parseSpelledNumber(text string, mark DecimalMark) (Number, DecimalMark, err
 	if text = TrimSpace(text); IsBlank(text) || isNullWord(text) {
 		return Number{}, UnknownMark, nil
 	}
-	body, negative, percent, ok := stripAffixes(text)
+	around, ok := findAffixes(text)
 	if !ok {
 		return Number{}, UnknownMark, ErrNotNumber
 	}
-	body, exponent, scientific := cutExponent(body)
+	body, exponent, scientific := cutExponent(text[around.start:around.end])
 	whole, fraction, shown, err := splitDecimal(body, mark, scientific)
 	if err != nil {
 		return Number{}, UnknownMark, err
 	}
-	if percent {
+	if around.percent {
 		exponent -= 2
 	}
 	n, err := fromDigits(whole, fraction, exponent)
-	if negative {
+	if around.negative {
 		n = n.Neg()
 	}
 	return n, shown, err
 }
 
-// stripAffixes takes off one sign or pair of brackets, and one currency symbol or percent sign.
-func stripAffixes(text string) (body string, negative, percent, ok bool) {
-	var signs, symbols, open int
-	for text != "" && !IsDigit(text[0]) && text[0] != '.' && text[0] != ',' {
-		r, size := utf8.DecodeRuneInString(text)
-		switch dollar := strings.IndexByte(text[:min(len(text), len("US$"))], '$'); {
-		case r == '-' || r == '−' || r == '+':
-			signs, negative = signs+1, r != '+'
-		case r == '(':
-			signs, open, negative = signs+1, open+1, true
-		case dollar > 0 && isCapital(text[0]) && isCapital(text[dollar-1]): // R$, US$
-			symbols, size = symbols+1, dollar+1
-		case isCurrency(r):
-			symbols++
-		case !unicode.IsSpace(r):
-			return "", false, false, false
-		}
-		text = text[size:]
+// AppendRespelled appends a number with a decimal point and no grouping, and with all that is around its digits as it
+// was: 1.661,67 € gives 1661.67 €. It fails as [ParseNumber] does, and also for what that takes for empty.
+func AppendRespelled(dst []byte, text string, mark DecimalMark) ([]byte, error) {
+	around, ok := findAffixes(text)
+	if !ok {
+		return dst, ErrNotNumber
 	}
-	for text != "" && !IsDigit(text[len(text)-1]) && text[len(text)-1] != '.' {
-		r, size := utf8.DecodeLastRuneInString(text)
-		switch {
-		case r == ')':
-			open--
-		case r == '%' || isCurrency(r):
-			symbols, percent = symbols+1, r == '%'
-		case !unicode.IsSpace(r):
-			return "", false, false, false
-		}
-		text = text[:len(text)-size]
+	body, _, scientific := cutExponent(text[around.start:around.end])
+	whole, fraction, _, err := splitDecimal(body, mark, scientific)
+	if err != nil {
+		return dst, err
 	}
-	return text, negative, percent, signs <= 1 && symbols <= 1 && open == 0
+	dst = append(dst, text[:around.start]...)
+	for i := range len(whole) {
+		if IsDigit(whole[i]) {
+			dst = append(dst, whole[i])
+		}
+	}
+	if fraction == "" && len(whole) < len(body) { // "1." is an ordinal
+		return append(dst, text[around.start+len(whole):]...), nil
+	}
+	if fraction != "" {
+		dst = append(dst, '.')
+	}
+	return append(dst, text[around.start+len(body)-len(fraction):]...), nil
 }
 
-func isCapital(c byte) bool { return c-'A' < 26 }
-
-func isCurrency(r rune) bool {
-	return r == '$' || r == '€' || r >= utf8.RuneSelf && unicode.Is(unicode.Sc, r)
+// MayBeRespelled reports whether text is a number that [AppendRespelled] changes under a decimal comma.
+func MayBeRespelled(text string) bool {
+	var room [32]byte
+	respelled, err := AppendRespelled(room[:0], text, Comma)
+	return err == nil && string(respelled) != text
 }
 
 // cutExponent takes e3 or E-7 off the end. One that is out of range comes back past every limit.

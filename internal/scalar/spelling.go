@@ -131,13 +131,18 @@ func EightDigitDay(n Number) Date {
 // maxRangeText is where the place of a long text is cut.
 const maxRangeText = 64
 
+// IsTextRangeKey reports whether a place is that of a cell which was taken for neither a number nor a date.
+func IsTextRangeKey(key []byte) bool { return len(key) > 0 && key[0] == textPlace }
+
+// The first byte of a place.
+const blankPlace, numberPlace, textPlace = 0, 1, 2
+
 // AppendRangeKey appends the place of a cell in the order of key ranges. Cells that any join could take for equal
 // have the same place. It returns false for a cell whose meaning depends on its file or on a time zone.
 func AppendRangeKey(dst []byte, text string) ([]byte, bool) {
-	const blank, numeric, textual = 0, 1, 2
 	text = TrimSpace(text)
 	if IsBlank(text) {
-		return append(dst, blank), true
+		return append(dst, blankPlace), true
 	}
 	if IsNumeral(text) {
 		n, _, err := ParseNumber(text, UnknownMark)
@@ -145,7 +150,7 @@ func AppendRangeKey(dst []byte, text string) ([]byte, bool) {
 			return dst, false
 		}
 		if err == nil {
-			return AppendNumberKey(append(dst, numeric), n), true
+			return AppendNumberKey(append(dst, numberPlace), n), true
 		}
 	}
 	d, _, err := ParseDate(text, UnknownOrder)
@@ -156,13 +161,13 @@ func AppendRangeKey(dst []byte, text string) ([]byte, bool) {
 		// A day has the place of the number 20260105, which it equals as a key.
 		t := d.Time(time.UTC)
 		year, month, day := t.Date()
-		dst = AppendNumberKey(append(dst, numeric), NewNumber(int64(year*10000+int(month)*100+day), 0))
+		dst = AppendNumberKey(append(dst, numberPlace), NewNumber(int64(year*10000+int(month)*100+day), 0))
 		if hour, minute, second := t.Clock(); hour+minute+second > 0 {
 			dst = append(dst, byte(hour), byte(minute), byte(second))
 		}
 		return dst, true
 	}
 	limit := len(dst) + maxRangeText
-	dst, _ = AppendFolded(append(dst, textual), text)
+	dst, _ = AppendFolded(append(dst, textPlace), text)
 	return dst[:min(len(dst), limit)], true
 }

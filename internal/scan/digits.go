@@ -1,37 +1,37 @@
 package scan
 
-import "bytes"
+import "unicode/utf8"
 
-// DigitMarks calls visit, in any order, with the offset of each point, slash, dash or quoted comma that has a digit
-// before it and three after it. Most numbers and dates have none. csv has quotes only around whole cells.
+// DigitMarks calls visit with the offset of each mark that a number or a date may be spelled with, perhaps twice:
+//   - a quoted comma before a digit,
+//   - a point, slash, dash, space or apostrophe with a digit before it and three after it,
+//   - a byte that is not ASCII, with a digit before it and three that start two or three bytes on.
+//
+// Most numbers and dates have none. csv has quotes only around whole cells.
 func DigitMarks(csv []byte, visit func(offset int)) { digitMarks(csv, visit) }
 
 func digitMarksPortable(csv []byte, visit func(int)) {
-	search := func(start, end int, mark byte) {
-		for at := start; ; at++ {
-			next := bytes.IndexByte(csv[at:end], mark)
-			if next < 0 {
-				return
-			}
-			if at += next; IsDigit(csv, at+3) && IsDigit(csv, at+2) && IsDigit(csv, at+1) && IsDigit(csv, at-1) {
+	three := func(at int) bool { return IsDigit(csv, at+2) && IsDigit(csv, at+1) && IsDigit(csv, at) }
+	inside := false
+	for at, c := range csv {
+		if !mayBeMark[c] && c < utf8.RuneSelf {
+			continue
+		}
+		switch {
+		case c == '"':
+			inside = !inside
+		case c == ',':
+			if inside && IsDigit(csv, at+1) {
 				visit(at)
 			}
+		case !IsDigit(csv, at-1):
+		case c < utf8.RuneSelf && three(at+1), c >= utf8.RuneSelf && (three(at+2) || three(at+3)):
+			visit(at)
 		}
-	}
-	for _, mark := range []byte("./-") {
-		search(0, len(csv), mark)
-	}
-	for at := 0; ; {
-		open := bytes.IndexByte(csv[at:], '"')
-		if open < 0 {
-			return
-		}
-		open += at + 1
-		at = open + max(bytes.IndexByte(csv[open:], '"'), 0)
-		search(open, at, ',')
-		at = min(at+1, len(csv))
 	}
 }
+
+var mayBeMark = [256]bool{'"': true, ',': true, '.': true, '/': true, '-': true, ' ': true, '\'': true}
 
 // IsDigit reports whether data has a digit at an offset, which may lie outside it.
 func IsDigit(data []byte, at int) bool { return uint(at) < uint(len(data)) && data[at]-'0' <= 9 }

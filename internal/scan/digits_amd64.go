@@ -3,7 +3,7 @@ package scan
 import "math/bits"
 
 // marksStride lets words overlap by so much that one of them holds a mark with all its digits.
-const marksStride = wordSize - len(".234")
+const marksStride = wordSize - len("\u202f234")
 
 func digitMarks(csv []byte, visit func(int)) {
 	if !hasAVX2 {

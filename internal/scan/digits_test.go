@@ -9,7 +9,7 @@ import (
 )
 
 func TestDigitMarksMatchAByteLoop(t *testing.T) {
-	cell := rapid.StringOf(rapid.SampledFrom([]rune("0123456789990,-./+:é\"")))
+	cell := rapid.StringOf(rapid.SampledFrom([]rune("0123456789990,-./+: 'é\u202f\"")))
 	rapid.Check(t, func(t *rapid.T) {
 		var line string
 		for _, text := range rapid.SliceOf(cell).Draw(t, "cells") {
@@ -23,15 +23,18 @@ func TestDigitMarksMatchAByteLoop(t *testing.T) {
 		inside := false
 		for i, c := range csv {
 			inside = inside != (c == '"')
-			if (c == '-' || c == '.' || c == '/' || c == ',' && inside) && i > 0 && i+3 < len(csv) &&
-				strings.Trim(string(csv[i-1:i])+string(csv[i+1:i+4]), "0123456789") == "" {
+			digits := func(at, n int) bool {
+				return at >= 0 && at+n <= len(csv) && strings.Trim(string(csv[at:at+n]), "0123456789") == ""
+			}
+			if c == ',' && inside && digits(i+1, 1) || digits(i-1, 1) &&
+				(strings.ContainsRune("-./ '", rune(c)) && digits(i+1, 3) || c >= 0x80 && (digits(i+2, 3) || digits(i+3, 3))) {
 				want = append(want, i)
 			}
 		}
 		for _, find := range []func([]byte, func(int)){DigitMarks, digitMarksPortable} {
 			var got []int
 			find(csv, func(offset int) { got = append(got, offset) })
-			if slices.Sort(got); !slices.Equal(got, want) {
+			if slices.Sort(got); !slices.Equal(slices.Compact(got), want) {
 				t.Fatalf("marks are at %v, want %v", got, want)
 			}
 		}

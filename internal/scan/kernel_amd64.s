@@ -169,6 +169,8 @@ TEXT ·firstMarksAVX2(SB), NOSPLIT, $0-48
 	SPLAT($(0x80+4), X7, Y7)
 	SPLAT($(0x80-0x30), X8, Y8)
 	SPLAT($(0x80+10), X9, Y9)
+	SPLAT($0x20, X11, Y11)
+	SPLAT($0x27, X12, Y12)
 	VPCMPEQB X10, X10, X10
 
 word:
@@ -186,22 +188,42 @@ word:
 	SHLQ       $(const_wordSize-const_marksStride), R8
 	SARQ       $63, R8
 
-	// AX is the four neighbours in ASCII, comma, dash, point and slash, without the commas between cells.
+	// AX is the four neighbours in ASCII (comma, dash, point and slash) less the comma, and the space and apostrophe.
+	// DX is the quoted commas.
 	MASK(Y5, BX)
-	ANDNQ BX, DX, BX
+	ANDQ BX, DX
 	RANGE(Y6, Y7, AX)
-	XORQ  BX, AX
+	XORQ BX, AX
+	MASK(Y11, BX)
+	ORQ  BX, AX
+	MASK(Y12, BX)
+	ORQ  BX, AX
 
-	// A mark has a digit before it and three after it.
+	// R10 is the bytes that are not ASCII.
+	VMOVDQA Y0, Y2
+	VMOVDQA Y1, Y3
+	GATHER(R10)
+
+	// R11 is what follows a digit, BX what precedes one, and R12 what precedes three.
 	RANGE(Y8, Y9, BX)
-	LEAQ (BX)(BX*1), DX
-	ANDQ DX, AX
+	LEAQ (BX)(BX*1), R11
 	SHRQ $1, BX
-	ANDQ BX, AX
+	ANDQ BX, DX
+	MOVQ BX, R12
 	SHRQ $1, BX
-	ANDQ BX, AX
+	ANDQ BX, R12
 	SHRQ $1, BX
-	ANDQ BX, AX
+	ANDQ BX, R12
+
+	ANDQ R12, AX
+	SHRQ $1, R12
+	MOVQ R12, BX
+	SHRQ $1, BX
+	ORQ  BX, R12
+	ANDQ R12, R10
+	ORQ  R10, AX
+	ANDQ R11, AX
+	ORQ  DX, AX
 	JNE  done
 	CMPQ R9, CX
 	JLE  word

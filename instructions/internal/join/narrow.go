@@ -123,6 +123,9 @@ func (w *wanted) blocks() (blocks []int) {
 			blocks = append(blocks, i)
 		}
 	}
+	if blocks == nil {
+		return []int{0} // whose keys show if nothing matches because the sides have different kinds of date
+	}
 	return blocks
 }
 

@@ -10,6 +10,9 @@ import (
 // probeAll streams the left side past the right, and then adds the right rows that nothing matched.
 func (x *execution) probeAll(left engine.Rows, right *rightSide, visit engine.Visit) error {
 	defer mem.Discard(mem.BytesOf(right.index.slots))
+	if x.How.keepsUnmatchedRight() && x.matcher.RightMayHaveDayAndMonth() {
+		x.run.StartStacking() // the keys of unmatched right rows follow those of the left
+	}
 	var uniqueness *leftKeys
 	if x.checksLeftKeys {
 		uniqueness = x.newLeftKeys()

@@ -98,6 +98,9 @@ func (f *Input) Parse(text string) (scalar.Date, error) {
 	case err != nil:
 		return scalar.Date{}, fmt.Errorf("%s is not a date in the format %q; correct the cell or the format",
 			phrase.Quote(text), f.text)
+	case t.Year() < 1000 && f.has("YGFcv") && !strings.Contains(text, fmt.Sprintf("%04d", t.Year())):
+		return scalar.Date{}, fmt.Errorf("%s has no year of four digits, as the format %q asks; write %%y for one of two",
+			phrase.Quote(text), f.text)
 	case !scalar.InCalendar(t) || f.rolledOver(strings.TrimSpace(text), t):
 		return scalar.Date{}, fmt.Errorf("%s is a day that the calendar does not have; correct the cell or the format",
 			phrase.Quote(text))

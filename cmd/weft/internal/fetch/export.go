@@ -110,10 +110,10 @@ func (op *operation) writeExport(stream *config.Stream, o *Outcome, path string)
 	}
 	run := engine.NewRun(op.ctx, op.Limits)
 	defer run.Close()
-	if err := format.WriteFile(run, file, "", x.Table()); err != nil {
+	var writer format.Writer
+	if err := writer.WriteFile(run, file, "", x.Table()); err != nil {
 		return err
 	}
-	o.Exported = path
-	o.Misreadings, err = x.Misreadings(run, file, "")
-	return err
+	o.Exported, o.Respelled = path, writer.Respelled
+	return nil
 }

@@ -28,8 +28,8 @@ type Outcome struct {
 	Unchanged bool `json:"unchanged,omitempty"`
 	// Exported is the file that the stream's export wrote.
 	Exported string `json:"exported,omitempty"`
-	// Misreadings warn of cells that would read otherwise from that file.
-	Misreadings []string `json:"misreadings,omitempty"`
+	// Respelled names the columns whose numbers or dates that file has in plain notation.
+	Respelled []string `json:"respelled,omitempty"`
 	// WaitsFor lists the inputs of a computed stream that have no extract yet or have failed, or names a file of a
 	// source that is still being written.
 	WaitsFor []string `json:"waits_for,omitempty"`

@@ -75,10 +75,11 @@ func (s *Scheduler) logOutcomes(outcomes []*fetch.Outcome) {
 			}
 		}
 		if o.Exported != "" {
-			s.Log.Info("exported", "stream", o.Stream, "extract", name, "file", o.Exported)
-		}
-		for _, warning := range o.Misreadings {
-			s.Log.Warn("an export may be misread", "stream", o.Stream, "extract", name, "cause", warning)
+			fields := []any{"stream", o.Stream, "extract", name, "file", o.Exported}
+			if len(o.Respelled) > 0 {
+				fields = append(fields, "respelled", o.Respelled)
+			}
+			s.Log.Info("exported", fields...)
 		}
 	}
 }

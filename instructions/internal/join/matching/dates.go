@@ -20,8 +20,12 @@ type spellingsSeen struct {
 	// other is a date that is not spelled with day and month in front, such as 2026-01-05.
 	other                atomic.Bool
 	dayFirst, monthFirst atomic.Bool
+	// dayAndMonth is a date that starts with both, in any order and with any separator.
+	dayAndMonth atomic.Bool
 	// unsettled is the earliest date of unknown order. Such dates are read day first.
 	unsettled engine.Earliest[error]
+
+	kindsSeen
 }
 
 // dateReader reads the dates of one key column of one batch.
@@ -29,24 +33,57 @@ type dateReader struct {
 	right          *spellingsSeen
 	isLeft         bool
 	rightUnsettled error // as it was when the batch began
+	zone           *time.Location
+	kinds          dateKinds // that the batch has had so far
+	sawOther       bool
 	// sawPlainDay says that another 2026-01-05 would tell it nothing new.
 	sawPlainDay bool
 }
 
-func (s *spellingsSeen) reader(isLeft bool) dateReader {
-	return dateReader{right: s, isLeft: isLeft, rightUnsettled: s.unsettled.Value()}
+func (s *spellingsSeen) reader(isLeft bool, zone *time.Location) dateReader {
+	return dateReader{right: s, isLeft: isLeft, rightUnsettled: s.unsettled.Value(), zone: zone}
 }
 
 // read returns the date that a key spells, or the empty Date.
 func (r *dateReader) read(b *engine.Batch, column, row int, text string) (scalar.Date, error) {
-	date, order, err := scalar.ParseDate(text, scalar.UnknownOrder)
+	date, order, err := scalar.ParseDateOrExplain(text, scalar.UnknownOrder)
 	doubtful := errors.Is(err, scalar.ErrDoubtful)
 	switch {
+	case scalar.IsUnreadDate(err):
+		return scalar.Date{}, r.noteKind(b, unreadKind(text, order, err), text)
 	case !doubtful && (err != nil || date.IsEmpty()):
 		return scalar.Date{}, nil
-	case !startsWithDayAndMonth(text):
-		return date, r.sawOther(text)
+	case startsWithDayAndMonth(text):
+		date, err = r.readInOrder(b, column, row, text, date, order)
+	default:
+		r.sawPlainDay = r.sawPlainDay || date.IsDay()
+		err = r.noteOther(text)
 	}
+	if err != nil {
+		return date, err
+	}
+	if !r.isLeft && strings.ContainsAny(text[1:3], "/-.") && !r.right.dayAndMonth.Load() {
+		r.right.dayAndMonth.Store(true)
+	}
+	return date, r.noteKind(b, readKind(date, r.zone), text)
+}
+
+func (r *dateReader) noteKind(b *engine.Batch, kind dateKinds, text string) error {
+	if kind&^r.kinds == 0 {
+		return nil
+	}
+	if r.kinds |= kind; r.isLeft {
+		return r.right.check(kind, text)
+	}
+	r.right.add(b, kind, text)
+	return nil
+}
+
+// readInOrder settles a date that starts with a day and a month. It gets the empty date if that could be either way.
+func (r *dateReader) readInOrder(
+	b *engine.Batch, column, row int, text string, date scalar.Date, order scalar.DateOrder,
+) (_ scalar.Date, err error) {
+	doubtful := date.IsEmpty()
 	var unsettled error
 	if doubtful {
 		if _, unsettled = b.Columns[column].Date(row, text); unsettled == nil {
@@ -64,11 +101,11 @@ func (r *dateReader) read(b *engine.Batch, column, row int, text string) (scalar
 	return date, err
 }
 
-func (r *dateReader) sawOther(text string) error {
-	if r.sawPlainDay {
+func (r *dateReader) noteOther(text string) error {
+	if r.sawOther {
 		return nil
 	}
-	r.sawPlainDay = true
+	r.sawOther = true
 	if r.isLeft {
 		return r.againstUnsettled(text)
 	}
@@ -132,6 +169,12 @@ func canonicalDate(d scalar.Date, zone *time.Location) scalar.Date {
 		return day
 	}
 	return d
+}
+
+// namesDate reports whether a key that starts with a word is a date, whether or not weft can read it.
+func namesDate(text string) bool {
+	_, _, err := scalar.ParseDateOrExplain(text, scalar.UnknownOrder)
+	return !errors.Is(err, scalar.ErrNotDate)
 }
 
 // DependsOnRight reports whether a left cell is a date such as 01/05/2026, whose form is not known before the right

@@ -18,7 +18,7 @@ func (m *Matcher) read(b *engine.Batch, header engine.Header, columns []int, isL
 	for part, column := range columns {
 		r := keyReader{
 			Matcher: m, b: b, keys: &k, column: column, name: header[column].Name,
-			cells: b.Encoded(column), builder: b.Arena.Builder(), dates: m.dates[part].reader(isLeft),
+			cells: b.Encoded(column), builder: b.Arena.Builder(), dates: m.dates[part].reader(isLeft, m.zone),
 		}
 		if err := r.read(); err != nil {
 			return k, err
@@ -56,7 +56,7 @@ func (r *keyReader) read() error {
 			plain = plain || !r.composes
 		case scalar.IsLetter(text[0]):
 			plain = plain && rule == Auto && text[len(text)-1] > ' ' &&
-				(!scalar.MayNameMonth(text) || !scalar.IsDate(text))
+				(!scalar.MayNameMonth(text) || !namesDate(text))
 		case r.dates.sawPlainDay && scalar.HasDayShape(text):
 		case text[0] != '0' && len(text) != len("20260105") && scalar.AllDigits(text):
 			if text[len(text)-1] == '0' {
@@ -109,7 +109,7 @@ func (r *keyReader) formOf(row int, text string) (form, hashed string, err error
 		return "", "", nil
 	}
 	text = scalar.TrimSpace(text)
-	if text[0] <= '9' || scalar.MayNameMonth(text) && scalar.IsLetter(text[0]) {
+	if text[0] <= '9' || scalar.MayNameMonth(text) {
 		if form, hashed, err = r.valueForm(row, text); form != "" || err != nil {
 			return form, hashed, err
 		}

@@ -49,6 +49,16 @@ func (m *Matcher) Right(b *engine.Batch, header engine.Header, columns []int) (K
 	return m.read(b, header, columns, false)
 }
 
+// RightMayHaveDayAndMonth is false if no key that [Matcher.Right] has read is like 01/05/2026 or 05.01.2026.
+func (m *Matcher) RightMayHaveDayAndMonth() bool {
+	for i := range m.dates {
+		if m.dates[i].dayAndMonth.Load() {
+			return true
+		}
+	}
+	return m.rule == Exact
+}
+
 // Keys are the join keys of a batch's rows.
 type Keys struct {
 	// Forms are encoded like [engine.Batch.Encoded].
