@@ -36,7 +36,7 @@ func vet(query string, params map[string]string, isColumn func(name string) bool
 	case err != nil:
 		return err
 	case tree.Get("error_type").Str == "parser":
-		return fmt.Errorf(`the query has a syntax error: %s; correct it, with a column as "Name" and a parameter as $name`,
+		return fmt.Errorf(`the query cannot be parsed: %s; correct it, with a column as "Name" and a parameter as $name`,
 			tree.Get("error_message").Str)
 	case tree.Get("error").Bool() || tree.Get("statements.#").Int() != 1:
 		return errors.New("sql takes exactly one SELECT statement, and a PIVOT in it must list its values with IN; " +

@@ -68,9 +68,10 @@ func truncate(n scalar.Number) scalar.Number {
 
 // bindRound also records constant places, which prorata splits the result into.
 func bindRound(b *binder, args []value) value {
-	args[1] = b.asNumber(args[1])
+	args[1] = b.fold(b.asNumber(args[1]))
+	n, isConstant := args[1].constant.(scalar.Number)
 	v := plain2(round).bind(b, args)
-	if n, ok := args[1].constant.(scalar.Number); ok {
+	if isConstant {
 		places, _ := n.Int()
 		v.places = int(min(max(places, 0), scalar.MaxDigits))
 	}
