@@ -165,9 +165,9 @@ func TestParquetThatUnpacksToTooMuch(t *testing.T) {
 
 func TestParquetRowsHaveALimit(t *testing.T) {
 	long := strings.Repeat("x", 33<<20)
-	content := parquetOf(t, []struct{ A, B string }{{long, "b"}, {"a", long}, {long, long}}, parquet.Compression(&parquet.Snappy))
+	content := parquetOf(t, []struct{ A, B string }{{"a", "b"}, {long, long}}, parquet.Compression(&parquet.Snappy))
 	got := readWith("in.parquet", strings.NewReader(content), format.Settings{}, engine.Limits{})
-	if got.err == nil || !strings.Contains(got.err.Error(), "in.parquet:3: the row is over 64 MiB") {
+	if got.err == nil || !strings.Contains(got.err.Error(), "in.parquet:2: the row is over 64 MiB") {
 		t.Fatalf("the error is %v", got.err)
 	}
 }

@@ -166,7 +166,7 @@ func TestWorkbooksOfOtherWriters(t *testing.T) {
 }
 
 func TestASheetWithTooManyEmptyCellsIsRefused(t *testing.T) {
-	farApart := strings.Repeat(`<row><c><v>1</v></c><c r="XFD"><v>1</v></c></row>`, 20_000)
+	farApart := `<row><c><v>1</v></c><c r="XFD"><v>1</v></c></row>` + strings.Repeat(`<row><c><v>1</v></c></row>`, 20_000)
 	example{in: book{sheets: []string{farApart}}.zipped(t), err: "in.xlsx is too large"}.check(t, "in.xlsx")
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
@@ -151,9 +153,28 @@ func (c *column) spellDictionary(dictionary parquet.Dictionary) (_ *form, err er
 		return nil, err
 	}
 	texts := make([]string, p.cells)
-	err = c.readCells(new(engine.Arena), p, texts)
+	if c.spell == nil || p.cells == 0 {
+		err = c.readCells(new(engine.Arena), p, texts)
+	} else {
+		err = c.spellCompactly(p, texts)
+	}
 	p.dictionary = texts
 	return p.form, err
+}
+
+var scratchArenas = sync.Pool{New: func() any { return new(engine.Arena) }}
+
+// spellCompactly sets cells that hold on to no more memory than their text, which counts in a file of many columns.
+func (c *column) spellCompactly(p page, cells []string) error {
+	scratch := scratchArenas.Get().(*engine.Arena)
+	defer scratchArenas.Put(scratch)
+	scratch.Reset()
+	err := c.spellCells(scratch, p, cells)
+	text := strings.Clone(strings.Join(cells, "")) // Join does not copy a lone cell
+	for i, cell := range cells {
+		cells[i], text = text[:len(cell)], text[len(cell):]
+	}
+	return err
 }
 
 // byteArrays returns n of a page's values that are not null, end to end. The offsets count from offsets[0].

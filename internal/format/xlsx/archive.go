@@ -70,7 +70,7 @@ func (a *archive) explain(err error) error {
 		return stopped
 	}
 	if _, ok := errors.AsType[limitError](err); ok {
-		return fmt.Errorf("%s is too large: %w; save it as CSV", a.name, err)
+		return fmt.Errorf("%s is too large: %w; save the table alone, or as CSV", a.name, err)
 	}
 	return fmt.Errorf("%s cannot be read as xlsx: %w; save it again as .xlsx without a password, "+
 		"or set format if it is something else", a.name, err)

@@ -39,7 +39,9 @@ func builtInFormat(id int) numberFormat {
 
 // readStyles notes the number format of each style that cells can have.
 func (w *workbook) readStyles(s *scanner) error {
+	const mostCodes = 10_000 // Excel allows about 250
 	w.customFormats = map[int]numberFormat{}
+	parsed := map[string]numberFormat{}
 	for s.nextWithin(1) {
 		// Elements of the same names in other lists are for conditional formats and named styles.
 		list := strings.Clone(s.name)
@@ -47,7 +49,13 @@ func (w *workbook) readStyles(s *scanner) error {
 			id, _ := strconv.Atoi(s.attribute("numFmtId"))
 			switch {
 			case list == "numFmts" && s.name == "numFmt":
-				w.customFormats[id] = parseFormat(s.attribute("formatCode"))
+				code := s.attribute("formatCode")
+				if _, ok := parsed[code]; !ok {
+					parsed[code] = parseFormat(code)
+				}
+				if w.customFormats[id] = parsed[code]; len(parsed) > mostCodes {
+					return limitError("it has over 10,000 number formats")
+				}
 			case list == "cellXfs" && s.name == "xf":
 				w.styles = append(w.styles, id)
 			}

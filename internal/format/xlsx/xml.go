@@ -59,7 +59,7 @@ const (
 
 var (
 	errMalformed = errors.New("its XML is malformed")
-	errLongCell  = fmt.Errorf("a cell is over %d MiB, which is the limit", input.MaxRecordBytes>>20)
+	errLongCell  = limitError(fmt.Sprintf("a cell is over %d MiB, which is the limit", input.MaxRecordBytes>>20))
 )
 
 func newScanner(in io.Reader) *scanner { return &scanner{in: in, window: make([]byte, windowSize)} }
