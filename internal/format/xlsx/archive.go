@@ -94,7 +94,7 @@ func (a *archive) scan(name string, limit uint64, use func(*scanner) error) erro
 		return err
 	}
 	defer text.Close()
-	s := newScanner(cancellableReader{a.ctx, text})
+	s := newScanner(input.Until(a.ctx, text))
 	if !s.nextWithin(0) {
 		return cmp.Or(s.err, errMalformed)
 	}

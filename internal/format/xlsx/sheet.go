@@ -99,6 +99,20 @@ func (s *Sheet) collect(book *workbook, part sheetPart, bare io.Writer) error {
 	return cmp.Or(err, formulas.finish(), out.Flush())
 }
 
+// cancellableWriter fails once its context has ended. A few bytes of a sheet can stand for much text, so watching the
+// reads is not enough.
+type cancellableWriter struct {
+	ctx context.Context
+	w   io.Writer
+}
+
+func (c cancellableWriter) Write(data []byte) (int, error) {
+	if err := context.Cause(c.ctx); err != nil {
+		return 0, err
+	}
+	return c.w.Write(data)
+}
+
 func appendCommas(dst []byte, n int) []byte { return appendRepeated(dst, ',', n) }
 
 // frameTables sets the columns that each row is padded to. A sheet's rows have no width of their own, so a new
