@@ -72,7 +72,9 @@ type listing struct {
 
 func (e *explainer) addNode(n *plan.Node) {
 	if len(n.Inputs) == 0 {
-		e.addPruned(n)
+		if n.Name != "" {
+			e.addPruned(n)
+		}
 		return
 	}
 	e.NeedsOrder = e.NeedsOrder || !n.AnyOrder

@@ -7,10 +7,12 @@ package dsl
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/internal/engine"
 )
 
@@ -60,6 +62,34 @@ func TestLongScriptsCostNoMoreThanTheirLength(t *testing.T) {
 		a, b := perByte(short), perByte(long)
 		if b > 1.5*a || b > c.mostPerByte {
 			t.Errorf("%s: %.0f bytes are allocated per byte of a short script, and %.0f of a long one", c.name, a, b)
+		}
+	}
+}
+
+func TestManyStepsTakeLittleMemory(t *testing.T) {
+	rows := slices.Repeat([][]string{{"12345"}}, 10_000)
+	for _, item := range []string{"addfield({cN} = {a} * N)\n", "convert({a} = {a} + N)\n"} {
+		var source strings.Builder
+		for n := range 300 {
+			source.WriteString(strings.ReplaceAll(item, "N", strconv.Itoa(n)))
+		}
+		// One batch has all the rows, as one of a narrow file has.
+		run := table.NewRun(t.Context(), table.Limits{Memory: 32 << 20, Workers: 1, BatchBytes: 1 << 20})
+		var before, during runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&before)
+		in := table.FromRows("in", table.NewHeader("a"), rows)
+		_, err := Parse("s", source.String()).Run(run, in, Env{}, func(out table.Stream) error {
+			return out.Each(run, func(*table.Batch) error {
+				if during.HeapAlloc == 0 {
+					runtime.ReadMemStats(&during)
+				}
+				return nil
+			})
+		})
+		run.Close()
+		if taken := (during.TotalAlloc - before.TotalAlloc) >> 20; err != nil || taken > 48 {
+			t.Errorf("%s took %d MiB, %v", item, taken, err)
 		}
 	}
 }

@@ -60,7 +60,7 @@ func (o *pivotOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 		}
 		free := func() error { long.Free(); return nil }
 		return summary.Spread(long.Stream().Then(free), header, columns), nil
-	}, summarize(in, sums))
+	}, summarize(in, sums)).Holding(plan.Groups)
 }
 
 // pivotLabels returns the distinct cells of the last column but one, in order.

@@ -4,6 +4,7 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,6 +16,9 @@ import (
 
 // layers is the import order of docs/architecture.md. A package imports from its own layer and those after it.
 var layers = []string{"cmd", "dsl", "instructions", "subtable", "extracts", "tags", "internal"}
+
+// mostImportable keeps the public API small. Any other package belongs in a folder named internal.
+const mostImportable = 10
 
 // layerOf returns the layer whose folder is the longest prefix of a package's, or -1.
 func layerOf(folder string) int {
@@ -28,6 +32,7 @@ func layerOf(folder string) int {
 
 func TestImportOrder(t *testing.T) {
 	const root, module = "../..", "github.com/weft/weft/"
+	importable := map[string]bool{}
 	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
@@ -37,6 +42,10 @@ func TestImportOrder(t *testing.T) {
 			return err
 		}
 		own := layerOf(filepath.Dir(path[len(root)+1:]))
+		if parts := strings.Split(filepath.ToSlash(filepath.Dir(path)), "/"); file.Name.Name != "main" &&
+			!slices.Contains(parts, "internal") && !slices.Contains(parts, "testdata") {
+			importable[strings.Join(parts[2:], "/")] = true
+		}
 		if own < 0 {
 			t.Errorf("%s is in no layer", path)
 		}
@@ -51,9 +60,12 @@ func TestImportOrder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if len(importable) > mostImportable {
+		t.Errorf("other modules can import more than %d packages: %v", mostImportable, slices.Sorted(maps.Keys(importable)))
+	}
 }
 
-func TestArchitecturePageQuotesRealCode(t *testing.T) {
+func TestPagesQuoteRealCode(t *testing.T) {
 	words := func(path string) string {
 		text, err := os.ReadFile(filepath.Join("../..", path))
 		if err != nil {
@@ -61,13 +73,13 @@ func TestArchitecturePageQuotesRealCode(t *testing.T) {
 		}
 		return strings.Join(strings.Fields(string(text)), " ")
 	}
-	quotes := regexp.MustCompile("```go from=(\\S+) (.*?) ```").FindAllStringSubmatch(words("docs/architecture.md"), -1)
+	quotes := regexp.MustCompile("```go from=(\\S+) (.*?) ```").FindAllStringSubmatch(words("docs/architecture.md")+" "+words("docs/go.md"), -1)
 	if len(quotes) == 0 {
-		t.Error("the page quotes no code")
+		t.Error("the pages quote no code")
 	}
 	for _, quote := range quotes {
 		if !strings.Contains(words(quote[1]), quote[2]) {
-			t.Errorf("the page's quote of %s is out of date", quote[1])
+			t.Errorf("the quote of %s is out of date", quote[1])
 		}
 	}
 }

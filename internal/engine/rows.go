@@ -140,6 +140,12 @@ func (s Rows) Sliced(bytesPerRow int) Rows {
 			if b.Len <= most {
 				return visit(b)
 			}
+			// An index that is built for one piece goes with it, and would be built again for each.
+			for _, column := range b.Columns {
+				if g := column.grid; g.starts == nil && g.width > 1 {
+					g.indexLines(b.Arena)
+				}
+			}
 			to := 0
 			return b.emit(func() (*Batch, bool, error) {
 				from := to
