@@ -60,7 +60,7 @@ func (o *renameOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	return in.Renamed(header)
 }
 
-// guessHeader has the old names and the new, so that later statements are still checked after a fault.
+// guessHeader has the old names and the new, so that later statements are still checked after an error.
 func (o *renameOptions) guessHeader(h engine.Header) engine.Header {
 	for _, pair := range o.Names {
 		field := engine.Field{Name: pair.Name}

@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
-// Column returns the position of a column, or 0 after recording a fault.
+// Column returns the position of a column, or 0 after recording an error.
 func (c *Context) Column(h engine.Header, column Column) int {
 	position, _ := c.Find(h, column)
 	return position
@@ -46,7 +46,7 @@ func (c *Context) Columns(h engine.Header, columns []Column) []int {
 	return positions
 }
 
-// DistinctColumns is [Context.Columns] for a list that may name each column only once. It leaves out faulty ones.
+// DistinctColumns is [Context.Columns] for a list that may name each column only once. It leaves out wrong ones.
 func (c *Context) DistinctColumns(h engine.Header, columns []Column) []int {
 	positions, seen := make([]int, 0, len(columns)), make([]bool, len(h))
 	for _, column := range columns {
@@ -61,7 +61,7 @@ func (c *Context) DistinctColumns(h engine.Header, columns []Column) []int {
 	return positions
 }
 
-// NewColumn returns the header with one more column, and records a fault if the name is not free.
+// NewColumn returns the header with one more column, and records an error if the name is not free.
 func (c *Context) NewColumn(h engine.Header, at Position, field engine.Field) engine.Header {
 	if field.Name == "" {
 		c.Errorf(at, "a column's name cannot be empty; give it one")
@@ -82,7 +82,7 @@ func (c *Context) NewColumns(h engine.Header, names []string) engine.Header {
 	return h
 }
 
-// WithColumn is [Context.NewColumn] that records no fault. If the name is taken, it returns h and false.
+// WithColumn is [Context.NewColumn] that records no error. If the name is taken, it returns h and false.
 func (c *Context) WithColumn(h engine.Header, field engine.Field) (engine.Header, bool) {
 	g := &c.binding.grown
 	if len(h) == 0 || len(h) != len(g.fields) || &h[0] != &g.fields[0] {

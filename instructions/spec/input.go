@@ -44,7 +44,7 @@ func (c *Context) Inputs(streams, subtables []string, choice extracts.Choice) ([
 	return inputs, known
 }
 
-// checkStreams records a fault for each stream that the call names and that does not exist.
+// checkStreams records an error for each stream that the call names and that does not exist.
 func (c *Context) checkStreams() {
 	for _, name := range c.Streams() {
 		// Other errors depend on the options, and so wait until the call is bound.
@@ -52,7 +52,7 @@ func (c *Context) checkStreams() {
 	}
 }
 
-// choose records an unknown name as a fault, and returns other errors.
+// choose records an unknown name as an error, and returns other errors.
 func (c *Context) choose(at Position, name string, choice extracts.Choice) ([]extracts.Chosen, error) {
 	var chosen []extracts.Chosen
 	var err error = &extracts.UnknownStreamError{Stream: name, Hint: "this run was given no streams"}

@@ -1,4 +1,4 @@
-// Package engine is weft's engine: cells, batches of rows, and streams of batches.
+// Package engine is weft's engine: cells, batches of rows, and the workers that take them through a script.
 //
 // A [Rows] is lazy. When it runs, each core claims a piece of the source and takes it, as a [Batch], through
 // every step while it is in cache. A step is plain column logic: it reads columns as slices of text, numbers or

@@ -27,11 +27,11 @@ const defaultBatchBytes = 192 << 10
 type Run struct {
 	Limits
 
-	ctx      context.Context
-	closed   atomic.Bool
-	held     atomic.Int64
-	stacking atomic.Bool
-	tickets  atomic.Uint64
+	ctx       context.Context
+	closed    atomic.Bool
+	held      atomic.Int64
+	stacking  atomic.Bool
+	sequences atomic.Uint64
 
 	mu    sync.Mutex
 	files map[*SpillFile]struct{}

@@ -8,21 +8,21 @@ import (
 // Worker returns which of the run's workers holds the batch, for state that is kept per core.
 func (b *Batch) Worker() int { return b.worker.id }
 
-// Ticket rises along the stream. Batches that share one reach the same worker, in order.
-func (b *Batch) Ticket() uint64 { return b.worker.ticket }
+// Sequence returns a number that rises along the stream. Batches that share one reach the same worker, in order.
+func (b *Batch) Sequence() uint64 { return b.worker.sequence }
 
-// Settled returns a ticket before which no further batch will come, once this one has been dealt with.
-func (b *Batch) Settled() uint64 {
+// LowestInFlight returns the lowest sequence number still in flight, not counting this batch.
+func (b *Batch) LowestInFlight() uint64 {
 	c := b.worker.pool
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	settled := c.run.tickets.Load()
+	lowest := c.run.sequences.Load()
 	for _, w := range c.workers {
 		if w != b.worker || b.more {
-			settled = min(settled, w.ticket)
+			lowest = min(lowest, w.sequence)
 		}
 	}
-	return min(settled, c.failed)
+	return min(lowest, c.failed)
 }
 
 // Turn lets the batches of a stream do something one at a time, in row order.
@@ -33,12 +33,12 @@ type Turn struct {
 // Do waits until every earlier batch has had its turn or is gone, and calls f. Call it at most once per batch.
 func (t *Turn) Do(b *Batch, f func() error) error {
 	w, c := b.worker, b.worker.pool
-	ahead := func(other *worker) bool { return other.ticket < w.ticket && !slices.Contains(other.passed, t) }
+	ahead := func(other *worker) bool { return other.sequence < w.sequence && !slices.Contains(other.passed, t) }
 	c.mu.Lock()
-	for c.failed > w.ticket && slices.ContainsFunc(c.workers, ahead) {
+	for c.failed > w.sequence && slices.ContainsFunc(c.workers, ahead) {
 		c.moved.Wait()
 	}
-	overtaken := c.failed < w.ticket
+	overtaken := c.failed < w.sequence
 	c.mu.Unlock()
 	if overtaken {
 		return errOvertaken
@@ -63,7 +63,7 @@ func (t *Turn) Skip(b *Batch) {
 }
 
 // Orderer numbers rows so that the numbers rise along the stream, without making the workers wait for each other: by
-// ticket, and then within the ticket.
+// their batch's sequence number, and then by position.
 type Orderer []struct {
 	next uint64
 	_    [56]byte // a cache line per worker
@@ -74,7 +74,7 @@ func (r *Run) NewOrderer() Orderer { return make(Orderer, r.Workers) }
 
 // Orders returns the number of each row. None is 0, or has its top bit set.
 func (o Orderer) Orders(b *Batch) []uint64 {
-	first := max(o[b.Worker()].next, b.Ticket()<<32)
+	first := max(o[b.Worker()].next, b.Sequence()<<32)
 	orders := MakeDirty[uint64](b.Arena, b.Len)
 	for i := range orders {
 		orders[i] = first + uint64(i)
@@ -86,17 +86,17 @@ func (o Orderer) Orders(b *Batch) []uint64 {
 // Earliest keeps, of several findings, the one that comes first in the stream, so that a message does not depend on
 // which worker was quicker. The zero value has none.
 type Earliest[T any] struct {
-	mu     sync.Mutex
-	value  T
-	ticket uint64
+	mu       sync.Mutex
+	value    T
+	sequence uint64
 }
 
 // Offer keeps what find returns, unless an earlier batch has made an offer.
 func (e *Earliest[T]) Offer(b *Batch, find func() T) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.ticket == 0 || b.Ticket() < e.ticket {
-		e.value, e.ticket = find(), b.Ticket()
+	if e.sequence == 0 || b.Sequence() < e.sequence {
+		e.value, e.sequence = find(), b.Sequence()
 	}
 }
 

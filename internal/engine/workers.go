@@ -21,7 +21,7 @@ func (r *Run) Produce(visit Visit, claim func(*Arena) (Task, error)) error {
 	c := &workerPool{run: r, claim: claim, visit: visit, failed: idle, workers: make([]*worker, r.Workers)}
 	c.moved.L = &c.mu
 	for id := range c.workers {
-		c.workers[id] = &worker{pool: c, id: id, ticket: idle}
+		c.workers[id] = &worker{pool: c, id: id, sequence: idle}
 	}
 	var others sync.WaitGroup
 	for _, w := range c.workers[1:] {
@@ -50,7 +50,7 @@ func (r *Run) Parallel(n int, do func(a *Arena, piece int) error) error {
 	return r.ProduceN(nil, n, func(a *Arena, piece int) (*Batch, error) { return nil, do(a, piece) })
 }
 
-// idle is the ticket of a worker that has no task. It comes after every real one.
+// idle is the sequence number of a worker that has no task. It comes after every real one.
 const idle = math.MaxUint64
 
 var (
@@ -66,18 +66,18 @@ type workerPool struct {
 	claim    func(*Arena) (Task, error)
 	drained  bool
 
-	mu      sync.Mutex // guards what follows, and each worker's ticket and passed
+	mu      sync.Mutex // guards what follows, and each worker's sequence and passed
 	moved   sync.Cond
 	workers []*worker
-	failed  uint64 // the ticket of err
+	failed  uint64 // the sequence number of err
 	err     error
 }
 
 type worker struct {
-	pool   *workerPool
-	id     int
-	ticket uint64
-	passed []*Turn // the turns that the current task is done with
+	pool     *workerPool
+	id       int
+	sequence uint64
+	passed   []*Turn // the turns that the current task is done with
 }
 
 func (w *worker) work() {
@@ -99,7 +99,7 @@ func (w *worker) work() {
 
 func (w *worker) step(arena *Arena) (more bool, err error) {
 	defer func() {
-		// A fault in one script must not take down a scheduler.
+		// A bug in one script must not take down a scheduler.
 		if cause := recover(); cause != nil {
 			more, err = false, fmt.Errorf("internal error, please report it: %v\n%s", cause, debug.Stack())
 		}
@@ -120,7 +120,7 @@ func (w *worker) next(arena *Arena) (Task, error) {
 	lockEagerly(&c.claiming)
 	defer c.claiming.Unlock()
 	c.mu.Lock()
-	w.ticket = c.run.tickets.Add(1)
+	w.sequence = c.run.sequences.Add(1)
 	stop := c.drained || c.err != nil
 	c.mu.Unlock()
 	if stop {
@@ -150,9 +150,9 @@ func (w *worker) finish(err error) {
 	c := w.pool
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err != nil && w.ticket < c.failed {
-		c.failed, c.err = w.ticket, err
+	if err != nil && w.sequence < c.failed {
+		c.failed, c.err = w.sequence, err
 	}
-	w.ticket, w.passed = idle, w.passed[:0]
+	w.sequence, w.passed = idle, w.passed[:0]
 	c.moved.Broadcast()
 }

@@ -122,7 +122,7 @@ func (o *options) wantedColumns(c *spec.Context, sides []spec.Input) [][]int {
 	for _, side := range sides {
 		all = append(all, side.Node.Header...)
 	}
-	// After a fault, bringing everything spares later statements from faults that only follow from it.
+	// After an error, bringing everything spares later statements from errors that only follow from it.
 	everything := len(o.Columns) == 0
 	for _, column := range o.Columns {
 		found := false

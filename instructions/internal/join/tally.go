@@ -27,8 +27,8 @@ type counts struct {
 
 // sample is an unmatched key.
 type sample struct {
-	form   string
-	ticket uint64
+	form     string
+	sequence uint64
 }
 
 func newTally(run *engine.Run) *tally {
@@ -45,7 +45,7 @@ func addSample(samples []sample, b *engine.Batch, form string) []sample {
 	if len(samples) == maxSamples || slices.ContainsFunc(samples, func(s sample) bool { return s.form == form }) {
 		return samples
 	}
-	return append(samples, sample{strings.Clone(form), b.Ticket()})
+	return append(samples, sample{strings.Clone(form), b.Sequence()})
 }
 
 func (t *tally) sum() spec.JoinReport {
@@ -81,7 +81,7 @@ func (t *tally) report(p *plan, n narrowing) spec.JoinReport {
 }
 
 func (p *plan) firstSamples(samples []sample) (keys [][]string) {
-	slices.SortStableFunc(samples, func(a, b sample) int { return cmp.Compare(a.ticket, b.ticket) })
+	slices.SortStableFunc(samples, func(a, b sample) int { return cmp.Compare(a.sequence, b.sequence) })
 	for i, s := range samples {
 		repeated := slices.ContainsFunc(samples[:i], func(earlier sample) bool { return earlier.form == s.form })
 		if parts := p.keyParts(s.form); !repeated && parts != nil && len(keys) < maxSamples {

@@ -57,7 +57,7 @@ type page struct {
 	data       []byte // nil if on disk
 	fileOffset int64
 	size, rows int
-	ticket     uint64
+	sequence   uint64
 	ref        Ref
 }
 
@@ -84,7 +84,7 @@ func (buf *Buffer) Add(b *engine.Batch, keys []string, words ...[]uint64) error 
 		return nil
 	}
 	records := packer{runs: b.Runs(), keys: keys, words: words, marks: buf.sources.Marks(b)}
-	added := page{size: records.size(), rows: b.Len, ticket: b.Ticket()}
+	added := page{size: records.size(), rows: b.Len, sequence: b.Sequence()}
 	var err error
 	if added.data, err = buf.allocate(added); err != nil {
 		return err
@@ -155,7 +155,7 @@ func (buf *Buffer) allocate(added page) (data []byte, err error) {
 
 // Seal puts the rows in input order. No row may be added afterwards.
 func (buf *Buffer) Seal() error {
-	slices.SortStableFunc(buf.pages, func(a, b page) int { return cmp.Compare(a.ticket, b.ticket) })
+	slices.SortStableFunc(buf.pages, func(a, b page) int { return cmp.Compare(a.sequence, b.sequence) })
 	if buf.file == nil {
 		buf.address()
 	}

@@ -35,14 +35,14 @@ func Ordered(run *engine.Run, w io.Writer, s engine.Rows, encode Encoder) error 
 		if err != nil {
 			return err
 		}
-		if q.add(piece{b.Ticket(), data, own.Arena}) > waitingPerWorker*run.Workers {
-			return turn.Do(b, func() error { return q.flush(b.Ticket()) })
+		if q.add(piece{b.Sequence(), data, own.Arena}) > waitingPerWorker*run.Workers {
+			return turn.Do(b, func() error { return q.flush(b.Sequence()) })
 		}
 		if !q.writing.TryLock() {
 			return nil
 		}
 		defer q.writing.Unlock()
-		return q.write(b.Settled)
+		return q.write(b.LowestInFlight)
 	})
 	if err != nil {
 		return err
@@ -51,9 +51,9 @@ func Ordered(run *engine.Run, w io.Writer, s engine.Rows, encode Encoder) error 
 }
 
 type piece struct {
-	ticket uint64
-	data   []byte
-	arena  *engine.Arena
+	sequence uint64
+	data     []byte
+	arena    *engine.Arena
 }
 
 type queue struct {
@@ -70,7 +70,7 @@ func (q *queue) add(p piece) int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	at := len(q.pieces)
-	for at > 0 && q.pieces[at-1].ticket > p.ticket {
+	for at > 0 && q.pieces[at-1].sequence > p.sequence {
 		at--
 	}
 	q.pieces = slices.Insert(q.pieces, at, p)
@@ -80,7 +80,7 @@ func (q *queue) add(p piece) int {
 func (q *queue) take(upTo uint64) (p piece, ok bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if ok = len(q.pieces) > 0 && q.pieces[0].ticket <= upTo; ok {
+	if ok = len(q.pieces) > 0 && q.pieces[0].sequence <= upTo; ok {
 		p = q.pieces[0]
 		q.pieces = slices.Delete(q.pieces, 0, 1)
 	}
