@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/internal/format"
 	"github.com/weft/weft/internal/handle"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // FileCatalog is a [Catalog] in which a file stands for whatever extracts of a stream would be chosen.
@@ -55,7 +56,7 @@ func (f *FileCatalog) chooseElsewhere(stream string, c Choice) ([]Chosen, error)
 		}
 	}
 	known := slices.Concat(slices.Sorted(maps.Keys(f.paths)), unknown.Known)
-	return nil, &UnknownStreamError{stream, known, "give it with --stream " + stream + "=FILE"}
+	return nil, &UnknownStreamError{stream, known, phrase.Advice("give it with --stream "+stream+"=FILE", "give a file for it")}
 }
 
 // Earlier implements [Catalog].

@@ -13,6 +13,8 @@ type Snapshot struct {
 	Stream string
 	Number int
 	Date   time.Time
+	// Workers is how many cores open extracts. The default is all.
+	Workers int
 
 	library  *Library
 	mu       sync.Mutex
@@ -129,7 +131,7 @@ func (s *Snapshot) answer(question Input, choose func(*View) ([]Used, error)) ([
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := view.openAll(question.Extracts, open)
+	chosen, err := view.openAll(question.Extracts, s.Workers, open)
 	if err != nil {
 		return nil, err
 	}

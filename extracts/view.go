@@ -197,8 +197,8 @@ func (v *View) openNewest(r *record) (*Extract, error) {
 	return v.open(r)
 }
 
-// openAll opens extracts on every core, since a history has hundreds.
-func (v *View) openAll(all []Used, open func(*record) (*Extract, error)) ([]Chosen, error) {
+// openAll opens extracts on several cores, since a history has hundreds.
+func (v *View) openAll(all []Used, workers int, open func(*record) (*Extract, error)) ([]Chosen, error) {
 	records := make([]*record, len(all))
 	for i, used := range all {
 		var err error
@@ -206,7 +206,7 @@ func (v *View) openAll(all []Used, open func(*record) (*Extract, error)) ([]Chos
 			return nil, err
 		}
 	}
-	run := engine.NewRun(context.Background(), engine.Limits{})
+	run := engine.NewRun(context.Background(), engine.Limits{Workers: workers})
 	defer run.Close()
 	chosen := make([]Chosen, len(all))
 	return chosen, run.Parallel(len(all), func(_ *engine.Arena, i int) error {

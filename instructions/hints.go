@@ -12,12 +12,14 @@ import (
 // it could be a misspelling of.
 func Hint(name string, known []string) string {
 	if lower := strings.ToLower(name); foreignHints.For(lower) != "" && Find(lower) == nil {
-		return strings.Replace(foreignHints.For(lower), "NAME", lower, 1)
+		hint := strings.Replace(foreignHints.For(lower), "NAME", lower, 1)
+		forAnyone, _, _ := strings.Cut(hint, "; `weft ")
+		return phrase.Advice(hint, forAnyone)
 	}
 	if near, ok := phrase.Nearest(name, known); ok {
 		return fmt.Sprintf("did you mean %q?", near)
 	}
-	return "`weft help instructions` lists those that there are"
+	return phrase.Advice("`weft help instructions`", "the manual") + " lists those that there are"
 }
 
 // foreignHints knows what Adverity, petl, pandas, dplyr and SQL call things.
@@ -49,6 +51,6 @@ var foreignHints = diagnostic.Hints{
 	{"explode", "write splitdown(column, separator)"},
 	{"cumsum", "write sumup({Total} = {Value})"},
 	{"assert", "write expect(condition)"},
-	{"print", "to see the rows after each step, run `weft preview SCRIPT INPUT`"},
-	{"read_csv to_csv fromcsv tocsv", "files are named on the command line, as in `weft run SCRIPT INPUT -o OUTPUT`"},
+	{"print", "a script prints nothing; `weft preview SCRIPT INPUT` shows the rows after each step"},
+	{"read_csv to_csv fromcsv tocsv", "a script names no files; `weft run SCRIPT INPUT -o OUTPUT` does"},
 }

@@ -31,10 +31,10 @@ func Open(path string, s Settings) (*File, error) {
 	return (*File)(f), err
 }
 
-// OpenContext is [Open] that stops when ctx ends. JSON and xlsx are parsed whole to find their columns, so opening
-// them can take a while.
-func OpenContext(ctx context.Context, path string, s Settings) (*File, error) {
-	f, err := format.OpenContext(ctx, path, s, engine.Limits{})
+// OpenContext is [Open] within limits, which stops when ctx ends. JSON and xlsx are parsed whole to find their
+// columns, so opening them can take a while.
+func OpenContext(ctx context.Context, path string, s Settings, limits table.Limits) (*File, error) {
+	f, err := format.OpenContext(ctx, path, s, limits)
 	return (*File)(f), err
 }
 

@@ -89,8 +89,8 @@ func (c *Call) giveByName(a syntax.Argument) {
 	case ok:
 		c.refuse(a.Option.At, "%s has no option %q; did you mean %q?", c.Spec.Name, name, near)
 	default:
-		c.refuse(a.Option.At, "%s has no option %q; `weft help %[1]s` describes its options: %[3]s",
-			c.Spec.Name, name, phrase.QuoteAll(names, "and"))
+		c.refuse(a.Option.At, "%s has no option %q; %s: %s", c.Spec.Name, name,
+			phrase.Advice("`weft help "+c.Spec.Name+"` describes its options", "its options are"), phrase.QuoteAll(names, "and"))
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
+
+	"github.com/weft/weft/internal/phrase"
 )
 
 // Available says whether this build can run a query.
@@ -140,7 +142,7 @@ func explain(message string) error {
 	case message == "":
 		return nil
 	case strings.HasPrefix(message, "Out of Memory"):
-		return fmt.Errorf("%s; raise --memory, or aggregate before the query", first)
+		return fmt.Errorf("%s; raise %s, or aggregate before the query", first, phrase.Advice("--memory", "the memory limit"))
 	case strings.HasPrefix(message, "Permission Error"), strings.Contains(message, "INSTALL "):
 		return fmt.Errorf("%s; %s", strings.TrimSuffix(first, "."), sandboxAdvice)
 	case strings.Contains(first, "Table with name"):

@@ -173,7 +173,7 @@ func TestCancellingStopsTheQueryAndCleansUp(t *testing.T) {
 
 func TestMemoryIsLimited(t *testing.T) {
 	limits := engine.Limits{Memory: 1 << 20}
-	trial{script: query("SELECT len(list(range)) FROM range(100000000)"), limits: limits}.fails(t, "--memory")
+	trial{script: query("SELECT len(list(range)) FROM range(100000000)"), limits: limits}.fails(t, "raise the memory limit")
 }
 
 func TestNoClockOrRandomness(t *testing.T) {

@@ -100,9 +100,9 @@ func vetNode(node gjson.Result, params map[string]string) error {
 
 func unknownParam(name string, known []string) error {
 	if scalar.AllDigits(name) {
-		return errors.New("parameters have names here; write $name, and give it with --param")
+		return errors.New("parameters have names here; write $name" + phrase.Advice(", and give it with --param", ""))
 	}
-	advice := "give it with --param, or in the stream's settings"
+	advice := phrase.Advice("give it with --param, or in the stream's settings", "give it a value")
 	if near, ok := phrase.Nearest(name, known); ok {
 		advice = "write $" + near
 	}

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/weft/weft/internal/mem"
 )
 
 // Limits are the resources of a run. Zero values stand for the defaults. They never change a result.
@@ -44,6 +46,7 @@ func NewRun(ctx context.Context, limits Limits) *Run {
 	}
 	limits.Workers = cmp.Or(max(limits.Workers, 0), runtime.GOMAXPROCS(0))
 	limits.BatchBytes = cmp.Or(max(limits.BatchBytes, 0), defaultBatchBytes)
+	mem.Workers.Add(int64(limits.Workers))
 	return &Run{Limits: limits, ctx: ctx, files: map[*SpillFile]struct{}{}}
 }
 
@@ -64,7 +67,9 @@ func (r *Run) IsClosed() bool { return r.closed.Load() }
 
 // Close removes the run's spill files.
 func (r *Run) Close() {
-	r.closed.Store(true)
+	if !r.closed.Swap(true) {
+		mem.Workers.Add(-int64(r.Workers))
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for file := range r.files {

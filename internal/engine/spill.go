@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/scratch"
 )
 
@@ -31,7 +32,8 @@ func (r *Run) NewSpillFile() (*SpillFile, error) {
 
 func spillError(err error) error {
 	return fmt.Errorf("the rows do not fit in the memory budget, and spilling them to disk failed: %w; "+
-		"free some space, point TMPDIR at a larger disk, or raise --memory", err)
+		"free some space, %s", err, phrase.Advice("point TMPDIR at a larger disk, or raise --memory",
+		"spill to a larger disk, or raise the memory limit"))
 }
 
 // Append adds data, from any core, and returns where it is.

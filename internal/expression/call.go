@@ -105,7 +105,7 @@ func (b *binder) call(n *syntax.Node) value {
 	}
 	hint := functionHints.For(strings.ToLower(n.Text))
 	if hint == "" {
-		hint = "see the list in `weft help functions`"
+		hint = "see the list in " + phrase.Advice("`weft help functions`", "the manual")
 		known := slices.Concat(slices.Sorted(maps.Keys(functionsByName())), aggregateNames(),
 			slices.Sorted(maps.Keys(b.scope.Functions)))
 		if near, ok := phrase.Nearest(n.Text, known); ok {

@@ -40,7 +40,7 @@ func TestScriptErrorsShowThePlaceAndTheFix(t *testing.T) {
 		{"regex_replace(‸`\\d+`, '', {a})", "comes first"},
 		{`date_trunc(‸"month", {a})`, "write date_trunc(date, unit)"},
 		{`date_diff(‸"day", {a}, {b})`, "write date_diff(start, end, unit?)"},
-		{`params.‸budget`, "--param budget=VALUE"},
+		{`params.‸budget`, "give it a value"},
 		{`meta.‸straem`, `did you mean "stream"?`},
 		{`‸lowr({a})`, `did you mean "lower"?`},
 		{`‸round()`, "write round(x, places?)"},

@@ -103,7 +103,8 @@ func (b *binder) param(name string, at diagnostic.Span) value {
 		if near, ok := phrase.Nearest(name, slices.Sorted(maps.Keys(b.scope.Params))); ok {
 			return b.errorf(at, "there is no parameter %q; did you mean %q?", name, near)
 		}
-		return b.errorf(at, "there is no parameter %q; pass --param %s=VALUE, or set it in the stream's params", name, name)
+		return b.errorf(at, "there is no parameter %q; %s", name,
+			phrase.Advice("pass --param "+name+"=VALUE, or set it in the stream's params", "give it a value"))
 	}
 	v := constant(kindCell, text)
 	v.name = "params." + name

@@ -53,6 +53,9 @@ func wholePages(bytes []byte) []byte {
 	return bytes[:len(bytes)/page*page]
 }
 
+// Workers is the sum of the workers of all open runs. No more cores than that get or give back pages.
+var Workers atomic.Int64
+
 func onEveryCore(buffers [][]byte, do func(pages []byte)) {
 	const pieceSize = 2 << 20
 	var pieces [][]byte
@@ -66,7 +69,7 @@ func onEveryCore(buffers [][]byte, do func(pages []byte)) {
 		}
 	}
 	var others sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(pieces)) - 1 {
+	for range min(runtime.GOMAXPROCS(0), int(Workers.Load()), len(pieces)) - 1 {
 		others.Go(work)
 	}
 	work()

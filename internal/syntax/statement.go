@@ -136,7 +136,8 @@ func (f *File) badStart(tokens []Token) *diagnostic.Diagnostic {
 		return f.errorAt(first, "instructions work on the current extract, not on a variable; "+
 			"write a plain call such as select({Clicks} > 0)")
 	case second == ",":
-		return f.errorAt(first, "this looks like data, not a script; give data after the script, or for check with --input")
+		return f.errorAt(first, "this looks like data, not a script%s",
+			phrase.Advice("; give data after the script, or for check with --input", ""))
 	}
 	return f.errorAt(first, "an instruction needs brackets; write %s(...)", first.Text)
 }

@@ -25,7 +25,7 @@ const (
 	usualKeySize = 32
 )
 
-var errTooManyKeys = errors.New("there are more than a billion different keys in memory; lower --memory")
+var errTooManyKeys = errors.New("there are more than a billion different keys in memory; lower the memory limit")
 
 func (t *keyTable) bytes() int64 { return int64(8*len(t.slots)) + t.keys.Bytes() }
 

@@ -149,7 +149,7 @@ func TestFailingToSpillNamesTheFix(t *testing.T) {
 	run := engine.NewRun(t.Context(), engine.Limits{Memory: 1, SpillDir: filepath.Join(t.TempDir(), "missing")})
 	defer run.Close()
 	_, err := spill.All(run, engine.FromRows("in", enginetest.KeyedHeader, [][]string{{"a", "0"}}))
-	if err == nil || !strings.Contains(err.Error(), "raise --memory") {
+	if err == nil || !strings.Contains(err.Error(), "raise the memory limit") {
 		t.Errorf("got %v", err)
 	}
 }

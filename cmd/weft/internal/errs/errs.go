@@ -7,7 +7,11 @@ import (
 
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/phrase"
 )
+
+// Every part of the command imports this package, so its tests get the same messages as its users.
+func init() { phrase.CommandLine = true }
 
 type usageError struct{ error }
 

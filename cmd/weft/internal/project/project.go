@@ -140,7 +140,7 @@ func (p *Project) ScriptPosition(stream *config.Stream, path string) int {
 // Snapshot returns the catalog of a run, dated now, of scripts that read these streams.
 func (p *Project) Snapshot(streams []string) *extracts.Snapshot {
 	snapshot := p.Library.Snapshot(streams)
-	snapshot.Date = p.Now().In(p.Zone)
+	snapshot.Date, snapshot.Workers = p.Now().In(p.Zone), p.Limits.Workers
 	return snapshot
 }
 
