@@ -101,8 +101,7 @@ func (a *archive) scan(name string, limit uint64, use func(*scanner) error) erro
 	if err := use(s); err != nil {
 		return err
 	}
-	for s.next() != noToken {
-	}
+	s.skipFrom(0)
 	return s.err
 }
 

@@ -72,7 +72,10 @@ func (w *workbook) eachCell(sheet sheetPart, visit func(*cell) error) error {
 }
 
 func (r *sheetReader) each(visit func(*cell) error) error {
-	for r.xml.nextWithin(1) && r.xml.name != "sheetData" {
+	for r.xml.nextWithin(1) {
+		if r.xml.name == "sheetData" {
+			break
+		}
 	}
 	var c cell
 	for depth := max(r.xml.depth(), 1); r.xml.nextWithin(depth); {

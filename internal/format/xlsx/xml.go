@@ -312,8 +312,14 @@ func (s *scanner) nextWithin(depth int) bool {
 }
 
 // skip moves to the end of the element that has just started.
-func (s *scanner) skip() {
-	for depth := s.depth(); s.depth() >= depth && s.next() != noToken; {
+func (s *scanner) skip() { s.skipFrom(s.depth()) }
+
+// skipFrom moves to the end of the element at a depth, or for 0, of the input.
+func (s *scanner) skipFrom(depth int) {
+	for s.depth() >= depth {
+		if s.next() == noToken {
+			return
+		}
 	}
 }
 
