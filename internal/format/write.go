@@ -92,7 +92,8 @@ func (to *Writer) write(run *engine.Run, w io.Writer, k kind, s engine.Rows) err
 	if encode := text.Rows; k.extensions[0] == "csv" && !to.AsTyped {
 		text.Rows = func(b *engine.Batch) ([]byte, error) {
 			if csv := respeller.csv[b.Worker()]; csv != nil {
-				return csv, nil // which spares the hottest path a second copy of every row
+				// The text may wait to be written after its batch is gone. A copy costs less than encoding it again.
+				return append(b.Arena.Bytes(len(csv))[:0], csv...), nil
 			}
 			return encode(b)
 		}
