@@ -55,12 +55,12 @@ func bind(scripts []*Script, input *plan.Node, env Env) *Plan {
 	for _, s := range scripts {
 		b := &binding{spec.Binding{Scope: s.scope(env), Catalog: env.Catalog, Tables: &p.tables, Tags: p.tags}, s}
 		p.bindings, p.length = append(p.bindings, b), p.length+len(s.Source)
-		for i := 0; i < len(s.statements) && !b.Full(); i++ {
-			p.add(b, s.statements[i])
+		for i := 0; i < len(s.calls) && !b.Full(); i++ {
+			p.add(b, s.calls[i])
 		}
 		p.tables.Statement = len(p.steps)
 		p.tables.EndScript()
-		// The gap keeps the subtables that the last statement made from the first of the next script.
+		// The gap keeps the subtables that the lacall *spec.Call made from the first of the next script.
 		p.steps = append(p.steps, &step{})
 	}
 	p.tables.Statement = len(p.steps)
@@ -68,10 +68,10 @@ func bind(scripts []*Script, input *plan.Node, env Env) *Plan {
 	return p
 }
 
-func (p *Plan) add(b *binding, st statement) {
-	s := &step{binding: b, statement: st, number: len(p.steps)}
+func (p *Plan) add(b *binding, call *spec.Call) {
+	s := &step{binding: b, call: call, number: len(p.steps)}
 	p.steps, p.tables.Statement = append(p.steps, s), s.number
-	if st.call != nil {
+	if call != nil {
 		p.bindStep(s)
 		return
 	}
@@ -86,7 +86,8 @@ func (p *Plan) add(b *binding, st statement) {
 func (p *Plan) bindStep(s *step) {
 	instruction := s.call.Spec
 	p.tables.Statement = s.number
-	s.report = &spec.Report{Script: s.script.Name, Line: s.line, Instruction: instruction.Name, NoRows: instruction.NoRows}
+	line := s.call.At.Place().Line
+	s.report = &spec.Report{Script: s.script.Name, Line: line, Instruction: instruction.Name, NoRows: instruction.NoRows}
 	c := s.Context(s.call, s.report)
 	options, routing := c.Decode()
 	if instruction.NoRows {

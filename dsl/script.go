@@ -22,13 +22,8 @@ type Script struct {
 	Name, Source string
 
 	extensions
-	statements []statement
-	errors     Errors // those that show without parameters or columns
-}
-
-type statement struct {
-	call *spec.Call // nil if the statement could not be read
-	line int
+	calls  []*spec.Call // nil for a statement that cannot be read
+	errors Errors       // those that show without parameters or columns
 }
 
 // Compile parses a script and checks its syntax and the names of its instructions and options. The error is [Errors].
@@ -46,7 +41,7 @@ func Parse(name, source string, options ...Option) *Script {
 		if len(s.errors)-len(file.Errors) >= diagnostic.Max {
 			break
 		}
-		s.statements = append(s.statements, s.compile(written))
+		s.calls = append(s.calls, s.compile(written))
 	}
 	return s
 }
@@ -65,19 +60,19 @@ func ReadFile(path string, options ...Option) (*Script, error) {
 	return Parse(path, string(source), options...), nil
 }
 
-func (s *Script) compile(written *syntax.Statement) statement {
+func (s *Script) compile(written *syntax.Statement) *spec.Call {
 	if written.Err != nil {
-		return statement{}
+		return nil
 	}
 	name := written.Name
 	instruction, hint := s.instruction(name.Text)
 	if instruction == nil {
 		s.errors = append(s.errors, diagnostic.Errorf(name.At, "there is no instruction %s; %s", phrase.Quote(name.Text), hint))
-		return statement{}
+		return nil
 	}
 	call := instruction.Match(written)
 	s.errors = append(s.errors, call.Errors...)
-	return statement{call, name.At.Place().Line}
+	return call
 }
 
 // Streams returns the streams that the script reads with these parameters, each once, in the order of their use.
@@ -85,11 +80,11 @@ func (s *Script) Streams(params map[string]string) []string {
 	binding := &spec.Binding{Scope: s.scope(Env{Params: params})}
 	var names []string
 	seen := map[string]bool{}
-	for _, st := range s.statements {
-		if st.call == nil {
+	for _, call := range s.calls {
+		if call == nil {
 			continue
 		}
-		for _, name := range binding.Context(st.call, nil).Streams() {
+		for _, name := range binding.Context(call, nil).Streams() {
 			if !seen[name.Source] {
 				names, seen[name.Source] = append(names, name.Source), true
 			}
@@ -100,7 +95,5 @@ func (s *Script) Streams(params map[string]string) []string {
 
 // Uses reports whether the script calls an instruction.
 func (s *Script) Uses(instruction string) bool {
-	return slices.ContainsFunc(s.statements, func(st statement) bool {
-		return st.call != nil && st.call.Spec.Name == instruction
-	})
+	return slices.ContainsFunc(s.calls, func(c *spec.Call) bool { return c != nil && c.Spec.Name == instruction })
 }

@@ -17,7 +17,7 @@ import (
 // on the way in. What is left is the step's own.
 type step struct {
 	*binding
-	statement
+	call   *spec.Call
 	number int
 	report *spec.Report
 	// from is the table that it reads, node is what the instruction made of that, and table is where that goes.

@@ -29,7 +29,7 @@ type Call struct {
 // may follow in any order, and {Column} = value may stand anywhere. What the values are is left to [Context.Decode].
 func (s *Spec) Match(statement *syntax.Statement) *Call {
 	c := &Call{Spec: s, At: statement.Name.At, given: map[string]Formula{}, broken: map[int32]bool{}}
-	leading := s.leading()
+	leading := slices.DeleteFunc(slices.Clone(s.Options()), func(o Option) bool { return !o.Leading })
 	named, stray := false, false
 	for _, a := range statement.Arguments {
 		switch {
@@ -49,7 +49,7 @@ func (s *Spec) Match(statement *syntax.Statement) *Call {
 			stray = true
 			c.refuse(a.Value.Span(), "%s has no place for this value; %s", s.Name, c.unnamedHint())
 		default:
-			c.give(leading[0], a)
+			c.give(leading[0].Name, a)
 			leading = leading[1:]
 		}
 	}

@@ -8,7 +8,9 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
-// Decode works out the call's arguments. The options are nil if they are too wrong to bind.
+// Decode fills in a fresh struct of options from the call's arguments. A formula is passed on as it is. Any other value
+// is worked out now, taken as a list of constants (one value is a list of one), and converted to its field's type; the
+// place of each is kept for [Context.At]. The options are nil if they are too wrong to bind.
 func (c *Context) Decode() (Options, *Routing) {
 	options, routing := c.call.Spec.New(), &Routing{}
 	usable := !c.call.unusable

@@ -45,16 +45,6 @@ func (s *Spec) Options() []Option {
 // takes reports whether the instruction has such an option.
 func (s *Spec) takes(such func(Option) bool) bool { return slices.ContainsFunc(s.Options(), such) }
 
-// leading returns the names of the options that may be given without them.
-func (s *Spec) leading() (names []string) {
-	for _, o := range s.Options() {
-		if o.Leading {
-			names = append(names, o.Name)
-		}
-	}
-	return names
-}
-
 func (s *Spec) findOptions() []Option {
 	options := declared(s.New())
 	routing := RoutingOptions()
@@ -93,6 +83,7 @@ func declared(pointer any) []Option {
 			continue
 		}
 		words := strings.Split(tag, ",")
+		takes, _ := inWords(field.Type)
 		options = append(options, Option{
 			Name:         words[0],
 			Help:         field.Tag.Get("help"),
@@ -100,7 +91,7 @@ func declared(pointer any) []Option {
 			NamesStreams: slices.Contains(words[1:], "stream"),
 			Choices:      strings.FieldsFunc(field.Tag.Get("choices"), func(r rune) bool { return r == '|' }),
 			Default:      literal(value.FieldByIndex(field.Index)),
-			Takes:        inWords(field.Type),
+			Takes:        takes,
 			kind:         field.Type,
 			index:        field.Index,
 		})
@@ -134,18 +125,14 @@ func (o Option) IsAssignments() bool { return o.kind == assignmentsType }
 // IsCommon reports whether the option is one of [RoutingOptions] in its usual meaning.
 func (o Option) IsCommon() bool { return o.routing && !o.Required }
 
-func inWords(t reflect.Type) string {
-	one, many := kindWords(t)
-	if t.Kind() == reflect.Slice {
-		return many
-	}
-	return one
-}
-
-func kindWords(t reflect.Type) (one, many string) {
+// inWords says what an option of a type takes, and what a list of them does.
+func inWords(t reflect.Type) (one, many string) {
 	switch {
-	case t.Kind() == reflect.Pointer, t.Kind() == reflect.Slice:
-		return kindWords(t.Elem())
+	case t.Kind() == reflect.Pointer:
+		return inWords(t.Elem())
+	case t.Kind() == reflect.Slice:
+		_, many = inWords(t.Elem())
+		return many, many
 	case t == formulaType, t == assignmentsType.Elem():
 		return "a formula", "formulas"
 	case t == columnType:

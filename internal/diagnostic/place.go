@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/width"
+	"github.com/rivo/uniseg"
 )
 
 // excerptSide is how many characters of a long line are shown on each side of the caret.
@@ -34,10 +34,7 @@ func Show(p Place, message string) string {
 	if len(after) > excerptSide {
 		after = append(after[:excerptSide], '…')
 	}
-	indent := 0
-	for _, r := range before {
-		indent += cellsOf(r)
-	}
+	indent := uniseg.StringWidth(string(before))
 	return fmt.Sprintf("%s: %s\n    %s%s\n    %*s^", p, message, string(before), string(after), indent, "")
 }
 
@@ -50,15 +47,4 @@ func visible(r rune) rune {
 		return utf8.RuneError
 	}
 	return r
-}
-
-// cellsOf returns how wide a character is on a terminal.
-func cellsOf(r rune) int {
-	switch kind := width.LookupRune(r).Kind(); {
-	case unicode.Is(unicode.Mn, r):
-		return 0
-	case kind == width.EastAsianWide, kind == width.EastAsianFullwidth:
-		return 2
-	}
-	return 1
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/weft/weft/internal/syntax"
 )
 
-// binder turns a tree into values, and collects the errors.
+// binder turns a tree into values, from the leaves up. Each node gets a type and a function that works it out for a
+// batch; one that reads no column is worked out at once. A node with an error gets the zero value, which fits every use,
+// so that binding goes on and reports each error once.
 type binder struct {
 	root   *syntax.Node
 	header engine.Header

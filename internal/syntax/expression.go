@@ -18,39 +18,33 @@ import (
 // leads back to the token that it was spelled for, and so to its name, literal and place.
 func (f *File) expression(tokens []Token) (*Node, diagnostic.List) {
 	b := &builder{translator: translator{File: f, tokens: tokens}}
-	root, errs := b.parse()
-	if b.err != nil {
-		errs = diagnostic.List{b.err}
+	if b.translate(); b.errors == nil {
+		if root := b.parse(); b.errors == nil {
+			return root, nil
+		}
 	}
-	if errs == nil {
-		return root, nil
-	}
-	root = f.node(Broken, tokenAt(tokens, 0))
+	broken := f.node(Broken, tokenAt(tokens, 0))
 	if len(tokens) > 0 {
-		root.end, tokens[0].role, tokens[0].size = tokens[len(tokens)-1].End(), unread, int32(len(tokens)-1)
+		broken.end, tokens[0].role, tokens[0].size = tokens[len(tokens)-1].End(), unread, int32(len(tokens)-1)
 	}
-	return root, errs
+	return broken, b.errors
 }
 
 type builder struct {
 	translator
 	depth int
-	err   *diagnostic.Diagnostic // the first
 }
 
-func (b *builder) parse() (*Node, diagnostic.List) {
-	if errs := b.translate(); errs != nil {
-		return nil, errs
-	}
+func (b *builder) parse() *Node {
 	if len(b.tokens) == 1 { // as most options are
-		return b.leaf(b.tokens[0]), nil
+		return b.leaf(b.tokens[0])
 	}
 	// The empty configuration lifts expr's limit on nodes, which a long list would pass.
 	tree, err := parser.ParseWithConfig(string(b.text), &conf.Config{})
 	if refusal, ok := errors.AsType[*file.Error](err); ok {
-		return nil, diagnostic.List{b.explainRefusal(b.index(refusal.Location))}
+		return b.fail(b.explainRefusal(b.index(refusal.Location)))
 	}
-	return b.build(tree.Node), nil
+	return b.build(tree.Node)
 }
 
 // index returns that of the token which a place in expr's text was spelled for.
@@ -78,7 +72,7 @@ func (b *builder) build(n ast.Node) *Node {
 	b.depth++
 	defer func() { b.depth-- }()
 	if b.depth > MaxOperations+1 {
-		return b.fail(t, TooLarge(b.span(t, t)))
+		return b.fail(TooLarge(b.span(t, t)))
 	}
 	switch n := n.(type) {
 	case *ast.IdentifierNode:
@@ -105,12 +99,15 @@ func (b *builder) build(n ast.Node) *Node {
 		let.start = b.tokens[i-1].Start
 		return let
 	}
-	return b.fail(t, b.errorAt(t, "an expression is one value; remove the semicolon"))
+	return b.fail(b.errorAt(t, "an expression is one value; remove the semicolon"))
 }
 
-func (b *builder) fail(t Token, err *diagnostic.Diagnostic) *Node {
-	b.err = cmp.Or(b.err, err)
-	return b.node(Broken, t)
+// fail keeps the first error.
+func (b *builder) fail(err *diagnostic.Diagnostic) *Node {
+	if b.errors == nil {
+		b.report(err)
+	}
+	return b.node(Broken, b.tokens[0])
 }
 
 func (b *builder) leaf(t Token) *Node {
@@ -138,19 +135,17 @@ func (b *builder) closed(opener int, node *Node) *Node {
 	return node
 }
 
-var operatorNames = map[string]string{"!": "not", "&&": "and"}
+var operatorNames = map[string]string{"!": "not", "&&": "and", "||": "or", "//": "//"}
 
 func (b *builder) operation(t Token, name string, operands ...*Node) *Node {
 	node := b.join(Operator, t, operands...)
-	if node.Text = cmp.Or(operatorNames[name], name); t.is("//") {
-		node.Text = t.Text
-	}
+	node.Text = cmp.Or(operatorNames[t.Text], operatorNames[name], name)
 	return node
 }
 
 func (b *builder) binary(t Token, n *ast.BinaryNode) *Node {
 	left := b.build(n.Left)
-	if n.Operator != "&&" || b.err != nil {
+	if n.Operator != "&&" || b.errors != nil {
 		return b.operation(t, n.Operator, left, b.build(n.Right))
 	}
 	// expr gives a < b < c as a < b && b < c. Here b is built once, so that it is also checked once.
@@ -190,7 +185,7 @@ func (b *builder) call(i int, n *ast.CallNode) *Node {
 	case t.is("not"):
 		return b.operation(t, "not", b.build(n.Arguments[0]))
 	case len(n.Arguments) > MaxOperations:
-		return b.fail(t, TooLarge(b.span(t, t)))
+		return b.fail(TooLarge(b.span(t, t)))
 	case isMethod:
 		return b.closed(i+1, b.join(Method, t, b.buildAll(slices.Insert(n.Arguments, 0, member.Node))...))
 	}

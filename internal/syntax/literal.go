@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"math/big"
 	"strconv"
 	"strings"
@@ -65,8 +66,8 @@ func (f *File) number(t Token) (string, *diagnostic.Diagnostic) {
 		}
 	}
 	mantissa, exponent, scaled := strings.Cut(strings.ReplaceAll(written, "_", ""), "e")
-	switch {
-	case strings.Trim(mantissa, "0123456789.") != "" || scaled && !isInteger(exponent):
+	switch _, badExponent := strconv.Atoi(cmp.Or(exponent, "0")); {
+	case strings.Trim(mantissa, "0123456789.") != "" || badExponent != nil || scaled && exponent == "":
 		return "", f.errorAt(t, "%s is not a number; if it is text, put it in quotes", t.Text)
 	case len(mantissa) > 1 && mantissa[0] == '0' && mantissa[1] != '.':
 		return "", f.errorAt(t, "a number has no leading zeros; drop them, or write the text %q", written)
@@ -74,9 +75,4 @@ func (f *File) number(t Token) (string, *diagnostic.Diagnostic) {
 		return strings.TrimSuffix(mantissa, ".") + "e" + exponent, nil
 	}
 	return strings.TrimSuffix(mantissa, "."), nil
-}
-
-func isInteger(text string) bool {
-	_, err := strconv.Atoi(text)
-	return err == nil
 }

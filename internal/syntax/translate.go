@@ -28,8 +28,8 @@ type translator struct {
 
 	levels     []level
 	afterValue bool
-	signs      int             // in a row
-	errors     diagnostic.List // those that do not keep the rest from being read
+	signs      int // in a row
+	errors     diagnostic.List
 }
 
 // level is an open bracket, or the operand of `not` or `if`.
@@ -49,7 +49,7 @@ var (
 	orderings = []string{"<", "<=", ">", ">="}
 )
 
-func (r *translator) translate() diagnostic.List {
+func (r *translator) translate() {
 	for r.levels = []level{{opener: -1}}; r.at <= len(r.tokens); r.at++ {
 		// A word is an operator only where one can stand, so that contains(a, b) is a call.
 		if t := r.peek(0); t.Kind == Name && !r.peek(-1).is(".", "?.") && (r.afterValue || slices.Contains(reserved, t.Text)) {
@@ -64,11 +64,13 @@ func (r *translator) translate() diagnostic.List {
 			err = r.tooDeep(r.peek(0))
 		}
 		if err != nil {
-			return append(r.errors, err)
+			r.report(err)
+			return
 		}
 	}
-	return r.errors
 }
+
+func (r *translator) report(err *diagnostic.Diagnostic) { r.errors = append(r.errors, err) }
 
 // tokenAt returns an operator without text for an index before the start or past the end.
 func tokenAt(tokens []Token, i int) Token {
@@ -174,7 +176,7 @@ func (r *translator) operator(t Token) *diagnostic.Diagnostic {
 	case t.is("=") && r.opener().role == postfix && previous.Kind == Name:
 		return r.errorAt(previous, "a function takes its arguments by position; remove %s =", previous.Text)
 	case t.is("=", "&", "|", "^", "<>", "===", "!=="):
-		r.errors = append(r.errors, r.unexpected(r.tokens, r.at))
+		r.report(r.unexpected(r.tokens, r.at))
 	case strings.EqualFold(previous.Text, "distinct"):
 		return r.errorAt(t, "to count different values, write count_distinct(x)")
 	default:
@@ -187,8 +189,7 @@ func (r *translator) operator(t Token) *diagnostic.Diagnostic {
 func (r *translator) compare(operator string) {
 	last := r.top().comparison
 	if last != "" && (!slices.Contains(orderings, last) || !slices.Contains(orderings, operator)) && r.errors == nil {
-		r.errors = append(r.errors,
-			r.errorAt(r.peek(0), "only <, <=, > and >= can be chained; write a %s b and b %s c", last, operator))
+		r.report(r.errorAt(r.peek(0), "only <, <=, > and >= can be chained; write a %s b and b %s c", last, operator))
 	}
 	r.top().comparison = operator
 	r.write(operator)
@@ -203,9 +204,9 @@ func (r *translator) identity(t Token) {
 	switch r.peek(words).Text {
 	case "None", "nil", "True", "true", "False", "false":
 	case "null", "NULL":
-		r.errors = append(r.errors, r.errorAt(t, "%s", isNull))
+		r.report(r.errorAt(t, "%s", isNull))
 	default:
-		r.errors = append(r.errors, r.errorAt(t, "`is` goes only with None, True and False; write %s", operator))
+		r.report(r.errorAt(t, "`is` goes only with None, True and False; write %s", operator))
 	}
 	r.compare(operator)
 	r.at += words - 1
@@ -217,10 +218,8 @@ func (r *translator) separate(t Token) *diagnostic.Diagnostic {
 	r.closeNots()
 	r.top().comparison = ""
 	switch t.Text {
-	case "&&": // in expr's tree, && is left to mean a chain of comparisons
-		t.Text = "and"
-	case "||":
-		t.Text = "or"
+	case "&&", "||": // in expr's tree, && is left to mean a chain of comparisons
+		t.Text = operatorNames[t.Text]
 	case "?":
 		r.top().questions++
 	case ":":
