@@ -1,6 +1,7 @@
 package expression_test
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -202,5 +203,33 @@ func TestConditionsAndNumbers(t *testing.T) {
 	}
 	if _, err := mustParse(t, `lower({a})`).BindNumber(abc, nil); err == nil {
 		t.Error("text passed as a number")
+	}
+}
+
+func TestAddedFunctions(t *testing.T) {
+	scope := &expression.Scope{Functions: map[string]expression.Function{
+		"pair": {Arguments: 2, Call: func(args []string) (string, error) {
+			if args[0] == "bad" {
+				return "", errors.New("no good")
+			}
+			return strings.ReplaceAll(args[0], "raw", "\xff") + ":" + args[1], nil
+		}},
+	}}
+	for _, e := range []example{
+		{`pair({a}, 1.50)`, "x;y", "[x:1.5 y:1.5] <nil>"},
+		{`try(pair({a}, {b}), "-")`, "x|1;bad", "[x:1 -] <nil>"},
+		{`pair({a}, {b})`, "x;bad", `in.csv:3: column "a": pair: no good`},
+		{`pair({a}, {b})`, "raw", "not UTF-8"},
+		{`pair({a})`, "", "pair takes 2 arguments"},
+		{`piar({a}, 1)`, "", `did you mean "pair"?`},
+	} {
+		var results []string
+		p, err := mustParse(t, e.source).Bind(abc, scope)
+		if err == nil {
+			results, err = evaluate(p, cells(e.rows), 2)
+		}
+		if got := fmt.Sprint(results, " ", err); !strings.Contains(got, e.want) {
+			t.Errorf("%s: got %s, want %s", e.source, got, e.want)
+		}
 	}
 }
