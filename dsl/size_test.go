@@ -22,7 +22,7 @@ var longScripts = []struct {
 	faulty                    bool
 	mostPerByte               float64
 }{
-	{"a list of numbers", "select({a} in [", "1,", "])", false, 400},
+	{"a list of numbers", "select({a} in [", "1,", "])", false, 300},
 	{"a list of texts", "select({a} in [", `"N",`, "])", false, 200},
 	{"a list as an option", "extendmissing([", `"cN",`, "])", false, 500},
 	{"a list of tags", "set_tags([", `"tN",`, "])", false, 400},

@@ -221,7 +221,7 @@ func TestAddedFunctions(t *testing.T) {
 		{`pair({a}, {b})`, "x;bad", `in.csv:3: column "a": pair: no good`},
 		{`pair({a}, {b})`, "raw", "not UTF-8"},
 		{`pair({a})`, "", "pair takes 2 arguments"},
-		{`piar({a}, 1)`, "", `did you mean "pair"?`},
+		{`pairs({a}, 1)`, "", `did you mean "pair"?`},
 	} {
 		var results []string
 		p, err := mustParse(t, e.source).Bind(abc, scope)

@@ -3,21 +3,26 @@ package expression
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/scalar"
 	"github.com/weft/weft/internal/syntax"
 )
 
 // membership binds `in`: an item of a list, a whole number of a range, or a part of a text.
 func (b *binder) membership(n *syntax.Node) value {
-	x := b.bind(n.Args[0])
-	if right := n.Args[1]; right.Kind == syntax.Operator && right.Text == ".." {
+	x, right := b.bind(n.Args[0]), n.Args[1]
+	if right.Kind == syntax.List && x.kind != kindUnknown {
+		// Bound one at a time, the items of a long list are never held as values.
+		return b.among(x, len(right.Args), func(i int) value { return b.bind(right.Args[i]) })
+	}
+	if right.Kind == syntax.Operator && right.Text == ".." {
 		return fn3(inRange).bind(b, []value{x, b.bind(right.Args[0]), b.bind(right.Args[1])})
 	}
-	switch y := b.bind(n.Args[1]); {
+	switch y := b.bind(right); {
 	case x.kind == kindUnknown || y.kind == kindUnknown:
 		return value{}
 	case y.kind == kindList && y.eval == nil:
-		return b.among(x, y.items)
+		return b.among(x, len(y.items), func(i int) value { return y.items[i] })
 	case x.kind > kindText:
 		return b.errorf(n.At, "`in` cannot look for %s in %s; write str(%s), or list the values as [a, b]",
 			x.kind, y.kind, x.nameOr("..."))
@@ -36,10 +41,11 @@ func inRange(_ *work, n, low, high scalar.Number) bool {
 
 // among is x == a or x == b or ..., with the constants of each kind looked up at once. Text goes first, so that a
 // cell which a list names as text is never read as a number or a date.
-func (b *binder) among(x value, items []value) value {
+func (b *binder) among(x value, count int, itemAt func(int) value) value {
 	var constants [kindList][]any
 	var others []value
-	for _, item := range items {
+	for i := 0; i < count && len(b.errors) <= diagnostic.Max; i++ {
+		item := itemAt(i)
 		k, ok := comparedAs(x, item)
 		if ok && item.folded && !isEmptyLiteral(item) && (k == kindText || k == kindNumber || k == kindDate) {
 			if item = b.as(k, item); item.folded {
