@@ -40,7 +40,7 @@ func watchSignals() context.Context {
 func exitIfStuck(ctx context.Context) (stop func() bool) {
 	return context.AfterFunc(ctx, func() {
 		if stopped, ok := context.Cause(ctx).(interruption); ok { //nolint:errorlint // a cause is never wrapped
-			time.Sleep(time.Second)
+			time.Sleep(time.Second / 2)
 			os.Exit(stopped.status())
 		}
 	})

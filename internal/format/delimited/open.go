@@ -181,7 +181,7 @@ func (t *Table) checkHeader(below []layout.Row) error {
 		return input.ErrorAt(t.name, header.Line, "the first line that is no title holds only numbers; set header_row "+
 			`to the header's line, and delimiter = ";" if the file has one column with decimal commas`)
 	case header.HoldsData(append(below, layout.Row{})[0]):
-		return input.ErrorAt(t.name, header.Line, "the line %s holds dates or decimals, as a row of data does; "+
+		return input.ErrorAt(t.name, header.Line, "the line %s holds dates or numbers, as a row of data does; "+
 			`set header_row = "none" if the file has no header, or header_row = %d if this is the header`,
 			phrase.Quote(strings.Join(header.Cells, ",")), header.Line)
 	}

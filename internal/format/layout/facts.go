@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -27,7 +26,9 @@ func kindOf(cell string) kind {
 	switch {
 	case scalar.IsMissing(cell):
 		return blank
-	case isNumber(cell):
+	case scalar.HasDayShape(cell):
+		return date
+	case scalar.AllDigits(cell) || isNumber(cell):
 		return number
 	case scalar.IsDate(cell):
 		return date
@@ -42,27 +43,27 @@ const (
 	maxNames = 4096 // past this many different names in a column, any name counts as new
 )
 
-var idHeader = regexp.MustCompile(`(?i:\b(id|no|nr|number|sku|code|order)\.?|_id)$|[a-z]I[dD]$`)
+var idHeader = regexp.MustCompile(`(?i:\b(id|no|nr|number|sku|code|order|rank)\.?|_id)$|[a-z]I[dD]$`)
 
 // column is what some rows hold in one column. Rows can be taken out again, to compare each with all the others.
 type column struct {
-	mu       sync.Mutex
-	isKey    bool // it is the first column, or is named like an ID
-	kinds    [word + 1]int
-	ids      int // how many of the numbers could be IDs
-	names    map[string]*int
-	sums     [len(marks)]scalar.Number
-	decimals [len(marks)]int // how many of the numbers have any
-	places   [len(marks)]int
+	mu              sync.Mutex
+	isFirst, saysID bool
+	kinds           [word + 1]int
+	ids             int // how many of the numbers could be IDs
+	names           map[string]*int
+	sums            [len(marks)]scalar.Number
+	decimals        [len(marks)]int // how many of the numbers have any
+	places          [len(marks)]int
 }
 
 func (c *column) mayBeID(cell string) bool {
-	return (c.isKey || len(cell) >= idDigits) && scalar.AllDigits(cell)
+	return (c.isFirst || c.saysID || len(cell) >= idDigits) && scalar.AllDigits(cell)
 }
 
 // holdsNames reports whether the column says what its rows are about, as opposed to measuring them.
 func (c *column) holdsNames() bool {
-	return c.kinds[word]+c.kinds[date] > 0 || c.ids > 0 && c.ids == c.kinds[number] || c.isKey && c.kinds[measure] > 0
+	return c.kinds[word]+c.kinds[date] > 0 || c.ids > 0 && c.ids == c.kinds[number] || c.isFirst && c.kinds[measure] > 0
 }
 
 // addBatch also reports whether the column has had a blank so far.
@@ -88,17 +89,25 @@ func (c *column) add(cell string, k kind, times int) {
 		c.ids += times
 	}
 	if (isID || k > number) && len(c.names) <= maxNames {
-		if c.names[cell] == nil {
-			c.names[strings.Clone(cell)] = new(int)
-		}
 		count := c.names[cell]
+		if count == nil {
+			count = new(int)
+			c.names[strings.Clone(cell)] = count
+		}
 		if *count += times; *count == 0 {
 			delete(c.names, cell)
 		}
 	}
-	for m := 0; k == number && m < len(marks); m++ {
-		n, _, err := scalar.ParseNumber(cell, marks[m])
-		if err != nil || isID && len(cell) > 2*idDigits { // adding numbers that outgrow 64 bits is slow
+	if k != number || isID && len(cell) > 2*idDigits { // adding numbers that outgrow 64 bits is slow
+		return
+	}
+	plain, isPlain := scalar.ParsePlainNumber(cell, scalar.UnknownMark)
+	for m, mark := range marks {
+		n := plain
+		if !isPlain {
+			n, _, _ = scalar.ParseNumber(cell, mark)
+		}
+		if n.IsEmpty() || isPlain && n.Scale() > 0 && mark == scalar.Comma {
 			continue
 		}
 		if n.Scale() > 0 {
@@ -107,7 +116,10 @@ func (c *column) add(cell string, k kind, times int) {
 		if times != 1 {
 			n, _ = n.Mul(scalar.NewNumber(int64(times), 0))
 		}
-		c.sums[m], _ = n.Add(cmp.Or(c.sums[m], scalar.NewNumber(0, 0)))
+		if !c.sums[m].IsEmpty() {
+			n, _ = n.Add(c.sums[m])
+		}
+		c.sums[m] = n
 	}
 }
 
@@ -116,7 +128,7 @@ func (c *column) add(cell string, k kind, times int) {
 func (c *column) compare(cell string, loose bool) (digits int, larger bool) {
 	for m, mark := range marks {
 		n, _, err := scalar.ParseNumber(cell, mark)
-		if err != nil || c.sums[m].IsEmpty() || c.kinds[number] == 0 {
+		if err != nil || c.sums[m].IsEmpty() || c.kinds[number] == 0 || c.kinds[word] > 0 {
 			continue
 		}
 		gap, _ := n.Sub(c.sums[m])

@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/format/input"
+	"github.com/weft/weft/internal/scalar"
 )
 
-// HoldsData reports whether what would be a header is like the row below it: it has dates or decimals, each above
-// another, and no word above a number or a date.
+// HoldsData reports whether what would be a header is like the row below it: it has a date, a decimal or a
+// first number above another, and no word above a number or a date.
 func (r Row) HoldsData(below Row) bool {
 	found := false
 	for c, cell := range r.Cells {
@@ -20,7 +21,7 @@ func (r Row) HoldsData(below Row) bool {
 		if k != under && k != blank && (under == number || under == date) {
 			return false
 		}
-		found = found || k == under && (k == date || k == number && strings.ContainsAny(cell, ".,"))
+		found = found || k == under && (k == date || k == number && (c == 0 || strings.ContainsAny(cell, ".,")))
 	}
 	return found
 }
@@ -39,7 +40,7 @@ func HasTypedColumn(rows [][]string) bool {
 	return false
 }
 
-// mayBeHeader reports a row with words in two columns of numbers or dates, and with no number or date at all.
+// mayBeHeader reports a row without numbers or dates that has words in their place: two, or a unit and nothing else.
 func (s Shape) mayBeHeader(row Row) bool {
 	words := 0
 	for c, cell := range row.Cells[:min(len(row.Cells), len(s.kinds))] {
@@ -49,7 +50,12 @@ func (s Shape) mayBeHeader(row Row) bool {
 			words++
 		}
 	}
-	return words >= 2
+	return words >= 2 || words == 1 && hasOneUnit(row)
+}
+
+func hasOneUnit(row Row) bool {
+	filled := slices.DeleteFunc(slices.Clone(row.Cells), scalar.IsMissing)
+	return len(filled) == 1 && scalar.IsMissing(row.Cells[0]) && !row.hasLabel()
 }
 
 // judgeHeader says whether a row straight under the header continues it: it has words where all other rows have
@@ -62,7 +68,7 @@ func (o *others) judgeHeader(row Row) Role {
 		}
 	}
 	switch {
-	case words < 2:
+	case words == 0 || words == 1 && !hasOneUnit(row):
 		return o.judge(row, false)
 	// With a name and no word in place of a date, it could be "Enterprise,Custom,Unlimited".
 	case o.examine(row).lead == byOwnName && !slices.Contains(o.kinds, date):

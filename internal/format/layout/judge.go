@@ -51,18 +51,20 @@ func (o *others) examine(row Row) (e evidence) {
 	for c, cell := range row.Cells {
 		col, k := &o.columns[c], kindOf(cell)
 		digits, larger := col.compare(cell, e.label != noLabel)
-		// An ID is not the sum of several others, nor more than it.
-		isID := col.mayBeID(cell) && col.ids == col.kinds[number] && (o.rows < 2 || digits == 0 && !larger)
+		// What is the sum of several others, or more, is an ID only if its column's name says so.
+		isID := col.mayBeID(cell) && col.ids == col.kinds[number] &&
+			(o.rows < 2 || digits == 0 && !larger || col.saysID && e.label == noLabel)
 		switch {
 		case c == at && e.label != noLabel:
 			e.lead = cmp.Or(e.lead, byLabelOrGap)
-		case c == 0 && o.counted, k == measure && !col.isKey, e.label == scopedLabel && strings.HasSuffix(row.Cells[at], " "+cell):
+		case c == 0 && o.counted, k == measure && (c > 0 || e.label != noLabel),
+			e.label == scopedLabel && strings.HasSuffix(row.Cells[at], " "+cell):
 		case k == blank && col.kinds[blank] == 0 && o.rows > 0:
 			if e.holes++; col.holdsNames() {
 				e.gaps, e.lead = e.gaps+1, cmp.Or(e.lead, byLabelOrGap)
 			}
 		case k == blank:
-		case k != number || isID || col.kinds[word] > 0:
+		case k != number || isID || col.kinds[word] > 0 && e.lead == 0 && e.label == noLabel:
 			e.addName(col, cell, k == date, o.rows)
 		case strings.ContainsAny(cell, "123456789"):
 			e.numbers, e.sums, e.digits, e.larger = e.numbers+1, e.sums+min(digits, 1), e.digits+digits, e.larger || larger
@@ -106,7 +108,8 @@ func (o *others) judge(row Row, last bool) Role {
 		sure = (strong || mostly && long) && (o.rows > 1 || e.gaps > 0) || e.gaps > 1 && !e.named
 		possible = e.gaps > 0 && !e.own || mostly || e.larger && !e.own && !e.named
 	default:
-		sure = e.sums > 0 && (e.lead != bySharedName || strong) || e.gaps > 0 && (!e.named || e.label == scopedLabel)
+		sure = (long || e.sums > 0 && (e.sums == e.numbers || e.gaps > 0)) && (e.lead != bySharedName || strong) ||
+			e.gaps > 0 && (!e.named || e.label == scopedLabel)
 		possible = e.sums+e.gaps > 0 || e.larger && e.lead != bySharedName ||
 			(e.numbers > 0 || e.label == scopedLabel) && (!e.named && !e.own || o.rows == 0)
 	}

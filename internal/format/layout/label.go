@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,6 +16,8 @@ var totalWords = strings.Split("total|totals|grand total|overall total|subtotal|
 	`סה"כ|סה״כ|סך הכול|合計|総計|合计|总计|總計|합계|총계|전체`, "|")
 
 func isTotalWord(text string) bool { return slices.Contains(totalWords, strings.TrimSpace(text)) }
+
+var isAverage = regexp.MustCompile(`(?i)^(average|avg\.?|mean|durchschnitt|mittelwert|moyenne|promedio):?$`).MatchString
 
 // label is how plainly a cell says that its row is a total.
 type label int
@@ -39,7 +42,7 @@ func labelOf(cell string) label {
 	case scope > 0 && isTotalWord(cell[:scope]), len(words) == 4 && isTotalWord(words[0]) && isNumber(words[2]) &&
 		slices.Contains([]string{"of", "de", "di", "von", "van"}, words[1]):
 		return scopedLabel
-	case isTotalWord(words[len(words)-1]), len(words) > 2 && isTotalWord(words[0]) && kindOf(words[1]) == blank:
+	case isTotalWord(words[len(words)-1]), isAverage(cell), len(words) > 2 && isTotalWord(words[0]) && (kindOf(words[1]) == blank || words[1] == "for"):
 		return weakLabel
 	}
 	return noLabel

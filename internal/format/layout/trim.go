@@ -60,7 +60,7 @@ func (t *Trimmer) End(rows []Row) ([]Row, error) {
 }
 
 // trim takes rows from the outermost inward, and returns those to leave out. Besides totals, each end has one other
-// role that is no data. Rows that are unclear, or only have a footer's shape, go too if a total lies further in.
+// role that is no data. Unclear rows, averages and lines with a footer's shape go too if a total lies further in.
 func (t *Trimmer) trim(rows []Row, setting string, other, unclearOther Role) (_ []Row, err error) {
 	var doubt *Row
 	var n, seen, sure, through int // n counts blank lines too
@@ -86,7 +86,7 @@ func (t *Trimmer) trim(rows []Row, setting string, other, unclearOther Role) (_ 
 			doubt, sure, n = nil, seen, i+1
 		case role == unclear || role == unclearOther:
 			doubt, through = cmp.Or(doubt, row), seen
-		case other == Note && row.fitsFooter(len(t.kinds)) && (!fits(*row, len(t.kinds)) || row.isTitle() ||
+		case other == Note && slices.ContainsFunc(row.Cells, isAverage), other == Note && row.fitsFooter(len(t.kinds)) && (!fits(*row, len(t.kinds)) || row.isTitle() ||
 			row.readsLikeNote() || !row.hasNumber(1) && i+1 < len(rows) && rows[i+1].IsBlank()):
 			row.Role = Note
 		default:
@@ -140,7 +140,7 @@ func (s Shape) isSuspect(row Row) bool {
 func (t *Trimmer) survey(run *engine.Run, prompt Row) error {
 	o := &others{Shape: t.Shape, columns: make([]column, len(t.kinds))}
 	for c := range o.columns {
-		o.columns[c].isKey, o.columns[c].names = c == 0 || idHeader.MatchString(t.Header.Cells[c]), map[string]*int{}
+		o.columns[c] = column{isFirst: c == 0, saysID: idHeader.MatchString(t.Header.Cells[c]), names: map[string]*int{}}
 	}
 	var mu sync.Mutex
 	suspect := t.isSuspect(prompt)
