@@ -2,6 +2,8 @@ package format_test
 
 import (
 	"encoding/json"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -145,5 +147,25 @@ func TestSettingsAreStored(t *testing.T) {
 		if again, _ := json.Marshal(got); got != want || string(again) != stored {
 			t.Errorf("%s reads as %+v, and is written as %s", stored, got, again)
 		}
+	}
+}
+
+func TestTheManualsLastRows(t *testing.T) {
+	const table = "Campaign,Coupon,Clicks,Cost\nBrand,SPRING,100,20.50\nVideo,WELCOME,200,30.00\n"
+	manual, err := os.ReadFile("../../docs/files.md")
+	must(t, err)
+	rows := regexp.MustCompile("(?m)^\\| `(.*)` \\| (Data|A total|A note|Unclear) \\|").FindAllStringSubmatch(string(manual), -1)
+	if len(rows) == 0 || !strings.Contains(string(manual), table) {
+		t.Fatal("the manual no longer has the example")
+	}
+	for _, row := range rows {
+		e := map[string]example{
+			"Data":    {want: table + row[1] + "\n"},
+			"A total": {want: table, skipped: "1 total row (line 4)"},
+			"A note":  {want: table, skipped: "1 footer line (line 4)"},
+			"Unclear": {err: "cannot tell"},
+		}[row[2]]
+		e.in = table + row[1] + "\n"
+		e.check(t, "in.csv")
 	}
 }

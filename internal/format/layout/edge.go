@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/format/input"
+	"github.com/weft/weft/internal/scalar"
 )
 
 // Shape is what the header and the first few rows show of a table. It only picks the rows that get a closer look.
@@ -17,7 +18,9 @@ func newShape(header Row, sample []Row) Shape {
 	s := Shape{kinds: make([]kind, len(header.Cells))}
 	for _, row := range sample {
 		for c, cell := range row.Cells[:min(len(row.Cells), len(s.kinds))] {
-			if k := kindOf(cell); k == date || k == number {
+			if k := kindOf(cell); c == 0 && k == number && scalar.IsDate(cell) { // such as 20260105
+				s.kinds[c] = date
+			} else if k == date || k == number {
 				s.kinds[c] = max(s.kinds[c], k)
 			}
 		}

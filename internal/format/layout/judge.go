@@ -96,18 +96,18 @@ func (o *others) judge(row Row, last bool) Role {
 	mostly, long := e.sums > 0 && 2*e.sums >= e.numbers, e.digits > e.sums
 	var sure, possible bool
 	switch {
-	case e.lead == byOwnName:
+	case e.lead == byOwnName: // data, unless it also has all the marks of a total
 		possible = e.label != noLabel && strong && o.rows > 1 || e.label == scopedLabel && e.gaps > 0
-	case e.label == noLabel && e.own:
+	case e.label == noLabel && e.own: // its own time, or a name that does not lead
 		possible = e.gaps > 0 && (strong || e.lead == byLabelOrGap && e.sums > 1 && mostly) && o.rows > 1
-	case e.label == noLabel && e.lead == byLabelOrGap:
+	case e.label == noLabel && e.lead == byLabelOrGap: // it has no name where all others have one
 		sure, possible = strong, mostly || long && o.rows > 1 || last && e.larger
-	case e.label == noLabel:
+	case e.label == noLabel: // such as a further item of an order
 		possible = e.holes > 0 && (strong || e.sums > 1 && e.sums == e.numbers)
-	case e.label == weakLabel:
+	case e.label == weakLabel: // the label may be its name
 		sure = (strong || mostly && long) && (o.rows > 1 || e.gaps > 0) || e.gaps > 1 && !e.named
 		possible = e.gaps > 0 && !e.own || mostly || e.larger && !e.own && !e.named
-	default:
+	default: // a plain label, which with a sum or a gap is enough
 		sure = (long || e.sums > 0 && (e.sums == e.numbers || e.gaps > 0)) && (e.lead != bySharedName || strong) ||
 			e.gaps > 0 && (!e.named || e.label == scopedLabel)
 		possible = e.sums+e.gaps > 0 || e.larger && e.lead != bySharedName ||

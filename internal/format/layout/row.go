@@ -1,5 +1,8 @@
 // Package layout tells a table from what people and programs put around it: titles, export details, total rows
 // and footers. It knows nothing of any platform, nor of how rows are split into cells.
+//
+// A [Finder] finds the header. An [Edge] then picks, by their looks, the rows at each end that may not be data, and a
+// [Trimmer] compares each of them with all the other rows. Only a row that names nothing of its own is ever dropped.
 package layout
 
 import (
