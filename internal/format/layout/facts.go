@@ -26,9 +26,7 @@ func kindOf(cell string) kind {
 	switch {
 	case scalar.IsMissing(cell):
 		return blank
-	case scalar.HasDayShape(cell):
-		return date
-	case scalar.AllDigits(cell) || isNumber(cell):
+	case scalar.AllDigits(cell) || !scalar.HasDayShape(cell) && isNumber(cell):
 		return number
 	case scalar.IsDate(cell):
 		return date
@@ -74,11 +72,22 @@ func (c *column) addBatch(b *engine.Batch, i int) bool {
 	for _, cell := range cells {
 		if c.kinds[word] > 0 && !scalar.IsMissing(cell) {
 			c.add(cell, word, 1) // one word settles what the column holds
-		} else {
+		} else if c.mayBeID(cell) || !c.addPlainNumber(cell) {
 			c.add(cell, kindOf(cell), 1)
 		}
 	}
 	return c.kinds[blank] > 0
+}
+
+// addPlainNumber is a quick add for most cells of most files.
+func (c *column) addPlainNumber(cell string) bool {
+	n, ok := scalar.ParsePlainNumber(cell, scalar.UnknownMark)
+	if ok {
+		c.kinds[number]++
+		c.addToSum(0, n, 1)
+		c.addToSum(1, n, 1)
+	}
+	return ok
 }
 
 // add counts a cell a number of times, or takes it out again if that is negative.
@@ -101,26 +110,22 @@ func (c *column) add(cell string, k kind, times int) {
 	if k != number || isID && len(cell) > 2*idDigits { // adding numbers that outgrow 64 bits is slow
 		return
 	}
-	plain, isPlain := scalar.ParsePlainNumber(cell, scalar.UnknownMark)
 	for m, mark := range marks {
-		n := plain
-		if !isPlain {
-			n, _, _ = scalar.ParseNumber(cell, mark)
-		}
-		if n.IsEmpty() || isPlain && n.Scale() > 0 && mark == scalar.Comma {
-			continue
-		}
-		if n.Scale() > 0 {
-			c.decimals[m], c.places[m] = c.decimals[m]+times, max(c.places[m], n.Scale())
-		}
-		if times != 1 {
+		if n, _, err := scalar.ParseNumber(cell, mark); err == nil {
 			n, _ = n.Mul(scalar.NewNumber(int64(times), 0))
+			c.addToSum(m, n, times)
 		}
-		if !c.sums[m].IsEmpty() {
-			n, _ = n.Add(c.sums[m])
-		}
-		c.sums[m] = n
 	}
+}
+
+func (c *column) addToSum(mark int, n scalar.Number, times int) {
+	if n.Scale() > 0 {
+		c.decimals[mark], c.places[mark] = c.decimals[mark]+times, max(c.places[mark], n.Scale())
+	}
+	if !c.sums[mark].IsEmpty() {
+		n, _ = n.Add(c.sums[mark])
+	}
+	c.sums[mark] = n
 }
 
 // compare returns how many digits a number has if it is the column's sum, and whether it exceeds the sum. Each cell

@@ -101,7 +101,7 @@ func (o *others) judge(row Row, last bool) Role {
 	case e.label == noLabel && e.own: // its own time, or a name that does not lead
 		possible = e.gaps > 0 && (strong || e.lead == byLabelOrGap && e.sums > 1 && mostly) && o.rows > 1
 	case e.label == noLabel && e.lead == byLabelOrGap: // it has no name where all others have one
-		sure, possible = strong, mostly || long && o.rows > 1 || last && e.larger
+		sure, possible = strong, mostly || long && o.rows > 1 || last && e.larger && (o.rows > 1 || e.holes == e.gaps)
 	case e.label == noLabel: // such as a further item of an order
 		possible = e.holes > 0 && (strong || e.sums > 1 && e.sums == e.numbers)
 	case e.label == weakLabel: // the label may be its name
