@@ -46,6 +46,7 @@ SHAPES = {
     "utf16": Job("lookup", "ads-utf16.csv"),
     "gzip": Job("lookup", "ads.csv.gz"),
     "parquet": Job("lookup", "ads.parquet"),
+    "german": Job("german", "german.csv"),
     "pipe": Job("lookup", piped=True),
 }
 

@@ -11,7 +11,10 @@ import time
 from pathlib import Path
 
 BY_CAMPAIGN = """SELECT l.*, r."Date", r."Ad ID", r."Spend" FROM input l JOIN {} r USING ("Campaign ID")"""
+GERMAN_NUMBERS = ["Impressionen", "Klicks", "Kosten", "CTR"]
+RESPELLED = ", ".join(f"replace(replace({c}, '.', ''), ',', '.') AS {c}" for c in GERMAN_NUMBERS)
 SQL = {
+    "german": f"SELECT * REPLACE ({RESPELLED}) FROM input",
     "lookup": 'SELECT * FROM input LEFT JOIN campaigns USING ("Campaign ID")',
     "outer": 'SELECT * FROM input FULL JOIN analytics USING ("Date", "Ad ID")',
     "interval": """SELECT a.*, f."Start", f."Stop", f."Flight" FROM input a LEFT JOIN flights f
@@ -76,10 +79,14 @@ def run_polars(job, source, data, out):
             return pl.scan_parquet(source)
         if "utf16" in source:
             return pl.read_csv(source, infer_schema=False, encoding="utf-16").lazy()
+        if job == "german":
+            return pl.scan_csv(source, infer_schema=False, separator=";")
         return pl.scan_csv(sys.stdin.buffer.read() if source == "/dev/stdin" else source, infer_schema=False, schema_overrides=types)
 
     if job == "lookup":
         plan = left().join(scan("campaigns"), on="Campaign ID", how="left")
+    elif job == "german":
+        plan = left().with_columns(col(GERMAN_NUMBERS).str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True))
     elif job == "unicode":
         plan = left().join(scan("terms"), on="Term", how="left")
     elif job in ("big_right", "history"):

@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"math/rand"
 	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
-// writeShapes writes left sides for campaigns.csv that are about as large as ads.csv but look nothing like it.
+// writeShapes writes inputs that are about as large as ads.csv but look nothing like it.
 func writeShapes(r *rand.Rand, campaigns int, campaignID func(int) string) {
 	const metrics = 299
 	header := "Campaign ID"
@@ -54,6 +57,18 @@ func writeShapes(r *rand.Rand, campaigns int, campaignID func(int) string) {
 	write("terms.csv", "Term,Theme", func(row rowFunc) {
 		for _, i := range r.Perm(campaigns) {
 			row("%s,%s", term(i), themes[r.Intn(len(themes))])
+		}
+	})
+
+	german := message.NewPrinter(language.German)
+	write("german.csv", "Datum;Kampagnen-ID;Anzeige;Land;Gerät;Impressionen;Klicks;Kosten;CTR", func(row rowFunc) {
+		for i := range *rows {
+			impressions := 1 + r.Intn(50_000)
+			clicks := r.Intn(impressions/40 + 1)
+			cost := float64(clicks*(5+r.Intn(200))) / 100
+			numbers := german.Sprintf("%d;%d;%.2f €;%.2f%%", impressions, clicks, cost, 100*float64(clicks)/float64(impressions))
+			row("%02d.01.2026;%s;%s_%d;%s;%s;%s", 1+r.Intn(31), campaignID(r.Intn(campaigns)), themes[i%len(themes)], r.Intn(campaigns),
+				countries[r.Intn(len(countries))], devices[r.Intn(len(devices))], numbers)
 		}
 	})
 }
