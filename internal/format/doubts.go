@@ -10,23 +10,28 @@ type Doubt struct {
 	Decimal  bool // to read 1.234
 	Order    bool // to read 25/01/2026
 	Spelling bool // to write 1.234, 1,5 or 1 234
+	Fraction bool // among those, 1,5
 	Dotted   bool // none, but 25.01.2026 has an order that other files may not share
 }
 
 // Doubts returns the doubts of each column of a batch, or nil if there are none. They count inside a longer cell too,
 // since a script may cut it up. csv is the batch's CSV.
-func Doubts(b *engine.Batch, csv []byte) []Doubt {
+func Doubts(b *engine.Batch, csv []byte) []Doubt { return findDoubts(b, csv, Doubt{}) }
+
+// findDoubts saves the time of placing dotted dates or groups of three digits, if Dotted or Decimal is to be ignored.
+func findDoubts(b *engine.Batch, csv []byte, ignore Doubt) []Doubt {
 	d := doubtFinder{batch: b, csv: csv}
 	scan.DigitMarks(csv, func(at int) {
 		switch mark := csv[at]; {
 		case mark == ',' || mark == '.' && !scan.IsDigit(csv, at+4):
-			doubt := d.doubtAt(at)
-			doubt.Spelling = true
-			doubt.Decimal = doubt.Decimal || scan.IsDigit(csv, at-1) &&
-				scan.IsDigit(csv, at+2) && scan.IsDigit(csv, at+3) && !scan.IsDigit(csv, at+4)
+			groups := scan.IsDigit(csv, at-1) && scan.IsDigit(csv, at+2) && scan.IsDigit(csv, at+3) && !scan.IsDigit(csv, at+4)
+			if !groups || !ignore.Decimal {
+				doubt := d.doubtAt(at)
+				doubt.Spelling, doubt.Decimal, doubt.Fraction = true, doubt.Decimal || groups, doubt.Fraction || !groups
+			}
 		case mark != '.' && mark != '/' && mark != '-':
 			d.doubtAt(at).Spelling = true
-		case !precedesYear(csv, at):
+		case mark == '.' && ignore.Dotted, !precedesYear(csv, at):
 		case mark == '.':
 			d.doubtAt(at).Dotted = true
 		default:

@@ -148,10 +148,10 @@ func (e *evidence) merge(other *evidence) {
 	e.seen, e.numbers, e.others = e.seen|other.seen, e.numbers+other.numbers, e.others+other.others
 }
 
-// batchEvidence returns what the listed columns show in the first rows of a batch. The others show nothing.
-func batchEvidence(b *engine.Batch, columns []int, rows int, read func(string) clues) []evidence {
+// batchEvidence returns what each column shows in the first rows of a batch.
+func batchEvidence(b *engine.Batch, rows int, read func(string) clues) []evidence {
 	all := engine.Make[evidence](b.Arena, len(b.Columns))
-	for _, c := range columns {
+	for c := range all {
 		all[c].add(b.Texts(c)[:rows], read, func(row int) int64 { return b.Place(row).Line })
 	}
 	return all

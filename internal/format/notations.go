@@ -3,7 +3,6 @@ package format
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/weft/weft/internal/engine"
@@ -11,7 +10,7 @@ import (
 	"github.com/weft/weft/internal/scalar"
 )
 
-// openingRows is how many rows are looked at to find the columns that plainly have a decimal point.
+// openingRows is how many rows are looked at for [scalar.Notation.Opening].
 const openingRows = 1000
 
 // survey works out how the columns of one table write numbers and dates. Each of its passes is made at most once, for
@@ -27,8 +26,8 @@ type survey struct {
 	pass func(start func() engine.Visit) error
 
 	numbers, dates func() (*findings, error)
-	// opening has the first rows, and unmarked all rows of the columns that start with numbers but no mark.
-	opening, unmarked func() (*findings, error)
+	// opening has the first rows, or is nil if they are all.
+	opening func() (*findings, error)
 }
 
 // findings is the evidence of a pass: by column, and of all columns that count for the others.
@@ -54,6 +53,7 @@ func (f *File) notations(c choices) []*scalar.Notation {
 			func() (scalar.DecimalMark, error) { return s.decimalMark(i) },
 			func() (scalar.DateOrder, error) { return s.dateOrder(i) })
 		notations[i].Respelled = scalar.Once(func() (bool, error) { return s.isRespelled(i) })
+		notations[i].Opening = func() (scalar.DecimalMark, error) { return s.openingMark(i) }
 	}
 	return notations
 }
@@ -82,29 +82,19 @@ func (s *survey) prepare(ahead *input.Lookahead, each func(*engine.Run, engine.V
 	s.pass = func(start func() engine.Visit) error {
 		return ahead.Do(func(run *engine.Run) error { return each(run, start()) })
 	}
-	all := engine.Positions(s.width)
-	s.numbers = scalar.Once(func() (*findings, error) { return s.gather(all, numberClues) })
-	s.dates = scalar.Once(func() (*findings, error) { return s.gather(all, dateClues) })
+	s.numbers = scalar.Once(func() (*findings, error) { return s.gather(numberClues) })
+	s.dates = scalar.Once(func() (*findings, error) { return s.gather(dateClues) })
 	s.opening = scalar.Once(s.gatherOpening)
-	s.unmarked = scalar.Once(func() (*findings, error) {
-		opening, err := s.opening()
-		if err != nil {
-			return nil, err
-		}
-		return s.gather(slices.DeleteFunc(engine.Positions(s.width), func(c int) bool {
-			return !opening.columns[c].holdsAmounts() || opening.columns[c].mark() != 0
-		}), numberClues)
-	})
 }
 
-// gather reads every cell of some columns.
-func (s *survey) gather(columns []int, read func(cell string) clues) (*findings, error) {
+// gather reads every cell.
+func (s *survey) gather(read func(cell string) clues) (*findings, error) {
 	all := make([]evidence, s.width)
 	var mu sync.Mutex
 	err := s.pass(func() engine.Visit {
 		clear(all)
 		return func(b *engine.Batch) error {
-			own := batchEvidence(b, columns, b.Len, read)
+			own := batchEvidence(b, b.Len, read)
 			mu.Lock()
 			defer mu.Unlock()
 			mergeEvidence(all, own)
@@ -127,7 +117,7 @@ func (s *survey) gatherOpening() (*findings, error) {
 		clear(all)
 		left := openingRows
 		return engine.InOrder(func(b *engine.Batch) error {
-			mergeEvidence(all, batchEvidence(b, engine.Positions(s.width), min(left, b.Len), numberClues))
+			mergeEvidence(all, batchEvidence(b, min(left, b.Len), numberClues))
 			if left -= b.Len; left <= 0 {
 				return engine.ErrEnough
 			}
@@ -135,9 +125,9 @@ func (s *survey) gatherOpening() (*findings, error) {
 		})
 	})
 	if errors.Is(err, engine.ErrEnough) {
-		err = nil
+		return s.sumUp(all), nil
 	}
-	return s.sumUp(all), err
+	return nil, err
 }
 
 func (s *survey) sumUp(columns []evidence) *findings {
@@ -196,30 +186,28 @@ func (s *survey) isRespelled(column int) (bool, error) {
 	if s.plain(column) || s.decimal == scalar.Point {
 		return false, nil
 	}
-	if s.decimal == scalar.UnknownMark {
-		if point, err := s.plainlyHasPoint(column); point || err != nil {
-			return false, err
-		}
-	}
 	found, err := s.numbers()
 	return err == nil && s.respelledBy(found, column), err
 }
 
-// plainlyHasPoint spares most files with a decimal point the pass over all their cells. What it passes over could not
-// give the column a decimal comma.
-func (s *survey) plainlyHasPoint(column int) (bool, error) {
+func (s *survey) openingMark(column int) (scalar.DecimalMark, error) {
+	if s.plain(column) || s.decimal == scalar.Point {
+		return scalar.Point, nil
+	}
+	if s.decimal == scalar.Comma {
+		return scalar.UnknownMark, nil
+	}
 	opening, err := s.opening()
-	if err != nil {
-		return false, err
+	if opening == nil {
+		return scalar.UnknownMark, err
 	}
-	if e, scope := opening.deciding(column); e.mark() != showsPoint || scope == "column" {
-		return e.mark() == showsPoint, nil
+	switch own := &opening.columns[column]; {
+	case own.mark() == showsPoint || opening.table.mark() == showsPoint:
+		return scalar.Point, nil
+	case opening.table.mark() == showsComma && own.numbers > 0 && own.holdsAmounts() && !own.has(listOfDigits):
+		return scalar.Comma, nil
 	}
-	if !opening.columns[column].holdsAmounts() {
-		return false, nil
-	}
-	rest, err := s.unmarked()
-	return err == nil && !rest.columns[column].has(showsComma), err
+	return scalar.UnknownMark, nil
 }
 
 func (s *survey) respelledBy(found *findings, column int) bool {

@@ -101,7 +101,7 @@ func TestDoubts(t *testing.T) {
 	for cell, want := range map[string]format.Doubt{
 		"1.234": number, "-1,234 €": number, `about "2,206"`: number, "1/5/2026": date, "from 25-01-2026": date,
 		"1.23": {}, "1.2345": {}, "2026-01-05": {}, "05.01.2026": {Dotted: true},
-		"1,5": {Spelling: true}, "1\u202f234": {Spelling: true}, "a, 123": {}, "123": {},
+		"1,5": {Spelling: true, Fraction: true}, "1\u202f234": {Spelling: true}, "a, 123": {}, "123": {},
 	} {
 		b := engine.RowsBatch(new(engine.Arena), 3, [][]string{{"1", "234", "x,y"}, {"7", cell, "234"}})
 		got := format.Doubts(b, b.CSV())

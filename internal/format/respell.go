@@ -19,14 +19,22 @@ import (
 type Respeller struct {
 	in        engine.Rows
 	respelled []atomic.Bool
-	orders    []columnOrders
+	// hasComma has, for a column whose numbers were respelled without a pass over their file, its notation.
+	hasComma []atomic.Pointer[scalar.Notation]
+	orders   []columnOrders
+	// hadDoubts says that it is worth looking at how the files open.
+	hadDoubts atomic.Bool
 	// csv has, for each worker, the text of the batch that it is handing on, if that is unchanged.
 	csv [][]byte
 }
 
 // Respell returns rows as they leave weft. [Write] and [WriteFile] call it themselves.
 func Respell(rows engine.Rows) *Respeller {
-	return &Respeller{in: rows, respelled: make([]atomic.Bool, len(rows.Header)), orders: make([]columnOrders, len(rows.Header))}
+	width := len(rows.Header)
+	return &Respeller{
+		in: rows, respelled: make([]atomic.Bool, width), hasComma: make([]atomic.Pointer[scalar.Notation], width),
+		orders: make([]columnOrders, width),
+	}
 }
 
 // Rows returns the respelled rows.
@@ -47,7 +55,7 @@ func (r *Respeller) each(run *engine.Run, visit engine.Visit) error {
 	var turn engine.Turn
 	var held *spill.Buffer
 	err := r.in.Each(run, func(b *engine.Batch) error {
-		hasDates, err := r.inspect(b)
+		hasDates, err := r.inspect(b, run.IsStacking())
 		if err != nil {
 			return err
 		}
@@ -80,22 +88,35 @@ func (r *Respeller) each(run *engine.Run, visit engine.Visit) error {
 }
 
 // inspect respells the numbers of a batch, and reports whether it has dates that start with a day or a month.
-func (r *Respeller) inspect(b *engine.Batch) (hasDates bool, err error) {
+func (r *Respeller) inspect(b *engine.Batch, stacking bool) (hasDates bool, err error) {
 	r.csv[b.Worker()] = nil
 	if !r.hasCellsFromFiles(b) {
 		return false, nil
 	}
+	// Columns that are known to change go first, so that the text which is glanced at can also be written.
+	done := engine.Make[bool](b.Arena, len(b.Columns))
+	for c := range done {
+		if done[c] = r.hasComma[c].Load() != nil; done[c] {
+			if err := r.respellNumbers(b, c, true); err != nil {
+				return false, err
+			}
+		}
+	}
 	csv := b.CSV()
 	r.csv[b.Worker()] = csv
-	for c, doubt := range Doubts(b, csv) {
+	ignore := Doubt{Dotted: !stacking, Decimal: r.hadDoubts.Load() && r.opensWithPoints(b)}
+	for c, doubt := range findDoubts(b, csv, ignore) {
+		if !r.hadDoubts.Load() {
+			r.hadDoubts.Store(true)
+		}
 		if r.in.Header[c].Type != engine.Untyped {
 			continue
 		}
 		if doubt.Order || doubt.Dotted {
 			hasDates = r.orders[c].add(b, c) || hasDates
 		}
-		if doubt.Spelling {
-			if err := r.respellNumbers(b, c); err != nil {
+		if doubt.Spelling && !done[c] {
+			if err := r.respellNumbers(b, c, doubt.Fraction); err != nil {
 				return false, err
 			}
 		}
@@ -114,42 +135,21 @@ func (r *Respeller) hasCellsFromFiles(b *engine.Batch) bool {
 	return false
 }
 
-func (r *Respeller) respellNumbers(b *engine.Batch, c int) error {
-	column, texts, builder := b.Columns[c], b.Texts(c), b.Arena.Builder()
-	notation, sole := column.SoleNotation()
-	var asked *scalar.Notation
-	var wanted bool
-	var respelled []string
-	for row, text := range texts {
-		if scalar.AllDigits(text) {
+// opensWithPoints reports whether all cells of a batch come from no file, or from one that opens with a decimal point.
+func (r *Respeller) opensWithPoints(b *engine.Batch) bool {
+	for c, column := range b.Columns {
+		notation, sole := column.SoleNotation()
+		if r.in.Header[c].Type != engine.Untyped || sole && notation == scalar.PlainNotation {
 			continue
 		}
-		if !sole {
-			notation = column.Notation(row)
+		if !sole || notation.Opening == nil {
+			return false
 		}
-		var err error
-		if notation != asked {
-			// Asking may take a pass over the file, so it waits for a cell that would change.
-			if !scalar.MayBeRespelled(text) {
-				continue
-			}
-			asked = notation
-			if wanted, err = notation.IsRespelled(); err != nil || !wanted && sole {
-				return err
-			}
-		}
-		if !wanted {
-			continue
-		}
-		if builder.Bytes, err = notation.AppendRespelled(builder.Bytes, text); err != nil {
-			return b.CellError(row, c, r.in.Header[c].Name, err)
-		}
-		if cell := builder.Done(); cell != text {
-			respelled = withCell(b, respelled, texts, row, cell)
+		if mark, _ := notation.Opening(); mark != scalar.Point { // An error comes again if a cell asks.
+			return false
 		}
 	}
-	r.replace(b, c, texts, respelled)
-	return nil
+	return true
 }
 
 // withCell sets one of the respelled cells, which start as a copy of the texts.

@@ -37,6 +37,7 @@ func stacked(to string, settings format.Settings, limits engine.Limits, files ..
 
 func TestRespelling(t *testing.T) {
 	many := func(line string) string { return strings.Repeat(line, 1500) }
+	end := func(text string) string { return text[max(len(text)-200, 0):] }
 	for _, c := range []struct {
 		name      string
 		files     []string
@@ -55,8 +56,13 @@ func TestRespelling(t *testing.T) {
 		{name: "lists", files: []string{"n;v\na;1,2\nb;1,2,3\nc;4\n"}, want: "n,v\na,\"1,2\"\nb,\"1,2,3\"\nc,4\n"},
 		{name: "pairs beside points", files: []string{"v,w\n\"1,2\",0.5\n"}, want: "v,w\n\"1,2\",0.5\n"},
 		{name: "point", files: []string{"v,w\n\"12,000\",1.250\n7,0.5\n"}, want: "v,w\n\"12,000\",1.250\n7,0.5\n"},
-		{name: "late comma", files: []string{"v;w\n" + many("2.206;0.5\n") + "1,5;0.5\n"},
-			want: "v,w\n" + many("2206,0.5\n") + "1.5,0.5\n"},
+		{name: "long with a comma", files: []string{"v;w\n" + many("2.206;-1.000,50 €\n15;1,250 kr.\n0;1,5 € x\n") + "1 234;--\n1;1\n"},
+			want: "v,w\n" + many("2206,-1000.50 €\n15,1.250 kr.\n0,\"1,5 € x\"\n") + "1234,--\n1,1\n"},
+		{name: "long with a point", files: []string{"v,w\n" + many("\"2,206\",0.5\n")}, want: "v,w\n" + many("\"2,206\",0.5\n")},
+		{name: "late evidence", files: []string{"v;w\n" + many("2.206;x\n") + "1,5;x\n"}, want: "v,w\n" + many("2206,x\n") + "1.5,x\n"},
+		{name: "late comma", files: []string{"v;w\n" + many("2.206;0.5\n") + "1,5;0.5\n"}, err: `"1,5" is not written like`},
+		{name: "late point", files: []string{"v;w\n" + many("2.206;0,5\n") + "1.5;0,5\n"}, err: `"1.5" is not written like`},
+		{name: "late identifier", files: []string{"v;w\n" + many("2.206;0,5\n") + "007;0,5\n"}, err: `"007" is not written like`},
 		{name: "both marks", files: []string{"n;v\na;2.206\nb;1.5\nc;1,5\n"}, err: "set decimal"},
 		{name: "each file its own", files: []string{"n;v\na;2.206\nb;1,5\n", "n,v\nc,2.206\n"}, want: "n,v\na,2206\nb,1.5\nc,2.206\n"},
 		{name: "orders agree", files: []string{"n,d\na,25/01/2026\n", "n,d\nb,01/02/2026\n"}, want: "n,d\na,25/01/2026\nb,01/02/2026\n"},
@@ -67,10 +73,10 @@ func TestRespelling(t *testing.T) {
 		{name: "an unknown order among both", files: []string{"n,d\na,25/01/2026\n", "n,d\nb,01/25/2026\n", "n,d\nc,01/02/2026\n"},
 			err: "set date_order"},
 	} {
-		for _, limits := range []engine.Limits{{}, {BatchBytes: 64, Memory: 1}} {
+		for _, limits := range []engine.Limits{{}, {BatchBytes: 64, Memory: 1, Workers: 4}} {
 			got, _, err := stacked("csv", c.settings, limits, c.files...)
 			if (err == nil) != (c.err == "") || err == nil && got != c.want || err != nil && !strings.Contains(err.Error(), c.err) {
-				t.Errorf("%s: got %.200q and error %v, want %.200q and error %q", c.name, got, err, c.want, c.err)
+				t.Errorf("%s: got ...%q and error %v, want ...%q and error %q", c.name, end(got), err, end(c.want), c.err)
 			}
 		}
 	}
@@ -82,12 +88,15 @@ func TestNumbersOfAnyLocaleAreWrittenPlainly(t *testing.T) {
 		printer := message.NewPrinter(language.MustParse(rapid.SampledFrom([]string{"de", "fr", "pt", "pl", "de-AT"}).Draw(t, "locale")))
 		places := rapid.IntRange(0, 4).Draw(t, "places")
 		in, want := "n;v;w\n", "n\tv\tw\n"
-		for i, units := range rapid.SliceOfN(rapid.OneOf(rapid.IntRange(-1e9, 1e9), rapid.IntRange(0, 9999)), 1, 30).Draw(t, "units") {
+		for i, units := range rapid.SliceOfN(rapid.OneOf(rapid.IntRange(-1e9, 1e9), rapid.IntRange(0, 9999)), 1, 8).Draw(t, "units") {
 			value := float64(units) / []float64{1, 10, 100, 1000, 10000}[places]
 			in += fmt.Sprintf("row %d;%s;0,5\n", i, printer.Sprint(number.Decimal(value, number.Scale(places))))
 			want += fmt.Sprintf("row %d\t%.*f\t0.5\n", i, places, value)
 		}
-		limits := engine.Limits{BatchBytes: rapid.SampledFrom([]int{0, 40}).Draw(t, "batch")}
+		if rapid.IntRange(0, 9).Draw(t, "long") == 0 {
+			in, want = in+strings.Repeat(in[len("n;v;w\n"):], 1000), want+strings.Repeat(want[len("n;v;w\n"):], 1000)
+		}
+		limits := engine.Limits{BatchBytes: rapid.SampledFrom([]int{0, len(in) / 7}).Draw(t, "batch")}
 		got, respelled, err := stacked("tsv", format.Settings{}, limits, in)
 		if got != want || err != nil || !slices.Contains(respelled, "w") || slices.Contains(respelled, "n") {
 			t.Fatalf("%q gives %q, %q and error %v; want %q", in, got, respelled, err, want)

@@ -38,6 +38,8 @@ type Notation struct {
 	// Respelled reports whether the column's numbers are written out with a point and no grouping, because it holds
 	// amounts and its file has, or may have, a decimal comma. If it is nil, they are not.
 	Respelled func() (bool, error)
+	// Opening, if set, returns the one mark that the first rows of a long file show for the column, if there is one.
+	Opening func() (DecimalMark, error)
 }
 
 // NewNotation returns a notation that asks each function at most once.
@@ -146,9 +148,9 @@ func (h *Notation) Number(text string) (Number, error) {
 	return n, nil
 }
 
-// AppendRespelled is [AppendRespelled] for a cell. One that is no number is appended as it is.
-func (h *Notation) AppendRespelled(dst []byte, text string) ([]byte, error) {
-	respelled, err := AppendRespelled(dst, text, UnknownMark)
+// AppendRespelled is [AppendRespelled] for a cell, whose mark may be unknown. One that is no number is appended as it is.
+func (h *Notation) AppendRespelled(dst []byte, text string, mark DecimalMark) ([]byte, error) {
+	respelled, err := AppendRespelled(dst, text, mark)
 	if isError(err, ErrDoubtful) {
 		mark, unknown := h.Decimal()
 		if unknown != nil {
