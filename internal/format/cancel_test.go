@@ -56,3 +56,27 @@ func TestALookaheadLastsAsLongAsAnyRun(t *testing.T) {
 		t.Errorf("after both runs, the error is %v", err)
 	}
 }
+
+func TestACancelledRunDoesNotSpoilTheNext(t *testing.T) {
+	_, file := openText(t, "Name;Clicks;Cost\nx;1.200;1,5\ny;900;2\nTotal;2.100;3,5\n")
+	for _, cancelled := range []bool{true, false} {
+		ctx, cancel := context.WithCancel(t.Context())
+		run := engine.NewRun(ctx, engine.Limits{})
+		var first string
+		err := file.Stream().Each(run, func(b *engine.Batch) error {
+			if cancelled {
+				cancel()
+			}
+			clicks, err := b.Numbers(1, "Clicks")
+			if err == nil {
+				first = clicks[0].String()
+			}
+			return err
+		})
+		cancel()
+		run.Close()
+		if cancelled != (err != nil) || !cancelled && first != "1200" {
+			t.Fatalf("a run with cancelled = %v read %q, with the error %v", cancelled, first, err)
+		}
+	}
+}

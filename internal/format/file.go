@@ -78,15 +78,12 @@ func OpenReaderContext(ctx context.Context, name string, r io.Reader, s Settings
 	run := engine.NewRun(ctx, limits)
 	defer run.Close()
 	f.ahead.Follow(run)
-	stop := context.AfterFunc(ctx, func() { f.bytes.Abort(context.Cause(ctx)) })
 	o := opening{choices, f.bytes, k.compression, f.ahead}
 	f.reader, err = k.open(o)
 	if closer, ok := f.reader.(io.Closer); ok && err == nil {
 		f.closers = append(f.closers, closer)
 	}
-	if !stop() {
-		err = context.Cause(ctx)
-	} else if err != nil {
+	if err != nil && ctx.Err() == nil {
 		err = cmp.Or(o.checkNotWebPage(), err)
 	}
 	if err != nil {

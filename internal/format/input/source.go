@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"sync/atomic"
 )
 
 // Source is the bytes of one file or pipe.
@@ -19,7 +18,6 @@ type Source struct {
 	pipe    *pipe
 	file    fs.File // set for a regular file, which may change
 	opened  fs.FileInfo
-	aborted atomic.Pointer[error]
 }
 
 // New returns the bytes from r's position on. Closing the source does not close r.
@@ -78,24 +76,9 @@ func (s *Source) Reader() io.Reader {
 func (s *Source) Whole() (*io.SectionReader, error) {
 	if s.pipe != nil {
 		_, err := io.Copy(io.Discard, s.Reader())
-		return io.NewSectionReader(abortable{s, &s.pipe.kept}, 0, s.pipe.kept.Size()), err
+		return s.pipe.kept.Reader(), err
 	}
-	return io.NewSectionReader(abortable{s, s.section}, 0, s.section.Size()), nil
-}
-
-// Abort makes all further reads of [Source.Whole] fail, which stops a library that takes no context.
-func (s *Source) Abort(cause error) { s.aborted.Store(&cause) }
-
-type abortable struct {
-	source *Source
-	bytes  io.ReaderAt
-}
-
-func (a abortable) ReadAt(into []byte, offset int64) (int, error) {
-	if cause := a.source.aborted.Load(); cause != nil {
-		return 0, *cause
-	}
-	return a.bytes.ReadAt(into, offset)
+	return s.section, nil
 }
 
 // Verify fails if the file has been written to since it was opened.
