@@ -17,6 +17,10 @@ type (
 	Settings = format.Settings
 	// Skipped is a part of a file that is not in its table, such as a title or a total row.
 	Skipped = format.Skipped
+	// HeaderRow is the line of a header, or [NoHeader].
+	HeaderRow = format.HeaderRow
+	// RowCount is a number of rows in digits, for SkipFirst and SkipLast.
+	RowCount = format.RowCount
 )
 
 // NoHeader is the HeaderRow of a file whose first line is data.
