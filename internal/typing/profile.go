@@ -108,22 +108,26 @@ func (p *Profile) Add(b *engine.Batch, column int) {
 
 // AddCells is [Profile.Add] for a column's texts.
 func (p *Profile) AddCells(column engine.Column, cells []string) {
-	lastDate := ""
 	for row, cell := range cells {
-		if cell == "" || cell == lastDate {
-			continue
-		}
 		digits, size := numeral.Prefix(cell)
+		switch {
+		case cell == "":
 		// Only its file can tell whether 2.206 has a fraction.
-		if size == len(cell) && (digits.Places != 3 || digits.Whole > 3 || p.has(declared)) {
+		case size == len(cell) && (digits.Places != 3 || digits.Whole > 3 || p.has(declared)):
 			p.addNumber(cell, digits)
-		} else if p.addSpelled(column, row, cell); p.has(date) {
-			lastDate = cell
-		}
-		if p.isText() {
-			return
+		case p.has(day) && isPlainDay(cell):
+		default:
+			if p.addSpelled(column, row, cell); p.isText() {
+				return
+			}
 		}
 	}
+}
+
+// isPlainDay is true of the days that tell nothing new once a column has one.
+func isPlainDay(cell string) bool {
+	_, ok := scalar.ParsePlainDay(cell)
+	return ok && cell > "1678" && cell < "2262"
 }
 
 func (p *Profile) addNumber(plain string, digits numeral.Digits) {
