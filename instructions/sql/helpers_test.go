@@ -26,6 +26,8 @@ type trial struct {
 	params        map[string]string
 	zone          *time.Location
 	limits        engine.Limits
+	// inputName and format say how the input and the result are written, if not as CSV.
+	inputName, format string
 }
 
 func query(text string) string { return "sql(`" + text + "`)\n" }
@@ -45,7 +47,7 @@ func (tr trial) run(ctx context.Context, t testing.TB) (string, error) {
 	}
 	catalog := extracts.Files(paths, format.Settings{}, nil)
 	defer catalog.Close()
-	in, err := format.OpenReader("input.csv", strings.NewReader(cmp.Or(tr.input, "a\n1\n")), format.Settings{})
+	in, err := format.OpenReader(cmp.Or(tr.inputName, "input.csv"), strings.NewReader(cmp.Or(tr.input, "a\n1\n")), format.Settings{})
 	if err != nil {
 		return "", err
 	}
@@ -55,7 +57,7 @@ func (tr trial) run(ctx context.Context, t testing.TB) (string, error) {
 	var out strings.Builder
 	env := dsl.Env{Catalog: catalog, Params: tr.params, Zone: tr.zone}
 	_, err = dsl.Parse("script.weft", tr.script).Run((*table.Run)(run), handle.Of(in.Stream()), env, func(rows table.Stream) error {
-		return format.Write(run, &out, "csv", handle.Rows(rows))
+		return format.Write(run, &out, cmp.Or(tr.format, "csv"), handle.Rows(rows))
 	})
 	return out.String(), err
 }

@@ -115,10 +115,9 @@ func (f *file) encode(g *group) error {
 	for _, end := range g.ends {
 		g.arena.Reset()
 		rows, columns := block(g.data[start:end]).rows()
-		cells, values := engine.MakeDirty[string](&g.arena, rows), engine.MakeDirty[parquet.Value](&g.arena, rows)
+		values := engine.MakeDirty[parquet.Value](&g.arena, rows)
 		for c, column := range g.columns.ColumnWriters() {
-			columns = columns.column(cells)
-			f.storages[c].fill(&g.arena, values, cells)
+			columns = f.storages[c].fill(&g.arena, values, columns)
 			if _, err := column.WriteRowValues(values); err != nil {
 				return err
 			}

@@ -4,11 +4,11 @@ import (
 	"math/big"
 	"reflect"
 	"time"
-	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/scalar"
 	"github.com/weft/weft/internal/typing"
 )
@@ -24,22 +24,25 @@ type storage struct {
 	set  func(a *engine.Arena, v *parquet.Value, cell string) // nil for text
 }
 
-// fill sets one value for each cell.
-func (s storage) fill(a *engine.Arena, values []parquet.Value, cells []string) {
+// fill sets the values from the first of some columns, and returns the others.
+func (s storage) fill(a *engine.Arena, values []parquet.Value, columns block) block {
 	const present = 1 // the definition level of a value that is not null
-	for row, cell := range cells {
+	var cell []byte
+	at := 0
+	for row := range values {
 		v := &values[row]
-		switch {
-		case cell == "":
+		switch cell, at = columns.cell(at); {
+		case len(cell) == 0:
 			*v = parquet.NullValue()
 			continue
 		case s.set == nil:
-			*v = parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(cell), len(cell)))
+			*v = parquet.ByteArrayValue(cell)
 		default:
-			s.set(a, v, cell)
+			s.set(a, v, mem.View(cell))
 		}
 		v.SetDefinitionLevel(present)
 	}
+	return columns[at:]
 }
 
 // storageOf picks the narrowest Parquet type that loses nothing.
@@ -59,7 +62,10 @@ func storageOf(t typing.Type) storage {
 }
 
 func numberOf(cell string) scalar.Number {
-	n, _, _ := scalar.ParseNumber(cell, scalar.Point)
+	n, ok := scalar.ParsePlainNumber(cell, scalar.Point)
+	if !ok {
+		n, _, _ = scalar.ParseNumber(cell, scalar.Point)
+	}
 	return n
 }
 
@@ -116,10 +122,10 @@ func dateStorage(t typing.Type) storage {
 // schemaOf returns the columns, with a dictionary for those that repeat their values in a sample.
 func schemaOf(header engine.Header, storages []storage, sample block) *parquet.Schema {
 	rows, columns := sample.rows()
-	cells := make([]string, rows)
+	cells := make([]parquet.Value, rows)
 	root := orderedGroup{Group: parquet.Group{}}
 	for c, column := range header {
-		columns = columns.column(cells)
+		columns = storage{}.fill(nil, cells, columns)
 		node := parquet.Encoded(storages[c].node, &parquet.Plain)
 		if node.Type().Kind() != parquet.Boolean && repeats(cells) {
 			node = parquet.Encoded(storages[c].node, &parquet.RLEDictionary)
@@ -131,10 +137,10 @@ func schemaOf(header engine.Header, storages []storage, sample block) *parquet.S
 }
 
 // repeats reports whether a dictionary is likely to pay.
-func repeats(cells []string) bool {
+func repeats(cells []parquet.Value) bool {
 	distinct := map[string]struct{}{}
 	for _, cell := range cells {
-		distinct[cell] = struct{}{}
+		distinct[mem.View(cell.ByteArray())] = struct{}{}
 	}
 	return 2*len(distinct) < len(cells)
 }

@@ -48,22 +48,35 @@ func storedType(field engine.Field) engine.Type {
 type block []byte
 
 func encodeBlock(b *engine.Batch) ([]byte, error) {
-	columns, size := make([][]string, len(b.Columns)), binary.MaxVarintLen32
+	columns, size := make([][]string, len(b.Columns)), 0
 	for c := range columns {
 		columns[c] = b.Texts(c)
 		for _, cell := range columns[c] {
-			size += 1 + len(cell) + len(cell)>>7
+			size += len(cell)
 		}
 	}
-	data := b.Arena.Bytes(size)
+	// A length takes a byte, and at most one more for every 128 that it counts.
+	data := b.Arena.Bytes(binary.MaxVarintLen32 + b.Len*len(columns) + size + size>>7)
 	at := binary.PutUvarint(data, uint64(b.Len))
 	for _, cells := range columns {
-		for _, cell := range cells {
-			at += binary.PutUvarint(data[at:], uint64(len(cell)))
-			at += mem.CopyText(data[at:], cell)
-		}
+		at = putCells(data, at, cells)
 	}
 	return data[:at], nil
+}
+
+// putCells is apart from its caller so that its loop has the registers to itself.
+//
+//go:noinline
+func putCells(data []byte, at int, cells []string) (end int) {
+	for _, cell := range cells {
+		length := len(cell)
+		for ; length >= 0x80; length >>= 7 {
+			data[at], at = byte(length)|0x80, at+1
+		}
+		data[at] = byte(length)
+		at += 1 + mem.CopyText(data[at+1:], cell)
+	}
+	return at
 }
 
 // rows returns the number of rows, and the columns.
@@ -72,18 +85,15 @@ func (k block) rows() (int, block) {
 	return int(rows), k[size:]
 }
 
-// column fills cells from the first column, and returns the other columns.
-func (k block) column(cells []string) block {
-	at := 0
-	for row := range cells {
-		length, size := uint64(k[at]), 1
-		if length >= 0x80 {
-			length, size = binary.Uvarint(k[at:])
+// cell returns the cell at an offset, and the offset of the next.
+func (k block) cell(at int) (cell []byte, next int) {
+	length := 0
+	for shift := 0; ; shift += 7 {
+		part := k[at]
+		if at, length = at+1, length|int(part&0x7F)<<shift; part < 0x80 {
+			return k[at : at+length], at + length
 		}
-		at += size + int(length)
-		cells[row] = mem.View(k[at-int(length) : at])
 	}
-	return k[at:]
 }
 
 // spooledBlocks keeps the blocks that are written to it, to write them again one by one.
