@@ -48,18 +48,18 @@ func storedType(field engine.Field) engine.Type {
 type block []byte
 
 func encodeBlock(b *engine.Batch) ([]byte, error) {
-	columns, size := make([][]string, len(b.Columns)), 0
-	for c := range columns {
-		columns[c] = b.Texts(c)
-		for _, cell := range columns[c] {
-			size += len(cell)
+	// The rows as the engine keeps them, with a byte between cells, bound the block's size. A length takes that one byte,
+	// and at most one more for every 128 that it counts.
+	size := 0
+	for _, run := range b.Runs() {
+		for _, cells := range run {
+			size += len(cells) + 1
 		}
 	}
-	// A length takes a byte, and at most one more for every 128 that it counts.
-	data := b.Arena.Bytes(binary.MaxVarintLen32 + b.Len*len(columns) + size + size>>7)
+	data := b.Arena.Bytes(binary.MaxVarintLen32 + size + size>>7)
 	at := binary.PutUvarint(data, uint64(b.Len))
-	for _, cells := range columns {
-		at = putCells(data, at, cells)
+	for c := range b.Columns {
+		at = putCells(data, at, b.Texts(c))
 	}
 	return data[:at], nil
 }
