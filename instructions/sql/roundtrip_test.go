@@ -74,6 +74,9 @@ func drawReport(r *rand.Rand, l locale) (file string, want [][]string) {
 			day.Format(time.DateOnly), at.Format("2006-01-02T15:04:05"), at.In(time.FixedZone("", 3600*r.IntN(3))).Format(time.RFC3339),
 			day.AddDate(0, 0, 1).Format(time.DateOnly),
 		}
+		if l.mark == "," { // A bare client ID would count as a second decimal mark, which stops the run.
+			values[3] = "GA1.2." + values[3]
+		}
 		cells := slices.Concat(values[:firstNumber], []string{
 			l.number(values[4]), fmt.Sprintf(l.money, l.number(values[5])), l.number(values[6]), day.Format(l.dates), values[9], values[10],
 		})
