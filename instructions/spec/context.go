@@ -87,11 +87,5 @@ func (c *Context) At(field any) Position {
 	return c.call.At
 }
 
-// Given reports whether the script has the option that field points to.
-func (c *Context) Given(field any) bool {
-	_, ok := c.places[field]
-	return ok
-}
-
 // SetTag has the extract get or lose a tag when it is committed.
 func (c *Context) SetTag(name string, present bool) { c.binding.Tags[name] = present }

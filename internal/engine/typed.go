@@ -94,14 +94,3 @@ func (b *Batch) DateColumn(dates []scalar.Date) Column {
 	}
 	return PlainColumn(cells)
 }
-
-// BoolColumn returns a column of true and false.
-func (b *Batch) BoolColumn(flags []bool) Column {
-	cells := MakeDirty[string](b.Arena, len(flags))
-	for i, flag := range flags {
-		if cells[i] = "false"; flag {
-			cells[i] = "true"
-		}
-	}
-	return PlainColumn(cells)
-}
