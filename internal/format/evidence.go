@@ -41,6 +41,8 @@ func numberClues(cell string) clues {
 	}
 	n, shown, err := scalar.ParseNumber(cell, scalar.UnknownMark)
 	switch {
+	case shown == scalar.Point && n.Scale() >= 9 && strings.IndexByte(cell, '.') >= 9:
+		return notNumber // an ID such as 1703400164.1942137210
 	case shown == scalar.Point && padded && n.Scale() == 3:
 		return showsPoint | leadingZero
 	case shown == scalar.Point:

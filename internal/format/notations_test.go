@@ -65,6 +65,7 @@ func TestDecimalMark(t *testing.T) {
 		{name: "shortest decimals", in: "v,w\n2.206,x\n15,x\n1.311,x\n", want: "2.206"},
 		{name: "fixed decimals", in: "v,w\n2.206,x\n1.310,x\n", want: "2.206"},
 		{name: "identifiers are no evidence", in: "v;w;n\n2.206;1,5;001.500\n", want: "2206"},
+		{name: "nor are long ones", in: "v;w;n\n2.206;1,5;1703400164.1942137210\n", want: "2206"},
 		{name: "file conflict", in: "v;w;u\n2.206;1.5;1,5\n", err: "the file has both"},
 	})
 }
