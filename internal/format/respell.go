@@ -163,11 +163,14 @@ func withCell(b *engine.Batch, respelled, texts []string, row int, cell string) 
 }
 
 // replace puts respelled cells, if there are any, in the place of a column's texts. They no longer have its notation.
-func (r *Respeller) replace(b *engine.Batch, c int, texts, respelled []string) {
+func (r *Respeller) replace(b *engine.Batch, c int, texts, respelled []string, needsQuotes bool) {
 	if respelled == nil {
 		return
 	}
-	old, column := b.Columns[c], b.TextColumn(respelled)
+	old, column := b.Columns[c], engine.PlainColumn(respelled)
+	if needsQuotes {
+		column = b.TextColumn(respelled)
+	}
 	if _, sole := old.SoleNotation(); !sole {
 		column = b.WithNotations(column, func(row int) *scalar.Notation {
 			if respelled[row] != texts[row] {
@@ -217,6 +220,6 @@ func (r *Respeller) respellDates(b *engine.Batch, c int) error {
 		builder.Bytes = date.Append(builder.Bytes)
 		respelled = withCell(b, respelled, texts, row, builder.Done())
 	}
-	r.replace(b, c, texts, respelled)
+	r.replace(b, c, texts, respelled, true)
 	return nil
 }

@@ -29,11 +29,20 @@ func (r *Respeller) respellNumbers(b *engine.Batch, c int, hasFraction bool) err
 	notation, sole := column.SoleNotation()
 	n := numberRespeller{builder: b.Arena.Builder(), known: r.hasComma[c].Load()}
 	var respelled []string
+	needsQuotes := false
 	for row, text := range texts {
 		if !sole {
 			notation = column.Notation(row)
 		}
-		cell, err := n.respell(notation, text)
+		cell, ok := "", false
+		if notation == n.notation && n.opening == scalar.Comma {
+			cell, ok = n.respellCommon(text)
+		}
+		var err error
+		if !ok {
+			cell, err = n.respell(notation, text)
+			needsQuotes = needsQuotes || engine.NeedsQuotes(cell)
+		}
 		switch {
 		case err != nil:
 			return b.CellError(row, c, r.in.Header[c].Name, err)
@@ -46,7 +55,7 @@ func (r *Respeller) respellNumbers(b *engine.Batch, c int, hasFraction bool) err
 	if sole && n.opening == scalar.Comma {
 		r.hasComma[c].Store(notation)
 	}
-	r.replace(b, c, texts, respelled)
+	r.replace(b, c, texts, respelled, needsQuotes)
 	return nil
 }
 
@@ -58,17 +67,6 @@ func (n *numberRespeller) respell(notation *scalar.Notation, text string) (cell 
 		}
 		if err := n.ask(notation); err != nil {
 			return "", err
-		}
-	}
-	if n.opening == scalar.Comma {
-		rest, ok := n.appendDigits(text)
-		if ok && (rest == "" || rest == n.unit) {
-			n.builder.Bytes = append(n.builder.Bytes, rest...)
-			return n.builder.Done(), nil
-		}
-		n.builder.Done()
-		if ok && !strings.ContainsAny(rest, "0123456789") && numberClues("1"+rest) == whole {
-			n.unit = rest
 		}
 	}
 	if err := n.checkOpening(text); err != nil || !n.respelled {
@@ -89,8 +87,8 @@ func (n *numberRespeller) ask(notation *scalar.Notation) (err error) {
 	return err
 }
 
-// appendDigits is the short cut for a cell that starts like -1.234,5. It returns what follows.
-func (n *numberRespeller) appendDigits(text string) (rest string, ok bool) {
+// respellCommon is the short cut for a cell like -1.234,5 €.
+func (n *numberRespeller) respellCommon(text string) (cell string, ok bool) {
 	out, at := n.builder.Bytes, 0
 	if text != "" && text[0] == '-' {
 		out, at = append(out, '-'), 1
@@ -118,8 +116,14 @@ func (n *numberRespeller) appendDigits(text string) (rest string, ok bool) {
 	if run == 0 || grouped && run != 3 {
 		return "", false
 	}
+	if unit := text[at:]; unit != "" {
+		if unit != n.unit && (strings.ContainsAny(unit, "0123456789\r\n") || numberClues("1"+unit) != whole) {
+			return "", false
+		}
+		n.unit, out = unit, append(out, unit...)
+	}
 	n.builder.Bytes = out
-	return text[at:], true
+	return n.builder.Done(), true
 }
 
 // checkOpening returns an error if a cell shows that its column is not written as the file's first rows suggest.

@@ -33,7 +33,7 @@ class Job(NamedTuple):
 
 MAIN = {
     name: Job(name, target=target)
-    for name, target in dict(lookup=3.5, compute=3.5, outer=2.5, interval=2.5, sort=2.0, report=2.0).items()
+    for name, target in {"lookup": 3.5, "compute": 3.5, "outer": 2.5, "interval": 2.5, "sort": 2.0, "report": 2.0}.items()
 }
 SHAPES = {
     "wide": Job("lookup", "wide.csv"),
@@ -132,7 +132,7 @@ def compare(args, weft, data, name, job, scratch):
     if project:
         shutil.rmtree(project)
 
-    right = subprocess.run([sys.executable, HERE / "same.py", job.script, out["weft"], out["duckdb"]]).returncode == 0
+    right = subprocess.run([sys.executable, HERE / "same.py", job.script, out["weft"], out["duckdb"]], check=False).returncode == 0
     (seconds, memory), *peers = medians = [tuple(map(statistics.median, zip(*r))) for r in runs.values()]
     ratio = min(s for s, _ in peers) / seconds
     faults = {"WRONG ROWS": not right, "too slow": ratio < job.target, "too much memory": memory > min(m for _, m in peers)}

@@ -142,4 +142,5 @@ def run_polars(job, source, data, out):
 
 if __name__ == "__main__":
     engine, *arguments = sys.argv[1:]
-    print(f"{dict(duckdb=run_duckdb, polars=run_polars)[engine](*arguments):.4f}")
+    run = {"duckdb": run_duckdb, "polars": run_polars}[engine]
+    print(f"{run(*arguments):.4f}")

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
 )
 
 // The stores in testdata/stores were written by earlier releases. Never change one: add another for a new version.
@@ -39,6 +41,15 @@ func TestAStoreOfVersion1Opens(t *testing.T) {
 		fieldmap({Cost} = num({Cost}), {Day} = date({Day}))`)
 	want(t, must(p.fetch(ads, "Key,Cost,Day\n")), "ads@4 completed")
 	want(t, must(p.data("ads")), "Cost,Day\n2.206,2026-01-05\n1.5,2026-05-25\n2206,2026-05-01\n1.5,2026-05-25\n")
+}
+
+func TestAStoreOfVersion1IsExportedInOneNotation(t *testing.T) {
+	p := frozen(t, "version-1")
+	run := engine.NewRun(t.Context(), engine.Limits{})
+	defer run.Close()
+	var out strings.Builder
+	must(0, format.Write(run, &out, "csv", must(p.Extract("history@2")).Table()))
+	want(t, out.String(), "Key,Cost,Day\n007,2.206,2026-01-05\n008,1.5,2026-05-25\n007,2206,2026-05-01\n008,1.5,2026-05-25\n")
 }
 
 // A join skips blocks by their stored key ranges, so it would lose rows if today's keys were encoded otherwise.
