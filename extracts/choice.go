@@ -37,6 +37,29 @@ func (c Choice) Select(stream string, entries []Entry, now time.Time) ([]Used, e
 		return nil, none
 	}
 	chosen := c.pick(stream, kept, now)
+	if later := passedOver(none.PassedOver, entries, now); later != "" && !c.ignoresDates() {
+		chosen[0].Why += "; passed over " + later
+	}
+	return c.checkAge(stream, chosen)
+}
+
+// passedOver names the completed extracts among those left out that are dated after now.
+func passedOver(left []Used, entries []Entry, now time.Time) string {
+	completed := map[int]bool{}
+	for _, e := range entries {
+		completed[e.Number] = e.Status == Completed
+	}
+	later := slices.DeleteFunc(left, func(u Used) bool { return !u.Date.After(now) || !completed[u.Number] })
+	switch len(later) {
+	case 0:
+		return ""
+	case 1:
+		return later[0].Name + ", which is dated later"
+	}
+	return fmt.Sprintf("%d that are dated later, from %s to %s", len(later), later[len(later)-1].Name, later[0].Name)
+}
+
+func (c Choice) checkAge(stream string, chosen []Used) ([]Used, error) {
 	if newest := chosen[0]; c.MaxAge > 0 && newest.Age > c.MaxAge {
 		newest.Why = fmt.Sprintf("%s older than the current extract, and max_age is %s", phrase.Span(newest.Age), phrase.Span(c.MaxAge))
 		return nil, &NoExtractError{stream, []Used{newest}, "fetch a newer one, or raise max_age"}
@@ -54,7 +77,7 @@ func (c Choice) reasonAgainst(e Entry, now time.Time) (reason, advice string) {
 		return fmt.Sprintf("tagged %q, which is in exclude_tags", tag), "remove the tag, or change exclude_tags"
 	case !admitted:
 		return "not tagged " + phrase.QuoteAll(c.IncludeTags, "or"), "tag an extract, or change include_tags"
-	case len(c.IncludeTags) == 0 && !c.IgnoreDate && e.Date.After(now):
+	case !c.ignoresDates() && e.Date.After(now):
 		return fmt.Sprintf("dated after the current extract (%s)", now.Format(time.RFC3339)),
 			"fetch one with an earlier date, or set ignore_join_date = true"
 	}
@@ -81,6 +104,8 @@ func (c Choice) pick(stream string, kept []Entry, now time.Time) []Used {
 	}
 	return chosen
 }
+
+func (c Choice) ignoresDates() bool { return c.IgnoreDate || len(c.IncludeTags) > 0 }
 
 func (c Choice) wantsOne() bool { return !c.All && len(c.IncludeTags) == 0 }
 

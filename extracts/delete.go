@@ -20,20 +20,48 @@ import (
 // Delete removes extracts with all their revisions: all of them or, even if it is killed, none. It fails
 // if an extract that would stay was built from one of them.
 func (s *Store) Delete(ctx context.Context, refs ...Ref) error {
-	_, err := s.remove(ctx, func(l *lineage) ([]Ref, error) {
-		for _, ref := range refs {
-			if l.records[ref] == nil {
-				return nil, notFound(ref.String())
-			}
-			staying := slices.DeleteFunc(l.dependants(ref), func(other Ref) bool { return slices.Contains(refs, other) })
-			if len(staying) > 0 {
-				return nil, fmt.Errorf("%s cannot be deleted, because it went into %s; delete what depends on it first, "+
-					"or along with it", ref, listRefs(staying))
+	_, err := s.remove(ctx, func(l *lineage) ([]Ref, error) { return refs, l.checkDeletable(refs) })
+	return err
+}
+
+// Deletable returns an error if [Store.Delete] would refuse these extracts. With results, it first adds the computed
+// extracts that were built from them, directly or not.
+func (s *Store) Deletable(refs []Ref, withResults bool) ([]Ref, error) {
+	l, err := s.lineage()
+	if err != nil {
+		return nil, err
+	}
+	all := slices.Clone(refs)
+	for i := 0; withResults && i < len(all); i++ {
+		for _, ref := range l.dependants(all[i]) {
+			if l.records[ref].Kind() == "computed" && !slices.Contains(all, ref) {
+				all = append(all, ref)
 			}
 		}
-		return refs, nil
-	})
-	return err
+	}
+	return all, l.checkDeletable(all)
+}
+
+func (l *lineage) checkDeletable(refs []Ref) error {
+	going := map[Ref]bool{}
+	for _, ref := range refs {
+		going[ref] = true
+	}
+	for _, ref := range refs {
+		if l.records[ref] == nil {
+			return notFound(ref.String())
+		}
+		staying := slices.DeleteFunc(l.dependants(ref), func(other Ref) bool { return going[other] })
+		if len(staying) == 0 {
+			continue
+		}
+		advice := "delete what depends on it first, or along with it"
+		if l.records[staying[0]].Kind() == "computed" {
+			advice += ", as --with-results does"
+		}
+		return fmt.Errorf("%s cannot be deleted, because it went into %s; %s", ref, listRefs(staying), advice)
+	}
+	return nil
 }
 
 func listRefs(refs []Ref) string {
@@ -71,6 +99,7 @@ func (s *Store) Prune(ctx context.Context, keep Retention) ([]Ref, error) {
 }
 
 func (l *lineage) prunable(keep Retention) ([]Ref, error) {
+	l.pruning = true
 	old := map[Ref]bool{}
 	for ref, r := range l.records {
 		if cutoff, ok := keep.Cutoffs[ref.Stream]; ok && r.Date.Before(cutoff) {
@@ -155,7 +184,11 @@ func (s *Store) markDeleted(ctx context.Context, choose func(*lineage) ([]Ref, e
 	if err != nil {
 		return nil, nil, err
 	}
-	line, _ := json.Marshal(compress(refs))
+	ranges := compress(refs)
+	for i := range ranges {
+		ranges[i].Pruned = l.pruning
+	}
+	line, _ := json.Marshal(ranges)
 	if err := log.Append(line); err != nil {
 		return nil, nil, err
 	}
@@ -179,7 +212,7 @@ func (s *Store) finishDelete() error {
 		if r == nil {
 			return cmp.Or(err, journals[ref.Stream].damaged("has lost the lines about "+ref.String()))
 		}
-		lines[ref.Stream] = append(lines[ref.Stream], record{Entry: r.Entry, Deleted: true})
+		lines[ref.Stream] = append(lines[ref.Stream], record{Entry: r.Entry, Deleted: true, Pruned: deleting[0].Pruned})
 	}
 	for stream, j := range journals {
 		if err := j.add(0, lines[stream]...); err != nil {

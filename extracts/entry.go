@@ -30,6 +30,10 @@ type Entry struct {
 	Received Received `json:"received,omitzero"`
 	// ExportDue says that the stream's export is still to be written.
 	ExportDue bool `json:"export_due,omitempty"`
+	// From is set for a computed extract, unless format version 1 made it.
+	From Start `json:"from,omitzero"`
+	// Failure is set if the last attempt to compute it has failed. A revision that was completed before then stays.
+	Failure Failure `json:"failure,omitzero"`
 }
 
 // Received describes the file that an extract was made from, which the store keeps as it came.
@@ -60,8 +64,14 @@ func (e Entry) Kind() string {
 // Name returns STREAM@N.
 func Name(stream string, number int) string { return fmt.Sprintf("%s@%d", stream, number) }
 
-// NewestFirst orders extracts by date. Of two with one date, the higher number is the newer.
-func NewestFirst(a, b Entry) int { return cmp.Or(b.Date.Compare(a.Date), b.Number-a.Number) }
+// NewestFirst orders extracts by date. Of two with one date, the higher number is the newer. Computed extracts are in
+// the order of those that they start from, whichever was made first.
+func NewestFirst(a, b Entry) int {
+	if a.From.Rank > 0 && b.From.Rank > 0 {
+		return cmp.Or(b.Date.Compare(a.Date), b.From.Rank-a.From.Rank, b.Number-a.Number)
+	}
+	return cmp.Or(b.Date.Compare(a.Date), b.Number-a.Number)
+}
 
 func (e Entry) used(stream string, now time.Time, why string) Used {
 	return Used{

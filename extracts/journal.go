@@ -18,7 +18,9 @@ type record struct {
 	// BuiltFrom lists the extracts of this store that went into any revision.
 	BuiltFrom []numberRange `json:"built_from,omitempty"`
 	Deleted   bool          `json:"deleted,omitempty"`
-	SoFar     summary       `json:"so_far"`
+	// Pruned says that it was deleted for its age.
+	Pruned bool    `json:"pruned,omitempty"`
+	SoFar  summary `json:"so_far"`
 }
 
 // summary has the totals of a line and all before it, and so tells a backward reader when it may stop.
@@ -27,6 +29,8 @@ type summary struct {
 	Commits    int       `json:"commits"`
 	Newest     time.Time `json:"newest"`
 	NewestSlot time.Time `json:"newest_slot,omitzero"`
+	// ExportsDue counts the extracts whose export is due. Format version 1 does not.
+	ExportsDue *int `json:"exports_due,omitempty"`
 }
 
 func (t summary) with(e Entry) summary {
@@ -116,7 +120,9 @@ func (j *journal) previous() (*record, error) {
 	if malformed != nil {
 		return nil, j.damaged("has a line that weft did not write")
 	}
-	r.Deleted = r.Deleted || contains(j.deleting, Ref{j.stream, r.Number})
+	if contains(j.deleting, Ref{j.stream, r.Number}) {
+		r.Deleted, r.Pruned = true, j.deleting[0].Pruned
+	}
 	return r, nil
 }
 
@@ -151,10 +157,17 @@ func (j *journal) add(commits int, changes ...record) error {
 	sum := j.summary()
 	sum.Commits += commits
 	texts := make([][]byte, len(changes))
+	due, err := j.exportsDue()
+	if err != nil {
+		return err
+	}
 	for i, r := range changes {
+		if due[r.Number] = r.Entry; !r.ExportDue || r.Deleted {
+			delete(due, r.Number)
+		}
 		sum = sum.with(r.Entry)
+		sum.ExportsDue = new(len(due))
 		r.FormatVersion, r.SoFar = formatVersion, sum
-		var err error
 		if texts[i], err = json.Marshal(r); err != nil {
 			return err
 		}

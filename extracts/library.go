@@ -11,6 +11,8 @@ const mountSeparator = "/"
 type Library struct {
 	Store   *Store
 	Streams []string
+	// Undated lists the streams whose latest extract holds for readers of every date.
+	Undated []string
 	// Mounts opens each mounted project, whose streams are called MOUNT/STREAM.
 	Mounts map[string]func() (*Library, error)
 	// Hint says how to declare a stream.
@@ -48,7 +50,7 @@ func (l *Library) View(name string) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	view.name = name
+	view.name, view.undated = name, slices.Contains(owner.Undated, stream)
 	return view, view.checkEnd()
 }
 

@@ -21,6 +21,8 @@ type numberRange struct {
 	Stream string `json:"stream"`
 	First  int    `json:"first"`
 	Last   int    `json:"last"`
+	// Pruned is set in the list of a prune.
+	Pruned bool `json:"pruned,omitempty"`
 }
 
 func compress(refs []Ref) []numberRange {
@@ -29,7 +31,7 @@ func compress(refs []Ref) []numberRange {
 		if n := len(ranges) - 1; n >= 0 && ranges[n].Stream == ref.Stream && ref.Number <= ranges[n].Last+1 {
 			ranges[n].Last = ref.Number
 		} else {
-			ranges = append(ranges, numberRange{ref.Stream, ref.Number, ref.Number})
+			ranges = append(ranges, numberRange{Stream: ref.Stream, First: ref.Number, Last: ref.Number})
 		}
 	}
 	return ranges
@@ -86,6 +88,8 @@ type lineage struct {
 	views   map[string]*View
 	records map[Ref]*record
 	deleted map[Ref]bool
+	// pruning says that what is about to be deleted goes for its age.
+	pruning bool
 }
 
 func (s *Store) lineage() (*lineage, error) {
@@ -93,7 +97,7 @@ func (s *Store) lineage() (*lineage, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &lineage{map[string]*View{}, map[Ref]*record{}, map[Ref]bool{}}
+	l := &lineage{views: map[string]*View{}, records: map[Ref]*record{}, deleted: map[Ref]bool{}}
 	for _, stream := range streams {
 		if l.views[stream], err = s.View(stream); err != nil {
 			return nil, err

@@ -13,6 +13,12 @@ type Snapshot struct {
 	Stream string
 	Number int
 	Date   time.Time
+	// Start and AsOf are set for a computed extract. It sees its inputs as they were at that time, whatever its date.
+	Start Start
+	AsOf  time.Time
+	// Following lists the streams that read this one in a cycle and come after it. Their extracts of the same date are
+	// hidden, or else each rerun of one would outdate the other.
+	Following []string
 	// Workers is how many cores open extracts. The default is all.
 	Workers int
 
@@ -72,10 +78,7 @@ func (s *Snapshot) View(stream string) (*View, error) {
 // Choose implements [Catalog].
 func (s *Snapshot) Choose(stream string, c Choice) ([]Chosen, error) {
 	return s.answer(Input{Role: ChosenRole, Stream: stream, Choice: c}, func(view *View) ([]Used, error) {
-		if stream == s.Stream {
-			return view.choose(c, s.Date, s.Number)
-		}
-		return view.choose(c, s.Date, 0)
+		return s.choose(view, c)
 	})
 }
 
@@ -84,16 +87,18 @@ func (s *Snapshot) Earlier() ([]Chosen, error) {
 	if s.Stream == "" {
 		return nil, nil
 	}
-	return s.answer(Input{Role: earlierRole, Stream: s.Stream}, func(view *View) ([]Used, error) {
-		entries, err := view.Entries()
-		var earlier []Used
-		for _, e := range entries {
-			if e.Status == Completed && NewestFirst(e, Entry{Number: s.Number, Date: s.Date}) > 0 {
-				earlier = append(earlier, e.used(s.Stream, s.Date, "an earlier extract"))
-			}
+	return s.answer(Input{Role: earlierRole, Stream: s.Stream}, s.earlier)
+}
+
+func (s *Snapshot) earlier(view *View) ([]Used, error) {
+	entries, err := view.Entries()
+	var earlier []Used
+	for _, e := range entries {
+		if e.Status == Completed && NewestFirst(e, Entry{Number: s.Number, Date: s.Date, From: s.Start}) > 0 {
+			earlier = append(earlier, e.used(s.Stream, s.Date, "an earlier extract"))
 		}
-		return earlier, err
-	})
+	}
+	return earlier, err
 }
 
 // From returns the extract that a computed one starts from, at its newest revision.

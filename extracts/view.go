@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -16,6 +17,8 @@ type View struct {
 	journal *journal
 	// name is the stream as its reader calls it, which differs in a mounted store.
 	name string
+	// undated says that the latest extract holds for readers of every date.
+	undated bool
 }
 
 // View returns a stream as it is now. A stream that was never fetched is empty.
@@ -24,7 +27,7 @@ func (s *Store) View(stream string) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &View{j, stream}, nil
+	return &View{journal: j, name: stream}, nil
 }
 
 // checkEnd notices a journal that has lost its end, in which a reader would find an older state.
@@ -119,15 +122,15 @@ func (c *newestSoFar) offer(e Entry) {
 
 // beats reports whether it is at least as new as any extract in the rest of the journal that is dated up to newest.
 func (c newestSoFar) beats(newest time.Time, rest summary) bool {
-	return c.Entry != nil && NewestFirst(*c.Entry, Entry{Date: newest, Number: rest.Highest}) <= 0
+	return c.Entry != nil && NewestFirst(*c.Entry, Entry{Date: newest, Number: rest.Highest, From: Start{Rank: math.MaxInt}}) <= 0
 }
 
-// choose is [Choice.Select] without the extract of this number. Where one extract is wanted, it reads only the end
+// choose is [Choice.Select] without the hidden extracts. Where one extract is wanted, it reads only the end
 // of the journal.
-func (v *View) choose(c Choice, now time.Time, without int) ([]Used, error) {
+func (v *View) choose(c Choice, now time.Time, hidden func(Entry) bool) ([]Used, error) {
 	var latest, slot newestSoFar
 	entries, err := v.entries(func(e Entry) {
-		if reason, _ := c.reasonAgainst(e, now); reason == "" && e.Number != without {
+		if reason, _ := c.reasonAgainst(e, now); reason == "" && !hidden(e) {
 			latest.offer(e)
 			if e.Scheduled && sameDay(e.Date, now) {
 				slot.offer(e)
@@ -141,7 +144,7 @@ func (v *View) choose(c Choice, now time.Time, without int) ([]Used, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.Select(v.name, slices.DeleteFunc(entries, func(e Entry) bool { return e.Number == without }), now)
+	return c.Select(v.name, slices.DeleteFunc(entries, hidden), now)
 }
 
 // Taken returns, by path, the file that last gave a completed extract, also if that has since been deleted.

@@ -1,0 +1,122 @@
+package extracts
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Start names the revision that a computed extract is the result for.
+type Start struct {
+	Stream   string `json:"stream"`
+	Number   int    `json:"number"`
+	Revision int    `json:"revision"`
+	// Rank is the number of the fetched extract at the head of the chain. It orders the results of one date.
+	Rank int `json:"rank"`
+}
+
+// AsStart returns the [Start] of a result for this extract of a stream.
+func (e Entry) AsStart(stream string) Start {
+	return Start{stream, e.Number, e.Revision, cmp.Or(e.From.Rank, e.Number)}
+}
+
+// Failure is why a computed extract could not be made, or made again.
+type Failure struct {
+	Error string `json:"error"`
+	// Basis sums up the scripts and inputs that were tried, so that the same are not tried again and again.
+	Basis string `json:"basis"`
+}
+
+// NoteFailure records that an extract could not be made again. Its next revision clears that.
+func (s *Store) NoteFailure(ctx context.Context, ref Ref, failure Failure) error {
+	return s.update(ctx, ref, func(e *Entry) { e.Failure = failure })
+}
+
+// MarkExportDue asks that an extract's export be written again.
+func (s *Store) MarkExportDue(ctx context.Context, ref Ref) error {
+	return s.update(ctx, ref, func(e *Entry) { e.ExportDue = true })
+}
+
+// Result is an extract that may be gone.
+type Result struct {
+	Entry
+	Deleted, Pruned bool
+}
+
+// Results returns the extracts that are dated at or after a time, deleted ones too, newest first. For a
+// computed one of format version 1 it takes From out of the manifest, without a rank. If that is deleted, it counts as pruned.
+func (v *View) Results(since time.Time) ([]Result, error) {
+	var records []*record
+	err := v.walk(func(r *record) {
+		if !r.Date.Before(since) {
+			records = append(records, r)
+		}
+	}, func(rest summary) bool { return rest.Newest.Before(since) })
+	if err != nil {
+		return nil, err
+	}
+	results := make([]Result, len(records))
+	for i, r := range records {
+		results[i] = Result{r.Entry, r.Deleted, r.Pruned || r.Deleted && r.From == Start{}}
+		if r.From != (Start{}) || r.Deleted || r.Kind() != "computed" {
+			continue
+		}
+		x, err := v.open(r)
+		if err != nil {
+			return nil, err
+		}
+		for _, input := range x.Inputs {
+			if input.Role == FromRole {
+				results[i].From = Start{Stream: input.Stream, Number: input.Extracts[0].Number, Revision: input.Extracts[0].Revision}
+			}
+		}
+	}
+	slices.SortFunc(results, func(a, b Result) int { return NewestFirst(a.Entry, b.Entry) })
+	return results, nil
+}
+
+// CommittedAfter returns the completed extracts that got their data, or new data, after the stream had had this many
+// [View.Commits]. It reads only that far back.
+func (v *View) CommittedAfter(commits int) ([]Entry, error) {
+	var entries []Entry
+	seen := map[int]bool{}
+	for back := 0; ; back++ {
+		r, err := v.journal.record(back)
+		if r == nil || r.SoFar.Commits <= commits {
+			return entries, err
+		}
+		before, err := v.journal.record(back + 1)
+		if err != nil {
+			return nil, err
+		}
+		if seen[r.Number] || before != nil && before.SoFar.Commits == r.SoFar.Commits {
+			continue
+		}
+		seen[r.Number] = true
+		if now := v.journal.byNumber[r.Number][0]; !now.Deleted {
+			entries = append(entries, now.Entry)
+		}
+	}
+}
+
+// Newest returns the newest extract that fits, or nil.
+func (v *View) Newest(fits func(Entry) bool) (*Entry, error) { return v.newest(fits) }
+
+// ExportsDue returns the extracts whose export is still to be written, newest first. It reads only as far back as the
+// oldest of them.
+func (v *View) ExportsDue() ([]Entry, error) {
+	due, err := v.journal.exportsDue()
+	return slices.SortedFunc(maps.Values(due), NewestFirst), err
+}
+
+func (j *journal) exportsDue() (map[int]Entry, error) {
+	due, count := map[int]Entry{}, j.summary().ExportsDue
+	err := (&View{journal: j}).walk(func(r *record) {
+		if r.ExportDue && !r.Deleted {
+			due[r.Number] = r.Entry
+		}
+	}, func(summary) bool { return count != nil && len(due) == *count })
+	return due, err
+}
