@@ -21,7 +21,7 @@ func Doubts(b *engine.Batch, csv []byte) []Doubt { return findDoubts(b, csv, Dou
 // findDoubts saves the time of placing dotted dates or groups of three digits, if Dotted or Decimal is to be ignored.
 func findDoubts(b *engine.Batch, csv []byte, ignore Doubt) []Doubt {
 	d := doubtFinder{batch: b, csv: csv}
-	scan.DigitMarks(csv, func(at int) {
+	scan.DigitMarks(csv, !ignore.Decimal || !ignore.Dotted, func(at int) {
 		switch mark := csv[at]; {
 		case mark == ',' || mark == '.' && !scan.IsDigit(csv, at+4):
 			groups := scan.IsDigit(csv, at-1) && scan.IsDigit(csv, at+2) && scan.IsDigit(csv, at+3) && !scan.IsDigit(csv, at+4)

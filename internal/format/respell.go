@@ -24,8 +24,8 @@ type Respeller struct {
 	orders   []columnOrders
 	// hadDoubts says that it is worth looking at how the files open.
 	hadDoubts atomic.Bool
-	// csv has, for each worker, the text of the batch that it is handing on, if that is unchanged.
-	csv [][]byte
+	// inEncoder leaves the work to [Respeller.encode] unless rows may be held, so that CSV is made only once.
+	inEncoder bool
 }
 
 // Respell returns rows as they leave weft. [Write] and [WriteFile] call it themselves.
@@ -51,11 +51,13 @@ func (r *Respeller) Columns() (names []string) {
 }
 
 func (r *Respeller) each(run *engine.Run, visit engine.Visit) error {
-	r.csv = make([][]byte, run.Workers)
 	var turn engine.Turn
 	var held *spill.Buffer
 	err := r.in.Each(run, func(b *engine.Batch) error {
-		hasDates, err := r.inspect(b, run.IsStacking())
+		if r.inEncoder && !run.IsStacking() {
+			return visit(b)
+		}
+		_, hasDates, err := r.inspect(b, run.IsStacking())
 		if err != nil {
 			return err
 		}
@@ -83,27 +85,36 @@ func (r *Respeller) each(run *engine.Run, visit engine.Visit) error {
 	if err != nil {
 		return err
 	}
-	clear(r.csv)
 	return r.finishDates(run, held, visit)
 }
 
+// encode returns a batch as CSV.
+func (r *Respeller) encode(run *engine.Run, b *engine.Batch) (csv []byte, err error) {
+	if !run.IsStacking() {
+		csv, _, err = r.inspect(b, false)
+	}
+	if csv == nil && err == nil {
+		csv = b.CSV()
+	}
+	return csv, err
+}
+
 // inspect respells the numbers of a batch, and reports whether it has dates that start with a day or a month.
-func (r *Respeller) inspect(b *engine.Batch, stacking bool) (hasDates bool, err error) {
-	r.csv[b.Worker()] = nil
+// If it has made CSV that still holds, it returns that too.
+func (r *Respeller) inspect(b *engine.Batch, stacking bool) (csv []byte, hasDates bool, err error) {
 	if !r.hasCellsFromFiles(b) {
-		return false, nil
+		return nil, false, nil
 	}
 	// Columns that are known to change go first, so that the text which is glanced at can also be written.
 	done := engine.Make[bool](b.Arena, len(b.Columns))
 	for c := range done {
 		if done[c] = r.hasComma[c].Load() != nil; done[c] {
-			if err := r.respellNumbers(b, c, true); err != nil {
-				return false, err
+			if _, err := r.respellNumbers(b, c, true); err != nil {
+				return nil, false, err
 			}
 		}
 	}
-	csv := b.CSV()
-	r.csv[b.Worker()] = csv
+	csv = b.CSV()
 	ignore := Doubt{Dotted: !stacking, Decimal: r.hadDoubts.Load() && r.opensWithPoints(b)}
 	for c, doubt := range findDoubts(b, csv, ignore) {
 		if !r.hadDoubts.Load() {
@@ -116,12 +127,16 @@ func (r *Respeller) inspect(b *engine.Batch, stacking bool) (hasDates bool, err 
 			hasDates = r.orders[c].add(b, c) || hasDates
 		}
 		if doubt.Spelling && !done[c] {
-			if err := r.respellNumbers(b, c, doubt.Fraction); err != nil {
-				return false, err
+			changed, err := r.respellNumbers(b, c, doubt.Fraction)
+			if err != nil {
+				return nil, false, err
+			}
+			if changed {
+				csv = nil
 			}
 		}
 	}
-	return hasDates, nil
+	return csv, hasDates, nil
 }
 
 func (r *Respeller) hasCellsFromFiles(b *engine.Batch) bool {
@@ -179,7 +194,7 @@ func (r *Respeller) replace(b *engine.Batch, c int, texts, respelled []string, n
 			return old.Notation(row)
 		})
 	}
-	b.Columns[c], r.csv[b.Worker()] = column, nil
+	b.Columns[c] = column
 	r.respelled[c].Store(true)
 }
 

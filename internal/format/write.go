@@ -81,22 +81,17 @@ func (to *Writer) write(run *engine.Run, w io.Writer, k kind, s engine.Rows) err
 		return errors.New("the result has no columns; keep at least one")
 	}
 	respeller := Respell(s)
+	defer func() { to.Respelled = respeller.Columns() }()
+	respeller.inEncoder = k.extensions[0] == "csv"
 	if !to.AsTyped {
 		s = respeller.Rows()
 	}
-	defer func() { to.Respelled = respeller.Columns() }()
 	if k.encode == nil {
 		return k.write(run, w, s)
 	}
 	text := k.encode(s.Header)
-	if encode := text.Rows; k.extensions[0] == "csv" && !to.AsTyped {
-		text.Rows = func(b *engine.Batch) ([]byte, error) {
-			if csv := respeller.csv[b.Worker()]; csv != nil {
-				// The text may wait to be written after its batch is gone. A copy costs less than encoding it again.
-				return append(b.Arena.Bytes(len(csv))[:0], csv...), nil
-			}
-			return encode(b)
-		}
+	if respeller.inEncoder && !to.AsTyped {
+		text.Rows = func(b *engine.Batch) ([]byte, error) { return respeller.encode(run, b) }
 	}
 	if k.compression == nil {
 		return text.Write(run, w, s, nil)

@@ -128,10 +128,10 @@ func (s *dateScanner) numericDay() (year, month, day int, swappable bool) {
 	separator := s.rest[0]
 	s.rest = s.rest[1:]
 	before := len(s.rest)
-	second := s.number(1, 2)
+	second := s.number(1)
 	if digits == 4 {
 		s.expect(separator)
-		return first, second, s.number(1, 2), false
+		return first, second, s.number(1), false
 	}
 	s.failed = s.failed || digits == 0 || digits > 2
 	padded := digits == 2 && before-len(s.rest) == 2
@@ -172,12 +172,12 @@ func (s *dateScanner) clock(day Date) Date {
 		s.skip(',')
 		s.expect(' ')
 	}
-	hour, minute, second := s.number(1, 2), 0, 0
+	hour, minute, second := s.number(1), 0, 0
 	colons := s.skip(':')
 	s.failed = s.failed || !colons && !iso
-	minute = s.number(2, 2)
+	minute = s.number(2)
 	if colons && s.skip(':') || !colons && s.rest != "" && IsDigit(s.rest[0]) {
-		if second = s.number(2, 2); s.skip('.') || s.skip(',') {
+		if second = s.number(2); s.skip('.') || s.skip(',') {
 			fraction, digits := s.digits(9)
 			day.nanos, s.failed = int32(int64(fraction)*powersOfTen[9-digits]), s.failed || digits == 0
 		}
@@ -236,9 +236,9 @@ func (s *dateScanner) offset() (minutes int16) {
 	if !west {
 		s.expect('+')
 	}
-	hour, minute := s.number(1, 2), 0
+	hour, minute := s.number(1), 0
 	if s.skip(':') || s.rest != "" {
-		minute = s.number(2, 2)
+		minute = s.number(2)
 	}
 	s.failed = s.failed || hour > 23 || minute > 59
 	if west {
@@ -265,8 +265,9 @@ func (s *dateScanner) digits(most int) (value, count int) {
 	return value, count
 }
 
-func (s *dateScanner) number(fewest, most int) int {
-	value, count := s.digits(most)
+// number reads up to two digits.
+func (s *dateScanner) number(fewest int) int {
+	value, count := s.digits(2)
 	s.failed = s.failed || count < fewest
 	return value
 }

@@ -7,10 +7,10 @@ import "unicode/utf8"
 //   - a point, slash, dash, space or apostrophe with a digit before it and three after it,
 //   - a byte that is not ASCII, with a digit before it and three that start two or three bytes on.
 //
-// Most numbers and dates have none. csv has quotes only around whole cells.
-func DigitMarks(csv []byte, visit func(offset int)) { digitMarks(csv, visit) }
+// Most numbers and dates have none. csv has quotes only around whole cells. Points count only if asked for.
+func DigitMarks(csv []byte, points bool, visit func(offset int)) { digitMarks(csv, points, visit) }
 
-func digitMarksPortable(csv []byte, visit func(int)) {
+func digitMarksPortable(csv []byte, points bool, visit func(int)) {
 	three := func(at int) bool { return IsDigit(csv, at+2) && IsDigit(csv, at+1) && IsDigit(csv, at) }
 	inside := false
 	for at, c := range csv {
@@ -24,7 +24,7 @@ func digitMarksPortable(csv []byte, visit func(int)) {
 			if inside && IsDigit(csv, at+1) {
 				visit(at)
 			}
-		case !IsDigit(csv, at-1):
+		case !IsDigit(csv, at-1), c == '.' && !points:
 		case c < utf8.RuneSelf && three(at+1), c >= utf8.RuneSelf && (three(at+2) || three(at+3)):
 			visit(at)
 		}

@@ -5,12 +5,16 @@ import "math/bits"
 // marksStride lets words overlap by so much that one of them holds a mark with all its digits.
 const marksStride = wordSize - len("\u202f234")
 
-func digitMarks(csv []byte, visit func(int)) {
+func digitMarks(csv []byte, points bool, visit func(int)) {
 	if !hasAVX2 {
-		digitMarksPortable(csv, visit)
+		digitMarksPortable(csv, points, visit)
 		return
 	}
 	var inside uint64
+	ignored := uint64('.')
+	if points {
+		ignored = ',' // which counts only in quotes anyway
+	}
 	for start := 0; start < len(csv); start += marksStride {
 		rest := csv[start:]
 		if len(rest) < wordSize {
@@ -18,7 +22,7 @@ func digitMarks(csv []byte, visit func(int)) {
 			copy(last[:], rest)
 			rest = last[:]
 		}
-		word, marks := firstMarksAVX2(rest, &inside)
+		word, marks := firstMarksAVX2(rest, &inside, ignored)
 		start += word
 		for ; marks != 0; marks &= marks - 1 {
 			visit(start + bits.TrailingZeros64(marks))
@@ -30,4 +34,4 @@ func digitMarks(csv []byte, visit func(int)) {
 // each of its marks. It keeps inside at all ones while the next word starts inside quotes.
 //
 //go:noescape
-func firstMarksAVX2(data []byte, inside *uint64) (word int, marks uint64)
+func firstMarksAVX2(data []byte, inside *uint64, ignored uint64) (word int, marks uint64)

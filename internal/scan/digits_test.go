@@ -20,20 +20,20 @@ func TestDigitMarksMatchAByteLoop(t *testing.T) {
 		}
 		csv := []byte(strings.TrimSuffix(strings.Repeat(line, rapid.IntRange(1, 200).Draw(t, "copies")), ","))
 		var want []int
-		inside := false
+		inside, points := false, rapid.Bool().Draw(t, "points")
 		for i, c := range csv {
 			inside = inside != (c == '"')
 			digits := func(at, n int) bool {
 				return at >= 0 && at+n <= len(csv) && strings.Trim(string(csv[at:at+n]), "0123456789") == ""
 			}
 			if c == ',' && inside && digits(i+1, 1) || digits(i-1, 1) &&
-				(strings.ContainsRune("-./ '", rune(c)) && digits(i+1, 3) || c >= 0x80 && (digits(i+2, 3) || digits(i+3, 3))) {
+				(strings.ContainsRune("-./ '", rune(c)) && (points || c != '.') && digits(i+1, 3) || c >= 0x80 && (digits(i+2, 3) || digits(i+3, 3))) {
 				want = append(want, i)
 			}
 		}
-		for _, find := range []func([]byte, func(int)){DigitMarks, digitMarksPortable} {
+		for _, find := range []func([]byte, bool, func(int)){DigitMarks, digitMarksPortable} {
 			var got []int
-			find(csv, func(offset int) { got = append(got, offset) })
+			find(csv, points, func(offset int) { got = append(got, offset) })
 			if slices.Sort(got); !slices.Equal(slices.Compact(got), want) {
 				t.Fatalf("marks are at %v, want %v", got, want)
 			}

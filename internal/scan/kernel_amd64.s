@@ -155,8 +155,8 @@ done:
 	VPCMPGTB Y3, limit, Y3; \
 	GATHER(to)
 
-// func firstMarksAVX2(data []byte, inside *uint64) (word int, marks uint64)
-TEXT ·firstMarksAVX2(SB), NOSPLIT, $0-48
+// func firstMarksAVX2(data []byte, inside *uint64, ignored uint64) (word int, marks uint64)
+TEXT ·firstMarksAVX2(SB), NOSPLIT, $0-56
 	MOVQ     data_base+0(FP), SI
 	MOVQ     data_len+8(FP), CX
 	MOVQ     inside+24(FP), DI
@@ -171,6 +171,8 @@ TEXT ·firstMarksAVX2(SB), NOSPLIT, $0-48
 	SPLAT($(0x80+10), X9, Y9)
 	SPLAT($0x20, X11, Y11)
 	SPLAT($0x27, X12, Y12)
+	MOVQ     ignored+32(FP), BX
+	SPLAT(BX, X13, Y13)
 	VPCMPEQB X10, X10, X10
 
 word:
@@ -194,6 +196,8 @@ word:
 	ANDQ BX, DX
 	RANGE(Y6, Y7, AX)
 	XORQ BX, AX
+	MASK(Y13, BX)
+	ANDNQ AX, BX, AX
 	MASK(Y11, BX)
 	ORQ  BX, AX
 	MASK(Y12, BX)
@@ -230,7 +234,7 @@ word:
 
 done:
 	MOVQ R8, (DI)
-	MOVQ R9, word+32(FP)
-	MOVQ AX, marks+40(FP)
+	MOVQ R9, word+40(FP)
+	MOVQ AX, marks+48(FP)
 	VZEROUPPER
 	RET

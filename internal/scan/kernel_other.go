@@ -8,4 +8,4 @@ func classify(data []byte, separator byte, words []masks, delimiters []uint64, s
 
 func flatten(ends []uint64, offsets []uint32) int { return flattenPortable(ends, offsets) }
 
-func digitMarks(csv []byte, visit func(int)) { digitMarksPortable(csv, visit) }
+func digitMarks(csv []byte, points bool, visit func(int)) { digitMarksPortable(csv, points, visit) }
