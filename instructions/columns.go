@@ -12,14 +12,14 @@ import (
 	"github.com/weft/weft/internal/plan"
 )
 
-// withType returns the header with these columns changed to a type.
+// withType returns the header after the cells of these columns have been rewritten in a type.
 func withType(h engine.Header, to engine.Type, columns ...int) engine.Header {
-	if !slices.ContainsFunc(columns, func(column int) bool { return h[column].Type != to }) {
+	if !slices.ContainsFunc(columns, func(column int) bool { return h[column].Type != to || h[column].Fixed != "" }) {
 		return h
 	}
 	h = slices.Clone(h)
 	for _, column := range columns {
-		h[column].Type = to
+		h[column].Type, h[column].Fixed = to, ""
 	}
 	return h
 }

@@ -47,6 +47,7 @@ var all = []*spec.Spec{
 	&pivotSpec,
 	&renameSpec,
 	&reorderSpec,
+	&schemaSpec,
 	&selectSpec,
 	&setTagsSpec,
 	&skipuntilSpec,

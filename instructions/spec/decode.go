@@ -3,6 +3,7 @@ package spec
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/phrase"
@@ -142,9 +143,13 @@ func (c *Context) set(o Option, field reflect.Value, from item) bool {
 		c.Errorf(from.at, "%s cannot be empty; give a subtable's name", o.Name)
 		return false
 	}
-	if text, _ := value.(string); len(o.Choices) > 0 && !slices.Contains(o.Choices, text) {
-		c.Errorf(from.at, "%s cannot be %s; %s", o.Name, phrase.Quote(text), phrase.Suggest(text, o.Choices))
-		return false
+	if text, _ := value.(string); len(o.Choices) > 0 {
+		choice := slices.IndexFunc(o.Choices, func(choice string) bool { return strings.EqualFold(choice, text) })
+		if choice < 0 {
+			c.Errorf(from.at, "%s cannot be %s; %s", o.Name, phrase.Quote(text), phrase.Suggest(text, o.Choices))
+			return false
+		}
+		value = o.Choices[choice]
 	}
 	field.Set(reflect.ValueOf(value).Convert(field.Type()))
 	return true

@@ -60,6 +60,8 @@ var instructionJobs = []benchmarkJob{
 		query: `PIVOT ads ON Device IN ('mobile', 'desktop', 'tablet') USING sum(` + spend + `) GROUP BY Campaign`},
 	{name: "rename", script: `rename({Cost} = {Spend})`, query: `SELECT * RENAME (Spend AS Cost) FROM ads`},
 	{name: "reorder", script: `reorder(["Spend"])`, query: `SELECT Spend, * EXCLUDE (Spend) FROM ads`},
+	{name: "schema", script: `schema({Date} = "date", {Clicks} = "integer", {Spend} = "decimal(2)", extra = "drop")`,
+		query: `SELECT Date::DATE, Clicks::BIGINT, ` + spend + ` FROM ads`},
 	{name: "select", script: `select({Clicks} > 450)`, query: `FROM ads WHERE Clicks::BIGINT > 450`},
 	{name: "set_tags", script: `set_tags(["seen"])`},
 	{name: "skipuntil", script: `skipuntil({Clicks} == 7)`,

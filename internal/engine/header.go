@@ -33,6 +33,8 @@ type Field struct {
 	// Places is how many decimal places the script has rounded the numbers to. Cells leave out their last zeros, so
 	// they may all show fewer.
 	Places int `json:"places,omitempty"`
+	// Fixed is the type that schema gave the column, if any. Type is then that of Fixed.
+	Fixed Fixed `json:"fixed,omitempty"`
 }
 
 // Header lists a table's columns. It is shared, so clone it before a change.

@@ -1,6 +1,9 @@
 package engine
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Concat returns the rows of streams that share a header, one stream after another.
 func Concat(header Header, streams ...Rows) Rows {
@@ -93,8 +96,9 @@ func MergeHeader(all, fields Header) (Header, []int) {
 				positions[i], all = len(all), append(all, field)
 			}
 		}
-		if all[positions[i]].Type != field.Type {
-			all[positions[i]].Type = Untyped
+		merged := &all[positions[i]]
+		if merged.Fixed = cmp.Or(merged.Fixed, field.Fixed); merged.Type != field.Type {
+			merged.Type, merged.Fixed = Untyped, ""
 		}
 	}
 	return all, positions

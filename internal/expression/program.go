@@ -46,7 +46,8 @@ func (p *Program) Type() engine.Type { return p.result.kind.columnType() }
 func (p *Program) Field(name string) engine.Field {
 	field := engine.Field{Name: name, Type: p.Type(), Places: p.result.places}
 	if p.result.bare {
-		field.Places = p.header[p.result.column.index()].Places
+		from := p.header[p.result.column.index()]
+		field.Places, field.Fixed = from.Places, from.Fixed
 	}
 	return field
 }

@@ -35,10 +35,17 @@ const (
 	zonedTime
 	nanos
 	farYear // outside the years that 64 bits of nanoseconds reach
+
+	fixed // by schema
+	fixedDecimal
+	fixedTime
 )
 
 // longIDDigits is the fewest digits on each side of the point in an ID such as Google Analytics' client ID.
 const longIDDigits = 9
+
+// int64Digits is how many digits always fit in 64 bits.
+const int64Digits = 18
 
 // Profile is what the cells seen so far have in common. The zero value has seen none.
 type Profile struct {
@@ -53,6 +60,19 @@ func NewProfile(t engine.Type) Profile {
 	return Profile{seen: map[engine.Type]traits{
 		engine.TextType: text, engine.NumberType: number | declared, engine.DateType: date, engine.BoolType: boolean,
 	}[t]}
+}
+
+// fixedProfile returns the profile of a column that has a fixed type. Cells that do not fit, as those of a table that
+// was stacked under it may not, still widen the type.
+func fixedProfile(f engine.Fixed) Profile {
+	p := NewProfile(f.Type())
+	p.seen |= fixed
+	if places, ok := f.Places(); ok {
+		p.seen, p.digits = p.seen|fixedDecimal, numeral.Digits{Whole: 1, Places: places}
+	} else if f == engine.FixedTime {
+		p.seen |= fixedTime
+	}
+	return p
 }
 
 func (p *Profile) has(t traits) bool { return p.seen&t != 0 }
@@ -72,22 +92,22 @@ func (p *Profile) Merge(other Profile) {
 
 // Type returns the type of the cells.
 func (p *Profile) Type() Type {
-	t := Type{Plain: !p.has(notPlain)}
+	t := Type{Plain: !p.has(notPlain), Fixed: p.has(fixed)}
 	switch {
 	case p.isText():
-		return Type{Kind: Text}
+		return Type{Kind: Text, Fixed: t.Fixed}
 	case p.has(number):
 		isID := !p.has(notLongID) || p.has(codeLike) && !p.has(amountLike)
 		if isID && !p.has(declared) || p.digits.Total() > MaxPrecision {
 			return Type{Kind: Text}
 		}
 		t.Precision, t.Scale, t.Longest, t.Unit = max(p.digits.Total(), 1), p.digits.Places, p.longest, p.unit
-		if t.Kind = Integer; t.Scale > 0 || p.has(pastInt64) {
+		if t.Kind = Integer; t.Scale > 0 || p.has(pastInt64|fixedDecimal) {
 			t.Kind = Decimal
 		}
 	case p.has(zonedTime) && p.has(localTime|day), p.has(nanos) && p.has(farYear):
 		return Type{Kind: Text}
-	case p.has(localTime | zonedTime):
+	case p.has(localTime | zonedTime | fixedTime):
 		t.Kind, t.Zoned, t.Nanos = Time, p.has(zonedTime), p.has(nanos)
 	case p.has(date):
 		t.Kind = Date
@@ -139,7 +159,7 @@ func (p *Profile) addNumber(plain string, digits numeral.Digits) {
 	if min(digits.Whole, digits.Places) < longIDDigits {
 		p.seen |= notLongID
 	}
-	if digits.Whole > 18 {
+	if digits.Whole > int64Digits {
 		n, _, _ := scalar.ParseNumber(plain, scalar.Point)
 		if _, fits := n.Int(); !fits {
 			p.seen |= pastInt64

@@ -14,11 +14,13 @@ type Table struct {
 	Columns []Profile
 }
 
-// NewTable returns the profiles of a header's columns, each of the type that typeOf declares for it.
+// NewTable returns the profiles of a header's columns, each of its fixed type, or else of the one that typeOf declares.
 func NewTable(header engine.Header, typeOf func(engine.Field) engine.Type) *Table {
 	t := &Table{Columns: make([]Profile, len(header))}
 	for c, field := range header {
-		t.Columns[c] = NewProfile(typeOf(field))
+		if t.Columns[c] = NewProfile(typeOf(field)); field.Fixed != "" {
+			t.Columns[c] = fixedProfile(field.Fixed)
+		}
 	}
 	return t
 }

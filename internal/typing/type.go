@@ -36,6 +36,9 @@ type Type struct {
 	// Plain says that every cell is empty or written as a program would: -1234.5, 1.2e-7, ISO 8601, true.
 	// Such cells can be read without their notation.
 	Plain bool
+	// Fixed says that schema chose the type. Precision is still what the cells need, so a type that must stay the same
+	// from one run to the next takes MaxPrecision.
+	Fixed bool
 }
 
 // IsNumber reports whether the type is Integer or Decimal.

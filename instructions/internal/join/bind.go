@@ -178,7 +178,7 @@ func (p *plan) bindColumns(wanted []int, turn int) {
 	}
 	for i, key := range p.left.keys {
 		if p.How.keepsUnmatchedRight() && p.header[key].Type != p.right.header[p.right.keys[i]].Type {
-			p.header[key].Type = engine.Untyped
+			p.header[key].Type, p.header[key].Fixed = engine.Untyped, ""
 		}
 	}
 	prefix := ""

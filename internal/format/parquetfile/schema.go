@@ -1,6 +1,7 @@
 package parquetfile
 
 import (
+	"encoding/binary"
 	"math/big"
 	"reflect"
 	"time"
@@ -82,10 +83,17 @@ func numberStorage(t typing.Type) storage {
 	switch {
 	case t.Kind == typing.Integer:
 		return storage{parquet.Int(64), short}
-	case t.Precision <= shortDigits:
+	case t.Precision <= shortDigits && !t.Fixed:
 		return storage{parquet.Decimal(places, shortDigits, parquet.Int64Type), short}
 	}
 	node := parquet.Decimal(places, typing.MaxPrecision, parquet.FixedLenByteArrayType(longSize))
+	if t.Precision <= shortDigits {
+		return storage{node, func(a *engine.Arena, v *parquet.Value, cell string) {
+			short(a, v, cell)
+			sign, units := uint64(v.Int64()>>63), v.Uint64()
+			*v = parquet.FixedLenByteArrayValue(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(a.Bytes(longSize)[:0], sign), units))
+		}}
+	}
 	wrap := new(big.Int).Lsh(big.NewInt(1), 8*longSize)
 	return storage{node, func(a *engine.Arena, v *parquet.Value, cell string) {
 		n := numberOf(cell)
