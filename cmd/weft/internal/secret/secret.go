@@ -3,9 +3,7 @@ package secret
 
 import (
 	"encoding/base64"
-	"fmt"
 	"net/url"
-	"os"
 	"regexp"
 	"strings"
 	"sync"
@@ -55,22 +53,6 @@ func (s *Set) add(text string) {
 			s.texts = append(s.texts, spelling)
 		}
 	}
-}
-
-// Expand replaces each ${NAME} with that environment variable, and adds its value. An unset or empty one is an error.
-func (s *Set) Expand(text string) (string, error) {
-	before, rest, opened := strings.Cut(text, "${")
-	name, after, closed := strings.Cut(rest, "}")
-	if !opened || !closed {
-		return text, nil
-	}
-	value := os.Getenv(name)
-	if value == "" {
-		return "", fmt.Errorf("needs the environment variable %s; set it", name)
-	}
-	s.Add(value)
-	after, err := s.Expand(after)
-	return before + value + after, err
 }
 
 // Hide replaces each secret in a text with [hidden]. Secrets that overlap are hidden together.
