@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
 )
 
@@ -37,13 +38,18 @@ func (a *app) export(ctx context.Context, p *project.Project, address string, ou
 	if err := x.CheckCompleted(); err != nil {
 		return err
 	}
+	data, err := fetch.ExportData(ctx, p, x, output.target)
+	if err != nil {
+		return err
+	}
 	run := a.newRun(ctx)
 	defer run.Close()
 	progress := a.progress(output)
-	err = output.write(run, progress.Watch(x.Name, x.Table()))
+	data.Rows = progress.Watch(x.Name, data.Rows)
+	err = output.write(run, data)
 	progress.Stop()
 	if err == nil {
-		printRespelled(a.reports(), "", output.writer.Respelled)
+		output.report(a.reports())
 	}
 	return err
 }

@@ -101,9 +101,9 @@ func (a *app) printOutcome(o *fetch.Outcome) error {
 		a.reportSteps(name, steps)
 		out.Labelf(terminal.Green, name, ": %s", summary(&o.Manifest))
 	}
-	if o.Exported != "" {
-		out.Printf("  exported to %s", o.Exported)
-		printRespelled(out, "  ", o.Respelled)
+	for _, sent := range o.Exports {
+		out.Printf("  exported to %s", sent)
+		printRespelled(out, "  ", sent.Respelled)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/adhoc"
+	"github.com/weft/weft/cmd/weft/internal/destination"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
@@ -55,17 +56,19 @@ func (a *app) run(ctx context.Context, job *adhoc.Job, output *outputFlags) erro
 	defer run.Close()
 	progress := a.progress(output)
 	result, err := job.Script.Run((*table.Run)(run), handle.Of(progress.Watch(job.Input.Name, job.Input.Rows)), job.Env,
-		func(rows table.Stream) error { return output.write(run, handle.Rows(rows), job.Close) })
+		func(rows table.Stream) error {
+			return output.write(run, destination.Data{Rows: handle.Rows(rows), CloseInputs: job.Close})
+		})
 	progress.Stop()
 	if err != nil {
 		return err
 	}
-	report := runReport{job.Skipped(), list(result.Steps), tags.NewSet(result.AddedTags...), output.writer.Respelled}
+	report := runReport{job.Skipped(), list(result.Steps), tags.NewSet(result.AddedTags...), output.receipt.Respelled}
 	if a.json {
 		return writeJSON(a.stderr, report)
 	}
 	printAllSkipped(a.reports(), report.Skipped)
 	a.reportSteps(job.Input.Name, report.Steps)
-	printRespelled(a.reports(), "", report.Respelled)
+	output.report(a.reports())
 	return nil
 }

@@ -19,9 +19,9 @@ import (
 func (s *Stream) check(project *File) []error {
 	problems := []error{
 		extracts.CheckName(s.Name), s.checkOrigin(), s.checkFrom(project), s.checkSchedule(), s.checkURL(),
-		s.checkExport(project), s.Validate(), cmp.Or(CheckLocal("source", s.Source), s.checkSource()),
+		s.Validate(), cmp.Or(CheckLocal("source", s.Source), s.checkSource()),
 	}
-	return slices.DeleteFunc(append(problems, s.checkNumbers()...), func(err error) bool { return err == nil })
+	return slices.DeleteFunc(slices.Concat(problems, s.checkExports(project), s.checkNumbers()), func(err error) bool { return err == nil })
 }
 
 func (s *Stream) checkSource() error {

@@ -43,7 +43,7 @@ type Stream struct {
 
 	Scripts  []string          `toml:"scripts"`
 	Params   map[string]string `toml:"params"`
-	Export   string            `toml:"export"`
+	Exports  Exports           `toml:"export"`
 	KeepDays *int              `toml:"keep_days"`
 
 	format.Settings

@@ -75,6 +75,9 @@ func typeAt(key toml.Key) reflect.Type {
 
 func fieldsOf(t reflect.Type) map[string]reflect.Type {
 	fields := map[string]reflect.Type{}
+	if t.Kind() == reflect.Slice {
+		t = t.Elem()
+	}
 	if t.Kind() == reflect.Struct {
 		for _, field := range reflect.VisibleFields(t) {
 			if name, _, _ := strings.Cut(field.Tag.Get("toml"), ","); name != "" && name != "-" {
@@ -91,7 +94,12 @@ func describe(t reflect.Type) string {
 		return "text in quotes"
 	case reflect.Int:
 		return "a whole number"
+	case reflect.Bool:
+		return "true or false"
 	case reflect.Slice:
+		if t.Elem().Kind() == reflect.Struct {
+			return "a list of tables, each below a [[section]]"
+		}
 		return `a list of texts, such as ["a", "b"]`
 	case reflect.Map:
 		if t.Elem().Kind() == reflect.String {

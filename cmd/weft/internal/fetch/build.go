@@ -158,11 +158,12 @@ func (b *build) commitOrFail(failure error) error {
 		return failure
 	}
 	b.stamp()
-	b.ExportDue = b.stream.Export != ""
+	b.ExportDue = len(b.stream.Exports) > 0
 	if err := b.Commit(b.op.ctx); err != nil {
 		return err
 	}
-	b.op.export(b.stream, b.op.note(b.Manifest))
+	b.op.note(b.Manifest)
+	b.op.export(b.stream)
 	return nil
 }
 

@@ -89,7 +89,7 @@ func (op *operation) compute(stream *config.Stream, writer *extracts.Writer, whe
 		return err
 	}
 	if last != nil && !when.met(stream, scripts, last, inputs.Seen) {
-		op.finishExport(stream, last)
+		op.exportIfDue(stream)
 		return nil
 	}
 	b, err := op.begin(stream, writer, 0)

@@ -10,15 +10,19 @@ import (
 	"github.com/weft/weft/internal/durable"
 )
 
-// ExportError says that an extract is committed, but its export is not written. Fetching its slot again writes it.
+// ExportError says that an extract is committed, but one of its destinations lacks it. The next fetch tries again.
 type ExportError struct {
+	// Extract has no number, and To is empty, if weft could not find out or note what is due.
 	Extract extracts.Ref
-	Path    string
+	To      string
 	Err     error
 }
 
 func (e *ExportError) Error() string {
-	return fmt.Sprintf("%s is stored, but its export failed: %v; then run `weft rerun %[1]s --as-recorded` to write it",
+	if e.To == "" {
+		return fmt.Sprintf("cannot keep track of the exports of %q: %v", e.Extract.Stream, e.Err)
+	}
+	return fmt.Sprintf("%s is stored, but its export failed: %v; the next fetch tries again, as does `weft rerun %[1]s --as-recorded`",
 		e.Extract, e.Err)
 }
 

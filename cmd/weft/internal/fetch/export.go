@@ -1,119 +1,181 @@
 package fetch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/destination"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/format"
 )
 
-// export writes an extract's export if that is due. The journal remembers that it is, so a kill cannot lose it.
-func (op *operation) export(stream *config.Stream, o *Outcome) {
-	if !o.ExportDue || stream.Export == "" {
+// export brings each destination of a stream up to date, under the stream's lock. One that fails holds up no other.
+// Every table is asked what it holds, since it may have been dropped.
+func (op *operation) export(stream *config.Stream) { op.exportWhere(stream, false) }
+
+// exportIfDue is [operation.export] for a caller that comes often. It contacts no destination that is known to be up to
+// date.
+func (op *operation) exportIfDue(stream *config.Stream) { op.exportWhere(stream, true) }
+
+func (op *operation) exportWhere(stream *config.Stream, onlyDue bool) {
+	if len(stream.Exports) == 0 {
 		return
 	}
-	ref, path := extracts.Ref{Stream: stream.Name, Number: o.Number}, stream.ExportPath(o.Entry, op.Zone)
-	err := op.writeExport(stream, o, path)
+	// What failed earlier in this operation is about to be tried again.
+	op.sideErrors = slices.DeleteFunc(op.sideErrors, func(err error) bool {
+		failed, ok := errors.AsType[*ExportError](err)
+		return ok && failed.Extract.Stream == stream.Name
+	})
+	log, err := openExportLog(op.Project, stream)
 	if err == nil {
-		err = op.Library.Store.Exported(op.ctx, ref)
+		err = op.sendAll(log, onlyDue)
 	}
 	if err != nil {
-		op.sideErrors = append(op.sideErrors, &ExportError{ref, path, err})
-		return
-	}
-	o.ExportDue = false
-}
-
-// finishExport writes an export that an earlier fetch left undone.
-func (op *operation) finishExport(stream *config.Stream, x *extracts.Extract) {
-	if x != nil && x.ExportDue && stream.Export != "" {
-		op.export(stream, op.noteUnchanged(x))
+		op.sideErrors = append(op.sideErrors, &ExportError{Extract: extracts.Ref{Stream: stream.Name}, Err: err})
 	}
 }
 
-// finishExports writes all exports that earlier fetches left undone, oldest first.
-func (f *fetcher) finishExports() error {
-	view, err := f.writer.View()
-	if err != nil || f.stream.Export == "" {
+func (op *operation) sendAll(log *exportLog, onlyDue bool) error {
+	for _, export := range log.stream.Exports {
+		w, err := log.work(export)
+		if err != nil {
+			return err
+		}
+		if len(w.extracts) == 0 || onlyDue && !w.isDue {
+			continue
+		}
+		failed := op.send(log, export, w)
+		for _, failure := range failed {
+			op.sideErrors = append(op.sideErrors, failure)
+		}
+		if op.ctx.Err() != nil {
+			return nil // an interrupt is not the destination's failure
+		}
+		log.note(export, w, failed, op.Now())
+	}
+	done := log.finished()
+	if err := log.save(); err != nil {
 		return err
 	}
-	entries, err := view.Entries()
-	for _, e := range slices.Backward(entries) {
-		if e.ExportDue {
-			x, err := view.Extract(e.Number, 0)
-			if err != nil {
-				return err
-			}
-			f.finishExport(f.stream, x)
+	for _, e := range done {
+		if err := op.Library.Store.Exported(op.ctx, extracts.Ref{Stream: log.stream.Name, Number: e.Number}); err != nil {
+			return err
+		}
+		if o := op.outcomeOf(log.stream, e); o != nil {
+			o.ExportDue = false
 		}
 	}
-	return err
+	return nil
 }
 
-// mayWrite reports whether an extract's export is to be written, given the other extracts whose export has that name.
+// send does what is due for one destination, and returns what failed.
+func (op *operation) send(log *exportLog, export config.Export, w exportWork) (failed []*ExportError) {
+	unsent := map[int]bool{}
+	for _, e := range w.extracts {
+		unsent[e.Number] = true
+	}
+	for _, e := range w.extracts {
+		if err := op.sendExtract(log, export, e, unsent); err != nil {
+			failed = append(failed, &ExportError{extracts.Ref{Stream: log.stream.Name, Number: e.Number}, export.String(), err})
+		} else {
+			delete(unsent, e.Number)
+		}
+	}
+	return failed
+}
+
+// sendExtract writes the file of an extract, or loads a table as it is to be with this extract as the latest.
+func (op *operation) sendExtract(log *exportLog, export config.Export, e extracts.Entry, unsent map[int]bool) error {
+	stream, view := log.stream, log.view
+	to, err := export.For(e, op.Zone).Open(op.Dir)
+	if err != nil {
+		return err
+	}
+	x, err := view.Extract(e.Number, 0)
+	if err != nil {
+		return err
+	}
+	if !to.IsTable() {
+		if write, err := op.mayWrite(stream, export, view, e, unsent); !write {
+			return err
+		}
+	}
+	if err := op.checkTargetNotFetched(to); err != nil {
+		return err
+	}
+	data, err := ExportData(op.ctx, op.Project, x, to)
+	if err != nil {
+		return err
+	}
+	run := engine.NewRun(op.ctx, op.Limits)
+	defer run.Close()
+	receipt, err := to.Send(run, data)
+	if err != nil || receipt.Unchanged {
+		return err
+	}
+	o := op.outcomeOf(stream, e)
+	if o == nil {
+		o = op.noteUnchanged(x)
+	}
+	if o.Exports = append(o.Exports, receipt); !to.IsTable() && o.Exported == "" {
+		o.Exported, o.Respelled = receipt.To, receipt.Respelled
+	}
+	return nil
+}
+
+// outcomeOf returns what this operation has said of an extract, or nil.
+func (op *operation) outcomeOf(stream *config.Stream, e extracts.Entry) *Outcome {
+	for _, o := range slices.Backward(op.outcomes) {
+		if o.Stream == stream.Name && o.Number == e.Number {
+			return o
+		}
+	}
+	return nil
+}
+
+// mayWrite reports whether an extract's file is to be written, given the other extracts whose file has that name.
 // Of those, the newest has the file. But two files of a source are not versions of each other, so neither may take the
 // other's place under a dated name.
-func (op *operation) mayWrite(stream *config.Stream, view *extracts.View, own extracts.Entry, path string) (bool, error) {
+func (op *operation) mayWrite(stream *config.Stream, export config.Export, view *extracts.View, own extracts.Entry,
+	unsent map[int]bool,
+) (bool, error) {
 	const longestDay = 25 * time.Hour
 	others, err := view.Since(own.Date.Add(-longestDay))
-	newest := true
+	file, newest := export.For(own, op.Zone), true
 	for _, e := range others {
-		if e.Number == own.Number || e.Status != extracts.Completed || stream.ExportPath(e, op.Zone) != path {
+		if e.Number == own.Number || e.Status != extracts.Completed || export.For(e, op.Zone).To != file.To {
 			continue
 		}
 		a, b := own.Received.Path, e.Received.Path
-		if siblings := a != b && stream.SourceMatches(op.Dir, a) && stream.SourceMatches(op.Dir, b); !siblings || !stream.ExportIsDated() {
+		if siblings := a != b && stream.SourceMatches(op.Dir, a) && stream.SourceMatches(op.Dir, b); !siblings || !export.IsDated() {
 			newest = newest && extracts.NewestFirst(own, e) < 0
-		} else if !e.ExportDue {
+		} else if !unsent[e.Number] {
 			return false, fmt.Errorf("%s would replace %s in %s; put {extract} in the name of the export",
-				own.Received.Name, e.Received.Name, path)
+				own.Received.Name, e.Received.Name, file)
 		}
 	}
 	return newest && err == nil, err
 }
 
-// checkNotFetched refuses an export that would replace the file being fetched.
-func (op *operation) checkNotFetched(path string) error {
-	if export, err := os.Stat(op.Path(path)); err == nil && os.SameFile(export, op.fetched) {
-		return errs.Usagef("the export %s would replace the file being fetched; fetch a copy of it, or rename the export", path)
+// checkNotFetched refuses an extract whose export would replace the file being fetched.
+func (op *operation) checkNotFetched(stream *config.Stream, e extracts.Entry) (refusal error) {
+	for _, export := range stream.Exports {
+		if to, err := export.For(e, op.Zone).Open(op.Dir); err == nil { // any error fails only the export, later
+			refusal = cmp.Or(refusal, op.checkTargetNotFetched(to))
+		}
 	}
-	return nil
+	return refusal
 }
 
-func (op *operation) writeExport(stream *config.Stream, o *Outcome, path string) error {
-	view, err := op.Library.View(stream.Name)
-	if err != nil {
-		return err
+func (op *operation) checkTargetNotFetched(to *destination.Target) error {
+	if file, err := os.Stat(to.Path()); err == nil && os.SameFile(file, op.fetched) {
+		return errs.Usagef("the export %s would replace the file being fetched; fetch a copy of it, or rename the export", to)
 	}
-	if write, err := op.mayWrite(stream, view, o.Entry, path); !write {
-		return err
-	}
-	if err := op.checkNotFetched(path); err != nil {
-		return err
-	}
-	x, err := view.Extract(o.Number, 0)
-	if err != nil {
-		return err
-	}
-	file := op.Path(path)
-	if err := durable.OnDisk(filepath.Dir(file)).MakeFolder("."); err != nil {
-		return errors.Unwrap(err) // without the words about the store
-	}
-	run := engine.NewRun(op.ctx, op.Limits)
-	defer run.Close()
-	var writer format.Writer
-	if err := writer.WriteFile(run, file, "", x.Table()); err != nil {
-		return err
-	}
-	o.Exported, o.Respelled = path, writer.Respelled
 	return nil
 }

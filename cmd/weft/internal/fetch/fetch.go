@@ -185,7 +185,7 @@ func (f *fetcher) take(d source.Delivery, date time.Time, slot *extracts.Entry) 
 		}
 	}
 	b.Date, b.Scheduled = date, f.request.Scheduled
-	if err := errors.Join(f.checkNotFetched(f.stream.ExportPath(b.Entry, f.Zone)), b.guardFileColumns()); err != nil {
+	if err := errors.Join(f.checkNotFetched(f.stream, b.Entry), b.guardFileColumns()); err != nil {
 		return err
 	}
 	b.Recipe.Tags, b.Recipe.ReadFlags = tags.NewSet(f.request.Tags...), f.request.Read

@@ -11,9 +11,7 @@ import (
 // takeNewFiles makes an extract of each new file of the source, in name order. It stops at the first that fails, so
 // that no later file overtakes it.
 func (f *fetcher) takeNewFiles() error {
-	if err := f.finishExports(); err != nil {
-		return err
-	}
+	f.export(f.stream)
 	deliveries, err := f.newFiles()
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/destination"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
@@ -26,8 +27,9 @@ type Outcome struct {
 	extracts.Manifest
 	// Unchanged says that the extract was there already.
 	Unchanged bool `json:"unchanged,omitempty"`
-	// Exported is the file that the stream's export wrote.
-	Exported string `json:"exported,omitempty"`
+	// Exports has the destinations that were sent something, and Exported the first of those that is a file.
+	Exports  []destination.Receipt `json:"exports,omitempty"`
+	Exported string                `json:"exported,omitempty"`
 	// Respelled names the columns whose numbers or dates that file has in plain notation.
 	Respelled []string `json:"respelled,omitempty"`
 	// WaitsFor lists the inputs of a computed stream that have no extract yet or have failed, or names a file of a

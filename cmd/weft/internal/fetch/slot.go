@@ -62,7 +62,8 @@ func (f *fetcher) unchanged(slot *extracts.Entry) error {
 	if err != nil {
 		return err
 	}
-	f.export(f.stream, f.noteUnchanged(x))
+	f.noteUnchanged(x)
+	f.export(f.stream)
 	return nil
 }
 

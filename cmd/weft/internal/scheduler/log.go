@@ -74,10 +74,13 @@ func (s *Scheduler) logOutcomes(outcomes []*fetch.Outcome) {
 				s.Log.Warn("a check has failed", "stream", o.Stream, "extract", name, "warning", warning)
 			}
 		}
-		if o.Exported != "" {
-			fields := []any{"stream", o.Stream, "extract", name, "file", o.Exported}
-			if len(o.Respelled) > 0 {
-				fields = append(fields, "respelled", o.Respelled)
+		for _, sent := range o.Exports {
+			fields := []any{"stream", o.Stream, "extract", name, "file", sent.To}
+			if sent.IsTable {
+				fields = append(fields[:4], "to", sent.To, "rows_sent", sent.Sent, "rows_removed", sent.Removed)
+			}
+			if len(sent.Respelled) > 0 {
+				fields = append(fields, "respelled", sent.Respelled)
 			}
 			s.Log.Info("exported", fields...)
 		}
