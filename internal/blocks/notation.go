@@ -68,7 +68,7 @@ func (c *Column) liveNotations() []*scalar.Notation {
 	}
 	live := make([]*scalar.Notation, len(c.Notations))
 	for i, notation := range c.Notations {
-		live[i] = notation.live()
+		live[i] = notation.Live()
 	}
 	return live
 }
@@ -77,7 +77,8 @@ func (c *Column) liveNotations() []*scalar.Notation {
 // share one are quicker to stack.
 var settled sync.Map
 
-func (h Notation) live() *scalar.Notation {
+// Live returns the notation in the form that reads cells.
+func (h Notation) Live() *scalar.Notation {
 	if h == (Notation{}) {
 		return scalar.PlainNotation
 	}
@@ -118,15 +119,15 @@ func (h Notation) merge(other Notation) (Notation, bool) {
 		agree(h.Decimal, other.Decimal) && agree(h.DateOrder, other.DateOrder) && agree(h.Respelled, other.Respelled)
 }
 
-// notationRun is consecutive cells of a column that share a notation.
-type notationRun struct {
-	rows     int
-	notation Notation
+// NotationRun is consecutive cells of a column that share a notation.
+type NotationRun struct {
+	Rows     int      `json:"rows"`
+	Notation Notation `json:"notation"`
 }
 
-// notationRuns returns the runs of each column of a batch. A column with no doubtful cell has none.
-func notationRuns(b *engine.Batch, csv []byte) ([][]notationRun, error) {
-	runs := engine.Make[[]notationRun](b.Arena, len(b.Columns))
+// NotationRuns returns the runs of each column of a batch. A column with no doubtful cell has none.
+func NotationRuns(b *engine.Batch, csv []byte) ([][]NotationRun, error) {
+	runs := engine.Make[[]NotationRun](b.Arena, len(b.Columns))
 	for c, doubt := range format.Doubts(b, csv) {
 		if doubt.Spelling {
 			doubt.Spelling = slices.ContainsFunc(b.Texts(c), scalar.MayBeRespelled)
@@ -148,7 +149,7 @@ func notationRuns(b *engine.Batch, csv []byte) ([][]notationRun, error) {
 			if err != nil {
 				return nil, err
 			}
-			runs[c] = append(runs[c], notationRun{end - start, notation})
+			runs[c] = append(runs[c], NotationRun{end - start, notation})
 		}
 	}
 	return runs, nil
@@ -177,13 +178,13 @@ func writeNotation(live *scalar.Notation, doubt format.Doubt) (h Notation, err e
 }
 
 // packRuns encodes runs as pairs of a length and a position in the column's notations, to which it adds new ones.
-func (c *Column) packRuns(runs []notationRun) []byte {
+func (c *Column) packRuns(runs []NotationRun) []byte {
 	var packed []byte
 	for i, rows := 0, 0; i < len(runs); i++ {
-		rows += runs[i].rows
-		if i+1 == len(runs) || runs[i+1].notation != runs[i].notation {
+		rows += runs[i].Rows
+		if i+1 == len(runs) || runs[i+1].Notation != runs[i].Notation {
 			packed = binary.AppendUvarint(packed, uint64(rows))
-			packed = binary.AppendUvarint(packed, uint64(c.notationNumber(runs[i].notation)))
+			packed = binary.AppendUvarint(packed, uint64(c.notationNumber(runs[i].Notation)))
 			rows = 0
 		}
 	}

@@ -58,7 +58,7 @@ func (t *Table) prepare() error {
 		if packed, t.err = t.ReadIndex(); t.err != nil {
 			return
 		}
-		t.header = headerLine(Header(t.Columns))
+		t.header = HeaderLine(Header(t.Columns))
 		t.index = parseIndex(packed, t.header, len(t.Columns))
 		t.source = &engine.Source{Name: t.Name}
 		for _, column := range t.Columns {

@@ -39,7 +39,7 @@ type Written struct {
 
 // Write runs a stream into a data file. Each batch becomes a block.
 func Write(run *engine.Run, data io.Writer, rows engine.Rows) (Written, error) {
-	if _, err := data.Write(headerLine(rows.Header)); err != nil {
+	if _, err := data.Write(HeaderLine(rows.Header)); err != nil {
 		return Written{}, err
 	}
 	index := newIndexBuilder(rows.Header)
@@ -48,7 +48,7 @@ func Write(run *engine.Run, data io.Writer, rows engine.Rows) (Written, error) {
 		csv := b.CSV()
 		k := block{size: len(csv), rows: b.Len, lines: countLines(csv), sum: durable.Checksum(csv)}
 		ranges := b.KeyRanges()
-		runs, err := notationRuns(b, csv)
+		runs, err := NotationRuns(b, csv)
 		if err != nil {
 			return err
 		}
@@ -63,8 +63,8 @@ func Write(run *engine.Run, data io.Writer, rows engine.Rows) (Written, error) {
 
 func countLines(data []byte) int { return bytes.Count(data, []byte{'\n'}) }
 
-// headerLine spells the names as [engine.Batch.CSV] does a row, without the cost of an arena for each stored table.
-func headerLine(header engine.Header) []byte {
+// HeaderLine spells the names as [engine.Batch.CSV] does a row, without the cost of an arena for each stored table.
+func HeaderLine(header engine.Header) []byte {
 	if len(header) == 1 && header[0].Name == "" {
 		return []byte(`""` + "\n")
 	}

@@ -4,9 +4,9 @@ import (
 	"math/bits"
 	"sync/atomic"
 
-	"github.com/weft/weft/instructions/internal/join/matching"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/matching"
 	"github.com/weft/weft/internal/mem"
 )
 

@@ -3,8 +3,8 @@ package join
 import (
 	"time"
 
-	"github.com/weft/weft/instructions/internal/join/matching"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/matching"
 )
 
 // Spec declares the instruction.

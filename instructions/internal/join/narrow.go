@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/weft/weft/instructions/internal/join/matching"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/matching"
 	"github.com/weft/weft/internal/scalar"
 )
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft/weft/instructions/internal/join/matching"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/matching"
 )
 
 // checkNearMiss stops the run if a left row that has no partner would have one under match = "loose".

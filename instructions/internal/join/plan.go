@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/weft/weft/instructions/internal/join/interval"
-	"github.com/weft/weft/instructions/internal/join/matching"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/matching"
 	queryplan "github.com/weft/weft/internal/plan"
 )
 

@@ -2,8 +2,8 @@ package join
 
 import (
 	"github.com/weft/weft/instructions/internal/join/interval"
-	"github.com/weft/weft/instructions/internal/join/matching"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/matching"
 	"github.com/weft/weft/internal/mem"
 )
 

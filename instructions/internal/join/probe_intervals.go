@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft/weft/instructions/internal/join/matching"
+	"github.com/weft/weft/internal/matching"
 	"github.com/weft/weft/internal/phrase"
 )
 

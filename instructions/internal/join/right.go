@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/weft/weft/instructions/internal/join/interval"
-	"github.com/weft/weft/instructions/internal/join/matching"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/matching"
 )
 
 // rightSide is the right side, or one part of it, in memory and ready to be probed.

@@ -3,9 +3,9 @@ package join
 import (
 	"math/bits"
 
-	"github.com/weft/weft/instructions/internal/join/matching"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/matching"
 )
 
 // maxSplits is how often a part may be split again, each time into at most 256.

@@ -59,6 +59,16 @@ func (m *Matcher) RightMayHaveDayAndMonth() bool {
 	return m.rule == Exact
 }
 
+// Unsettled returns the error of the first key that [Matcher.Right] has read whose order of day and month is not known.
+func (m *Matcher) Unsettled() error {
+	for i := range m.dates {
+		if err := m.dates[i].unsettled.Value(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Keys are the join keys of a batch's rows.
 type Keys struct {
 	// Forms are encoded like [engine.Batch.Encoded].
