@@ -45,8 +45,8 @@ func (a *Arena) Reset() {
 	}
 }
 
-// mark returns a function that takes back what has been handed out since the call.
-func (a *Arena) mark() (rewind func()) {
+// Mark returns a function that takes back what has been handed out since the call.
+func (a *Arena) Mark() (rewind func()) {
 	marks := MakeDirty[slabMark](a, len(a.typed)+1)[:0]
 	for _, s := range a.typed {
 		marks = append(marks, s.mark())

@@ -75,7 +75,7 @@ func (s Rows) Expand(header Header, next func(*Batch) (Pieces, error)) Rows {
 type Pieces func() (piece *Batch, more bool, err error)
 
 func (b *Batch) emit(pieces Pieces, visit Visit) error {
-	rewind, moreOutside := b.Arena.mark(), b.more
+	rewind, moreOutside := b.Arena.Mark(), b.more
 	var unindexed []*grid
 	for _, column := range b.Columns {
 		if column.grid.starts == nil {

@@ -1,0 +1,144 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/matching"
+	"github.com/weft/weft/internal/scalar"
+)
+
+// Rule says which rows a later extract replaces. Under the zero value it replaces none.
+type Rule struct {
+	Layout
+	Gaps Gaps `json:"gaps,omitempty"`
+}
+
+// Layout is the part of a rule that decides how an extract is stored.
+type Layout struct {
+	// By is the column of days. Within narrows what is replaced to the values that the extract has in these columns.
+	By     string   `json:"by,omitempty"`
+	Within []string `json:"within,omitempty"`
+	Keys   []string `json:"keys,omitempty"`
+	// Zone tells the day of a time with an offset.
+	Zone *time.Location `json:"-"`
+}
+
+// Gaps says what it means that an extract without a window lacks a day between its first and its last.
+type Gaps string
+
+// The meanings of a gap. If none is chosen, a gap over older rows is an error.
+const (
+	ClearGaps Gaps = "clear"
+	KeepGaps  Gaps = "keep"
+)
+
+// Window is the days that an extract covers, both included. Days are in ISO 8601, and so compare as text.
+type Window struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// IsSet reports whether there is a window.
+func (w Window) IsSet() bool { return w.From != "" }
+
+func (w Window) String() string { return w.From + " to " + w.To }
+
+func (w Window) has(day string) bool { return w.From <= day && day <= w.To }
+
+// keyNames returns the columns by which rows are compared with those of other extracts.
+func (l Layout) keyNames() []string { return slices.Concat(l.Within, l.Keys) }
+
+func findColumns(header engine.Header, names ...string) ([]int, error) {
+	columns := make([]int, len(names))
+	for i, name := range names {
+		var err error
+		if columns[i], err = header.Find(name); err != nil {
+			return nil, fmt.Errorf("history: %w", err)
+		}
+	}
+	return columns, nil
+}
+
+// keysOf returns the keys of a batch's rows in the form in which a join compares them.
+func (l Layout) keysOf(b *engine.Batch, header engine.Header) (matching.Keys, error) {
+	columns, err := findColumns(header, l.keyNames()...)
+	if err != nil {
+		return matching.Keys{}, err
+	}
+	matcher := matching.New(matching.Auto, false, l.Zone, len(columns))
+	keys, err := matcher.Right(b, header, columns)
+	if err == nil {
+		err = matcher.Unsettled()
+	}
+	return keys, err
+}
+
+// day is a calendar day as the number YYYYMMDD.
+type day int32
+
+func (d day) String() string { return fmt.Sprintf("%04d-%02d-%02d", d/10000, d/100%100, d%100) }
+
+// dayReader reads a column of dates as days.
+type dayReader struct {
+	column int
+	name   string
+	zone   *time.Location
+}
+
+// read returns each row's day, and whether the zone had a say in any.
+func (r dayReader) read(b *engine.Batch) (days []day, zoned bool, err error) {
+	// A batch has few distinct days, so most cells are found here.
+	var known [256]struct {
+		text string
+		day  day
+	}
+	column, texts := b.Columns[r.column], b.Texts(r.column)
+	_, sole := column.SoleNotation()
+	days = engine.MakeDirty[day](b.Arena, b.Len)
+	for row, text := range texts {
+		if text == "" {
+			return nil, false, r.errorAt(b, row, errNoDay)
+		}
+		slot := &known[text[len(text)-1]+10*text[max(len(text)-2, 0)]+37*text[min(1, len(text)-1)]]
+		if slot.text != text || !sole {
+			date, err := r.date(column, row, text)
+			if err != nil {
+				return nil, false, r.errorAt(b, row, err)
+			}
+			zoned = zoned || date.HasOffset()
+			year, month, dayOfMonth := r.clock(date).Date()
+			slot.text, slot.day = text, day(year*10000+int(month)*100+dayOfMonth)
+		}
+		days[row] = slot.day
+	}
+	return days, zoned, nil
+}
+
+var errNoDay = errors.New("the date is empty, so the row belongs to no day of the history; fill it in, or drop the row with select")
+
+func (r dayReader) date(column engine.Column, row int, text string) (scalar.Date, error) {
+	date, err := column.Date(row, text)
+	if err != nil {
+		if n, ok := scalar.ParsePlainNumber(text, scalar.Point); ok && !scalar.EightDigitDay(n).IsEmpty() {
+			return scalar.EightDigitDay(n), nil
+		}
+	} else if date.IsEmpty() {
+		err = errNoDay
+	}
+	return date, err
+}
+
+func (r dayReader) clock(date scalar.Date) time.Time {
+	if date.HasOffset() {
+		return date.Time(r.zone).In(r.zone)
+	}
+	return date.Time(time.UTC)
+}
+
+func (r dayReader) errorAt(b *engine.Batch, row int, err error) error {
+	return b.CellError(row, r.column, r.name, err)
+}
