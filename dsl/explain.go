@@ -178,3 +178,8 @@ func (p *Plan) KeepsApart(column string) (as string, apart bool) {
 	}
 	return as, apart
 }
+
+// ReadsMeta reports whether the scripts read a field of meta that differs between the extracts of a stream.
+func (p *Plan) ReadsMeta() bool {
+	return slices.ContainsFunc(p.bindings, func(b *binding) bool { return b.Scope.ReadsMeta })
+}

@@ -18,6 +18,15 @@ type Choice struct {
 	IgnoreDate  bool     `json:"ignore_date,omitempty"`
 	// MaxAge, unless zero, is how much older than the current extract the newest chosen one may be.
 	MaxAge time.Duration `json:"max_age_ns,omitempty"`
+	// Pull asks for extracts as they were pulled, also of a stream with a history.
+	Pull bool `json:"pull,omitempty"`
+
+	// history asks for all extracts up to the date, with or without tags.
+	history bool
+}
+
+func (c Choice) filter() tags.Filter {
+	return tags.Filter{Include: c.IncludeTags, Exclude: c.ExcludeTags}
 }
 
 // Select applies the choice to a stream's extracts, each at its newest revision and without the one being made. Now
@@ -69,7 +78,7 @@ func (c Choice) checkAge(stream string, chosen []Used) ([]Used, error) {
 
 // reasonAgainst returns why an extract cannot be used and what would help, or nothing if it can.
 func (c Choice) reasonAgainst(e Entry, now time.Time) (reason, advice string) {
-	tag, admitted := tags.Filter{Include: c.IncludeTags, Exclude: c.ExcludeTags}.Admits(e.Tags)
+	tag, admitted := c.filter().Admits(e.Tags)
 	switch {
 	case e.Status != Completed:
 		return "its fetch failed", "fix what made it fail and rerun it, or fetch the stream again"
@@ -105,9 +114,9 @@ func (c Choice) pick(stream string, kept []Entry, now time.Time) []Used {
 	return chosen
 }
 
-func (c Choice) ignoresDates() bool { return c.IgnoreDate || len(c.IncludeTags) > 0 }
+func (c Choice) ignoresDates() bool { return c.IgnoreDate || len(c.IncludeTags) > 0 && !c.history }
 
-func (c Choice) wantsOne() bool { return !c.All && len(c.IncludeTags) == 0 }
+func (c Choice) wantsOne() bool { return !c.All && !c.history && len(c.IncludeTags) == 0 }
 
 func sameDay(date, now time.Time) bool {
 	date = date.In(now.Location())

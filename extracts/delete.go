@@ -102,7 +102,8 @@ func (l *lineage) prunable(keep Retention) ([]Ref, error) {
 	l.pruning = true
 	old := map[Ref]bool{}
 	for ref, r := range l.records {
-		if cutoff, ok := keep.Cutoffs[ref.Stream]; ok && r.Date.Before(cutoff) {
+		inHistory := l.views[ref.Stream].rule != nil && r.Status == Completed
+		if cutoff, ok := keep.Cutoffs[ref.Stream]; ok && r.Date.Before(cutoff) && !inHistory {
 			old[ref] = true
 		}
 	}
@@ -120,7 +121,7 @@ func (l *lineage) prunable(keep Retention) ([]Ref, error) {
 	kept := slices.DeleteFunc(slices.Collect(maps.Keys(l.records)), func(ref Ref) bool { return old[ref] })
 	for i := 0; i < len(kept) && len(old) > 0; i++ {
 		for _, input := range expand(l.records[kept[i]].BuiltFrom) {
-			if old[input] {
+			if old[input] && l.records[input].Status == Completed {
 				delete(old, input)
 				kept = append(kept, input)
 			}

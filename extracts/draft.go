@@ -28,6 +28,7 @@ import (
 	"github.com/weft/weft/internal/blocks"
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/history"
 )
 
 // Draft is an extract that is being written. Nobody sees it until it is committed. Its methods fill in the parts of the
@@ -38,6 +39,11 @@ type Draft struct {
 	writer   *Writer
 	files    []*durable.File
 	incoming *Incoming
+	// before is the revision that it follows, if any.
+	before *record
+	// parts and list are set by [Draft.WriteParts].
+	parts *partWriter
+	list  []history.Part
 }
 
 func (d *Draft) target() string { return folder(d.Stream, d.Number, d.Revision) }
@@ -78,7 +84,7 @@ func (d *Draft) writeFile(name string, data []byte) (Digest, error) {
 
 // Commit makes the draft a completed extract. When it returns nil, the extract is on disk.
 func (d *Draft) Commit(ctx context.Context) error {
-	d.Status = Completed
+	d.Status, d.Content = Completed, fingerprint(d.Data, d.Columns, d.Window, d.AllowEmpty)
 	return d.commit(ctx)
 }
 
@@ -89,7 +95,8 @@ func (d *Draft) Fail(ctx context.Context, cause error) error {
 	if err := d.waitForFiles(); err != nil {
 		return err
 	}
-	for _, name := range []string{dataFile, indexFile} {
+	d.Layout, d.Days, d.parts = nil, nil, nil
+	for _, name := range []string{dataFile, indexFile, listFile} {
 		if err := d.writer.store.fs.RemoveAll(d.staged(name)); err != nil {
 			return err
 		}
@@ -105,6 +112,11 @@ func (d *Draft) commit(ctx context.Context) error {
 	}
 	if err := errors.Join(store.fs.SyncFolder(d.staged("")), d.waitForFiles(), context.Cause(ctx)); err != nil {
 		return err
+	}
+	if d.parts != nil {
+		if err := d.parts.publish(); err != nil {
+			return err
+		}
 	}
 	if err := store.fs.Publish(d.staged(""), d.target()); err != nil {
 		return err
@@ -129,8 +141,8 @@ func (d *Draft) addToJournal(view *View, manifest Digest) error {
 	if d.Status != Completed {
 		return view.journal.add(0, line)
 	}
-	inputs := localInputs(d.Inputs)
-	if err := d.writer.store.checkPresent(inputs); err != nil {
+	read, inputs := localInputs(d.Inputs)
+	if err := d.writer.store.checkPresent(read); err != nil {
 		return err
 	}
 	if d.Revision > 1 {
@@ -166,6 +178,9 @@ func (d *Draft) waitForFiles() error {
 	}
 	for _, file := range d.files {
 		first = cmp.Or(first, file.Wait())
+	}
+	if d.parts != nil {
+		first = cmp.Or(first, d.parts.wait())
 	}
 	return first
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/weft/weft/internal/history"
 	"github.com/weft/weft/tags"
 )
 
@@ -26,6 +27,10 @@ type Entry struct {
 	Status    Status    `json:"status"`
 	Tags      tags.Set  `json:"tags,omitempty"`
 	Rows      int64     `json:"rows"`
+	// Window is the days that the fetch asked for, if it named any.
+	Window history.Window `json:"window,omitzero"`
+	// Content is the same for two completed extracts only if they give readers the same.
+	Content string `json:"content,omitempty"`
 	// Received is zero for an extract of a computed stream.
 	Received Received `json:"received,omitzero"`
 	// ExportDue says that the stream's export is still to be written.
@@ -48,6 +53,8 @@ type Received struct {
 	Digest
 	// Kept is where the copy lies, from the stream's folder. Revisions share it.
 	Kept string `json:"kept"`
+	// Packed says that the copy is compressed with zstd.
+	Packed bool `json:"packed,omitempty"`
 }
 
 // Kind says what made the extract: "scheduled", "manual" or "computed".

@@ -6,7 +6,7 @@ import (
 )
 
 // formatVersion is the version of the store's files that this release writes, and the newest that it reads.
-const formatVersion = 1
+const formatVersion = 2
 
 var (
 	// ErrNotFound is wrapped by the error for an extract or revision that the store does not hold.

@@ -26,11 +26,12 @@ type Extract struct {
 
 	store  *Store
 	stream string // as the store calls it
+	line   *record
 	data   *blocks.Table
 }
 
 func (v *View) open(r *record) (*Extract, error) {
-	x := &Extract{Name: Name(v.name, r.Number), store: v.journal.store, stream: v.journal.stream}
+	x := &Extract{Name: Name(v.name, r.Number), store: v.journal.store, stream: v.journal.stream, line: r}
 	x.Number, x.Revision = r.Number, r.Revision
 	name := x.path(manifestFile)
 	data, err := x.readFile(name)
@@ -54,12 +55,32 @@ func (v *View) open(r *record) (*Extract, error) {
 	return x, nil
 }
 
-// Table returns the extract's rows. Each block is checked as it is read.
-func (x *Extract) Table() engine.Rows { return x.data.Stream() }
+// Table returns the extract's rows. Each block or part is checked as it is read.
+func (x *Extract) Table() engine.Rows {
+	if x.Layout == nil {
+		return x.data.Stream()
+	}
+	return engine.Rows{Header: x.Header(), Repeatable: true, Bytes: x.Data.Bytes, Each: func(run *engine.Run, visit engine.Visit) error {
+		t, err := x.ownTable()
+		if err != nil {
+			return err
+		}
+		return t.Rows(t.Pieces, false).Each(run, visit)
+	}}
+}
 
-// Page returns up to count rows from offset on, and reads only their blocks.
+// Page returns up to count rows from offset on, and reads only their blocks or parts.
 func (x *Extract) Page(ctx context.Context, offset int64, count int) ([][]string, error) {
-	return x.data.Page(ctx, offset, count)
+	if x.Layout == nil {
+		return x.data.Page(ctx, offset, count)
+	}
+	t, err := x.ownTable()
+	if err != nil {
+		return nil, err
+	}
+	run := engine.NewRun(ctx, engine.Limits{Workers: 1})
+	defer run.Close()
+	return t.Page(run, offset, count, false)
 }
 
 func (x *Extract) path(file string) string {
@@ -85,14 +106,7 @@ func (x *Extract) openFile(name string) (billy.File, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return file, err
 	}
-	now, err := x.store.View(x.stream)
-	if err != nil {
-		return nil, err
-	}
-	if r, err := now.find(x.Number, 0); r == nil && err == nil {
-		return nil, deletedMeanwhile(x.Name)
-	}
-	return nil, x.damaged(name, "is missing")
+	return nil, x.store.whyMissing(x.stream, x.Number, x.Name, name)
 }
 
 func (x *Extract) readFile(name string) ([]byte, error) {

@@ -3,6 +3,7 @@ package extracts
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"path"
 	"path/filepath"
 	"time"
@@ -57,7 +58,12 @@ type journal struct {
 	err      error             // why no earlier one can be read
 }
 
-func (s *Store) openJournal(stream string) (j *journal, err error) {
+func (s *Store) openJournal(stream string) (*journal, error) {
+	return s.openJournalAt(stream, math.MaxInt64)
+}
+
+// openJournalAt opens a journal as it was when it ended at a byte.
+func (s *Store) openJournalAt(stream string, end int64) (j *journal, err error) {
 	if err := CheckName(stream); err != nil {
 		return nil, err
 	}
@@ -70,6 +76,11 @@ func (s *Store) openJournal(stream string) (j *journal, err error) {
 	}
 	if j.log.End() == 0 {
 		return j, j.checkNew()
+	}
+	for j.log.Unread() > end {
+		if _, err := j.log.Previous(); err != nil {
+			return nil, err
+		}
 	}
 	_, err = j.record(0)
 	return j, err

@@ -53,17 +53,26 @@ func contains(ranges []numberRange, ref Ref) bool {
 	})
 }
 
-// localInputs leaves out the extracts of mounted stores, which do not know their readers.
-func localInputs(inputs []Input) []Ref {
-	var refs []Ref
+// localInputs returns the extracts that were read, and those that count as read, which a [Span] may have more of. It
+// leaves out mounted stores, which do not know their readers.
+func localInputs(inputs []Input) (read, counted []Ref) {
 	for _, input := range inputs {
-		if !strings.Contains(input.Stream, mountSeparator) {
-			for _, used := range input.Extracts {
-				refs = append(refs, Ref{input.Stream, used.Number})
+		if strings.Contains(input.Stream, mountSeparator) {
+			continue
+		}
+		for _, used := range input.Extracts {
+			read = append(read, Ref{input.Stream, used.Number})
+		}
+		if input.Span != nil {
+			for _, r := range input.Span.exact {
+				read = append(read, Ref{input.Stream, r.Number})
+			}
+			for _, numbers := range input.Span.Numbers {
+				counted = append(counted, expand([]numberRange{{Stream: input.Stream, First: numbers[0], Last: numbers[1]}})...)
 			}
 		}
 	}
-	return refs
+	return read, append(counted, read...)
 }
 
 // checkPresent returns an error if one of the extracts has been deleted.
@@ -117,6 +126,9 @@ func (s *Store) lineage() (*lineage, error) {
 }
 
 func (l *lineage) dependants(of Ref) []Ref {
+	if r := l.records[of]; r != nil && r.Status == Failed {
+		return nil // a range of numbers may pass over it
+	}
 	var found []Ref
 	for ref, r := range l.records {
 		if contains(r.BuiltFrom, of) {

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/history"
 	"github.com/weft/weft/tags"
 )
 
@@ -29,6 +30,12 @@ type Manifest struct {
 	Data    Digest          `json:"data,omitzero"`
 	Index   Digest          `json:"index,omitzero"`
 	Blocks  int             `json:"blocks,omitempty"`
+	// Layout is set if the rows are in parts. Then Data is of their digests, and Index is of their list.
+	Layout *history.Layout `json:"layout,omitempty"`
+	// AllowEmpty says that it has no rows, and was allowed to remove some from its history.
+	AllowEmpty bool `json:"allow_empty,omitempty"`
+	// Days is set if a computed extract was worked out day by day.
+	Days *DayCount `json:"days,omitempty"`
 
 	Recipe Recipe `json:"recipe"`
 	// ScriptTags are the tags as the scripts left them, before any change by hand.
@@ -40,6 +47,12 @@ type Manifest struct {
 	Skipped []format.Skipped `json:"skipped,omitempty"`
 	// Steps holds each step's report. The store does not look inside.
 	Steps json.RawMessage `json:"steps,omitempty"`
+}
+
+// DayCount says how many days of a history the scripts ran on. The others were taken from an earlier result.
+type DayCount struct {
+	All      int `json:"all"`
+	Computed int `json:"computed"`
 }
 
 // Digest is the size and checksum of a file.
@@ -77,16 +90,20 @@ const (
 
 // Input is a question that a run asked of the store, and its answer.
 type Input struct {
-	Role     Role   `json:"role"`
-	Stream   string `json:"stream"`
-	Choice   Choice `json:"choice,omitzero"`
+	Role   Role   `json:"role"`
+	Stream string `json:"stream"`
+	Choice Choice `json:"choice,omitzero"`
+	// Extracts are newest first. If there is a Span, only the newest is listed.
 	Extracts []Used `json:"extracts"`
+	Span     *Span  `json:"span,omitempty"`
+	// Fingerprint changes if the rows may have. Format version 1 has none.
+	Fingerprint string `json:"fingerprint,omitempty"`
 }
 
 func (in Input) sameQuestion(other Input) bool {
 	a, b := in.Choice, other.Choice
 	return in.Role == other.Role && in.Stream == other.Stream &&
-		a.All == b.All && a.IgnoreDate == b.IgnoreDate && a.MaxAge == b.MaxAge &&
+		a.All == b.All && a.Pull == b.Pull && a.IgnoreDate == b.IgnoreDate && a.MaxAge == b.MaxAge &&
 		slices.Equal(a.IncludeTags, b.IncludeTags) && slices.Equal(a.ExcludeTags, b.ExcludeTags)
 }
 

@@ -80,12 +80,25 @@ func (s *Snapshot) Changed(in Input) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	now, err := s.askAgain(view, in)
+	answer, records, err := s.ask(view, in, func(view *View, c Choice) ([]Used, error) { return s.chooseAgain(view, c, in) })
 	if _, none := errors.AsType[*NoExtractError](err); none {
 		return fmt.Sprintf("%q has no extract for it any more", in.Stream), nil
 	}
-	if err != nil {
+	if errors.Is(err, ErrNotFound) {
+		return "it would no longer read " + in.Extracts[0].Name, nil
+	}
+	if err != nil || answer.Fingerprint == in.Fingerprint && answer.Span != nil {
 		return "", err
+	}
+	if in.Span != nil || answer.Span != nil && answer.Span.Rule != nil {
+		if in.Role == earlierRole {
+			return "the extracts before it have changed", nil
+		}
+		return fmt.Sprintf("the history of %q has changed", in.Stream), nil
+	}
+	var now []Used
+	for _, r := range slices.Backward(records) {
+		now = append(now, r.used(in.Stream, s.Date, ""))
 	}
 	for i := range max(len(now), len(in.Extracts)) {
 		switch {
@@ -102,24 +115,14 @@ func (s *Snapshot) Changed(in Input) (string, error) {
 	return "", nil
 }
 
-func (s *Snapshot) askAgain(view *View, in Input) ([]Used, error) {
-	switch in.Role {
-	case FromRole:
-		r, err := view.find(in.Extracts[0].Number, 0)
-		if r == nil {
-			return nil, err
-		}
-		return []Used{r.used(in.Stream, s.Date, "")}, nil
-	case earlierRole:
-		return s.earlier(view)
-	}
+func (s *Snapshot) chooseAgain(view *View, c Choice, in Input) ([]Used, error) {
 	at, err := s.horizon(view)
 	if err != nil {
 		return nil, err
 	}
 	// A choice that ignores dates takes what is there at the time. What has come since, for later days, is no change.
-	return s.chooseAt(view, in.Choice, at, func(e Entry) bool {
-		return in.Choice.ignoresDates() && e.Date.After(at) && e.Date.After(in.Extracts[0].Date)
+	return s.chooseAt(view, c, at, func(e Entry) bool {
+		return c.ignoresDates() && e.Date.After(at) && e.Date.After(in.Extracts[0].Date)
 	})
 }
 

@@ -1,10 +1,14 @@
 package extracts
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/handle"
 )
 
 // Snapshot is the [Catalog] of one run. It records each choice and what it gave, which is the run's lineage.
@@ -26,7 +30,7 @@ type Snapshot struct {
 	mu       sync.Mutex
 	views    map[string]*View
 	inputs   []Input
-	answers  [][]Chosen // one for each input
+	answers  []answer // one for each input
 	recorded []Input
 	replay   bool
 }
@@ -77,76 +81,119 @@ func (s *Snapshot) View(stream string) (*View, error) {
 
 // Choose implements [Catalog].
 func (s *Snapshot) Choose(stream string, c Choice) ([]Chosen, error) {
-	return s.answer(Input{Role: ChosenRole, Stream: stream, Choice: c}, func(view *View) ([]Used, error) {
-		return s.choose(view, c)
-	})
+	a, err := s.answer(Input{Role: ChosenRole, Stream: stream, Choice: c})
+	return slices.Clone(a.chosen), err
 }
 
-// Earlier implements [Catalog].
+// Earlier implements [Catalog]. They come as one table.
 func (s *Snapshot) Earlier() ([]Chosen, error) {
 	if s.Stream == "" {
 		return nil, nil
 	}
-	return s.answer(Input{Role: earlierRole, Stream: s.Stream}, s.earlier)
+	a, err := s.answer(Input{Role: earlierRole, Stream: s.Stream})
+	return slices.Clone(a.chosen), err
 }
 
-func (s *Snapshot) earlier(view *View) ([]Used, error) {
-	entries, err := view.Entries()
-	var earlier []Used
-	for _, e := range entries {
-		if e.Status == Completed && NewestFirst(e, Entry{Number: s.Number, Date: s.Date, From: s.Start}) > 0 {
-			earlier = append(earlier, e.used(s.Stream, s.Date, "an earlier extract"))
-		}
-	}
-	return earlier, err
+// From returns what a computed extract starts from: the history of a stream as of one of its extracts.
+func (s *Snapshot) From(ref Ref) (*History, error) {
+	a, err := s.answer(Input{Role: FromRole, Stream: ref.Stream, Extracts: []Used{{Number: ref.Number}}})
+	return a.history, err
 }
 
-// From returns the extract that a computed one starts from, at its newest revision.
-func (s *Snapshot) From(ref Ref) (Chosen, error) {
-	chosen, err := s.answer(Input{Role: FromRole, Stream: ref.Stream}, func(view *View) ([]Used, error) {
-		r, err := view.mustFind(ref.Number, 0)
-		if err != nil {
-			return nil, err
-		}
-		return []Used{r.used(ref.Stream, s.Date, "the stream is computed from it")}, nil
-	})
-	if err != nil {
-		return Chosen{}, err
-	}
-	return chosen[0], nil
+// Recorded returns the rows that a recorded input had, for a snapshot with the Stream and Number of its extract.
+func (s *Snapshot) Recorded(in Input) ([]Chosen, error) {
+	s.Replay([]Input{in})
+	a, err := s.answer(in)
+	return a.chosen, err
 }
 
-func (s *Snapshot) answer(question Input, choose func(*View) ([]Used, error)) ([]Chosen, error) {
+// answer is an input, opened. History is set if it is one table.
+type answer struct {
+	chosen  []Chosen
+	history *History
+}
+
+func (s *Snapshot) answer(question Input) (answer, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if i := slices.IndexFunc(s.inputs, question.sameQuestion); i >= 0 {
-		return slices.Clone(s.answers[i]), nil
+		return s.answers[i], nil
 	}
 	view, err := s.View(question.Stream)
 	if err != nil {
-		return nil, err
+		return answer{}, err
 	}
+	var in Input
+	var records []*record
 	open := view.openNewest
 	if s.replay {
-		question.Extracts, err = s.recall(question)
+		in, records, err = s.recall(view, question)
 		open = view.open
 	} else {
-		question.Extracts, err = choose(view)
+		in, records, err = s.ask(view, question, s.choose)
 	}
 	if err != nil {
-		return nil, err
+		return answer{}, err
 	}
-	chosen, err := view.openAll(question.Extracts, s.Workers, open)
-	if err != nil {
-		return nil, err
+	a, err := s.open(view, in, records, open)
+	if err == nil {
+		s.inputs, s.answers = append(s.inputs, in), append(s.answers, a)
 	}
-	s.inputs, s.answers = append(s.inputs, question), append(s.answers, chosen)
-	return slices.Clone(chosen), nil
+	return a, err
 }
 
-func (s *Snapshot) recall(question Input) ([]Used, error) {
-	if i := slices.IndexFunc(s.recorded, question.sameQuestion); i >= 0 {
-		return s.recorded[i].Extracts, nil
+// open opens an input's records, which are oldest first.
+func (s *Snapshot) open(view *View, in Input, records []*record, open func(*record) (*Extract, error)) (a answer, err error) {
+	if in.Span != nil && in.Span.Rule != nil {
+		if a.history, err = view.openHistory(in.Span.Rule, records, s.Workers); err == nil {
+			a.chosen = []Chosen{{in.Extracts[0], handle.Of(a.history.Rows(false))}}
+		}
+		return a, err
 	}
-	return nil, fmt.Errorf("the manifest does not say which extracts of %q were read", question.Stream)
+	all, err := openEach(records, s.Workers, open)
+	if err != nil {
+		return a, err
+	}
+	var tables []engine.Rows
+	for _, x := range slices.Backward(all) {
+		tables = append(tables, x.Table())
+	}
+	if in.Span != nil {
+		tables = []engine.Rows{engine.Stack(tables...)}
+	}
+	for i, rows := range tables {
+		a.chosen = append(a.chosen, Chosen{in.Extracts[i], handle.Of(rows)})
+	}
+	if in.Role == FromRole {
+		a.history, err = all[0].Alone()
+	}
+	return a, err
+}
+
+// own returns the number of the extract being made if it is of this stream, and otherwise 0.
+func (s *Snapshot) own(stream string) int {
+	if stream == s.Stream {
+		return s.Number
+	}
+	return 0
+}
+
+// recall is ask for a run that gets the answers of an earlier one.
+func (s *Snapshot) recall(view *View, question Input) (in Input, records []*record, err error) {
+	i := slices.IndexFunc(s.recorded, question.sameQuestion)
+	if i < 0 {
+		return in, nil, fmt.Errorf("the manifest does not say which extracts of %q were read", question.Stream)
+	}
+	if in = s.recorded[i]; in.Span == nil {
+		records, err = view.findAll(in.Extracts)
+		return in, records, err
+	}
+	records, err = view.recall(in, s.own(in.Stream))
+	in.Span = new(*in.Span)
+	in.Span.exact = records
+	if in.Span.Rule != nil {
+		in.Span.Rule = new(*in.Span.Rule)
+		in.Span.Rule.Zone = cmp.Or(view.journal.store.Zone, time.UTC)
+	}
+	return in, records, err
 }

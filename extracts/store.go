@@ -6,11 +6,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/go-git/go-billy/v5"
 
 	"github.com/weft/weft/internal/durable"
+	"github.com/weft/weft/internal/history"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -23,12 +25,20 @@ const (
 	dataFile     = "data.csv"
 	indexFile    = "blocks.bin"
 	receivedStem = "received"
+	partsDir     = "parts"
+	listFile     = "parts.json" + packedSuffix
+	savedFile    = "history.cache"
+	packedSuffix = ".zst"
 )
 
 const maxNameBytes = 100
 
 // Store holds the extracts of some streams. Any number of goroutines and processes may use one store at once.
 type Store struct {
+	// Histories has the rule of each stream with a history, and Zone is that of their days. Set them before the first use.
+	Histories map[string]history.Rule
+	Zone      *time.Location
+
 	fs  durable.FS
 	dir string
 }
@@ -39,11 +49,11 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{durable.OnDisk(dir), dir}, nil
+	return &Store{fs: durable.OnDisk(dir), dir: dir}, nil
 }
 
 // New returns the store on a file system. Commits survive a power cut if its files have a Sync method.
-func New(files billy.Filesystem) *Store { return &Store{durable.On(files), files.Root()} }
+func New(files billy.Filesystem) *Store { return &Store{fs: durable.On(files), dir: files.Root()} }
 
 // CheckName returns an error unless name can be that of a stream, and so of a folder on any system.
 func CheckName(name string) error {

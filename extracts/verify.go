@@ -95,8 +95,10 @@ func (v *verifier) verifyRevision(view *View, number, revision int) error {
 		return nil
 	}
 	v.Bytes += x.Data.Bytes + x.Index.Bytes
-	v.note(x.checkFile(x.path(dataFile), x.Data))
-	v.note(x.checkFile(x.path(indexFile), x.Index))
+	if x.Layout == nil {
+		v.note(x.checkFile(x.path(dataFile), x.Data))
+		v.note(x.checkFile(x.path(indexFile), x.Index))
+	}
 	for _, input := range x.Inputs {
 		for _, used := range input.Extracts {
 			key := Used{Stream: input.Stream, Number: used.Number, Revision: used.Revision, Date: used.Date.UTC()}

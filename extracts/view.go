@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/handle"
+	"github.com/weft/weft/internal/history"
 )
 
 // View is a stream as it was at one moment. It is for one goroutine.
@@ -19,6 +19,9 @@ type View struct {
 	name string
 	// undated says that the latest extract holds for readers of every date.
 	undated bool
+	// rule is set if the stream has a history. Cumulative says that it is computed from one, so that each extract holds all.
+	rule       *history.Rule
+	cumulative bool
 }
 
 // View returns a stream as it is now. A stream that was never fetched is empty.
@@ -27,7 +30,11 @@ func (s *Store) View(stream string) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &View{journal: j, name: stream}, nil
+	v := &View{journal: j, name: stream}
+	if rule, ok := s.Histories[stream]; ok {
+		v.rule = &rule
+	}
+	return v, nil
 }
 
 // checkEnd notices a journal that has lost its end, in which a reader would find an older state.
@@ -96,6 +103,13 @@ func (v *View) Slot(date time.Time) (*Entry, error) {
 // Latest returns the newest completed extract, or nil.
 func (v *View) Latest() (*Entry, error) {
 	return v.newest(func(e Entry) bool { return e.Status == Completed })
+}
+
+// Before returns the completed extract that comes before another by date, or nil.
+func (v *View) Before(later Entry) (*Entry, error) {
+	return v.newest(func(e Entry) bool {
+		return e.Status == Completed && e.Number != later.Number && NewestFirst(e, later) > 0
+	})
 }
 
 // LatestAttempt returns the newest extract, completed or failed, or nil.
@@ -200,23 +214,26 @@ func (v *View) openNewest(r *record) (*Extract, error) {
 	return v.open(r)
 }
 
-// openAll opens extracts on several cores, since a history has hundreds.
-func (v *View) openAll(all []Used, workers int, open func(*record) (*Extract, error)) ([]Chosen, error) {
-	records := make([]*record, len(all))
-	for i, used := range all {
-		var err error
-		if records[i], err = v.mustFind(used.Number, used.Revision); err != nil {
+// findAll returns the records of extracts that are listed newest first, oldest first.
+func (v *View) findAll(all []Used) ([]*record, error) {
+	var records []*record
+	for _, used := range slices.Backward(all) {
+		r, err := v.mustFind(used.Number, used.Revision)
+		if err != nil {
 			return nil, err
 		}
+		records = append(records, r)
 	}
+	return records, nil
+}
+
+// openEach opens extracts on several cores, since a history has hundreds.
+func openEach(records []*record, workers int, open func(*record) (*Extract, error)) ([]*Extract, error) {
 	run := engine.NewRun(context.Background(), engine.Limits{Workers: workers})
 	defer run.Close()
-	chosen := make([]Chosen, len(all))
-	return chosen, run.Parallel(len(all), func(_ *engine.Arena, i int) error {
-		x, err := open(records[i])
-		if err == nil {
-			chosen[i] = Chosen{all[i], handle.Of(x.Table())}
-		}
+	all := make([]*Extract, len(records))
+	return all, run.Parallel(len(records), func(_ *engine.Arena, i int) (err error) {
+		all[i], err = open(records[i])
 		return err
 	})
 }

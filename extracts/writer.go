@@ -52,6 +52,7 @@ func (w *Writer) Begin(number int) (*Draft, error) {
 			return nil, err
 		}
 		d.Number, d.Revision, d.Received = number, before.Revision+1, before.Received
+		d.before, d.Window = before, before.Window
 	}
 	if err := cmp.Or(view.journal.checkNoFolder(d.Number, d.Revision), view.journal.checkLength()); err != nil {
 		return nil, err

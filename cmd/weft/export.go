@@ -11,41 +11,40 @@ import (
 
 func (a *app) exportCommand() *cobra.Command {
 	var output outputFlags
+	var origin bool
 	cmd := &cobra.Command{
 		Use:               "export STREAM[@N]",
-		Short:             "Write an extract's data",
-		Long:              "Write the data of an extract, by default the latest completed one. STREAM@N.R is revision R.",
+		Short:             "Write a stream's history, or an extract's data",
+		Long:              "Write a stream's history or, if it has none, its latest completed extract.\nSTREAM@N is one extract, and STREAM@N.R its revision R.",
 		Example:           "  weft export facebook_ads -o facebook.parquet",
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeExtract,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.export(ctx, p, args[0], &output)
+			return a.export(ctx, p, args[0], origin, &output)
 		}),
 	}
 	output.add(cmd)
 	cmd.Flags().StringVar(&output.format, "format", "", "the same `FORMAT` as --to")
+	cmd.Flags().BoolVar(&origin, "origin", false, "add a column Extract with each row's extract")
 	return cmd
 }
 
-func (a *app) export(ctx context.Context, p *project.Project, address string, output *outputFlags) error {
+func (a *app) export(ctx context.Context, p *project.Project, address string, origin bool, output *outputFlags) error {
 	if err := output.check(p); err != nil {
 		return err
 	}
-	x, err := p.Extract(address)
+	h, err := p.History(address)
 	if err != nil {
 		return err
 	}
-	if err := x.CheckCompleted(); err != nil {
-		return err
-	}
-	data, err := fetch.ExportData(ctx, p, x, output.target)
+	data, err := fetch.ExportData(ctx, p, h.Newest, output.target)
 	if err != nil {
 		return err
 	}
 	run := a.newRun(ctx)
 	defer run.Close()
 	progress := a.progress(output)
-	data.Rows = progress.Watch(x.Name, data.Rows)
+	data.Rows = progress.Watch(h.Newest.Name, h.Rows(origin))
 	err = output.write(run, data)
 	progress.Stop()
 	if err == nil {

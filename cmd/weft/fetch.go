@@ -44,6 +44,8 @@ func (a *app) fetchCommand() *cobra.Command {
 	flags.StringVar(&at, "at", "", "the extract's date, as an RFC 3339 `TIME` (default: now)")
 	flags.BoolVar(&request.Scheduled, "scheduled", false, "make that date a slot, which is committed once")
 	flags.BoolVar(&request.Replace, "replace", false, "let other bytes for a committed slot become a new revision")
+	flags.StringVar(&request.Window.From, "from", "", "the first `DAY` that the extract covers")
+	flags.StringVar(&request.Window.To, "to", "", "the last `DAY` that the extract covers")
 	flags.StringArrayVar(&request.Tags, "tag", nil, "give the extract this `TAG`")
 	addDroppedColumnsFlag(cmd, &request.Options)
 	addReadFlags(flags, &request.Read)
@@ -52,7 +54,8 @@ func (a *app) fetchCommand() *cobra.Command {
 
 func addDroppedColumnsFlag(cmd *cobra.Command, options *fetch.Options) {
 	cmd.Flags().BoolVar(&options.AllowDroppedColumns, "allow-dropped-columns", false,
-		"take a file that shares no column with the last one, and let a computed stream lose columns")
+		"take a file that shares no column with the last one, and let a history or a computed stream lose columns")
+	cmd.Flags().BoolVar(&options.AllowEmpty, "allow-empty", false, "let an extract without rows remove rows from its history")
 }
 
 func (a *app) fetch(ctx context.Context, p *project.Project, request fetch.Request) error {

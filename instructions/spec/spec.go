@@ -113,11 +113,13 @@ type Extracts struct {
 	IncludeTags    []string `option:"include_tags" help:"Use every extract that has any of these tags, whatever its date."`
 	ExcludeTags    []string `option:"exclude_tags" help:"Never use an extract that has any of these tags."`
 	IgnoreJoinDate bool     `option:"ignore_join_date" help:"Also consider extracts dated after the current one."`
+	History        *bool    `option:"history" help:"Set it to false to read a stream with a history as its pulls came."`
 }
 
 // Choice returns the options as the store takes them.
 func (e Extracts) Choice(all bool) extracts.Choice {
 	return extracts.Choice{
 		All: all, IncludeTags: e.IncludeTags, ExcludeTags: e.ExcludeTags, IgnoreDate: e.IgnoreJoinDate,
+		Pull: e.History != nil && !*e.History,
 	}
 }

@@ -81,11 +81,19 @@ func (f FS) MakeDraftFolder(dir string) error {
 // Publish gives a draft, which is a file or a folder, its final name at once and for good. Call [File.Wait] on its files
 // first, so that not even a power cut can leave the name standing for a part.
 func (f FS) Publish(draft, name string) error {
-	if err := f.files.Rename(f.Path(draft), f.Path(name)); err != nil {
-		return Failed(err)
+	if err := f.Move(draft, name); err != nil {
+		return err
 	}
 	return f.SyncFolder(path.Dir(name))
 }
+
+// Move is [FS.Publish] without the sync, for a caller that moves many files into one folder and then syncs that.
+func (f FS) Move(draft, name string) error {
+	return Failed(f.files.Rename(f.Path(draft), f.Path(name)))
+}
+
+// ReadFile returns all of a file.
+func (f FS) ReadFile(name string) ([]byte, error) { return util.ReadFile(f.files, f.Path(name)) }
 
 // Exists reports whether there is a file or folder of this name.
 func (f FS) Exists(name string) (bool, error) {

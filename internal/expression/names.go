@@ -113,6 +113,7 @@ func (b *binder) param(name string, at diagnostic.Span) value {
 
 func (b *binder) meta(n *syntax.Node) value {
 	meta := b.scope.Meta
+	b.scope.ReadsMeta = b.scope.ReadsMeta || n.Text != "stream"
 	// Outside a project there is no extract, and so neither a number nor a date.
 	var extract scalar.Number
 	var date scalar.Date

@@ -76,12 +76,17 @@ func (s *State) merged() (all engine.Header, positions [][]int) {
 	return all, positions
 }
 
+// WithOrigin adds the column that has each row's extract.
+func WithOrigin(header engine.Header) engine.Header {
+	return header.With(engine.Field{Name: "Extract", Type: engine.TextType}).Unique()
+}
+
 // Rows returns the rows of some of the table's pieces. With origin, a last column has each row's extract.
 func (t *Table) Rows(pieces []Piece, origin bool) engine.Rows {
 	header, positions := t.merged()
 	rows := engine.Rows{Header: header, Repeatable: true}
 	if origin {
-		rows.Header = header.With(engine.Field{Name: "Extract", Type: engine.TextType}).Unique()
+		rows.Header = WithOrigin(header)
 	}
 	for i := range pieces {
 		rows.Bytes += int64(pieces[i].Bytes)

@@ -71,6 +71,9 @@ func Open(files durable.FS, path string, damaged func(problem string) error) (*L
 // End returns where the last line ends.
 func (l *Log) End() int64 { return l.end }
 
+// Unread returns where the lines end that have not been read yet.
+func (l *Log) Unread() int64 { return l.start + int64(len(l.unread)) }
+
 // LostLines reports whether the log is shorter than it has been.
 func (l *Log) LostLines() bool { return l.end < l.notedEnd }
 

@@ -97,7 +97,11 @@ func inputColumns(p *project.Project, stream *config.Stream) (engine.Header, err
 		return nil, err
 	}
 	if stream.Computed() {
-		return x.Header(), nil
+		h, err := view.History(x.Number)
+		if err != nil {
+			return nil, err
+		}
+		return h.Header, nil
 	}
 	kept, err := x.OpenReceived()
 	if err != nil {

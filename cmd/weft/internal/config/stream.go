@@ -41,6 +41,10 @@ type Stream struct {
 	CatchUp *int `toml:"catch_up"`
 	Retries *int `toml:"retries"`
 
+	// History says how its extracts make one table. Lookback is how many days each asks its source for, such as "30d".
+	History  *History `toml:"history"`
+	Lookback string   `toml:"lookback"`
+
 	Scripts  []string          `toml:"scripts"`
 	Params   map[string]string `toml:"params"`
 	Exports  Exports           `toml:"export"`

@@ -31,6 +31,10 @@ type build struct {
 	keep engine.Header
 	// lastFile lists the columns of the stream's last file, of which this one must have at least one.
 	lastFile []string
+	// recorded is the revision that is made again with its own recipe and inputs, if any.
+	recorded *extracts.Extract
+	// byDay is set if the scripts run only on the days of a history that have changed.
+	byDay *byDay
 }
 
 func (op *operation) begin(stream *config.Stream, writer *extracts.Writer, number int) (*build, error) {
@@ -76,7 +80,7 @@ func (b *build) runFile(kept io.Reader) error {
 	if err := b.checkFileColumns(); err != nil {
 		return err
 	}
-	err = b.run(rows)
+	err = b.run(func(*engine.Run, dsl.Env) (engine.Rows, error) { return rows, nil })
 	b.Skipped = file.Skipped()
 	return err
 }
@@ -91,7 +95,7 @@ func (b *build) runFrom(from extracts.Ref) error {
 		return err
 	}
 	b.Inputs = b.snapshot.Inputs()
-	return b.run(handle.Rows(start.Rows))
+	return b.run(func(run *engine.Run, env dsl.Env) (engine.Rows, error) { return b.rowsToCompute(run, start, env) })
 }
 
 // dateSnapshot tells the snapshot which extract is being made, and returns the time zone of its recipe.
@@ -104,22 +108,26 @@ func (b *build) dateSnapshot() (*time.Location, error) {
 }
 
 // run runs the scripts into the draft, and notes what they did, also if they fail.
-func (b *build) run(rows engine.Rows) error {
+func (b *build) run(input func(*engine.Run, dsl.Env) (engine.Rows, error)) error {
 	zone, err := b.dateSnapshot()
+	if err != nil {
+		return err
+	}
+	run := engine.NewRun(b.op.ctx, b.op.Limits)
+	defer run.Close()
+	env := dsl.Env{Catalog: b.snapshot, Params: b.Recipe.Params, Meta: project.Meta(&b.Manifest, zone), Zone: zone}
+	rows, err := input(run, env)
 	if err != nil {
 		return err
 	}
 	if b.op.Watch != nil {
 		rows = b.op.Watch(extracts.Name(b.Stream, b.Number), rows)
 	}
-	run := engine.NewRun(b.op.ctx, b.op.Limits)
-	defer run.Close()
-	env := dsl.Env{Catalog: b.snapshot, Params: b.Recipe.Params, Meta: project.Meta(&b.Manifest, zone), Zone: zone}
 	result, err := dsl.RunAll((*table.Run)(run), b.scripts, handle.Of(rows), env, func(out table.Stream) error {
 		if err := b.checkColumns(out.Header); err != nil {
 			return err
 		}
-		return b.Write(run, handle.Rows(out))
+		return b.store(run, handle.Rows(out))
 	})
 	if err == nil {
 		b.ScriptTags = b.Recipe.Tags.With(result.AddedTags...).Without(result.RemovedTags...)
@@ -162,6 +170,7 @@ func (b *build) commitOrFail(failure error) error {
 	if err := b.Commit(b.op.ctx); err != nil {
 		return err
 	}
+	b.saveHistory()
 	b.op.note(b.Manifest)
 	b.op.export(b.stream)
 	return nil

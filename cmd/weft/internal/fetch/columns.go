@@ -3,6 +3,8 @@ package fetch
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"text/tabwriter"
 
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
@@ -72,4 +74,90 @@ func (b *build) checkFileColumns() error {
 	return fmt.Errorf("%s shares no column with the last file of %q, so it may be an error message or another report: "+
 		"it has %s, and the last had %s; if it is the right file, add --allow-dropped-columns",
 		b.Received.Name, b.Stream, phrase.QuoteAll(b.FileColumns, "and"), phrase.QuoteAll(b.lastFile, "and"))
+}
+
+// checkHistoryColumns fails if the result lacks a column of the extract before it, since a renamed column would become
+// two that are each half empty. A pull that arrives late is also compared with the one after it, for the same reason.
+func (b *build) checkHistoryColumns(view *extracts.View, header engine.Header) error {
+	if b.op.AllowDroppedColumns || len(header) == 0 {
+		return nil
+	}
+	before, after, err := b.neighbours(view)
+	if err != nil {
+		return err
+	}
+	var previous *extracts.Extract
+	if b.Revision > 1 {
+		if previous, err = view.Extract(b.Number, 0); err != nil {
+			return err
+		}
+	}
+	rerun := previous != nil && previous.Status == extracts.Completed && previous.Received.Kept == b.Received.Kept
+	if before != nil {
+		lost := lacking(header, before.Header().Names())
+		if rerun { // what it lacked before was let in then
+			lost = slices.DeleteFunc(lost, func(name string) bool { return len(lacking(previous.Header(), []string{name})) > 0 })
+		}
+		if len(lost) > 0 {
+			return droppedColumnsError(before.Name, extracts.Name(b.Stream, b.Number), lost, lacking(before.Header(), header.Names()))
+		}
+	}
+	if after != nil && !rerun {
+		if lost, added := lacking(after.Header(), header.Names()), lacking(header, after.Header().Names()); len(lost) > 0 && len(added) > 0 {
+			return droppedColumnsError(extracts.Name(b.Stream, b.Number), after.Name, lost, added)
+		}
+	}
+	return nil
+}
+
+// neighbours returns the extracts before and after the one being made. It passes over empty replies without a header.
+func (b *build) neighbours(view *extracts.View) (before, after *extracts.Extract, err error) {
+	for at := b.Entry; before == nil || len(before.Columns) == 0; at = before.Entry {
+		e, err := view.Before(at)
+		if err != nil {
+			return nil, nil, err
+		}
+		if before = nil; e == nil {
+			break
+		}
+		if before, err = view.Extract(e.Number, 0); err != nil {
+			return nil, nil, err
+		}
+	}
+	later, err := view.Since(b.Date)
+	for _, e := range slices.Backward(later) {
+		if e.Status == extracts.Completed && extracts.NewestFirst(e, b.Entry) < 0 && e.Number != b.Number {
+			if after, err = view.Extract(e.Number, 0); err != nil || len(after.Columns) > 0 {
+				return before, after, err
+			}
+		}
+	}
+	return before, nil, err
+}
+
+// lacking returns the names that a header has no column for, as stacking finds them.
+func lacking(header engine.Header, names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, err := header.Find(name)
+		return err == nil
+	})
+}
+
+func droppedColumnsError(older, newer string, lost, added []string) error {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	fmt.Fprintf(columns, "  only in %s\tonly in %s\n", older, newer)
+	for i := range max(len(lost), len(added)) {
+		fmt.Fprintf(columns, "  %s\t%s\n", quotedAt(lost, i), quotedAt(added, i))
+	}
+	_ = columns.Flush()
+	return fmt.Errorf("%s lacks columns of %s, the extract before it:\n%sif one was renamed, give it its old name in the "+
+		"stream's script; if they are really gone, add --allow-dropped-columns", newer, older, text.String())
+}
+
+func quotedAt(names []string, i int) string {
+	if i >= len(names) {
+		return "-"
+	}
+	return phrase.Quote(names[i])
 }

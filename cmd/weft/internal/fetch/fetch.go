@@ -22,6 +22,7 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/source"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/history"
 	"github.com/weft/weft/tags"
 )
 
@@ -42,6 +43,8 @@ type Request struct {
 	Once bool
 	// ArrivedBy, if set, makes a source leave the files that were modified after it for a later fetch.
 	ArrivedBy time.Time
+	// Window is the days that the extract covers. The default is what the stream's lookback gives.
+	Window history.Window
 	// Read holds settings that go before the stream's own, also in a rerun.
 	Read format.Settings
 	Tags []string
@@ -77,7 +80,7 @@ func (r Request) check(stream *config.Stream) error {
 	case r.Replace && (!r.Scheduled || r.At.IsZero()):
 		return errors.New("--replace is for a slot; name one with --at TIME --scheduled")
 	}
-	return errors.Join(tags.Check(r.Tags...), config.Override(stream.Settings, r.Read).Validate())
+	return errors.Join(checkWindow(r.Window, stream.Computed()), tags.Check(r.Tags...), config.Override(stream.Settings, r.Read).Validate())
 }
 
 // stat returns the file on disk that the request names or reads from, or nil.
@@ -156,7 +159,8 @@ func (f *fetcher) delivery(date time.Time) (source.Delivery, error) {
 	case f.stream.URL != "":
 		return source.URL(f.stream), nil
 	}
-	return source.Command(f.Dir, f.stream, date), nil
+	window, err := f.window(date)
+	return source.Command(f.Dir, f.stream, date, window), err
 }
 
 // take makes an extract of a delivery. Slot is the extract that its slot has already, if any.
@@ -177,6 +181,9 @@ func (f *fetcher) take(d source.Delivery, date time.Time, slot *extracts.Entry) 
 	defer file.Close()
 	incoming, err := b.Receive(d.About, file)
 	if err != nil {
+		return err
+	}
+	if b.Window, err = f.window(date); err != nil {
 		return err
 	}
 	if slot != nil {

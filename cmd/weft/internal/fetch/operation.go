@@ -17,6 +17,8 @@ import (
 type Options struct {
 	// AllowDroppedColumns lets a computed stream lose columns, and a file have none in common with the last one.
 	AllowDroppedColumns bool
+	// AllowEmpty lets an extract without rows remove some from its history.
+	AllowEmpty bool
 	// Watch, if set, may wrap the input of each run, to show progress.
 	Watch func(name string, rows engine.Rows) engine.Rows
 }

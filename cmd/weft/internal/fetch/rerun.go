@@ -50,6 +50,7 @@ func (op *operation) rerun(stream *config.Stream, writer *extracts.Writer, old *
 	defer b.Close()
 	b.Date, b.Scheduled, b.Received, b.Seen = old.Date, old.Scheduled, old.Received, old.Seen
 	b.Recipe.Tags, b.Recipe.ReadFlags = old.Recipe.Tags, old.Recipe.ReadFlags
+	b.AllowEmpty = old.AllowEmpty
 	if asRecorded {
 		err = b.useRecorded(old)
 	} else {
@@ -72,7 +73,7 @@ func (b *build) useRecorded(old *extracts.Extract) error {
 	if old.Status != extracts.Completed {
 		return errs.Usagef("%s failed, so there is no result to make again; rerun it without --as-recorded", old.Name)
 	}
-	b.Recipe = old.Recipe
+	b.Recipe, b.recorded, b.Window = old.Recipe, old, old.Window
 	var scripts []*dsl.Script
 	for _, script := range old.Recipe.Scripts {
 		scripts = append(scripts, dsl.Parse(script.Name, script.Source))

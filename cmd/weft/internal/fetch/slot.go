@@ -47,11 +47,11 @@ func (f *fetcher) replaces(slot *extracts.Entry, b *build, incoming *extracts.In
 		return false, err
 	}
 	switch {
-	case slot.Received.Digest == b.Received.Digest:
+	case slot.Received.Digest == b.Received.Digest && (slot.Window == b.Window || !f.request.Window.IsSet()):
 		return false, f.unchanged(slot)
 	case !f.request.Replace:
-		return false, fmt.Errorf("the slot %s is already committed as %s, from other bytes; to replace it, fetch again "+
-			"with --replace", slot.Date.In(f.Zone).Format(time.RFC3339), extracts.Name(b.Stream, slot.Number))
+		return false, fmt.Errorf("the slot %s is already committed as %s, from other bytes or days; to replace it, "+
+			"fetch again with --replace", slot.Date.In(f.Zone).Format(time.RFC3339), extracts.Name(b.Stream, slot.Number))
 	}
 	return true, nil
 }

@@ -42,6 +42,22 @@ func (p *Project) Extract(address string) (*extracts.Extract, error) {
 	return p.extract(address, (*extracts.View).Latest)
 }
 
+// History opens what an address gives a reader: for STREAM all that the stream holds, and for STREAM@N that extract.
+func (p *Project) History(address string) (*extracts.History, error) {
+	x, err := p.Extract(address)
+	if err != nil {
+		return nil, err
+	}
+	if strings.Contains(address, "@") {
+		return x.Alone()
+	}
+	view, err := p.Library.View(address)
+	if err != nil {
+		return nil, err
+	}
+	return view.History(x.Number)
+}
+
 // Attempt is [Project.Extract], except that the latest may be a failed one.
 func (p *Project) Attempt(address string) (*extracts.Extract, error) {
 	return p.extract(address, (*extracts.View).LatestAttempt)

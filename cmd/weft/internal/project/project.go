@@ -19,6 +19,7 @@ import (
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/history"
 )
 
 // Project is a folder with a weft.toml, as that was when it was opened. Scripts are read anew for each run. Any
@@ -74,6 +75,12 @@ func Open(dir string) (*Project, error) {
 	p.Library = &extracts.Library{
 		Store: store, Streams: p.Names(), Mounts: map[string]func() (*extracts.Library, error){},
 		Hint: "add it to " + config.FileName + ", as [streams.NAME] or under [mounts]",
+	}
+	store.Histories, store.Zone, p.Library.From = map[string]history.Rule{}, p.Zone, map[string]string{}
+	for name, stream := range p.Streams {
+		if p.Library.From[name] = stream.From; stream.History != nil {
+			store.Histories[name] = stream.History.Rule(p.Zone)
+		}
 	}
 	for name, dir := range settings.Mounts {
 		p.Library.Mounts[name] = mount(name, p.Path(dir))

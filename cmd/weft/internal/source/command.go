@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/secret"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/history"
 )
 
 const (
@@ -27,11 +28,12 @@ const (
 )
 
 // Command delivers what a stream's command, run in dir, writes to standard output for the extract of a date.
-func Command(dir string, stream *config.Stream, date time.Time) Delivery {
+// The window need not be set.
+func Command(dir string, stream *config.Stream, date time.Time, window history.Window) Delivery {
 	open := func(ctx context.Context) (io.ReadCloser, error) {
 		output, stdout := io.Pipe()
 		var running sync.WaitGroup
-		running.Go(func() { stdout.CloseWithError(runCommand(ctx, dir, stream, date, stdout)) })
+		running.Go(func() { stdout.CloseWithError(runCommand(ctx, dir, stream, date, window, stdout)) })
 		return readCloser{output.Read, func() error {
 			defer running.Wait()
 			return output.Close()
@@ -40,12 +42,12 @@ func Command(dir string, stream *config.Stream, date time.Time) Delivery {
 	return limited(stream, Delivery{extracts.Received{Name: stream.Name}, open})
 }
 
-func runCommand(ctx context.Context, dir string, stream *config.Stream, date time.Time, stdout io.Writer) error {
+func runCommand(ctx context.Context, dir string, stream *config.Stream, date time.Time, window history.Window, stdout io.Writer) error {
 	program, arguments := stream.Command[0], stream.Command[1:]
 	cmd := exec.CommandContext(ctx, program, arguments...)
 	var stderr tail
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, stdout, &stderr, strayDelay
-	cmd.Env = append(cmd.Environ(), "WEFT_STREAM="+stream.Name,
+	cmd.Env = append(cmd.Environ(), "WEFT_STREAM="+stream.Name, "WEFT_FROM="+window.From, "WEFT_TO="+window.To,
 		"WEFT_SLOT="+date.Format(time.RFC3339), "WEFT_DATE="+date.Format(time.DateOnly))
 	stopWithChildren(cmd)
 	err := cmd.Run()

@@ -1,0 +1,337 @@
+package extracts
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/weft/weft/internal/durable"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/history"
+	"github.com/weft/weft/internal/phrase"
+)
+
+// History is all that a stream holds as of one of its extracts. For a stream with a history, that is its extracts up to
+// that one, laid over each other. For any other stream, and for one computed from a history, it is that extract alone.
+// Opening it reads no row.
+type History struct {
+	// Newest is the last of its extracts.
+	Newest *Extract
+	Header engine.Header
+	// Fingerprint changes if the rows may have.
+	Fingerprint string
+	// By is the column by whose days it is stored, and Keys are those by which its rows are replaced, if any.
+	By   string
+	Keys []string
+
+	view   *View     // nil if it is one extract alone
+	layers []*record // oldest first
+	// writer, if set, lets it store what it has to split.
+	writer *Writer
+
+	mu      sync.Mutex
+	table   *history.Table // nil if it is one extract with a data file
+	pending []*Extract     // the layers that are not in the table yet
+	err     error
+}
+
+// IsHistory reports whether the stream has a history, or is computed from one.
+func (v *View) IsHistory() bool { return v.rule != nil || v.cumulative }
+
+// HistoryRule returns how the stream's extracts are laid over each other, or nil if they are not.
+func (v *View) HistoryRule() *history.Rule { return v.rule }
+
+// History returns the stream's history as of an extract, where 0 stands for the latest.
+func (v *View) History(number int) (*History, error) {
+	if number == 0 {
+		latest, err := v.Latest()
+		if latest == nil {
+			return nil, cmp.Or[error](err, &NoExtractError{Stream: v.name})
+		}
+		number = latest.Number
+	}
+	r, err := v.mustFind(number, 0)
+	if err != nil {
+		return nil, err
+	}
+	layers, err := v.layersUpTo(r)
+	if err != nil {
+		return nil, err
+	}
+	return v.openHistory(v.rule, layers, 0)
+}
+
+// layersUpTo returns the extracts that make the history as of one of them.
+func (v *View) layersUpTo(r *record) ([]*record, error) {
+	if v.rule == nil || r.Status != Completed {
+		return []*record{r}, nil
+	}
+	return v.layers(func(e Entry) bool { return NewestFirst(e, r.Entry) >= 0 })
+}
+
+// layers returns the completed extracts that fit, oldest first.
+func (v *View) layers(fits func(Entry) bool) ([]*record, error) {
+	var layers []*record
+	err := v.walk(func(r *record) {
+		if !r.Deleted && r.Status == Completed && fits(r.Entry) {
+			layers = append(layers, r)
+		}
+	}, nil)
+	slices.SortFunc(layers, func(a, b *record) int { return NewestFirst(b.Entry, a.Entry) })
+	return layers, err
+}
+
+// content changes if an extract's rows, or what they replace, may have. Lines of format version 1 have none.
+func (r *record) content() string { return cmp.Or(r.Content, r.Manifest.XXH128) }
+
+// fingerprints returns the fingerprint of the first layer, of the first two, and so on.
+func fingerprints(rule *history.Rule, layers []*record) []string {
+	all, last := make([]string, len(layers)), fingerprint(rule)
+	if rule != nil {
+		last += rule.Zone.String()
+	}
+	for i, r := range layers {
+		last = durable.DigestOf([]byte(last + r.content())).XXH128
+		all[i] = last
+	}
+	return all
+}
+
+// openHistory opens layers, of which there is at least one, and just one if there is no rule.
+func (v *View) openHistory(rule *history.Rule, layers []*record, workers int) (*History, error) {
+	newest, err := v.open(layers[len(layers)-1])
+	if err != nil {
+		return nil, err
+	}
+	if rule == nil || newest.Status != Completed {
+		return newest.Alone()
+	}
+	h, err := v.layOver(*rule, layers, workers)
+	if err == nil {
+		h.Newest, h.Fingerprint = newest, fingerprints(rule, layers)[len(layers)-1]
+	}
+	return h, err
+}
+
+// Alone returns the history of just this extract.
+func (x *Extract) Alone() (h *History, err error) {
+	h = &History{Newest: x, Header: x.Header(), Fingerprint: fingerprints(nil, []*record{x.line})[0]}
+	if x.Layout != nil {
+		h.By = x.Layout.By
+		h.table, err = x.ownTable()
+	}
+	return h, cmp.Or(err, x.CheckCompleted())
+}
+
+// layOver starts from the saved table if that is of the first layers, and opens the rest.
+func (v *View) layOver(rule history.Rule, layers []*record, workers int) (h *History, err error) {
+	h = &History{By: rule.By, Keys: rule.Keys, view: v, layers: layers}
+	h.table = &history.Table{Rule: rule, Files: &partFiles{store: v.journal.store, stream: v.journal.stream, name: v.name}}
+	h.table.State = v.savedTable(rule, layers)
+	if h.pending, err = openEach(layers[h.table.Layers:], workers, v.open); err != nil {
+		return nil, err
+	}
+	for _, x := range h.pending {
+		h.table.AddHeader(x.Header())
+	}
+	h.Header = h.table.Header()
+	return h, nil
+}
+
+// lay completes the table.
+func (h *History) lay(run *engine.Run) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.pending) > 0 && h.err == nil {
+		var layers []history.Layer
+		if layers, h.err = h.layersOf(run, h.pending); h.err == nil {
+			h.err = h.table.Lay(run, layers...)
+		}
+		h.pending = nil
+	}
+	return h.err
+}
+
+func (h *History) layersOf(run *engine.Run, all []*Extract) ([]history.Layer, error) {
+	layout := h.table.Rule.Layout
+	layers, isSplit := make([]history.Layer, len(all)), make([]bool, len(all))
+	err := run.Parallel(len(all), func(_ *engine.Arena, i int) error {
+		parts, ok, err := all[i].partsIn(layout)
+		layers[i], isSplit[i] = all[i].layer(parts), ok
+		return err
+	})
+	for i := 0; i < len(all) && err == nil; i++ {
+		if !isSplit[i] && h.writer != nil {
+			layers[i].Parts, err = h.writer.adopt(run, all[i], layout)
+		} else if !isSplit[i] {
+			var list partList
+			list, err = all[i].splitAnew(run, layout, h.table.Files.(*partFiles).keepTemporary)
+			layers[i].Parts = list.Parts
+		}
+	}
+	if err == nil && len(layout.Keys) > 0 {
+		err = h.skipFreed(layers)
+	}
+	return layers, err
+}
+
+// ready completes the table, and makes sure that it has one reading.
+func (h *History) ready(run *engine.Run) error {
+	if err := h.lay(run); err != nil {
+		return err
+	}
+	return h.table.CheckGaps()
+}
+
+// Rows returns all its rows. With origin, a last column has each row's extract.
+func (h *History) Rows(origin bool) engine.Rows {
+	if h.table == nil {
+		return h.dataRows(origin)
+	}
+	rows := h.table.Rows(nil, origin)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	rows.Bytes = h.table.Rows(h.table.Pieces, false).Bytes
+	for _, x := range h.pending {
+		rows.Bytes += x.Data.Bytes
+	}
+	rows.Each = func(run *engine.Run, visit engine.Visit) error {
+		if err := h.ready(run); err != nil {
+			return err
+		}
+		return h.table.Rows(h.table.Pieces, origin).Each(run, visit)
+	}
+	return rows
+}
+
+func (h *History) dataRows(origin bool) engine.Rows {
+	if !origin {
+		return h.Newest.Table()
+	}
+	return h.Newest.Table().Map(history.WithOrigin(h.Header), func(b *engine.Batch) error {
+		b.Add(b.ConstantColumn(h.Newest.Name))
+		return nil
+	})
+}
+
+// Page returns up to count rows from offset on, as [History.Rows] has them, and reads only their parts.
+func (h *History) Page(run *engine.Run, offset int64, count int, origin bool) ([][]string, error) {
+	if h.table != nil {
+		if err := h.ready(run); err != nil {
+			return nil, err
+		}
+		return h.table.Page(run, offset, count, origin)
+	}
+	rows, err := h.Newest.Page(run.Context(), offset, count)
+	for i := 0; origin && i < len(rows); i++ {
+		rows[i] = append(rows[i], h.Newest.Name)
+	}
+	return rows, err
+}
+
+// Days returns the days that have rows, in order, each with a digest. If the history is not stored by day, all its rows
+// are one day without a name. It reads no row, unless rows are replaced by key and the stream has changed unnoticed.
+func (h *History) Days(run *engine.Run) ([]history.Day, error) {
+	if h.table == nil {
+		if h.Newest.Rows == 0 {
+			return nil, nil
+		}
+		return []history.Day{{Rows: h.Newest.Rows, Digest: h.Fingerprint}}, nil
+	}
+	if err := h.ready(run); err != nil {
+		return nil, err
+	}
+	return h.table.Days(), nil
+}
+
+// RowsOf returns the rows of some of [History.Days].
+func (h *History) RowsOf(days []history.Day, origin bool) engine.Rows {
+	if h.table == nil {
+		rows := h.dataRows(origin)
+		if len(days) == 0 {
+			return engine.Empty(rows.Header)
+		}
+		return rows
+	}
+	var pieces []history.Piece
+	for _, day := range days {
+		pieces = append(pieces, day.Pieces...)
+	}
+	return h.table.Rows(pieces, origin)
+}
+
+// Since is for a copy of a history that is not by day. If the history has only gained later extracts since it had that
+// fingerprint, it returns their rows that still hold. The copy is up to date once it has removed its rows with the
+// same cells in Keys, if there are any, and added these. Otherwise ok is false, and the copy needs all rows.
+func (h *History) Since(run *engine.Run, fingerprint string) (rows engine.Rows, ok bool, err error) {
+	if h.view == nil || h.By != "" {
+		return rows, false, nil
+	}
+	last := slices.Index(fingerprints(&h.table.Rule, h.layers), fingerprint)
+	if err := h.ready(run); err != nil || last < 0 || h.table.Respelled {
+		return rows, false, err
+	}
+	later := slices.DeleteFunc(slices.Clone(h.table.Pieces), func(p history.Piece) bool { return p.Layer <= last })
+	return h.table.Rows(later, false), true, nil
+}
+
+// ErrEmptyPull is wrapped by the error for an extract without rows that would remove some.
+var ErrEmptyPull = errors.New("an outage can look like that")
+
+// CheckHistory returns an error if the draft, which [Draft.WriteParts] has filled, would remove rows that may not be
+// meant to go. It judges as if all extracts had come in the order of their dates.
+func (d *Draft) CheckHistory(run *engine.Run) error {
+	view, err := d.writer.View()
+	if err != nil || view.rule == nil {
+		return err
+	}
+	if before := d.before; d.Rows == 0 && !d.AllowEmpty && before != nil && before.Rows > 0 {
+		return d.emptyError(before.Rows)
+	}
+	if view.rule.By == "" || view.rule.Gaps != "" && d.Rows > 0 {
+		return nil
+	}
+	others, err := view.layers(func(e Entry) bool { return e.Number != d.Number })
+	if err != nil {
+		return err
+	}
+	at, _ := slices.BinarySearchFunc(others, d.Entry, func(r *record, e Entry) int { return NewestFirst(e, r.Entry) })
+	h, err := view.layOver(*view.rule, others[:at], run.Workers)
+	if err != nil {
+		return err
+	}
+	h.writer = d.writer
+	if err := h.lay(run); err != nil {
+		return err
+	}
+	if d.Rows == 0 && !d.AllowEmpty && d.Window.IsSet() && len(view.rule.Within) == 0 && h.table.RowsIn(d.Window) > 0 {
+		return d.emptyError(h.table.RowsIn(d.Window))
+	}
+	return d.checkGaps(run, h, others[at:])
+}
+
+func (d *Draft) emptyError(removed int64) error {
+	return fmt.Errorf("%s has no rows and would remove %s from the history, but %w",
+		Name(d.Stream, d.Number), phrase.Count(removed, "row"), ErrEmptyPull)
+}
+
+// checkGaps lays the draft and the later extracts over h, and looks for a gap in the draft or over its rows.
+func (d *Draft) checkGaps(run *engine.Run, h *History, later []*record) (err error) {
+	if err := h.table.Lay(run, d.layer(d.list)); err != nil {
+		return err
+	}
+	if h.pending, err = openEach(later, run.Workers, h.view.open); err != nil {
+		return err
+	}
+	if err := h.lay(run); err != nil {
+		return err
+	}
+	for _, gap := range h.table.Gaps {
+		if gap.Older == d.Number || gap.Later == d.Number {
+			return h.table.GapError(gap)
+		}
+	}
+	return nil
+}

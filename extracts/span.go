@@ -1,0 +1,73 @@
+package extracts
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/internal/history"
+)
+
+// Span stands for the extracts of an input that has too many to list: a history, or all the earlier extracts of a
+// stream. They are the completed ones up to the input's only listed extract, which the input's tags admit.
+type Span struct {
+	Count int `json:"count"`
+	// Journal is where the stream's journal ended, which tells the revisions and tags of that moment.
+	Journal int64 `json:"journal"`
+	// Rule is how they were laid over each other. Without one they were stacked, newest first.
+	Rule *history.Rule `json:"rule,omitempty"`
+	// Numbers has the first and last of each range. To stay few, the ranges may take in other extracts too.
+	Numbers [][2]int `json:"numbers"`
+
+	exact []*record
+}
+
+func (v *View) spanOf(layers []*record) (*Span, error) {
+	span := &Span{Count: len(layers), Journal: v.journal.log.End(), Rule: v.rule, exact: layers}
+	all, err := v.layers(func(Entry) bool { return true })
+	slices.SortFunc(all, func(a, b *record) int { return a.Number - b.Number })
+	included := make(map[*record]bool, len(layers))
+	for _, r := range layers {
+		included[r] = true
+	}
+	for i, r := range all {
+		if i > 0 && included[r] && included[all[i-1]] {
+			span.Numbers[len(span.Numbers)-1][1] = r.Number
+		} else if included[r] {
+			span.Numbers = append(span.Numbers, [2]int{r.Number, r.Number})
+		}
+	}
+	const mostRanges = 16
+	if extra := len(span.Numbers) - mostRanges; extra > 0 {
+		span.Numbers[extra][0] = span.Numbers[0][0]
+		span.Numbers = span.Numbers[extra:]
+	}
+	return span, err
+}
+
+// recall returns a span's extracts at the revisions that were read. Without is the extract that was being made, if it
+// is of this stream.
+func (v *View) recall(in Input, without int) ([]*record, error) {
+	then, err := v.journal.store.openJournalAt(v.journal.stream, in.Span.Journal)
+	if err != nil {
+		return nil, err
+	}
+	past := &View{journal: then, name: v.name}
+	newest, err := past.mustFind(in.Extracts[0].Number, in.Extracts[0].Revision)
+	if err != nil {
+		return nil, err
+	}
+	layers, err := past.layers(func(e Entry) bool {
+		_, admitted := in.Choice.filter().Admits(e.Tags)
+		return admitted && e.Number != without && NewestFirst(e, newest.Entry) >= 0
+	})
+	if err != nil || len(layers) != in.Span.Count {
+		return nil, cmp.Or(err, fmt.Errorf("the journal of %q no longer has the extracts that were read", v.name))
+	}
+	for _, r := range layers {
+		if _, err := v.mustFind(r.Number, 0); err != nil {
+			return nil, err
+		}
+	}
+	return layers, nil
+}
