@@ -187,7 +187,7 @@ func TestANewerFormatIsRefusedByName(t *testing.T) {
 	store := unsynced(dir)
 	must(commit{stream: "ads"}.to(store))
 	manifest := filepath.Join(dir, "ads/000001.1/manifest.json")
-	overwrite(manifest, bytes.Replace(must(os.ReadFile(manifest)), []byte(`"format_version": 1`), []byte(`"format_version": 7`), 1))
+	overwrite(manifest, bytes.Replace(must(os.ReadFile(manifest)), []byte(`"format_version": 2`), []byte(`"format_version": 7`), 1))
 	wantError(t, readLatest(store), "ads@1 has store format version 7", "upgrade weft")
 
 	line := []byte(`{"format_version":8,"number":"of a new kind"}`)
