@@ -18,6 +18,9 @@ func (s *Snapshot) For(stream string, e Entry) *Snapshot {
 	return &Snapshot{Stream: stream, Number: e.Number, Date: e.Date, Start: e.From, library: s.library, views: views}
 }
 
+// Share makes the snapshot see a stream as another does.
+func (s *Snapshot) Share(view *View) { s.views[view.name] = view }
+
 // horizon returns the time as of which the extract being made sees a stream. That is its own date, unless it is
 // computed or the stream has no dates.
 func (s *Snapshot) horizon(view *View) (time.Time, error) {

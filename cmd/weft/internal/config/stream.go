@@ -45,6 +45,12 @@ type Stream struct {
 	History  *History `toml:"history"`
 	Lookback string   `toml:"lookback"`
 
+	// Wait is how long a computed stream waits for a slot of an input, and Overdue how old the latest extract may be.
+	Wait    Duration `toml:"wait"`
+	Overdue Duration `toml:"overdue"`
+	// Dated is false if the latest extract holds for readers of every date.
+	Dated *bool `toml:"dated"`
+
 	Scripts  []string          `toml:"scripts"`
 	Params   map[string]string `toml:"params"`
 	Exports  Exports           `toml:"export"`

@@ -172,7 +172,6 @@ func (b *build) commitOrFail(failure error) error {
 	}
 	b.saveHistory()
 	b.op.note(b.Manifest)
-	b.op.export(b.stream)
 	return nil
 }
 

@@ -2,118 +2,77 @@ package fetch
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"slices"
 
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
-	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/tags"
 )
 
-// trigger says when a computed stream gets a new extract.
-type trigger int
-
-const (
-	// ifStale is when an input has changed since the last attempt, or that failed and the scripts have changed.
-	ifStale trigger = iota
-	ifStaleOrFailed
-	always
-)
-
-// Refresh gives a new extract to each computed stream that is behind its inputs, as after a change in a mounted
-// project or a kill. It does not try again what has failed, until an input or a script changes.
-func Refresh(ctx context.Context, p *project.Project, o Options) ([]*Outcome, error) {
+// Refresh makes the results that are due, and writes the exports that are due: in the named streams and the computed
+// ones that read them, or else in all. It does not try again what has failed, until an input or a script changes.
+func Refresh(ctx context.Context, p *project.Project, o Options, streams ...string) ([]*Outcome, error) {
 	return runOperation(ctx, p, o, func(op *operation) error {
-		op.refresh(op.computed.Order, ifStale)
+		if op.narrow = len(streams) > 0; !op.narrow {
+			streams = op.graph.Order
+		}
+		op.concern(streams...)
+		op.retry = false
 		return nil
 	})
 }
 
-// follow refreshes the computed streams that read a stream, directly or not.
-func (op *operation) follow(stream *config.Stream, when trigger) {
-	reached := []string{stream.Name}
-	for _, name := range op.computed.Order {
-		if len(common(op.computed.Reads[name], reached)) > 0 {
-			reached = append(reached, name)
-		}
-	}
-	op.refresh(reached[1:], when)
+func (op *operation) survey(name string) (*backlog.Stream, error) {
+	return backlog.New(op.Project, op.graph, op.Slots()).Stream(name)
 }
 
-// refresh goes through computed streams in order. It passes over one whose input has failed, which would
-// otherwise mix new data with old.
-func (op *operation) refresh(names []string, when trigger) {
-	var failed []string
+// refreshInputs makes the due results of the computed streams that a stream reads, before it reads them.
+func (op *operation) refreshInputs(name string) {
+	op.refresh(op.graph.Upstream(name, func(input string) bool { return op.Streams[input].Computed() }))
+}
+
+// refresh makes the due results of these streams, which are in the graph's order.
+func (op *operation) refresh(names []string) {
 	for _, name := range names {
-		if blocking := common(op.computed.Reads[name], failed); len(blocking) > 0 {
-			op.noteWaiting(name, blocking...)
-			failed = append(failed, name)
+		stream := op.Streams[name]
+		if stream == nil || !stream.Computed() || op.refreshed[name] || op.narrow && !op.concerned[name] || op.ctx.Err() != nil {
 			continue
 		}
-		stream := op.Streams[name]
-		err := op.locked(stream, func(writer *extracts.Writer) error { return op.compute(stream, writer, when, nil) })
-		if err != nil {
-			op.sideErrors = append(op.sideErrors, &RefreshError{name, err})
+		if op.heldUp(name) {
+			continue
 		}
-		if err != nil || op.lastFailed(name) {
-			failed = append(failed, name)
+		if err := op.refreshStream(stream); err != nil {
+			op.sideError(name, &RefreshError{name, err})
 		}
 	}
 }
 
-func (op *operation) lastFailed(name string) bool {
-	last, err := op.Attempt(name)
-	return err == nil && last.Status == extracts.Failed
+// heldUp reports whether an input has failed in a way that the store does not show, and passes that on.
+func (op *operation) heldUp(name string) bool {
+	broken := slices.DeleteFunc(slices.Clone(op.graph.Reads[name]), func(input string) bool { return !op.broken[input] })
+	if len(broken) > 0 {
+		op.broken[name] = true
+		op.noteWaiting(name, broken...)
+	}
+	return len(broken) > 0
 }
 
-func common(a, b []string) []string {
-	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !slices.Contains(b, name) })
-}
-
-// compute gives a computed stream a new extract, if its inputs are ready and the trigger applies.
-func (op *operation) compute(stream *config.Stream, writer *extracts.Writer, when trigger, givenTags []string) error {
-	scripts, unreadable := op.Scripts(stream)
-	inputs, err := op.Inspect(stream, op.computed.Reads[stream.Name])
-	if err != nil {
-		return err
+func (op *operation) refreshStream(stream *config.Stream) error {
+	retry := op.retry && op.concerned[stream.Name]
+	wanted := func(t backlog.Task) bool {
+		caughtUp := slices.Contains(t.Stored.Tags, backlog.PartialTag) && op.Slots() != nil && len(t.Without)+len(t.WaitsFor) == 0
+		return t.State == backlog.Due || t.Newest && (caughtUp || retry && t.State == backlog.Failed)
 	}
-	if len(inputs.Missing) > 0 {
-		op.noteWaiting(stream.Name, inputs.Missing...)
-		return nil
+	// Most often there is nothing to do. A fetch of an input must still wait for a writer that may not have seen it.
+	if s, err := op.survey(stream.Name); err == nil && !retry {
+		if tasks, err := s.Tasks(backlog.Recent); err == nil && !slices.ContainsFunc(tasks, wanted) {
+			return nil
+		}
 	}
-	last, err := newest(writer, (*extracts.View).LatestAttempt)
-	if err != nil {
-		return err
-	}
-	if last != nil && !when.met(stream, scripts, last, inputs.Seen) {
-		op.exportIfDue(stream)
-		return nil
-	}
-	b, err := op.begin(stream, writer, 0)
-	if err != nil {
-		return err
-	}
-	defer b.Close()
-	b.scripts, b.Recipe.Scripts, b.snapshot = scripts, texts(scripts), inputs.Snapshot
-	b.Date, b.Seen, b.Recipe.Tags = inputs.Newest.In(op.Zone), inputs.Seen, tags.NewSet(givenTags...)
-	if last != nil && last.Date.After(b.Date) {
-		b.Date = last.Date // its newest input has been deleted, and the new extract must still be the latest
-	}
-	if err := errors.Join(unreadable, b.guardColumns()); err != nil {
-		return b.commitOrFail(err)
-	}
-	return b.commitOrFail(b.runFrom(inputs.From))
-}
-
-func (t trigger) met(stream *config.Stream, scripts []*dsl.Script, last *extracts.Extract, seen map[string]int) bool {
-	if t == always || !maps.Equal(last.Seen, seen) {
-		return true
-	}
-	edited := !slices.Equal(last.Recipe.Scripts, texts(scripts)) || !maps.Equal(last.Recipe.Params, stream.Params)
-	return last.Status == extracts.Failed && (t == ifStaleOrFailed || edited)
+	return op.lockedIfFree(stream, func(writer *extracts.Writer) error {
+		return op.work(stream, writer, backlog.Recent, wanted, nil)
+	})
 }
 
 // newest opens the extract that find picks, or returns nil if there is none.

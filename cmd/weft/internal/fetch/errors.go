@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"strings"
 	"errors"
 	"fmt"
 
@@ -34,6 +35,46 @@ type RefreshError struct {
 
 func (e *RefreshError) Error() string {
 	return fmt.Sprintf("the computed stream %q is not up to date: %v", e.Stream, e.Err)
+}
+
+// RemakeError says which of several extracts could not be made.
+type RemakeError struct {
+	Stream string
+	// Number is 0 if the extract does not exist. From is set if it is computed.
+	Number int
+	From   extracts.Start
+	Err    error
+}
+
+func (e *RemakeError) name() string {
+	if e.Number == 0 {
+		return fmt.Sprintf("the result of %q for %s", e.Stream, extracts.Name(e.From.Stream, e.From.Number))
+	}
+	return extracts.Name(e.Stream, e.Number)
+}
+
+func (e *RemakeError) Error() string { return fmt.Sprintf("cannot make %s: %v", e.name(), e.Err) }
+
+func (e *RemakeError) Unwrap() error { return e.Err }
+
+// firstOfEach joins errors. Of extracts that fail in the same words, it gives the error once, and then their names.
+func firstOfEach(failures []error) error {
+	var distinct []error
+	alike := map[string][]string{}
+	for _, err := range failures {
+		if e, ok := errors.AsType[*RemakeError](err); ok {
+			if alike[e.Err.Error()] = append(alike[e.Err.Error()], e.name()); len(alike[e.Err.Error()]) > 1 {
+				continue
+			}
+		}
+		distinct = append(distinct, err)
+	}
+	for i, err := range distinct {
+		if e, ok := errors.AsType[*RemakeError](err); ok && len(alike[e.Err.Error()]) > 1 {
+			distinct[i] = fmt.Errorf("%w\nand likewise %s", err, strings.Join(alike[e.Err.Error()][1:], ", "))
+		}
+	}
+	return errors.Join(distinct...)
 }
 
 // IsTransient reports whether trying again later may help, with no change to the project or its data.

@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -16,22 +15,8 @@ import (
 )
 
 // export brings each destination of a stream up to date, under the stream's lock. One that fails holds up no other.
-// Every table is asked what it holds, since it may have been dropped.
-func (op *operation) export(stream *config.Stream) { op.exportWhere(stream, false) }
-
-// exportIfDue is [operation.export] for a caller that comes often. It contacts no destination that is known to be up to
-// date.
-func (op *operation) exportIfDue(stream *config.Stream) { op.exportWhere(stream, true) }
-
-func (op *operation) exportWhere(stream *config.Stream, onlyDue bool) {
-	if len(stream.Exports) == 0 {
-		return
-	}
-	// What failed earlier in this operation is about to be tried again.
-	op.sideErrors = slices.DeleteFunc(op.sideErrors, func(err error) bool {
-		failed, ok := errors.AsType[*ExportError](err)
-		return ok && failed.Extract.Stream == stream.Name
-	})
+// With onlyDue, it contacts none that is known to be up to date.
+func (op *operation) export(stream *config.Stream, onlyDue bool) {
 	log, err := openExportLog(op.Project, stream)
 	if err == nil {
 		err = op.sendAll(log, onlyDue)

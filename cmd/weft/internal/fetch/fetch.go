@@ -1,13 +1,16 @@
-// Package fetch makes a project's extracts. A fetch goes through these steps, and a rerun or the refresh of a computed
-// stream through those that apply:
+// Package fetch makes a project's extracts. A command goes through those of these steps that apply:
 //
-//  1. Take the stream's lock, and a delivery from its source (fetch.go, folder.go, slot.go).
+//  1. Take a stream's lock, and a delivery from its source (fetch.go, folder.go, slot.go).
 //  2. Run the stream's scripts from that file into a draft, and commit the draft, completed or failed (build.go).
-//  3. Write its export (export.go).
-//  4. Refresh the computed streams that read the stream, each from step 2 on (computed.go).
+//  3. Once all its streams have had their turn, make the results of computed streams that are due (computed.go, work.go).
+//  4. Write the exports that are due (export.go).
+//
+// Steps 3 and 4 go by what the store holds, and not by what the command has done. So they also finish the work of a
+// command that was killed.
 package fetch
 
 import (
+	"slices"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +27,7 @@ import (
 	"github.com/weft/weft/internal/format"
 	"github.com/weft/weft/internal/history"
 	"github.com/weft/weft/tags"
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 )
 
 // Request says what to fetch.
@@ -41,6 +45,10 @@ type Request struct {
 	Replace bool
 	// Once leaves a committed slot alone without asking a command or URL for it again.
 	Once bool
+	// Alone leaves the computed streams and the exports to a later [Refresh].
+	Alone bool
+	// Step, if set, cuts the window into pieces of this many days, each of which becomes an extract.
+	Step int
 	// ArrivedBy, if set, makes a source leave the files that were modified after it for a later fetch.
 	ArrivedBy time.Time
 	// Window is the days that the extract covers. The default is what the stream's lookback gives.
@@ -51,7 +59,7 @@ type Request struct {
 }
 
 // Run takes a file into a stream, or each new file of its source, and then refreshes the computed streams that read
-// it. For a computed stream it makes a new extract. The outcomes are in the order of their commits, and come also with
+// it. For a computed stream it remakes the newest result. The outcomes are in the order of their commits, and come also with
 // an error. Unless that is only [*ExportError] and [*RefreshError], the stream's own fetch has failed.
 func Run(ctx context.Context, p *project.Project, r Request) ([]*Outcome, error) {
 	stream, err := p.Stream(r.Stream)
@@ -63,9 +71,56 @@ func Run(ctx context.Context, p *project.Project, r Request) ([]*Outcome, error)
 	}
 	return runOperation(ctx, p, r.Options, func(op *operation) error {
 		op.fetched = r.stat()
-		return op.locked(stream, func(writer *extracts.Writer) error {
-			return (&fetcher{op, r, stream, writer}).fetch()
-		})
+		if r.Alone {
+			op.narrow, op.unsent = true, true
+		} else {
+			op.concern(stream.Name)
+			op.refreshInputs(stream.Name)
+		}
+		return op.fetch(stream, r)
+	})
+}
+
+// RunAll is [Run] for several streams, inputs before their readers. It passes over a stream without a source, and one
+// whose input has failed. A computed stream gets only the results that are due.
+func RunAll(ctx context.Context, p *project.Project, streams []string, r Request) ([]*Outcome, error) {
+	streams = slices.DeleteFunc(slices.Clone(streams), func(name string) bool {
+		return !p.Streams[name].HasSource() && !p.Streams[name].Computed()
+	})
+	for _, name := range streams {
+		if stream := p.Streams[name]; !stream.Computed() {
+			if err := r.check(stream); err != nil {
+				return nil, errs.Usage(err)
+			}
+		}
+	}
+	return runOperation(ctx, p, r.Options, func(op *operation) error {
+		op.concern(streams...)
+		for _, name := range op.graph.Order {
+			if !slices.Contains(streams, name) || p.Streams[name].Computed() || ctx.Err() != nil {
+				continue
+			}
+			if op.refreshInputs(name); op.heldUp(name) {
+				continue
+			}
+			if err := op.fetch(p.Streams[name], r); err != nil {
+				op.broken[name] = true
+				op.sideError(name, fmt.Errorf("%s: %w", name, err))
+			}
+		}
+		return nil
+	})
+}
+
+func (op *operation) fetch(stream *config.Stream, r Request) error {
+	return op.locked(stream, func(writer *extracts.Writer) error {
+		if !stream.Computed() {
+			return (&fetcher{op, r, stream, writer}).fetchEachWindow()
+		}
+		op.refreshed[stream.Name] = true
+		return op.work(stream, writer, backlog.Recent, func(t backlog.Task) bool {
+			return t.Newest || t.State == backlog.Due || t.State == backlog.Failed
+		}, &r)
 	})
 }
 
@@ -77,6 +132,9 @@ func (r Request) check(stream *config.Stream) error {
 	case r.File == "" && !stream.Computed() && !stream.HasSource():
 		return fmt.Errorf("stream %q has no source; name a file, as in `weft fetch %[1]s report.csv`, "+
 			"or give it a source, command or url in %s", stream.Name, config.FileName)
+	case r.Step > 0 && (!r.Window.IsSet() || r.File != "" || r.Scheduled || !stream.TakesWindow()):
+		return fmt.Errorf("--step asks the source of %q for one window after another; it needs --from, --to and a source "+
+			"that takes a window, and goes with no file or slot", stream.Name)
 	case r.Replace && (!r.Scheduled || r.At.IsZero()):
 		return errors.New("--replace is for a slot; name one with --at TIME --scheduled")
 	}
@@ -102,13 +160,6 @@ type fetcher struct {
 }
 
 func (f *fetcher) fetch() error {
-	if f.stream.Computed() {
-		if err := f.compute(f.stream, f.writer, always, f.request.Tags); err != nil {
-			return err
-		}
-		f.follow(f.stream, ifStaleOrFailed)
-		return nil
-	}
 	if f.fromFolder() {
 		return f.takeNewFiles()
 	}
@@ -122,21 +173,9 @@ func (f *fetcher) fetch() error {
 		return err
 	}
 	if slot != nil && f.request.Once {
-		if err := f.unchanged(slot); err != nil {
-			return err
-		}
-		f.follow(f.stream, ifStale)
-		return nil
+		return f.unchanged(slot)
 	}
-	return f.takeAndFollow(d, date, slot)
-}
-
-func (f *fetcher) takeAndFollow(d source.Delivery, date time.Time, slot *extracts.Entry) error {
-	if err := f.take(d, date, slot); err != nil {
-		return err
-	}
-	f.follow(f.stream, ifStaleOrFailed)
-	return nil
+	return f.take(d, date, slot)
 }
 
 // fromFolder reports whether the fetch takes the new files of a source.

@@ -11,13 +11,9 @@ import (
 // takeNewFiles makes an extract of each new file of the source, in name order. It stops at the first that fails, so
 // that no later file overtakes it.
 func (f *fetcher) takeNewFiles() error {
-	f.export(f.stream)
 	deliveries, err := f.newFiles()
 	if err != nil {
 		return err
-	}
-	if len(deliveries) == 0 {
-		f.follow(f.stream, ifStale) // in case the last fetch was killed before that
 	}
 	for _, d := range deliveries {
 		err := f.takeNewFile(d)
@@ -48,7 +44,7 @@ func (f *fetcher) takeNewFile(d source.Delivery) error {
 	if err != nil || slot != nil && f.request.Once {
 		return err // a file that has changed since this slot took it belongs to the next
 	}
-	return f.takeAndFollow(d, date, slot)
+	return f.take(d, date, slot)
 }
 
 // keepFailedFile keeps a file once, however many fetches find it in the folder and fail on it. Another error than

@@ -4,14 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"slices"
+	"time"
 
+	"github.com/weft/weft/cmd/weft/internal/agenda"
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/destination"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
 )
+
+// busyAfter is how long an operation waits for the lock of a stream whose work it would only finish for another.
+const busyAfter = 2 * time.Second
 
 // Options apply to every extract that a fetch, rerun or refresh makes.
 type Options struct {
@@ -21,11 +28,13 @@ type Options struct {
 	AllowEmpty bool
 	// Watch, if set, may wrap the input of each run, to show progress.
 	Watch func(name string, rows engine.Rows) engine.Rows
+	// Slots returns the open slots that computed streams wait for. The default is those that a scheduler has published.
+	Slots func() []agenda.Slot
 }
 
 // Outcome is what became of one stream.
 type Outcome struct {
-	// Manifest is that of the extract, completed or failed. While the stream waits, only its Stream is set.
+	// Manifest is that of the extract, completed or failed. With WaitsFor or Problem, only its Stream is set.
 	extracts.Manifest
 	// Unchanged says that the extract was there already.
 	Unchanged bool `json:"unchanged,omitempty"`
@@ -34,46 +43,179 @@ type Outcome struct {
 	Exported string                `json:"exported,omitempty"`
 	// Respelled names the columns whose numbers or dates that file has in plain notation.
 	Respelled []string `json:"respelled,omitempty"`
-	// WaitsFor lists the inputs of a computed stream that have no extract yet or have failed, or names a file of a
+	// WaitsFor lists the inputs that have no extract yet, have failed or have an open slot, or names a file of a
 	// source that is still being written.
 	WaitsFor []string `json:"waits_for,omitempty"`
+	// Problem is why work that was left in a stream could not be finished, where the command was not about that stream.
+	Problem string `json:"problem,omitempty"`
 }
 
-// operation is one fetch, rerun or refresh, with all that follows from it.
+// operation is one command, with all that follows from it.
 type operation struct {
 	*project.Project
 	Options
 	ctx      context.Context
-	computed *project.Graph
+	graph    *project.Graph
 	outcomes []*Outcome
 	// fetched is the file that the fetch was handed, or nil.
 	fetched fs.FileInfo
 	// sideErrors are failures of exports and computed streams, which stop nothing else.
 	sideErrors []error
+
+	// concerned has the streams that the command is about, and the computed ones that read them.
+	concerned map[string]bool
+	// narrow leaves all other streams alone. Otherwise the operation finishes what is due there too.
+	narrow bool
+	// retry tries the newest result of a concerned stream again if it has failed, though nothing has changed.
+	retry bool
+	// mayChangeColumns lets a new revision of a sound extract have other columns.
+	mayChangeColumns bool
+	// unsent leaves the exports due.
+	unsent bool
+
+	refreshed map[string]bool // the streams that need no refresh at the end
+	broken    map[string]bool // the streams that have failed without a trace in the store
+	gaveUp    map[taskKey]bool
+	writers   map[string]*extracts.Writer // the locks that are held to the end
+	position  [2]int                      // which of how many extracts is being made
 }
 
+// runOperation calls do, and then makes the results and writes the exports that are due, each once.
 func runOperation(ctx context.Context, p *project.Project, o Options, do func(*operation) error) ([]*Outcome, error) {
-	computed, err := p.ComputedGraph()
+	graph, err := p.Graph()
 	if err != nil {
 		return nil, err
 	}
-	op := &operation{Project: p, Options: o, ctx: ctx, computed: computed}
+	op := &operation{
+		Project: p, Options: o, ctx: ctx, graph: graph, retry: true,
+		concerned: map[string]bool{}, refreshed: map[string]bool{}, broken: map[string]bool{},
+		gaveUp: map[taskKey]bool{}, writers: map[string]*extracts.Writer{},
+	}
+	if o.Slots == nil {
+		op.Slots = func() []agenda.Slot { return agenda.Published(p.StoreDir) }
+	}
+	if o.Watch != nil {
+		op.Watch = func(name string, rows engine.Rows) engine.Rows {
+			if op.position[1] > 1 {
+				name += fmt.Sprintf(" (%d of %d)", op.position[0], op.position[1])
+			}
+			return o.Watch(name, rows)
+		}
+	}
+	defer func() {
+		for _, writer := range op.writers {
+			writer.Close()
+		}
+	}()
 	failure := do(op)
+	if failure == nil || len(op.outcomes) > 0 {
+		op.refresh(graph.Order)
+		op.writeDueExports()
+	}
 	if failure == nil && len(op.sideErrors) == 0 {
-		return op.outcomes, nil
+		return op.outcomes, context.Cause(ctx)
 	}
 	return op.outcomes, cmp.Or(context.Cause(ctx), errors.Join(append([]error{failure}, op.sideErrors...)...))
 }
 
-// locked calls do under a stream's lock. The only other stream locks that do takes are those of computed streams that
-// read this one. Those form no cycle, so no two processes can wait for each other.
+func isNew(o *Outcome) bool { return o.Status == extracts.Completed && !o.Unchanged }
+
+// concern says that the command is about these streams.
+func (op *operation) concern(streams ...string) {
+	for _, name := range op.graph.Downstream(streams, func(name string) bool { return op.Streams[name].Computed() }) {
+		op.concerned[name] = true
+	}
+}
+
+// sideError fails the command if it is about the stream, and otherwise only reports the error.
+func (op *operation) sideError(stream string, err error) {
+	if op.concerned[stream] {
+		op.sideErrors = append(op.sideErrors, err)
+	} else {
+		op.note(extracts.Manifest{Stream: stream}).Problem = err.Error()
+	}
+}
+
+// writeDueExports brings the destinations of each stream up to date.
+func (op *operation) writeDueExports() {
+	for _, name := range op.graph.Order {
+		stream := op.Streams[name]
+		if len(stream.Exports) == 0 || op.unsent || op.narrow && !op.concerned[name] || op.ctx.Err() != nil {
+			continue
+		}
+		// A table may have been dropped. Only a command about its stream finds that out, since it takes a connection.
+		askAll := op.concerned[name] && (op.retry || op.narrow)
+		states, err := ExportStates(op.Project, stream)
+		if !askAll && err == nil && !slices.ContainsFunc(states, func(s ExportState) bool { return s.Due }) {
+			continue
+		}
+		before := op.sideErrors
+		op.sideErrors = nil
+		err = op.lockedIfFree(stream, func(*extracts.Writer) error {
+			op.export(stream, !askAll)
+			return nil
+		})
+		failures := append(op.sideErrors, err)
+		op.sideErrors = before
+		for _, failure := range failures {
+			if failure != nil {
+				op.sideError(name, failure)
+			}
+		}
+	}
+}
+
+// locked calls do under a stream's lock. An operation holds one lock at a time, or takes all that it needs in the
+// order of their names, so no two can wait for each other.
 func (op *operation) locked(stream *config.Stream, do func(*extracts.Writer) error) error {
-	writer, err := op.Library.Store.Lock(op.ctx, stream.Name)
+	return op.lockedWithin(op.ctx, stream, do)
+}
+
+var errBusy = errors.New("the stream is busy")
+
+// lockedIfFree is [operation.locked], but leaves a stream to a process that is busy with it, unless a command of this
+// operation has concerned it.
+func (op *operation) lockedIfFree(stream *config.Stream, do func(*extracts.Writer) error) error {
+	if op.concerned[stream.Name] && (op.retry || op.narrow) {
+		return op.locked(stream, do)
+	}
+	ctx, cancel := context.WithTimeoutCause(op.ctx, busyAfter, errBusy)
+	defer cancel()
+	err := op.lockedWithin(ctx, stream, do)
+	if errors.Is(err, errBusy) {
+		op.broken[stream.Name] = true
+		return nil
+	}
+	return err
+}
+
+func (op *operation) lockedWithin(ctx context.Context, stream *config.Stream, do func(*extracts.Writer) error) error {
+	if writer := op.writers[stream.Name]; writer != nil {
+		return do(writer)
+	}
+	writer, err := op.Library.Store.Lock(ctx, stream.Name)
 	if err != nil {
+		op.broken[stream.Name] = true
 		return err
 	}
 	defer writer.Close()
 	return do(writer)
+}
+
+// hold locks streams and the computed ones that read them until the operation ends, so that no other process
+// publishes them half done.
+func (op *operation) hold(streams ...string) error {
+	op.concern(streams...)
+	for _, name := range op.Names() {
+		if op.concerned[name] {
+			writer, err := op.Library.Store.Lock(op.ctx, name)
+			if err != nil {
+				return err
+			}
+			op.writers[name] = writer
+		}
+	}
+	return nil
 }
 
 func (op *operation) note(m extracts.Manifest) *Outcome {
@@ -88,6 +230,10 @@ func (op *operation) noteUnchanged(x *extracts.Extract) *Outcome {
 	return outcome
 }
 
+// noteWaiting reports that a stream waits, once, and only if the command is about it.
 func (op *operation) noteWaiting(stream string, waitsFor ...string) {
-	op.note(extracts.Manifest{Stream: stream}).WaitsFor = waitsFor
+	noted := func(o *Outcome) bool { return o.Stream == stream && slices.Equal(o.WaitsFor, waitsFor) }
+	if op.concerned[stream] && !slices.ContainsFunc(op.outcomes, noted) {
+		op.note(extracts.Manifest{Stream: stream}).WaitsFor = waitsFor
+	}
 }

@@ -25,16 +25,17 @@ func Rerun(ctx context.Context, p *project.Project, address string, asRecorded b
 		return nil, err
 	}
 	return runOperation(ctx, p, o, func(op *operation) error {
+		op.concern(stream.Name)
+		op.refreshed[stream.Name] = true
 		return op.locked(stream, func(writer *extracts.Writer) error {
 			old, err := p.Attempt(address)
 			if err != nil {
 				return err
 			}
-			if err := op.rerun(stream, writer, old, asRecorded); err != nil {
-				return err
+			if stream.Computed() && !asRecorded {
+				return op.rerunRange(stream, writer, project.Range{Stream: stream.Name, First: old.Number, Last: old.Number})
 			}
-			op.follow(stream, ifStaleOrFailed)
-			return nil
+			return op.rerun(stream, writer, old, asRecorded)
 		})
 	})
 }
@@ -49,6 +50,7 @@ func (op *operation) rerun(stream *config.Stream, writer *extracts.Writer, old *
 	}
 	defer b.Close()
 	b.Date, b.Scheduled, b.Received, b.Seen = old.Date, old.Scheduled, old.Received, old.Seen
+	b.From = old.From
 	b.Recipe.Tags, b.Recipe.ReadFlags = old.Recipe.Tags, old.Recipe.ReadFlags
 	b.AllowEmpty = old.AllowEmpty
 	if asRecorded {
@@ -59,6 +61,7 @@ func (op *operation) rerun(stream *config.Stream, writer *extracts.Writer, old *
 	if err != nil {
 		return err
 	}
+	b.snapshot.Following = op.graph.Following(stream.Name)
 	if err := b.runAgain(old); err != nil {
 		return err
 	}

@@ -56,14 +56,13 @@ func (f *fetcher) replaces(slot *extracts.Entry, b *build, incoming *extracts.In
 	return true, nil
 }
 
-// unchanged reports a slot's extract, and writes its export if an earlier fetch did not get that far.
+// unchanged reports a slot's extract.
 func (f *fetcher) unchanged(slot *extracts.Entry) error {
 	x, err := f.Extract(extracts.Name(f.stream.Name, slot.Number))
 	if err != nil {
 		return err
 	}
 	f.noteUnchanged(x)
-	f.export(f.stream)
 	return nil
 }
 

@@ -14,54 +14,90 @@ import (
 type Graph struct {
 	// Reads has, for each stream, those that it is computed from or that its scripts read, mounted ones too.
 	Reads map[string][]string
-	// Order has every stream after those that it reads. Fetched streams may read each other, or themselves; of such a
-	// cycle, the stream that comes first in Order is taken to wait for none of the others.
+	// Order has every stream after those that it reads. Fetched streams may read each other, themselves or streams that
+	// are computed from them; of such a cycle, one that is fetched comes first, and waits for none of the others.
 	Order []string
 }
 
 // Graph reads the scripts of all streams. It is an error if computed streams form a cycle.
 func (p *Project) Graph() (*Graph, error) {
-	if _, err := p.ComputedGraph(); err != nil {
-		return nil, err
+	g := &Graph{Reads: map[string][]string{}}
+	for name, stream := range p.Streams {
+		g.Reads[name] = p.reads(stream)
 	}
-	g, _ := p.graphOf(p.Names())
-	return g, nil
-}
-
-// ComputedGraph is the graph of the computed streams alone.
-func (p *Project) ComputedGraph() (*Graph, error) {
-	g, cycle := p.graphOf(slices.DeleteFunc(p.Names(), func(name string) bool { return !p.Streams[name].Computed() }))
-	if cycle != nil {
-		return nil, errs.Usagef("computed streams form a cycle: %s; change a from or a script so that none depends on itself",
-			strings.Join(cycle, " reads "))
-	}
-	return g, nil
-}
-
-func (p *Project) graphOf(names []string) (g *Graph, cycle []string) {
-	g = &Graph{Reads: map[string][]string{}}
-	for _, name := range names {
-		g.Reads[name] = p.reads(p.Streams[name])
-	}
+	computed := func(name string) bool { return p.Streams[name].Computed() }
 	seen := map[string]bool{}
-	var visit func(name string, path []string)
-	visit = func(name string, path []string) {
-		if start := slices.Index(path, name); start >= 0 && cycle == nil {
-			cycle = slices.Concat(path[start:], []string{name})
+	var visit func(name string, path []string) error
+	visit = func(name string, path []string) error {
+		if start := slices.Index(path, name); start >= 0 && !slices.ContainsFunc(path[start:], func(n string) bool { return !computed(n) }) {
+			return errs.Usagef("computed streams form a cycle: %s; change a from or a script so that none depends on itself",
+				strings.Join(slices.Concat(path[start:], []string{name}), " reads "))
 		}
-		if _, inGraph := g.Reads[name]; seen[name] || !inGraph {
-			return
+		if seen[name] || p.Streams[name] == nil {
+			return nil
 		}
-		seen[name] = true
+		seen[name], path = true, append(path, name)
+		onPath := func(other string) bool { return slices.Contains(path, other) }
 		for _, input := range g.Reads[name] {
-			visit(input, append(path, name))
+			// A cycle is cut at a fetched stream, so that every computed one comes after all its inputs.
+			if !computed(name) && p.Streams[input] != nil && computed(input) && slices.ContainsFunc(g.reach(input, computed), onPath) {
+				continue
+			}
+			if err := visit(input, path); err != nil {
+				return err
+			}
 		}
 		g.Order = append(g.Order, name)
+		return nil
 	}
+	for _, name := range p.Names() {
+		if err := visit(name, nil); err != nil {
+			return nil, err
+		}
+	}
+	return g, nil
+}
+
+// reach returns the project's own streams that one reads, and what those read that it may pass through.
+func (g *Graph) reach(name string, through func(string) bool) []string {
+	found := []string{name}
+	for i := 0; i < len(found); i++ {
+		for _, input := range g.Reads[found[i]] {
+			if _, own := g.Reads[input]; own && (i == 0 || through(found[i])) && !slices.Contains(found[1:], input) {
+				found = append(found, input)
+			}
+		}
+	}
+	return found[1:]
+}
+
+// Upstream returns, in order, the project's own streams that one reads: directly, or through streams that fit.
+func (g *Graph) Upstream(name string, through func(string) bool) []string {
+	found := g.reach(name, through)
+	return slices.DeleteFunc(slices.Clone(g.Order), func(other string) bool { return !slices.Contains(found, other) })
+}
+
+// Downstream returns, in order, some streams and those that fit and read them, directly or through others that fit.
+func (g *Graph) Downstream(names []string, fits func(string) bool) []string {
+	found := map[string]bool{}
 	for _, name := range names {
-		visit(name, nil)
+		found[name] = true
 	}
-	return g, cycle
+	for size := 0; size != len(found); {
+		size = len(found)
+		for _, name := range g.Order {
+			if fits(name) && slices.ContainsFunc(g.Reads[name], func(input string) bool { return found[input] }) {
+				found[name] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(g.Order), func(name string) bool { return !found[name] })
+}
+
+// Following returns the inputs of a stream that come after it in a cycle.
+func (g *Graph) Following(name string) []string {
+	own := slices.Index(g.Order, name)
+	return slices.DeleteFunc(slices.Clone(g.Reads[name]), func(input string) bool { return slices.Index(g.Order, input) <= own })
 }
 
 // reads returns a stream's inputs. Where a broken script hides some, those of its latest extract stand in, so that

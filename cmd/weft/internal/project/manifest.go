@@ -37,5 +37,5 @@ func StartOf(m *extracts.Manifest) (extracts.Ref, bool) {
 			return extracts.Ref{Stream: input.Stream, Number: input.Extracts[0].Number}, true
 		}
 	}
-	return extracts.Ref{}, false
+	return extracts.Ref{Stream: m.From.Stream, Number: m.From.Number}, m.From.Number > 0 // it failed before it read anything
 }

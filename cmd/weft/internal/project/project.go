@@ -82,6 +82,11 @@ func Open(dir string) (*Project, error) {
 			store.Histories[name] = stream.History.Rule(p.Zone)
 		}
 	}
+	for name, stream := range p.Streams {
+		if stream.Dated != nil && !*stream.Dated {
+			p.Library.Undated = append(p.Library.Undated, name)
+		}
+	}
 	for name, dir := range settings.Mounts {
 		p.Library.Mounts[name] = mount(name, p.Path(dir))
 	}

@@ -1,17 +1,19 @@
 package project
 
 import (
+	"slices"
+
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/format"
 )
 
 // TrialManifest describes the extract that a script would make when it is tried on a stored one. If the script is
-// that of a stream computed from there, it is that stream's next extract. Otherwise it is the stored one itself.
+// that of a stream computed from there, it is that stream's result for it. Otherwise it is the stored one itself.
 func (p *Project) TrialManifest(scriptPath string, on *extracts.Extract) (*extracts.Manifest, error) {
 	for _, name := range p.Names() {
 		if stream := p.Streams[name]; stream.From == on.KnownAs() && p.ScriptPosition(stream, scriptPath) >= 0 {
-			return p.nextComputed(stream, on)
+			return p.resultFor(stream, on)
 		}
 	}
 	m := on.Manifest
@@ -22,21 +24,22 @@ func (p *Project) TrialManifest(scriptPath string, on *extracts.Extract) (*extra
 	return &m, nil
 }
 
-func (p *Project) nextComputed(stream *config.Stream, from *extracts.Extract) (*extracts.Manifest, error) {
-	inputs, err := p.Inspect(stream, p.reads(stream))
-	if err != nil {
-		return nil, err
-	}
+func (p *Project) resultFor(stream *config.Stream, from *extracts.Extract) (*extracts.Manifest, error) {
 	view, err := p.Library.View(stream.Name)
 	if err != nil {
 		return nil, err
 	}
+	results, err := view.Results(from.Date)
+	number := view.NextNumber()
+	if i := slices.IndexFunc(results, func(r extracts.Result) bool { return !r.Deleted && r.From.Number == from.Number }); i >= 0 {
+		number = results[i].Number
+	}
 	return &extracts.Manifest{
 		Stream: stream.Name,
-		Entry:  extracts.Entry{Number: view.NextNumber(), Date: inputs.Newest},
+		Entry:  extracts.Entry{Number: number, Date: from.Date, From: from.AsStart(stream.From)},
 		Recipe: extracts.Recipe{Params: stream.Params},
 		Inputs: []extracts.Input{{Role: extracts.FromRole, Stream: stream.From, Extracts: []extracts.Used{{Number: from.Number}}}},
-	}, nil
+	}, err
 }
 
 // ReadSettings returns how a rerun would read an extract's kept file.

@@ -2,11 +2,11 @@ package scheduler
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 )
 
 // history tells what the store holds. Tests simulate it.
@@ -15,18 +15,21 @@ type history interface {
 	since(stream string, t time.Time) []extracts.Entry
 	// newest returns a stream's newest extract, failed or not, that fits. If there is none, the entry is zero.
 	newest(stream string, fits func(extracts.Entry) bool) extracts.Entry
-	// manifest returns that of an extract, or an empty one if it cannot be read.
-	manifest(stream string, e extracts.Entry) *extracts.Manifest
+	// lacksResult reports whether a computed stream's result for a time is missing or has failed.
+	lacksResult(stream string, at time.Time) bool
 }
 
 // storeHistory is a [history] for one round. A stream that cannot be read looks empty, so that it holds up no other.
 // Its fetch reports the error.
 type storeHistory struct {
 	library *extracts.Library
+	survey *backlog.Survey
 	views   map[string]*extracts.View
 }
 
-func (l *layout) history() history { return storeHistory{l.Library, map[string]*extracts.View{}} }
+func (l *layout) history() history {
+	return storeHistory{l.Library, backlog.New(l.Project, l.graph, nil), map[string]*extracts.View{}}
+}
 
 func (h storeHistory) view(stream string) *extracts.View {
 	if _, opened := h.views[stream]; !opened {
@@ -51,12 +54,13 @@ func (h storeHistory) newest(stream string, fits func(extracts.Entry) bool) extr
 	return firstThat(h.since(stream, time.Time{}), fits)
 }
 
-func (h storeHistory) manifest(stream string, e extracts.Entry) *extracts.Manifest {
-	x, err := h.view(stream).Extract(e.Number, e.Revision)
-	if err != nil {
-		return new(extracts.Manifest)
+func (h storeHistory) lacksResult(stream string, at time.Time) bool {
+	s, err := h.survey.Stream(stream)
+	if err != nil || len(s.Missing()) > 0 {
+		return false
 	}
-	return &x.Manifest
+	result, _ := s.ResultAt(at)
+	return result.State != backlog.Current
 }
 
 func firstThat(entries []extracts.Entry, fits func(extracts.Entry) bool) extracts.Entry {
@@ -69,8 +73,6 @@ func firstThat(entries []extracts.Entry, fits func(extracts.Entry) bool) extract
 func datedBy(t time.Time) func(extracts.Entry) bool {
 	return func(e extracts.Entry) bool { return !e.Date.After(t) }
 }
-
-func anyExtract(extracts.Entry) bool { return true }
 
 func completed(e extracts.Entry) bool { return e.Status == extracts.Completed }
 
@@ -96,15 +98,5 @@ func hasSubstitute(h history, input slot, reader time.Time) bool {
 
 // outdated returns the computed streams that would give a slot old data.
 func outdated(h history, s *stream, at time.Time) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.computed)), func(name string) bool {
-		e := h.newest(name, datedBy(at))
-		if e.Status != extracts.Completed || h.newest(name, anyExtract).Number == e.Number {
-			return e.Status != extracts.Failed
-		}
-		// A computed stream only moves forward, so it misses an extract that an input got late for this time.
-		return !slices.ContainsFunc(s.computed[name], func(input string) bool {
-			late := h.newest(input, func(e extracts.Entry) bool { return completed(e) && !e.Date.After(at) })
-			return late.Number > 0 && h.manifest(input, late).Made.After(h.manifest(name, e).Made)
-		})
-	})
+	return slices.DeleteFunc(slices.Clone(s.computed), func(name string) bool { return !h.lacksResult(name, at) })
 }

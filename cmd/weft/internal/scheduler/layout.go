@@ -13,6 +13,7 @@ import (
 // layout is a project's scheduled streams and how they depend on each other. An edit gives a new one.
 type layout struct {
 	*project.Project
+	graph *project.Graph
 	order   []*stream // each after those that it reads
 	streams map[string]*stream
 }
@@ -24,8 +25,7 @@ type stream struct {
 	rank     int                 // its place in the order
 	upstream []string            // all streams whose data reaches its scripts, directly or through computed streams
 	inputs   []*stream           // the scheduled ones among them that it waits for
-	computed map[string][]string // the computed ones that it waits for, each with the streams that it is made from
-	peers    []string            // the streams that feed a computed stream together with it
+	computed []string // the computed ones that it waits for
 	digest   string              // of its settings and scripts
 }
 
@@ -34,18 +34,9 @@ func newLayout(p *project.Project) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &layout{Project: p, streams: map[string]*stream{}}
-	peers := map[string][]string{}
+	l := &layout{Project: p, graph: graph, streams: map[string]*stream{}}
 	for _, name := range graph.Order {
-		if l.isComputed(name) {
-			upstream := l.upstream(name, graph)
-			for _, input := range upstream {
-				peers[input] = append(peers[input], upstream...)
-			}
-		}
-	}
-	for _, name := range graph.Order {
-		s := &stream{Stream: p.Streams[name], rank: len(l.order), peers: peers[name], computed: map[string][]string{}}
+		s := &stream{Stream: p.Streams[name], rank: len(l.order)}
 		if s.Schedule == "" || !s.HasSource() {
 			continue
 		}
@@ -58,8 +49,8 @@ func newLayout(p *project.Project) (*layout, error) {
 			// Only streams that are already in the order are found, so two that read each other do not both wait.
 			if input := l.streams[read]; input != nil {
 				s.inputs = append(s.inputs, input)
-			} else if l.isComputed(read) && !slices.Contains(l.upstream(read, graph), name) {
-				s.computed[read] = graph.Reads[read]
+			} else if l.isComputed(read) && !slices.Contains(graph.Upstream(read, func(string) bool { return true }), name) {
+				s.computed = append(s.computed, read)
 			}
 		}
 		l.order, l.streams[name] = append(l.order, s), s
@@ -82,6 +73,16 @@ func (l *layout) upstream(name string, graph *project.Graph) []string {
 
 func (l *layout) isComputed(name string) bool {
 	return l.Streams[name] != nil && l.Streams[name].Computed()
+}
+
+// hasMissed reports whether a slot is past the catch_up of a source that gives only what it has now. To fetch it would
+// put today's answer under an old date, so not even a reader can ask for that.
+func (s *stream) hasMissed(at, now time.Time) bool {
+	if !s.IsCurrentOnly() {
+		return false
+	}
+	recent := s.Last(s.CatchUpLimit(), now)
+	return len(recent) == s.CatchUpLimit() && at.Before(recent[0])
 }
 
 // inputSlots returns the latest slot of each input at a time.

@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 )
 
 // event is something about a slot that a round warns of.
@@ -65,6 +66,9 @@ func (s *Scheduler) logPlan(p, previous *plan) {
 func (s *Scheduler) logOutcomes(outcomes []*fetch.Outcome) {
 	for _, o := range outcomes {
 		name := extracts.Name(o.Stream, o.Number)
+		if o.Status == extracts.Completed && !o.Unchanged && slices.Contains(o.Tags, backlog.PartialTag) {
+			s.Log.Warn("going on without an input that is late", "stream", o.Stream, "extract", name)
+		}
 		if o.Status == extracts.Completed && !o.Unchanged {
 			s.counter("weft_extracts_total", "stream", o.Stream).Inc()
 			s.counter("weft_rows_total", "stream", o.Stream).AddInt64(o.Rows)

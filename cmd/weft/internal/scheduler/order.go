@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
 )
@@ -22,9 +21,8 @@ const (
 // earlierJobs sums up the open jobs that come before the one being decided.
 type earlierJobs struct {
 	outlooks map[slot]outlook
-	// By stream: the worst outlook short of stuck, and the first slot that is on track.
-	worst        map[string]outlook
-	firstOnTrack map[string]time.Time
+	// worst has, by stream, the worst outlook short of stuck.
+	worst map[string]outlook
 }
 
 // compare orders jobs by time, and then inputs before their readers.
@@ -34,13 +32,14 @@ func (l *layout) compare(a, b *job) int {
 
 // startReadyJobs goes through the open jobs in order, describes each, and starts those that wait for nothing.
 func (p *plan) startReadyJobs() {
-	earlier := earlierJobs{map[slot]outlook{}, map[string]outlook{}, map[string]time.Time{}}
+	earlier := earlierJobs{map[slot]outlook{}, map[string]outlook{}}
 	p.oldestUnderWay = p.now
 	for _, j := range slices.SortedFunc(maps.Values(p.jobs), p.compare) {
 		status := agenda.Slot{Stream: j.Stream, At: j.At.In(p.Zone), State: j.state(), Attempts: j.row.Attempt, Error: j.lastError()}
 		if status.State == done {
 			continue
 		}
+		status.Next, status.Stored = p.streams[j.Stream].Next(j.At), j.Stored
 		if j.At.After(p.now) {
 			status.State = agenda.Due
 		} else if earlier.add(j.slot, p.decide(j, &status, earlier)) && j.At.Before(p.oldestUnderWay) {
@@ -56,9 +55,6 @@ func (e earlierJobs) add(s slot, o outlook) bool {
 		return false
 	}
 	e.worst[s.Stream] = max(e.worst[s.Stream], o)
-	if o == onTrack && e.firstOnTrack[s.Stream].IsZero() {
-		e.firstOnTrack[s.Stream] = s.At
-	}
 	return true
 }
 
@@ -89,7 +85,6 @@ func (p *plan) decide(j *job, status *agenda.Slot, earlier earlierJobs) outlook 
 // waitsFor returns the worst outlook of all that a job waits for, which is 0 for nothing, and the inputs among that:
 //
 //   - the latest slot of each input, until its data is stored, and any computed input that is outdated;
-//   - earlier slots of its peers that are on track, so that in a catch-up a computed stream gets its inputs day by day;
 //   - earlier slots of its own stream, unless they are stuck.
 func (p *plan) waitsFor(j *job, earlier earlierJobs) (worst outlook, inputs []string) {
 	s := p.streams[j.Stream]
@@ -103,11 +98,6 @@ func (p *plan) waitsFor(j *job, earlier earlierJobs) (worst outlook, inputs []st
 	if worst == 0 { // until then, the inputs may still bring a computed stream up to date
 		if inputs = outdated(p.history, s, j.At); len(inputs) > 0 {
 			worst = stuck
-		}
-	}
-	for _, peer := range s.peers {
-		if at, found := earlier.firstOnTrack[peer]; found && at.Before(j.At) {
-			worst = max(worst, onTrack)
 		}
 	}
 	return max(worst, earlier.worst[j.Stream]), inputs

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -54,14 +55,41 @@ func TestAURLIsNotAskedForMissedDays(t *testing.T) {
 	r.wantDays("ads", "5 9")
 }
 
-func TestAnInputCatchesUpAsFarAsItsReader(t *testing.T) {
+func TestAURLIsNotAskedForTheMissedDaysOfItsReader(t *testing.T) {
 	r := readerAndInput(t, "catch_up = 1")
 	r.start()
 	r.awaitSlots("")
 	r.setClock(january(8, 7))
 	r.awaitSlots("")
-	r.wantDays("ads", "5<5 6<6 7<7 8<8")
-	r.awaitLog(`this earlier slot" stream=rates slot=2026-01-06T06:00:00Z`)
+	r.wantDays("rates", "5 8")
+	r.wantDays("ads", "5<5 6<5 7<5 8<8")
+	r.awaitLog(`older extract of it is read" stream=ads slot=2026-01-06T06:00:00Z`)
+}
+
+func TestAURLIsNotAskedForASlotThatAStopHasInterrupted(t *testing.T) {
+	r := newRig(t, "weft.toml", daily("rates", "catch_up = 1"))
+	r.answer("rates", hang)
+	r.start()
+	r.awaitSlots("rates 5 running")
+	r.stop()
+	r.answer("rates", 0)
+	r.setClock(january(8, 7))
+	r.start()
+	r.awaitSlots("")
+	r.wantDays("rates", "8")
+}
+
+func TestAnInputCatchesUpAsFarAsItsReader(t *testing.T) {
+	r := newRig(t, "join.weft", joinWith("rates"), "weft.toml", daily("ads", reads)+
+		"[streams.rates]\nsource = 'inbox/*.csv'\nschedule = '0 6 * * *'\ncatch_up = 1")
+	r.deliver("inbox/5.csv", "id\n5\n", january(5, 5))
+	r.start()
+	r.awaitSlots("")
+	r.deliver("inbox/6.csv", "id\n6\n", january(6, 5))
+	r.deliver("inbox/7.csv", "id\n7\n", january(7, 5))
+	r.setClock(january(7, 7))
+	r.awaitSlots("")
+	r.wantDays("ads", "5<5 6<6 7<7")
 }
 
 func TestANewQueueGoesOnFromTheStore(t *testing.T) {
@@ -150,7 +178,7 @@ func TestAReaderWaitsForAFailedComputedStream(t *testing.T) {
 	r.wantDays("ads", "5<5")
 }
 
-func TestAReaderDoesNotTakeAComputedStreamThatHasPassedItsSlotBy(t *testing.T) {
+func TestALateSlotReachesTheReaderOfAComputedStream(t *testing.T) {
 	r := newRig(t, "join.weft", joinWith("clean"),
 		"weft.toml", daily("ads", reads)+daily("rates", "retries = 0")+"[streams.clean]\nfrom = 'rates'")
 	r.start()
@@ -162,11 +190,8 @@ func TestAReaderDoesNotTakeAComputedStreamThatHasPassedItsSlotBy(t *testing.T) {
 	r.setClock(january(7, 6))
 	r.await("5<5 7<7", func() string { return r.days("ads") })
 	r.fetchByHand(fetch.Request{Stream: "rates", At: january(6, 6), Scheduled: true})
-	r.awaitSlots("ads 6 waiting [clean]")
-
-	r.fetchByHand(fetch.Request{Stream: "ads", At: january(6, 6), Scheduled: true})
 	r.awaitSlots("")
-	r.wantDays("ads", "5<5 7<7 6<5")
+	r.wantDays("ads", "5<5 7<7 6<6")
 }
 
 func TestAReaderOfAComputedStreamCatchesUp(t *testing.T) {
@@ -183,22 +208,66 @@ func TestAReaderOfAComputedStreamCatchesUp(t *testing.T) {
 	r.wantDays("ads", "5<5 6<6 7<7 8<8")
 }
 
-func TestAComputedStreamCatchesUpDayByDay(t *testing.T) {
+// blend has "both", which is computed from "ads" and joins "rates".
+func blend(t *testing.T, settings string) *rig {
 	r := newRig(t, "join.weft", joinWith("rates"),
-		"weft.toml", daily("ads")+daily("rates")+"[streams.both]\nfrom = 'ads'\n"+reads)
+		"weft.toml", daily("ads")+daily("rates", "retries = 0")+"[streams.both]\nfrom = 'ads'\n"+reads+"\n"+settings)
 	r.start()
 	r.awaitSlots("")
+	r.await("5<5<5", func() string { return r.days("both") })
+	return r
+}
+
+func TestAComputedStreamCatchesUpDayByDay(t *testing.T) {
+	r := blend(t, "")
 	r.answer("rates", hang)
 	r.setClock(january(8, 7))
-	r.awaitSlots("rates 6 running; ads 7 waiting; rates 7 waiting; ads 8 waiting; rates 8 waiting")
+	r.awaitSlots("rates 6 running; rates 7 waiting; rates 8 waiting")
+	r.wantDays("both", "5<5<5")
 	r.stop()
 	r.answer("rates", 0)
 	r.start()
-	r.awaitSlots("")
-	for _, day := range []string{"6<6<6", "7<7<7", "8<8<8"} {
-		if got := r.days("both"); !strings.Contains(got, day) {
-			t.Errorf("no extract %s in %s", day, got)
+	r.await("5<5<5 6<6<6 7<7<7 8<8<8", func() string { return r.days("both") })
+}
+
+func TestAComputedStreamNeverPublishesHalfAMorning(t *testing.T) {
+	for _, slow := range []string{"ads", "rates"} {
+		r := blend(t, "")
+		r.answer(slow, hang)
+		r.setClock(january(6, 6))
+		r.awaitSlots(slow + " 6 running")
+		r.awaitRounds(2 * refreshTicks)
+		_, err := fetch.Refresh(t.Context(), r.project(), fetch.Options{}) // another command waits too
+		r.check(err)
+		r.wantDays("both", "5<5<5")
+		r.stop()
+		r.answer(slow, 0)
+		r.start()
+		r.await("5<5<5 6<6<6", func() string { return r.days("both") })
+		if all := r.extracts("both"); all[0].Revision != 1 || all[1].Revision != 1 {
+			t.Errorf("with %s slow, the results have the revisions %d and %d", slow, all[0].Revision, all[1].Revision)
 		}
+	}
+}
+
+func TestAComputedStreamGoesOnAfterItsWaitAndCatchesUp(t *testing.T) {
+	r := blend(t, "wait = '2h'")
+	state := func() string { return fmt.Sprintf("%s [%s]", r.days("both"), must(r.project().Extract("both")).Tags) }
+	r.answer("rates", http.StatusBadGateway)
+	r.setClock(january(6, 7))
+	r.awaitSlots("rates 6 failed")
+	r.awaitRounds(2 * refreshTicks)
+	r.wantDays("both", "5<5<5")
+	r.setClock(january(6, 8))
+	r.await("5<5<5 6<6<5 [partial]", state)
+
+	r.answer("rates", 0)
+	r.setClock(january(7, 6))
+	r.await("5<5<5 6<6<5 7<7<7 []", state)
+	r.fetchByHand(fetch.Request{Stream: "rates", At: january(6, 6), Scheduled: true})
+	r.await("5<5<5 6<6<6 7<7<7 []", state)
+	if tags := r.extracts("both")[1].Tags; len(tags) > 0 {
+		t.Errorf("the result that has caught up is tagged %s", tags)
 	}
 }
 

@@ -170,10 +170,19 @@ func (p *plan) addInputs(s *stream) {
 			continue
 		}
 		for _, input := range s.inputSlots(j.At) {
+			if p.streams[input.Stream].hasMissed(input.At, p.now) {
+				continue
+			}
 			p.needed[input] = true
 			if p.jobs[input] == nil && !hasSubstitute(p.history, input, j.At) {
 				p.ensure(input)
 			}
 		}
 	}
+}
+
+// hasClosed reports whether a slot that was open is done, or given up.
+func (p *plan) hasClosed(open agenda.Slot) bool {
+	j := p.jobs[newSlot(open.Stream, open.At)]
+	return j == nil || j.state() == done
 }

@@ -37,7 +37,7 @@ func (m *simulation) newest(stream string, fits func(extracts.Entry) bool) extra
 	return firstThat(m.since(stream, time.Time{}), fits)
 }
 
-func (*simulation) manifest(string, extracts.Entry) *extracts.Manifest { return new(extracts.Manifest) }
+func (*simulation) lacksResult(string, time.Time) bool { return false }
 
 func (m *simulation) committed(stream string, at time.Time) bool {
 	return slices.ContainsFunc(m.store[stream], func(e extracts.Entry) bool { return e.Date.Equal(at) })
@@ -60,9 +60,6 @@ func newSimulation(t *rapid.T) *simulation {
 		for _, earlier := range m.layout.order {
 			if rapid.Bool().Draw(t, "reads") {
 				s.inputs = append(s.inputs, earlier)
-			}
-			if rapid.Bool().Draw(t, "peer") {
-				s.peers, earlier.peers = append(s.peers, earlier.Name), append(earlier.peers, s.Name)
 			}
 		}
 		m.layout.order, m.layout.streams[s.Name] = append(m.layout.order, s), s

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"os"
 	"cmp"
 	"context"
 	"database/sql"
@@ -58,11 +59,14 @@ type Scheduler struct {
 	reloadFailed atomic.Bool
 	lastPlan     atomic.Pointer[plan] // of the last round that succeeded
 	lastErrors   sync.Map             // by log message
+	slotEnded chan struct{} // asks for a refresh
 
 	// Only the goroutine of the rounds uses these.
 	ticks                    int
 	firstSeen                map[heartbeat]int // the tick
 	loadedDigest, seenDigest string            // of the project's files
+	published []byte
+	publishedAt time.Time
 }
 
 // Open connects to the queue, and sets it up if it is new. Close the scheduler.
@@ -73,6 +77,7 @@ func Open(ctx context.Context, p *project.Project, o Options) (*Scheduler, error
 func open(ctx context.Context, p *project.Project, o Options, t timing) (s *Scheduler, err error) {
 	o.Jobs = cmp.Or(o.Jobs, DefaultJobs)
 	s = &Scheduler{Options: o, timing: t, original: p, counters: metrics.NewSet(), loadedDigest: projectDigest(p)}
+	s.slotEnded = make(chan struct{}, 1)
 	if err := s.load(*p); err != nil {
 		return nil, err
 	}
@@ -135,6 +140,7 @@ func (s *Scheduler) Run(ctx context.Context, ready func()) error {
 	}
 	s.Log.Info("stopping")
 	upkeep.Wait()
+	_ = os.Remove(agenda.Path(s.original.StoreDir)) // any other worker soon publishes it again
 	select {
 	case <-s.queue.client.Stopped():
 		return nil
@@ -176,5 +182,9 @@ func (s *Scheduler) round(ctx context.Context) error {
 	p.applied = time.Now()
 	s.lastPlan.Store(p)
 	s.logPlan(p, previous)
+	s.logOnce(ctx, "cannot publish the open slots", s.publish(p))
+	if previous != nil && slices.ContainsFunc(previous.open, p.hasClosed) && len(s.slotEnded) == 0 {
+		s.slotEnded <- struct{}{}
+	}
 	return nil
 }

@@ -1,10 +1,16 @@
 package scheduler
 
 import (
+	"slices"
+	"io"
+	"encoding/json"
+	"bytes"
 	"context"
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/fetch"
+	"github.com/weft/weft/cmd/weft/internal/agenda"
+	"github.com/weft/weft/internal/durable"
 )
 
 const (
@@ -17,9 +23,10 @@ const (
 // leads the database.
 func (s *Scheduler) refreshAndPrune(ctx context.Context) {
 	var pruned time.Time
-	every(ctx, refreshTicks*s.timing.tick, func() {
-		// This is how computed streams notice what no fetch tells them: a mounted project, or a corrected script.
-		outcomes, err := fetch.Refresh(ctx, s.Project(), fetch.Options{})
+	every(ctx, refreshTicks*s.timing.tick, s.slotEnded, func() {
+		// This is how computed streams notice what no fetch tells them: a mounted project, a corrected script, or the
+		// end of a wait.
+		outcomes, err := fetch.Refresh(ctx, s.Project(), s.options())
 		s.logOutcomes(outcomes)
 		s.logOnce(ctx, "cannot refresh", err)
 
@@ -39,12 +46,35 @@ func (s *Scheduler) refreshAndPrune(ctx context.Context) {
 	})
 }
 
-// every calls do at once, and again after each pause, until ctx ends.
-func every(ctx context.Context, pause time.Duration, do func()) {
+// options makes computed streams wait for the slots that were open in the last round, except for some that have ended.
+func (s *Scheduler) options(ended ...slot) fetch.Options {
+	return fetch.Options{Slots: func() []agenda.Slot {
+		return slices.DeleteFunc(slices.Clone(s.lastPlan.Load().open), func(open agenda.Slot) bool {
+			return slices.Contains(ended, newSlot(open.Stream, open.At))
+		})
+	}}
+}
+
+// publish tells other commands which slots are open, when that changes and now and then to show that it still holds.
+func (s *Scheduler) publish(p *plan) error {
+	text, err := json.Marshal(p.open)
+	if err != nil || bytes.Equal(text, s.published) && time.Since(s.publishedAt) < 10*time.Second {
+		return err
+	}
+	s.published, s.publishedAt = text, time.Now()
+	return durable.WriteFile(agenda.Path(p.StoreDir), func(w io.Writer) error {
+		_, err := w.Write(text)
+		return err
+	})
+}
+
+// every calls do at once, and again after each pause or signal, until ctx ends.
+func every(ctx context.Context, pause time.Duration, signal <-chan struct{}, do func()) {
 	for do(); ; do() {
 		select {
 		case <-ctx.Done():
 			return
+		case <-signal:
 		case <-time.After(pause):
 		}
 	}

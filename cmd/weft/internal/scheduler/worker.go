@@ -89,10 +89,19 @@ func (w *worker) failure(log *slog.Logger, j *river.Job[arguments], err error) e
 
 // fetch returns the error of the slot itself. What goes wrong in computed streams is only logged.
 func (w *worker) fetch(ctx context.Context, log *slog.Logger, l *layout, s *stream, at time.Time) error {
+	if s.hasMissed(at, l.Now()) {
+		log.Warn("skipping an earlier slot, since a url gives only what it has now")
+		return nil
+	}
+	for _, input := range s.inputSlots(at) {
+		if l.streams[input.Stream].hasMissed(input.At, l.Now()) && !hasSubstitute(l.history(), input, at) {
+			log.Warn("a url has missed its slot, so an older extract of it is read", "input", input.Stream)
+		}
+	}
 	if behind := w.refreshInputs(ctx, l, s, at); len(behind) > 0 {
 		return fmt.Errorf("%w: it reads %s, which is not up to date", errNotReady, phrase.QuoteAll(behind, "and"))
 	}
-	request := fetch.Request{Stream: s.Name, At: at, Scheduled: true, Once: true}
+	request := fetch.Request{Stream: s.Name, At: at, Scheduled: true, Once: true, Alone: true}
 	if next := s.Next(at); !next.IsZero() && !next.After(l.Now()) {
 		request.ArrivedBy = at // in a catch-up, each slot takes the files that it would have found
 		if s.IsCurrentOnly() {
@@ -101,8 +110,14 @@ func (w *worker) fetch(ctx context.Context, log *slog.Logger, l *layout, s *stre
 	}
 	outcomes, err := fetch.Run(ctx, l.Project, request)
 	w.logOutcomes(outcomes)
+	finished := []slot{newSlot(s.Name, at)}
+	if err != nil || slices.ContainsFunc(outcomes, func(o *fetch.Outcome) bool { return len(o.WaitsFor) > 0 }) {
+		finished = nil
+	}
+	refreshed, failed := fetch.Refresh(ctx, l.Project, w.options(finished...), s.Name)
+	w.logOutcomes(refreshed)
 	var own []error
-	for _, err := range unjoin(err) {
+	for _, err := range slices.Concat(unjoin(err), unjoin(failed)) {
 		if name := streamOf(err); name == "" || name == s.Name {
 			own = append(own, err)
 		} else {
@@ -128,11 +143,11 @@ func (w *worker) refreshInputs(ctx context.Context, l *layout, s *stream, at tim
 	if len(s.computed) == 0 || stored(l.history(), newSlot(s.Name, at)).Number > 0 {
 		return nil
 	}
-	outcomes, err := fetch.Refresh(ctx, l.Project, fetch.Options{})
+	outcomes, err := fetch.Refresh(ctx, l.Project, w.options(s.inputSlots(at)...), s.computed...)
 	w.logOutcomes(outcomes)
 	behind := outdated(l.history(), s, at)
 	for _, err := range unjoin(err) {
-		if e, ok := errors.AsType[*fetch.RefreshError](err); ok && s.computed[e.Stream] != nil {
+		if e, ok := errors.AsType[*fetch.RefreshError](err); ok && slices.Contains(s.computed, e.Stream) {
 			behind = append(behind, e.Stream)
 		}
 	}

@@ -1,0 +1,196 @@
+package fetch
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/weft/weft/cmd/weft/internal/backlog"
+	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/extracts"
+)
+
+// work makes the wanted extracts of a stream in date order. One that fails holds up no other, unless the fault is the
+// machine's. A result that is forced waits for no slot, and gets the tags of the request.
+func (op *operation) work(
+	stream *config.Stream, writer *extracts.Writer, scope backlog.Scope, wanted func(backlog.Task) bool, forced *Request,
+) error {
+	var failures []error
+	var floor *backlog.Task
+	// An extract may read earlier ones of its own stream, so making one can change those after it.
+	for again := true; again; {
+		s, err := op.survey(stream.Name)
+		if err != nil {
+			op.broken[stream.Name] = true
+			return err
+		}
+		if len(s.Missing()) > 0 {
+			op.noteWaiting(stream.Name, s.Missing()...)
+			return nil
+		}
+		tasks, err := s.Tasks(scope)
+		if err != nil {
+			op.broken[stream.Name] = true
+			return err
+		}
+		round := round{op: op, stream: s, writer: writer, forced: forced}
+		for _, t := range tasks {
+			fresh := floor == nil || t.State != backlog.Current && t.State != backlog.Failed && isAfter(t, *floor)
+			round.add(t, fresh && wanted(t) && !op.gaveUp[keyOf(stream.Name, t)])
+		}
+		failures = append(failures, round.run()...)
+		if floor == nil && len(round.waitsFor) > 0 {
+			op.noteWaiting(stream.Name, round.waitsFor...)
+		}
+		floor, again = round.first, round.readsItself && !op.broken[stream.Name]
+	}
+	return firstOfEach(failures)
+}
+
+func isAfter(a, b backlog.Task) bool {
+	order := func(t backlog.Task) extracts.Entry {
+		return extracts.Entry{Number: t.Stored.Number, Date: t.Date, From: t.From}
+	}
+	return extracts.NewestFirst(order(a), order(b)) < 0
+}
+
+// taskKey names a task, also before it has an extract.
+type taskKey struct {
+	stream       string
+	start, number int
+}
+
+func keyOf(stream string, t backlog.Task) taskKey {
+	if t.From.Number > 0 {
+		return taskKey{stream: stream, start: t.From.Number}
+	}
+	return taskKey{stream: stream, number: t.Stored.Number}
+}
+
+// round is one pass of [operation.work] over a stream's tasks.
+type round struct {
+	op     *operation
+	stream *backlog.Stream
+	writer *extracts.Writer
+	forced *Request
+
+	tasks    []backlog.Task // those to make
+	waitsFor []string
+	// unfinished says that a task is left which the next refresh must find again.
+	unfinished bool
+
+	first       *backlog.Task // that was made
+	readsItself bool
+}
+
+func (r *round) add(t backlog.Task, wanted bool) {
+	if r.forced != nil {
+		t.WaitsFor, t.Without = nil, slices.Concat(t.WaitsFor, t.Without)
+	}
+	if wanted && len(t.WaitsFor) == 0 {
+		r.tasks = append(r.tasks, t)
+		return
+	}
+	if wanted {
+		r.waitsFor = slices.Compact(slices.Sorted(slices.Values(append(r.waitsFor, t.WaitsFor...))))
+	}
+	r.unfinished = r.unfinished || r.stream.Unfinished(t)
+}
+
+func (r *round) run() (failures []error) {
+	for i, t := range r.tasks {
+		r.op.position = [2]int{i + 1, len(r.tasks)}
+		made, err := r.make(t)
+		r.unfinished = r.unfinished || err != nil || len(t.Without) > 0
+		if err != nil {
+			r.op.gaveUp[keyOf(r.stream.Name, t)] = true
+			if len(r.tasks) > 1 || !t.Newest {
+				err = &RemakeError{r.stream.Name, t.Stored.Number, t.From, err}
+			}
+			if failures = append(failures, err); IsTransient(err) || r.op.ctx.Err() != nil {
+				r.op.broken[r.stream.Name] = true
+				break
+			}
+			continue
+		}
+		if r.first == nil {
+			r.first = &t
+		}
+		r.readsItself = r.readsItself ||
+			slices.ContainsFunc(made.Inputs, func(in extracts.Input) bool { return in.Stream == r.stream.Name })
+	}
+	r.op.position = [2]int{}
+	return failures
+}
+
+func (r *round) make(t backlog.Task) (*Outcome, error) {
+	op := r.op
+	if op.mayChangeColumns && t.Stored.Status == extracts.Completed && t.Stored.Failure == (extracts.Failure{}) {
+		defer func(allowed bool) { op.AllowDroppedColumns = allowed }(op.AllowDroppedColumns)
+		op.AllowDroppedColumns = true
+	}
+	var err error
+	if r.stream.Computed() {
+		err = r.compute(t)
+	} else {
+		err = op.rerunNumber(r.stream.Stream, r.writer, t.Stored.Number)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return op.outcomes[len(op.outcomes)-1], nil
+}
+
+// compute makes a result: a revision of the stored one, if there is one.
+func (r *round) compute(t backlog.Task) error {
+	op, s := r.op, r.stream
+	basis, err := s.Basis(t)
+	if err != nil {
+		return err
+	}
+	b, err := op.begin(s.Stream, r.writer, t.Stored.Number)
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	b.scripts, b.Recipe.Scripts, b.snapshot = s.Scripts, texts(s.Scripts), s.Snapshot(t)
+	b.Date, b.From, b.Seen = t.Date.In(op.Zone), t.From, s.Seen(t.Newest && !r.unfinished && len(t.Without) == 0)
+	if err := r.giveTags(b, t); err != nil {
+		return err
+	}
+	failure := errors.Join(s.Unreadable, b.guardColumns())
+	if failure == nil {
+		failure = b.runFrom(extracts.Ref{Stream: t.From.Stream, Number: t.From.Number})
+	}
+	if failure == nil {
+		return b.commitOrFail(nil)
+	}
+	b.Seen, b.Failure = s.Seen(false), extracts.Failure{Error: failure.Error(), Basis: basis}
+	switch {
+	case IsTransient(failure) || op.ctx.Err() != nil:
+		return failure
+	case t.Stored.Status != extracts.Completed && t.Stored.Failure != b.Failure:
+		b.Tags = t.Stored.Tags
+		return b.keepFailed(failure)
+	case t.State == backlog.Due || t.State == backlog.Failed && t.Stored.Failure != b.Failure:
+		return errors.Join(failure, op.Library.Store.NoteFailure(op.ctx, extracts.Ref{Stream: s.Name, Number: b.Number}, b.Failure))
+	}
+	return failure
+}
+
+// giveTags gives a result the tags that it was fetched with before, and those of the request.
+func (r *round) giveTags(b *build, t backlog.Task) error {
+	if t.Stored.Number > 0 {
+		old, err := r.op.Extract(extracts.Name(b.Stream, t.Stored.Number))
+		if err != nil {
+			return err
+		}
+		b.Recipe.Tags = old.Recipe.Tags.Without(backlog.PartialTag)
+	}
+	if r.forced != nil && t.Newest {
+		b.Recipe.Tags = b.Recipe.Tags.With(r.forced.Tags...)
+	}
+	if len(t.Without) > 0 {
+		b.Recipe.Tags = b.Recipe.Tags.With(backlog.PartialTag)
+	}
+	return nil
+}
