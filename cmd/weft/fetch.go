@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strconv"
+	"slices"
 	"context"
 	"path/filepath"
 	"strings"
@@ -16,19 +18,35 @@ import (
 
 func (a *app) fetchCommand() *cobra.Command {
 	var request fetch.Request
-	var at string
+	var at, step string
+	var all bool
 	cmd := &cobra.Command{
-		Use:   "fetch STREAM [FILE]",
+		Use:   "fetch STREAM [FILE] | PATTERN | --all",
 		Short: "Take a file into a stream, run its scripts and commit the next extract",
 		Long: "Take FILE (- for standard input) or whatever the stream's source gives, run the stream's scripts on it,\n" +
-			"and commit the result as the next extract. Computed streams that read the stream are then refreshed.",
+			"and commit the result as the next extract. Computed streams and exports follow once, at the end.\n" +
+			"A pattern such as 'acme_*', or --all, fetches several streams, inputs before their readers.",
 		Example: "  weft fetch google_ads report.csv --tag final\n" +
 			"  weft fetch facebook_ads --at 2026-01-05T06:00:00Z --scheduled",
-		Args:              arguments(1, 2),
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case all:
+				return arguments(0, 0)(cmd, args)
+			case len(args) > 0 && project.IsPattern(args[0]):
+				return arguments(1, 1)(cmd, args)
+			}
+			return arguments(1, 2)(cmd, args)
+		},
 		ValidArgsFunction: a.completeStreamAndFile,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) (err error) {
 			if request.At, err = parseTime(at, p.Zone); err != nil {
 				return err
+			}
+			if request.Step, err = parseStep(step); err != nil {
+				return err
+			}
+			if all || project.IsPattern(args[0]) {
+				return a.fetchAll(ctx, p, append(args, "*")[0], request)
 			}
 			request.Stream = args[0]
 			if len(args) > 1 {
@@ -46,6 +64,8 @@ func (a *app) fetchCommand() *cobra.Command {
 	flags.BoolVar(&request.Replace, "replace", false, "let other bytes for a committed slot become a new revision")
 	flags.StringVar(&request.Window.From, "from", "", "the first `DAY` that the extract covers")
 	flags.StringVar(&request.Window.To, "to", "", "the last `DAY` that the extract covers")
+	flags.StringVar(&step, "step", "", "backfill from --from to --to, with one extract for so many `DAYS`, such as 7d")
+	flags.BoolVar(&all, "all", false, "fetch every stream that has a source")
 	flags.StringArrayVar(&request.Tags, "tag", nil, "give the extract this `TAG`")
 	addDroppedColumnsFlag(cmd, &request.Options)
 	addReadFlags(flags, &request.Read)
@@ -63,10 +83,36 @@ func (a *app) fetch(ctx context.Context, p *project.Project, request fetch.Reque
 		request.Options = options
 		return fetch.Run(ctx, p, request)
 	})
-	if err == nil && len(outcomes) == 0 {
+	own := func(o *fetch.Outcome) bool { return o.Stream == request.Stream }
+	if err == nil && !slices.ContainsFunc(outcomes, own) {
 		a.reports().Printf("%s: no new file matches %s", request.Stream, p.Streams[request.Stream].Source)
 	}
 	return err
+}
+
+func (a *app) fetchAll(ctx context.Context, p *project.Project, pattern string, request fetch.Request) error {
+	streams, err := p.Select([]string{pattern})
+	if err != nil {
+		return err
+	}
+	outcomes, err := a.reportOutcomes(request.Options, func(options fetch.Options) ([]*fetch.Outcome, error) {
+		request.Options = options
+		return fetch.RunAll(ctx, p, streams, request)
+	})
+	if err == nil && len(outcomes) == 0 {
+		a.reports().Printf("no source has a new file")
+	}
+	return err
+}
+
+// parseStep reads a number of days, such as 7d.
+func parseStep(text string) (int, error) {
+	const maxDays = 100_000
+	days, err := strconv.Atoi(strings.TrimSuffix(text, "d"))
+	if text != "" && (err != nil || days < 1 || days > maxDays) {
+		return 0, errs.Usagef("--step %q is not a number of days; write one such as 7d", text)
+	}
+	return days, nil
 }
 
 // parseTime reads RFC 3339, and also a day or a time without an offset, which are in the project's zone.
@@ -82,27 +128,4 @@ func parseTime(text string, zone *time.Location) (time.Time, error) {
 		}
 	}
 	return time.Time{}, errs.Usagef("--at %q is not a time; write one such as 2026-01-05T06:00:00+01:00", text)
-}
-
-func (a *app) rerunCommand() *cobra.Command {
-	var options fetch.Options
-	var asRecorded bool
-	cmd := &cobra.Command{
-		Use:   "rerun STREAM[@N]",
-		Short: "Add a revision from the kept file and today's scripts",
-		Long: "Add a revision to an extract, by default the newest, from its kept file and today's scripts.\n" +
-			"A rerun that fails changes nothing.",
-		Args:              arguments(1, 1),
-		ValidArgsFunction: a.completeExtract,
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			_, err := a.reportOutcomes(options, func(options fetch.Options) ([]*fetch.Outcome, error) {
-				return fetch.Rerun(ctx, p, args[0], asRecorded, options)
-			})
-			return err
-		}),
-	}
-	cmd.Flags().BoolVar(&asRecorded, "as-recorded", false,
-		"use the scripts, parameters and revisions in the manifest, which gives the same bytes")
-	addDroppedColumnsFlag(cmd, &options)
-	return cmd
 }

@@ -84,6 +84,8 @@ func (a *app) warn(subject string, warnings []string) {
 func (a *app) printOutcome(o *fetch.Outcome) error {
 	out, name := a.reports(), revisionName(o.Stream, o.Number, o.Revision)
 	switch {
+	case o.Problem != "":
+		a.warn(o.Stream, []string{o.Problem})
 	case len(o.WaitsFor) > 0:
 		out.Labelf(terminal.Yellow, o.Stream, " waits for %s", strings.Join(o.WaitsFor, ", "))
 	case o.Unchanged && o.Status == extracts.Failed:

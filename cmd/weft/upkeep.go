@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"cmp"
 	"context"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/tags"
+	"github.com/weft/weft/cmd/weft/internal/fetch"
 )
 
 func (a *app) tagCommand() *cobra.Command {
@@ -55,25 +57,35 @@ func (a *app) tag(ctx context.Context, p *project.Project, address string, names
 }
 
 func (a *app) deleteCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:               "delete STREAM@N...",
+	var withResults bool
+	cmd := &cobra.Command{
+		Use:               "delete STREAM@N[..M]...",
 		Short:             "Delete extracts with all their revisions",
 		Long:              "Delete extracts for good, unless an extract that would stay was built from one of them.",
 		Args:              arguments(1, -1),
 		ValidArgsFunction: a.completeExtracts,
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) (err error) {
-			refs := make([]extracts.Ref, len(args))
-			for i, address := range args {
-				if refs[i], err = p.Own(address); err != nil {
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			var refs []extracts.Ref
+			for _, address := range args {
+				some, err := p.OwnAll(address)
+				if err != nil {
 					return err
 				}
+				refs = append(refs, some...)
 			}
-			if err := p.Library.Store.Delete(ctx, refs...); err != nil {
-				return err
+			deleted, outcomes, err := fetch.Delete(ctx, p, refs, withResults, fetch.Options{})
+			if len(deleted) > 0 {
+				err = errors.Join(err, a.printRemoved("deleted", deleted))
 			}
-			return a.printRemoved("deleted", refs)
+			for _, outcome := range outcomes {
+				err = errors.Join(err, a.printOutcome(outcome))
+			}
+			return err
 		}),
 	}
+	cmd.Flags().BoolVar(&withResults, "with-results", false,
+		"also delete the computed extracts that were built from them, and make those anew")
+	return cmd
 }
 
 func (a *app) pruneCommand() *cobra.Command {

@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 )
 
 // Options say what a script sees besides its input.
@@ -101,7 +102,11 @@ func (j *Job) catalog(p *project.Project) (extracts.Catalog, error) {
 	j.Env.Params, j.Env.Meta = params, project.Meta(trial, j.Env.Zone)
 	snapshot := p.Snapshot(j.Script.Streams(params))
 	snapshot.Stream, snapshot.Number, snapshot.Date = trial.Stream, trial.Number, j.Env.Meta.Date
-	return snapshot, nil
+	if trial.From.Number > 0 {
+		snapshot.Start = trial.From
+		snapshot.AsOf, err = backlog.AsOf(p, trial.Stream, trial.From.Number)
+	}
+	return snapshot, err
 }
 
 // Skipped returns, by name, what was left out of the job's files.

@@ -134,13 +134,10 @@ func (v *Survey) Stream(name string) (_ *Stream, err error) {
 
 // Tasks returns the stream's extracts, oldest first, with those that a computed stream lacks.
 func (s *Stream) Tasks(scope Scope) ([]Task, error) {
-	switch {
-	case s.Computed():
+	if s.Computed() {
 		return s.results(scope)
-	case scope == Whole:
-		return s.fetched()
 	}
-	return nil, nil
+	return s.fetched(scope)
 }
 
 // Snapshot returns the catalog to make a task's extract from.
@@ -194,10 +191,16 @@ func (s *Stream) changed(t Task, inputs []extracts.Input) (string, error) {
 }
 
 // fetched is [Stream.Tasks] for a stream that is not computed. It leaves out a failed fetch that was repeated.
-func (s *Stream) fetched() ([]Task, error) {
-	entries, err := s.view.Entries()
-	if err != nil {
+func (s *Stream) fetched(scope Scope) ([]Task, error) {
+	last, err := s.view.LatestAttempt()
+	if last == nil || scope == Recent && last.Status == extracts.Completed {
 		return nil, err
+	}
+	entries := []extracts.Entry{*last}
+	if scope == Whole {
+		if entries, err = s.view.Entries(); err != nil {
+			return nil, err
+		}
 	}
 	var tasks []Task
 	for _, e := range slices.Backward(entries) {

@@ -144,7 +144,11 @@ func (s *Stream) results(scope Scope) ([]Task, error) {
 	for _, e := range commits {
 		unseen[e.Number] = true
 	}
-	p, err := s.pair(map[Scope]time.Time{Recent: since}[scope])
+	first := since
+	if scope == Whole {
+		first = time.Time{}
+	}
+	p, err := s.pair(first)
 	if err != nil {
 		return nil, err
 	}
@@ -208,6 +212,26 @@ func (s *Stream) task(p *pairing, i int) Task {
 	}
 	t.AsOf = s.latest
 	return t
+}
+
+// AsOf returns the time as of which a computed stream's result for an extract of from sees its inputs.
+func AsOf(p *project.Project, stream string, start int) (asOf time.Time, err error) {
+	graph, err := p.Graph()
+	if err != nil || p.Streams[stream] == nil || !p.Streams[stream].Computed() {
+		return asOf, err
+	}
+	s, err := New(p, graph, nil).Stream(stream)
+	if err != nil {
+		return asOf, err
+	}
+	pairs, err := s.pair(time.Time{})
+	if err != nil {
+		return asOf, err
+	}
+	if i := slices.IndexFunc(pairs.starts, func(e extracts.Entry) bool { return e.Number == start }); i >= 0 {
+		asOf = s.task(pairs, i).AsOf.In(p.Zone)
+	}
+	return asOf, nil
 }
 
 // judge decides the state of one result.

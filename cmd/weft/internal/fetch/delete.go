@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -16,25 +17,30 @@ func Delete(
 	ctx context.Context, p *project.Project, refs []extracts.Ref, withResults bool, o Options,
 ) (deleted []extracts.Ref, _ []*Outcome, _ error) {
 	outcomes, err := runOperation(ctx, p, o, func(op *operation) error {
-		var streams []string
-		for _, ref := range refs {
-			streams = append(streams, ref.Stream)
-		}
-		op.narrow = true
-		if err := op.hold(streams...); err != nil {
-			return err
-		}
 		all, err := p.Library.Store.Deletable(refs, withResults)
 		if err != nil {
 			return err
 		}
-		if err := op.exportSurvivors(all); err != nil {
+		survivors, err := op.survivors(all)
+		if err != nil {
+			return err
+		}
+		// Their exports are made due before the delete, in case of a kill, and after it, in case another process has
+		// written them in between.
+		if err := op.markExportsDue(survivors); err != nil {
 			return err
 		}
 		if err := p.Library.Store.Delete(ctx, all...); err != nil {
 			return err
 		}
-		deleted = all
+		deleted, op.narrow = all, true
+		var streams []string
+		for _, ref := range all {
+			streams = append(streams, ref.Stream)
+		}
+		if err := cmp.Or(op.hold(streams...), op.markExportsDue(survivors)); err != nil {
+			return err
+		}
 		for _, name := range op.graph.Order {
 			if op.refreshed[name] = true; withResults && op.concerned[name] && op.Streams[name].Computed() {
 				op.remakeMissing(name)
@@ -45,46 +51,57 @@ func Delete(
 	return deleted, outcomes, err
 }
 
-// remakeMissing makes the results that are missing or due.
+// remakeMissing makes the results that are due or missing. Each result of a history holds all of it, so there the
+// newest is enough.
 func (op *operation) remakeMissing(name string) {
 	if op.heldUp(name) {
 		return
 	}
-	wanted := func(t backlog.Task) bool { return t.State == backlog.Due || t.Stored.Number == 0 }
+	view, err := op.Library.View(name)
+	older := err == nil && !view.IsHistory()
+	wanted := func(t backlog.Task) bool { return t.State == backlog.Due || older && t.Stored.Number == 0 }
 	if err := op.work(op.Streams[name], op.writers[name], backlog.Whole, wanted, nil); err != nil {
 		op.sideError(name, &RefreshError{name, err})
 	}
 }
 
-// exportSurvivors makes due the exports that take the place of those of extracts that are about to go: that of the
-// stream's newest other extract, and of the newest on the same day. It comes first, so that a kill cannot lose it.
-func (op *operation) exportSurvivors(going []extracts.Ref) error {
+func (op *operation) markExportsDue(refs []extracts.Ref) error {
+	for _, ref := range refs {
+		if err := op.Library.Store.MarkExportDue(op.ctx, ref); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// survivors returns the extracts whose exports take the place of those that are about to go: of each stream, the newest
+// that stays, and the newest that stays of the same day.
+func (op *operation) survivors(going []extracts.Ref) (staying []extracts.Ref, _ error) {
 	for _, name := range op.graph.Order {
 		goes := func(e extracts.Entry) bool { return slices.Contains(going, extracts.Ref{Stream: name, Number: e.Number}) }
-		if len(op.Streams[name].Exports) == 0 || !op.concerned[name] {
+		if len(op.Streams[name].Exports) == 0 || !slices.ContainsFunc(going, func(ref extracts.Ref) bool { return ref.Stream == name }) {
 			continue
 		}
 		view, err := op.Library.View(name)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		entries, err := view.Entries()
 		if err != nil {
-			return err
+			return nil, err
 		}
 		entries = slices.DeleteFunc(entries, func(e extracts.Entry) bool { return e.Status != extracts.Completed })
 		day := func(e extracts.Entry) string { return e.Date.In(op.Zone).Format(time.DateOnly) }
-		lost, newest := map[string]bool{}, slices.ContainsFunc(entries, goes)
+		lost := map[string]bool{}
+		newest := len(entries) > 0 && goes(entries[0]) || view.HistoryRule() != nil && slices.ContainsFunc(entries, goes)
 		for _, e := range entries {
 			if goes(e) {
 				lost[day(e)] = true
 			} else if newest || lost[day(e)] {
 				newest, lost[day(e)] = false, false
-				if err := op.Library.Store.MarkExportDue(op.ctx, extracts.Ref{Stream: name, Number: e.Number}); err != nil {
-					return err
-				}
+				staying = append(staying, extracts.Ref{Stream: name, Number: e.Number})
 			}
 		}
 	}
-	return nil
+	return staying, nil
 }

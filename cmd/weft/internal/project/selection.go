@@ -45,6 +45,35 @@ func ParseRange(text string) (Range, error) {
 	return r, nil
 }
 
+// OwnAll is [Project.Own] that also takes a range, of which at least one extract must exist.
+func (p *Project) OwnAll(text string) (refs []extracts.Ref, err error) {
+	if !IsRange(text) {
+		ref, err := p.Own(text)
+		return []extracts.Ref{ref}, err
+	}
+	r, err := ParseRange(text)
+	if err == nil {
+		_, err = p.Own(extracts.Name(r.Stream, r.First))
+	}
+	if err != nil {
+		return nil, err
+	}
+	view, err := p.Library.Store.View(r.Stream)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := view.Entries()
+	for _, e := range slices.Backward(entries) {
+		if r.First <= e.Number && e.Number <= r.Last {
+			refs = append(refs, extracts.Ref{Stream: r.Stream, Number: e.Number})
+		}
+	}
+	if err == nil && len(refs) == 0 {
+		err = fmt.Errorf("%w: %s", extracts.ErrNotFound, r)
+	}
+	return refs, err
+}
+
 // IsPattern reports whether an argument stands for several streams, as acme_* does.
 func IsPattern(text string) bool { return strings.ContainsAny(text, "*?[") }
 

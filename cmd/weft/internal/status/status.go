@@ -1,0 +1,248 @@
+// Package status lists what needs attention in a project. It takes no lock, and contacts no source or destination.
+package status
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/agenda"
+	"github.com/weft/weft/cmd/weft/internal/backlog"
+	"github.com/weft/weft/cmd/weft/internal/fetch"
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/phrase"
+)
+
+// Kind says what is the matter.
+type Kind string
+
+// The kinds of items.
+const (
+	// Failed is a fetch or a result that has failed, or a stream that cannot be read.
+	Failed Kind = "failed"
+	// Retrying is a slot that has failed and will be tried again.
+	Retrying Kind = "retrying"
+	// Waiting is a result or a slot that lacks an input.
+	Waiting Kind = "waiting"
+	// Overdue is a stream whose latest extract is older than its setting allows.
+	Overdue Kind = "overdue"
+	// NotExported is a destination that lacks something.
+	NotExported Kind = "not exported"
+	// Due is a result that the next fetch will make.
+	Due Kind = "due"
+	// Stale is an extract that a rerun would make from other scripts, settings or inputs.
+	Stale Kind = "stale"
+	// Partial is a newest result that was made without an input that was late.
+	Partial Kind = "partial"
+	// Surplus is a computed extract that makes its stream count something twice, or count what is deleted.
+	Surplus Kind = "surplus"
+)
+
+// Item is one thing that needs attention.
+type Item struct {
+	Stream string `json:"stream"`
+	Kind   Kind   `json:"kind"`
+	// Extracts has the numbers of those that it is about, if any, and To the destination.
+	Extracts []int  `json:"extracts,omitempty"`
+	To       string `json:"to,omitempty"`
+	// Date is that of its first extract or slot. For a destination it is when that first failed, and zero if it has not.
+	Date time.Time `json:"date,omitzero"`
+	Why  string    `json:"why"`
+	// Remedy says what to do.
+	Remedy string `json:"remedy,omitempty"`
+}
+
+// Subject names what the item is about, as in ads@3..9, ads@12.
+func (i Item) Subject() string {
+	var ranges []project.Range
+	for _, number := range slices.Sorted(slices.Values(i.Extracts)) {
+		if last := len(ranges) - 1; last >= 0 && ranges[last].Last+1 == number {
+			ranges[last].Last = number
+		} else {
+			ranges = append(ranges, project.Range{Stream: i.Stream, First: number, Last: number})
+		}
+	}
+	if len(ranges) == 0 {
+		return i.Stream
+	}
+	names := make([]string, len(ranges))
+	for i, r := range ranges {
+		names[i] = r.String()
+	}
+	return strings.Join(names, ", ")
+}
+
+// Options say what to look at.
+type Options struct {
+	// Streams are the project's own. The default is all.
+	Streams []string
+	// Slots are a scheduler's open ones. The default is those that it has published.
+	Slots []agenda.Slot
+	// Quick looks only at recent extracts, at a cost that does not grow with the store. It finds nothing stale or surplus.
+	Quick bool
+}
+
+// Check returns what needs attention, inputs before their readers. A stream that cannot be read hides no other.
+func Check(p *project.Project, o Options) ([]Item, error) {
+	graph, err := p.Graph()
+	if err != nil {
+		return nil, err
+	}
+	if o.Slots == nil {
+		o.Slots = agenda.Published(p.StoreDir)
+	}
+	var items []Item
+	for _, name := range graph.Order {
+		if len(o.Streams) > 0 && !slices.Contains(o.Streams, name) {
+			continue
+		}
+		c := checker{Project: p, Options: o, name: name}
+		if err := c.check(backlog.New(p, graph, o.Slots)); err != nil {
+			c.add(Item{Kind: Failed, Why: err.Error()})
+		}
+		items = append(items, c.items...)
+	}
+	return items, nil
+}
+
+// checker gathers the items of one stream.
+type checker struct {
+	*project.Project
+	Options
+	name  string
+	view  *extracts.View
+	items []Item
+}
+
+// add joins an item to one that differs only in its extracts.
+func (c *checker) add(item Item) {
+	item.Stream = c.name
+	i := slices.IndexFunc(c.items, func(o Item) bool {
+		return o.Kind == item.Kind && o.Why == item.Why && o.To == item.To && (o.Extracts == nil) == (item.Extracts == nil)
+	})
+	if i < 0 {
+		c.items = append(c.items, item)
+	} else {
+		c.items[i].Extracts = append(c.items[i].Extracts, item.Extracts...)
+	}
+}
+
+func (c *checker) check(survey *backlog.Survey) (err error) {
+	if c.view, err = c.Library.View(c.name); err != nil {
+		return err
+	}
+	stream, err := survey.Stream(c.name)
+	if err != nil {
+		return err
+	}
+	tasks, err := stream.Tasks(backlog.Scope(!c.Quick))
+	if err != nil {
+		return err
+	}
+	if missing := stream.Missing(); len(missing) > 0 {
+		c.add(Item{Kind: Waiting, Why: "there is no extract of " + phrase.QuoteAll(missing, "and") + " yet"})
+	} else {
+		for _, t := range tasks {
+			if err := c.task(t); err != nil {
+				return err
+			}
+		}
+	}
+	c.slots(tasks)
+	if err := c.overdue(); err != nil {
+		return err
+	}
+	return c.exports()
+}
+
+func (c *checker) task(t backlog.Task) error {
+	item := Item{Date: t.Date.In(c.Zone), Why: t.Why}
+	if t.Stored.Number > 0 {
+		item.Extracts = []int{t.Stored.Number}
+	}
+	switch {
+	case t.State == backlog.Due && len(t.WaitsFor) > 0:
+		item.Kind, item.Why = Waiting, "it waits for "+phrase.QuoteAll(t.WaitsFor, "and")
+	case t.State == backlog.Due:
+		item.Kind, item.Remedy = Due, "the next fetch makes it"
+	case t.State == backlog.Failed:
+		item.Kind, item.Remedy = Failed, "fix the cause and run `weft rerun --stale`, or delete a bad pull"
+	case t.State == backlog.Surplus:
+		item.Kind, item.Remedy = Surplus, "remove what is surplus with `weft delete --with-results`"
+	case t.State == backlog.Stale:
+		item.Kind, item.Remedy = Stale, "`weft diff --stale` shows what `weft rerun --stale` would change"
+		if t.Stored.Number == 0 {
+			break
+		}
+		freed, err := c.view.IsFreed(t.Stored.Number)
+		if err != nil {
+			return err
+		}
+		if freed {
+			item.Why, item.Remedy = t.Why+", and keep_days has freed what it was made from", "fetch those days again"
+		}
+	case t.Newest && slices.Contains(t.Stored.Tags, backlog.PartialTag):
+		item.Kind, item.Why = Partial, "it was made without an input that was late"
+	default:
+		return nil
+	}
+	c.add(item)
+	return nil
+}
+
+// slots adds what only the scheduler knows, since a source that gives no file stores nothing.
+func (c *checker) slots(tasks []backlog.Task) {
+	for _, slot := range c.Slots {
+		listed := func(t backlog.Task) bool { return t.State == backlog.Failed && t.Date.Equal(slot.At) }
+		if slot.Stream != c.name || slot.Stored || slices.ContainsFunc(tasks, listed) {
+			continue
+		}
+		item := Item{Date: slot.At.In(c.Zone), Why: "the slot " + slot.At.In(c.Zone).Format(time.RFC3339)}
+		switch {
+		case slot.State == agenda.Failed:
+			item.Kind, item.Why = Failed, item.Why+": "+slot.Error
+		case slot.State == agenda.Retrying:
+			item.Kind, item.Why = Retrying, item.Why+": "+slot.Error
+		case len(slot.WaitsFor) > 0:
+			item.Kind, item.Why = Waiting, item.Why+" waits for "+phrase.QuoteAll(slot.WaitsFor, "and")
+		default:
+			continue
+		}
+		c.add(item)
+	}
+}
+
+func (c *checker) overdue() error {
+	stream, now := c.Project.Streams[c.name], c.Now()
+	limit, limited := stream.OverdueAfter()
+	if !limited {
+		return nil
+	}
+	latest, err := c.view.Newest(func(e extracts.Entry) bool { return e.Status == extracts.Completed && !e.Date.After(now) })
+	switch {
+	case err != nil:
+		return err
+	case latest == nil:
+		c.add(Item{Kind: Overdue, Why: "it has no extract"})
+	case now.Sub(latest.Date) > limit:
+		c.add(Item{Kind: Overdue, Date: latest.Date.In(c.Zone), Why: fmt.Sprintf("its latest extract is of %s, and overdue is %s",
+			latest.Date.In(c.Zone).Format(time.RFC3339), stream.Overdue)})
+	}
+	return nil
+}
+
+func (c *checker) exports() error {
+	states, err := fetch.ExportStates(c.Project, c.Project.Streams[c.name])
+	for _, state := range states {
+		item := Item{Kind: NotExported, To: state.To, Why: state.To + " is not up to date", Remedy: "the next fetch tries to export"}
+		if state.Error != "" {
+			item.Why, item.Date = state.To+": "+state.Error, state.Since.In(c.Zone)
+		}
+		if state.Due {
+			c.add(item)
+		}
+	}
+	return err
+}
