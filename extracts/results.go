@@ -29,6 +29,9 @@ type Failure struct {
 	Basis string `json:"basis"`
 }
 
+// HasFailed reports whether the last attempt at an extract has failed, even if an earlier revision is completed.
+func (e Entry) HasFailed() bool { return e.Status == Failed || e.Failure != Failure{} }
+
 // NoteFailure records that an extract could not be made again. Its next revision clears that.
 func (s *Store) NoteFailure(ctx context.Context, ref Ref, failure Failure) error {
 	return s.update(ctx, ref, func(e *Entry) { e.Failure = failure })

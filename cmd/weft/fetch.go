@@ -1,10 +1,10 @@
 package main
 
 import (
-	"strconv"
-	"slices"
 	"context"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/source"
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/format"
-	"github.com/weft/weft/cmd/weft/internal/backlog"
 )
 
 // Options say what a script sees besides its input.

@@ -23,8 +23,8 @@ type Slot struct {
 	Stream string
 	At     time.Time
 	// Next is the stream's slot after it, if there is one.
-	Next time.Time
-	State  State
+	Next  time.Time
+	State State
 	// Stored says that the data is committed, and only its export is not done.
 	Stored bool
 	// WaitsFor names the streams that must commit first. Without any, a waiting slot is behind an earlier one.

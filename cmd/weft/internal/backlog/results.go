@@ -253,7 +253,7 @@ func (j judge) decide(p *pairing) error {
 			t.State = Due
 		}
 		return nil
-	case t.Stored.Status == extracts.Failed || t.Stored.Failure != extracts.Failure{}:
+	case t.Stored.HasFailed():
 		return j.decideFailed()
 	}
 	last := slices.IndexFunc(p.results, func(r extracts.Result) bool { return !r.Deleted && r.From.Stream == j.From })

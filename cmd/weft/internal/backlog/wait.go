@@ -108,7 +108,7 @@ func (s *Stream) ResultAt(at time.Time) (Task, error) {
 	switch {
 	case r.Number == 0:
 		t.State = Due
-	case !r.Deleted && (r.Status == extracts.Failed || r.Failure != extracts.Failure{}):
+	case !r.Deleted && r.HasFailed():
 		t.State = Failed
 	}
 	return t, nil

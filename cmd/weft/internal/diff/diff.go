@@ -83,7 +83,7 @@ func Compare(run *engine.Run, before, after engine.Rows, o Options) (*Report, er
 	var sums [2]*sums
 	for side, rows := range []engine.Rows{before, after} {
 		sums[side] = newSums(rows.Header)
-		err := format.Respell(rows).Each(run, func(b *engine.Batch) error {
+		err := format.Respell(rows).Rows().Each(run, func(b *engine.Batch) error {
 			sums[side].add(b)
 			b.Pick(shared[side])
 			texts := sortTexts(b, keys)

@@ -40,11 +40,14 @@ func TestAComputedStreamFollowsEitherSideOfEveryJoin(t *testing.T) {
 				"ads@1 completed, blended waits for [costs], all_again waits for [blended]")
 			must(p.fetch(fetch.Request{Stream: "costs", At: at("2026-01-02T00:00:00Z")}, "Key,Cost\na,1\n"))
 			want(t, must(p.fetch(fetch.Request{Stream: "costs", At: at("2026-01-03T00:00:00Z")}, "Key,Cost\nb,2\nc,3\n")),
-				"costs@2 completed, blended@2 completed, all_again@2 completed")
+				"costs@2 completed, blended@1 completed, all_again@1 completed")
 			_, got, _ := strings.Cut(must(p.data("blended")), "\n")
 			want(t, got, rows)
-			want(t, must(p.Extract("all_again")).Date.String(), "2026-01-03 00:00:00 +0000 UTC")
-			want(t, must(p.fetch(ads, "Key\nz\n")), "ads@2 completed, blended@3 completed, all_again@3 completed")
+			want(t, must(p.Extract("all_again")).Date.String(), "2026-01-01 00:00:00 +0000 UTC")
+			// The first result now goes back to the earliest costs, since there were none on its day.
+			want(t, must(p.fetch(ads, "Key\nz\n")),
+				"ads@2 completed, blended@1 completed, blended@2 completed, all_again@1 completed, all_again@2 completed")
+			want(t, must(p.Extract("blended@1")).Inputs[1].Extracts[0].Name, "costs@1")
 			want(t, describe(must(fetch.Refresh(t.Context(), p.Project, fetch.Options{}))), "")
 		})
 	}
@@ -52,39 +55,46 @@ func TestAComputedStreamFollowsEitherSideOfEveryJoin(t *testing.T) {
 
 func TestAFailedComputedStreamHoldsUpItsReadersUntilItIsMended(t *testing.T) {
 	p := blendingProject(t, "left")
-	must(p.fetch(fetch.Request{Stream: "costs"}, "Key,Cost\na,1\n"))
-	must(p.fetch(ads, "Key\na\n"))
+	on := func(stream, day string) fetch.Request {
+		return fetch.Request{Stream: stream, At: at("2026-01-" + day + ":00:00Z")}
+	}
+	refresh := func() string { return describe(must(fetch.Refresh(t.Context(), p.Project, fetch.Options{}))) }
+	must(p.fetch(on("costs", "01T05"), "Key,Cost\na,1\n"))
+	must(p.fetch(on("ads", "01T06"), "Key\na\n"))
 	p.write("blend.weft", "join(")
-	made, err := p.fetch(fetch.Request{Stream: "costs"}, "Key,Cost\na,2\n")
-	want(t, made, "costs@2 completed, blended@2 failed, all_again waits for [blended]")
+	made, err := p.fetch(on("costs", "01T07"), "Key,Cost\na,2\n")
+	want(t, made, "costs@2 completed")
 	if _, ok := errors.AsType[*fetch.RefreshError](err); !ok || errs.IsUsage(err) {
 		t.Errorf("got %v", err)
 	}
-	made, _ = p.fetch(ads, "Key\nb\n")
-	want(t, made, "ads@2 completed, blended@3 failed, all_again waits for [blended]")
-	want(t, describe(must(fetch.Refresh(t.Context(), p.Project, fetch.Options{}))), "all_again waits for [blended]")
+	want(t, must(p.data("blended")), "Key,Cost\na,1\n") // a failure hides no good revision
+	want(t, refresh(), "")
+	made, _ = p.fetch(on("ads", "02T06"), "Key\nb\n")
+	want(t, made, "ads@2 completed, blended@2 failed, all_again waits for [blended]")
+	want(t, refresh(), "all_again waits for [blended]")
 
 	p.write("blend.weft", `join(how = "left", streams = ["costs"], keys = ["Key"])`)
-	want(t, describe(must(fetch.Refresh(t.Context(), p.Project, fetch.Options{}))), "blended@4 completed, all_again@2 completed")
+	want(t, refresh(), "blended@1 completed, blended@2 completed, all_again@1 completed, all_again@2 completed")
+	want(t, must(p.data("blended@1")), "Key,Cost\na,2\n")
 }
 
 func TestARerunRefreshesComputedStreams(t *testing.T) {
 	p := newProject(t, "streams.ads.scripts = ['s.weft']\nstreams.copy.from = 'ads'", "s.weft", "")
 	must(p.fetch(ads, "N\na\n"))
 	p.write("s.weft", "convert({N} = {N}.upper())")
-	want(t, describe(must(fetch.Rerun(t.Context(), p.Project, "ads", false, fetch.Options{}))), "ads@1 completed, copy@2 completed")
+	want(t, describe(must(fetch.Rerun(t.Context(), p.Project, "ads", false, fetch.Options{}))), "ads@1 completed, copy@1 completed")
 	want(t, must(p.data("copy")), "N\nA\n")
-	must(fetch.Rerun(t.Context(), p.Project, "copy@1", true, fetch.Options{}))
-	want(t, must(p.data("copy@1.2")), "N\na\n")
+	must(fetch.Rerun(t.Context(), p.Project, "copy@1.1", true, fetch.Options{}))
+	want(t, must(p.data("copy@1.3")), "N\na\n")
 	must(fetch.Rerun(t.Context(), p.Project, "copy@1", false, fetch.Options{}))
-	want(t, must(p.data("copy@1.3")), "N\nA\n")
+	want(t, must(p.data("copy@1.4")), "N\nA\n")
 }
 
 func TestRefreshNoticesAMountedProject(t *testing.T) {
 	crm := newProject(t, "[streams.contacts]")
 	p := newProject(t, fmt.Sprintf("mounts.crm = '%s'\nstreams.copy.from = 'crm/contacts'", crm.Dir))
 	refresh := func() string { return describe(must(fetch.Refresh(t.Context(), p.Project, fetch.Options{}))) }
-	want(t, refresh(), "copy waits for [crm/contacts]")
+	want(t, refresh(), "")
 	must(crm.fetch(fetch.Request{Stream: "contacts"}, "Name\nAda\n"))
 	want(t, refresh(), "copy@1 completed")
 	want(t, refresh(), "")

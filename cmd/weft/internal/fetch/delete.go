@@ -78,7 +78,9 @@ func (op *operation) markExportsDue(refs []extracts.Ref) error {
 // that stays, and the newest that stays of the same day.
 func (op *operation) survivors(going []extracts.Ref) (staying []extracts.Ref, _ error) {
 	for _, name := range op.graph.Order {
-		goes := func(e extracts.Entry) bool { return slices.Contains(going, extracts.Ref{Stream: name, Number: e.Number}) }
+		goes := func(e extracts.Entry) bool {
+			return slices.Contains(going, extracts.Ref{Stream: name, Number: e.Number})
+		}
 		if len(op.Streams[name].Exports) == 0 || !slices.ContainsFunc(going, func(ref extracts.Ref) bool { return ref.Stream == name }) {
 			continue
 		}

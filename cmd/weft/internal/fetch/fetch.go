@@ -10,15 +10,16 @@
 package fetch
 
 import (
-	"slices"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
@@ -27,7 +28,6 @@ import (
 	"github.com/weft/weft/internal/format"
 	"github.com/weft/weft/internal/history"
 	"github.com/weft/weft/tags"
-	"github.com/weft/weft/cmd/weft/internal/backlog"
 )
 
 // Request says what to fetch.

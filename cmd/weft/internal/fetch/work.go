@@ -55,7 +55,7 @@ func isAfter(a, b backlog.Task) bool {
 
 // taskKey names a task, also before it has an extract.
 type taskKey struct {
-	stream       string
+	stream        string
 	start, number int
 }
 
@@ -124,7 +124,7 @@ func (r *round) run() (failures []error) {
 
 func (r *round) make(t backlog.Task) (*Outcome, error) {
 	op := r.op
-	if op.mayChangeColumns && t.Stored.Status == extracts.Completed && t.Stored.Failure == (extracts.Failure{}) {
+	if op.mayChangeColumns && t.Stored.Number > 0 && !t.Stored.HasFailed() {
 		defer func(allowed bool) { op.AllowDroppedColumns = allowed }(op.AllowDroppedColumns)
 		op.AllowDroppedColumns = true
 	}

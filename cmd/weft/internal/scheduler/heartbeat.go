@@ -21,7 +21,7 @@ func (s *Scheduler) startHeartbeat(ctx context.Context, id int64, o output) (sto
 	beating, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
-		every(beating, s.timing.tick, func() {
+		every(beating, s.timing.tick, nil, func() {
 			ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 			defer cancel()
 			o.Heartbeat = time.Now().UnixMilli()

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/cmd/weft/internal/backlog"
+	"github.com/weft/weft/extracts"
 )
 
 // history tells what the store holds. Tests simulate it.
@@ -23,11 +23,11 @@ type history interface {
 // Its fetch reports the error.
 type storeHistory struct {
 	library *extracts.Library
-	survey *backlog.Survey
+	survey  *backlog.Survey
 	views   map[string]*extracts.View
 }
 
-func (l *layout) history() history {
+func (l *layout) history() storeHistory {
 	return storeHistory{l.Library, backlog.New(l.Project, l.graph, nil), map[string]*extracts.View{}}
 }
 
@@ -54,6 +54,15 @@ func (h storeHistory) newest(stream string, fits func(extracts.Entry) bool) extr
 	return firstThat(h.since(stream, time.Time{}), fits)
 }
 
+// manifest returns that of an extract, or an empty one if it cannot be read.
+func (h storeHistory) manifest(stream string, e extracts.Entry) *extracts.Manifest {
+	x, err := h.view(stream).Extract(e.Number, e.Revision)
+	if err != nil {
+		return new(extracts.Manifest)
+	}
+	return &x.Manifest
+}
+
 func (h storeHistory) lacksResult(stream string, at time.Time) bool {
 	s, err := h.survey.Stream(stream)
 	if err != nil || len(s.Missing()) > 0 {
@@ -73,6 +82,8 @@ func firstThat(entries []extracts.Entry, fits func(extracts.Entry) bool) extract
 func datedBy(t time.Time) func(extracts.Entry) bool {
 	return func(e extracts.Entry) bool { return !e.Date.After(t) }
 }
+
+func anyExtract(extracts.Entry) bool { return true }
 
 func completed(e extracts.Entry) bool { return e.Status == extracts.Completed }
 

@@ -13,7 +13,7 @@ import (
 // layout is a project's scheduled streams and how they depend on each other. An edit gives a new one.
 type layout struct {
 	*project.Project
-	graph *project.Graph
+	graph   *project.Graph
 	order   []*stream // each after those that it reads
 	streams map[string]*stream
 }
@@ -22,11 +22,11 @@ type layout struct {
 type stream struct {
 	*config.Stream
 	schedule.Timetable
-	rank     int                 // its place in the order
-	upstream []string            // all streams whose data reaches its scripts, directly or through computed streams
-	inputs   []*stream           // the scheduled ones among them that it waits for
-	computed []string // the computed ones that it waits for
-	digest   string              // of its settings and scripts
+	rank     int       // its place in the order
+	upstream []string  // all streams whose data reaches its scripts, directly or through computed streams
+	inputs   []*stream // the scheduled ones among them that it waits for
+	computed []string  // the computed ones that it waits for
+	digest   string    // of its settings and scripts
 }
 
 func newLayout(p *project.Project) (*layout, error) {

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/instructions/spec"
-	"github.com/weft/weft/cmd/weft/internal/backlog"
 )
 
 // event is something about a slot that a round warns of.

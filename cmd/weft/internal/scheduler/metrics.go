@@ -8,7 +8,6 @@ import (
 	"github.com/VictoriaMetrics/metrics"
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
-	"github.com/weft/weft/extracts"
 )
 
 // series names a metric with its labels, which come as names and values in turn.
@@ -57,7 +56,7 @@ func (s *Scheduler) Metrics(w http.ResponseWriter, _ *http.Request) {
 	}
 	h := l.history()
 	for name := range l.Streams {
-		gauge("weft_latest_extract_failed", "stream", name).Set(oneIf[h.newest(name, anyExtract).Status == extracts.Failed])
+		gauge("weft_latest_extract_failed", "stream", name).Set(oneIf[h.newest(name, anyExtract).HasFailed()])
 		if e := h.newest(name, completed); e.Number > 0 {
 			gauge("weft_latest_extract_timestamp_seconds", "stream", name).Set(float64(e.Date.Unix()))
 			gauge("weft_latest_extract_warnings", "stream", name).Set(float64(len(warnings(h.manifest(name, e)))))

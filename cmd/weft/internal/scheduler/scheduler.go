@@ -1,12 +1,12 @@
 package scheduler
 
 import (
-	"os"
 	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"log/slog"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -59,14 +59,14 @@ type Scheduler struct {
 	reloadFailed atomic.Bool
 	lastPlan     atomic.Pointer[plan] // of the last round that succeeded
 	lastErrors   sync.Map             // by log message
-	slotEnded chan struct{} // asks for a refresh
+	slotEnded    chan struct{}        // asks for a refresh
 
 	// Only the goroutine of the rounds uses these.
 	ticks                    int
 	firstSeen                map[heartbeat]int // the tick
 	loadedDigest, seenDigest string            // of the project's files
-	published []byte
-	publishedAt time.Time
+	published                []byte
+	publishedAt              time.Time
 }
 
 // Open connects to the queue, and sets it up if it is new. Close the scheduler.

@@ -1,15 +1,15 @@
 package scheduler
 
 import (
-	"slices"
-	"io"
-	"encoding/json"
 	"bytes"
 	"context"
+	"encoding/json"
+	"io"
+	"slices"
 	"time"
 
-	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/agenda"
+	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/internal/durable"
 )
 
