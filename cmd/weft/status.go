@@ -30,12 +30,12 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printStatus(items)
+			return a.printAttention(items)
 		}),
 	}
 }
 
-func (a *app) printStatus(items []status.Item) error {
+func (a *app) printAttention(items []status.Item) error {
 	var streams, remedies []string
 	for _, item := range items {
 		if streams = append(streams, item.Stream); item.Remedy != "" && !slices.Contains(remedies, "\n  "+item.Remedy) {

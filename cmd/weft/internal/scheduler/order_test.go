@@ -232,21 +232,23 @@ func TestAComputedStreamCatchesUpDayByDay(t *testing.T) {
 
 func TestAComputedStreamNeverPublishesHalfAMorning(t *testing.T) {
 	for _, slow := range []string{"ads", "rates"} {
-		r := blend(t, "")
-		r.answer(slow, hang)
-		r.setClock(january(6, 6))
-		r.awaitSlots(slow + " 6 running")
-		r.awaitRounds(2 * refreshTicks)
-		_, err := fetch.Refresh(t.Context(), r.project(), fetch.Options{}) // another command waits too
-		r.check(err)
-		r.wantDays("both", "5<5<5")
-		r.stop()
-		r.answer(slow, 0)
-		r.start()
-		r.await("5<5<5 6<6<6", func() string { return r.days("both") })
-		if all := r.extracts("both"); all[0].Revision != 1 || all[1].Revision != 1 {
-			t.Errorf("with %s slow, the results have the revisions %d and %d", slow, all[0].Revision, all[1].Revision)
-		}
+		t.Run(slow, func(t *testing.T) {
+			r := blend(t, "")
+			r.answer(slow, hang)
+			r.setClock(january(6, 6))
+			r.awaitSlots(slow + " 6 running")
+			r.awaitRounds(2 * refreshTicks)
+			_, err := fetch.Refresh(t.Context(), r.project(), fetch.Options{}) // another command waits too
+			r.check(err)
+			r.wantDays("both", "5<5<5")
+			r.stop()
+			r.answer(slow, 0)
+			r.start()
+			r.await("5<5<5 6<6<6", func() string { return r.days("both") })
+			if all := r.extracts("both"); all[0].Revision != 1 || all[1].Revision != 1 {
+				t.Errorf("with %s slow, the results have the revisions %d and %d", slow, all[0].Revision, all[1].Revision)
+			}
+		})
 	}
 }
 
