@@ -1,0 +1,39 @@
+package database
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	_ "modernc.org/sqlite" // the database/sql driver "sqlite", in pure Go
+)
+
+func openSQLite(ctx context.Context, path string, readOnly bool) (Conn, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	address := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: fmt.Sprintf("_pragma=busy_timeout(%d)", LockTimeout.Milliseconds()),
+	}
+	info, err := os.Stat(path)
+	isNew := err != nil || info.Size() == 0
+	if readOnly {
+		address.RawQuery += "&mode=ro"
+	}
+	pool, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	conn, err := connect(ctx, pool)
+	if err == nil && isNew && !readOnly {
+		// With a write-ahead log, readers need not wait for a load. This fails if another process is setting it too.
+		_, _ = conn.Exec(ctx, "PRAGMA journal_mode = wal")
+	}
+	return conn, err
+}
