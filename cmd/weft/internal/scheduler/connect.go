@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -17,7 +16,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
@@ -26,6 +24,7 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 	_ "modernc.org/sqlite" // the database/sql driver "sqlite", in pure Go
 
+	"github.com/weft/weft/cmd/weft/internal/database"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/internal/durable"
 )
@@ -114,17 +113,11 @@ func openSQLite(path string) (*sql.DB, riverdriver.Driver[*sql.Tx], error) {
 	return db, riversqlite.New(db), nil
 }
 
-// openPostgres repeats no part of an address that it refuses, because there is no telling where its password lies.
 func openPostgres(address string) (*sql.DB, riverdriver.Driver[*sql.Tx], error) {
-	scheme, rest, _ := strings.Cut(address, "://")
-	// An @ after the first delimiter means that part of a password would be taken for a host's name, and be shown.
-	afterDelimiter := rest[strings.IndexAny(rest, "@/?#")+1:]
-	config, err := pgx.ParseConfig(address)
-	if err != nil || scheme != "postgres" && scheme != "postgresql" || strings.Contains(afterDelimiter, "@") {
-		return nil, nil, errs.Usagef("cannot read the database's URL; write postgres://USER:PASSWORD@HOST/DATABASE, " +
-			"with %%40 for @, %%2F for /, %%3F for ?, %%23 for # and %%25 for %% inside a part")
+	config, err := database.PostgresConfig(address)
+	if err != nil {
+		return nil, nil, errs.Usage(err)
 	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
 	db := stdlib.OpenDB(*config)
 	db.SetMaxOpenConns(maxConnections)
 	db.SetMaxIdleConns(maxConnections)
