@@ -39,7 +39,7 @@ func (l List) Err() error {
 	l = slices.SortedStableFunc(slices.Values(l), func(a, b *Diagnostic) int {
 		return cmp.Or(cmp.Compare(a.Script, b.Script), cmp.Compare(a.Span.Start, b.Span.Start))
 	})
-	l = slices.CompactFunc(l, func(a, b *Diagnostic) bool { return a.Place == b.Place && a.Message == b.Message })
+	l = slices.CompactFunc(l, func(a, b *Diagnostic) bool { return a.String() == b.String() && a.Message == b.Message })
 	return l[:min(len(l), Max)]
 }
 

@@ -19,12 +19,26 @@ type Place struct {
 	Column int    `json:"column"`
 	// Text is the whole line.
 	Text string `json:"-"`
+
+	call Span // of the definition that the spot is in
 }
 
 func (p Place) String() string { return fmt.Sprintf("%s:%d:%d", p.Script, p.Line, p.Column) }
 
-// Show returns the place and a message, then the line with a caret below the place.
+// Show returns the place and a message, then the line with a caret below the place. For a place in a definition, the
+// calls that led there follow: the nearest few, and the script's own.
 func Show(p Place, message string) string {
+	const nearest = 3
+	text := showLine(p, message)
+	for call, n := p.call, 0; call.Source != nil; call, n = call.Source.Call, n+1 {
+		if n < nearest || call.Source.Call.Source == nil {
+			text += "\n" + showLine(call.Place(), "in this call of "+call.Text())
+		}
+	}
+	return text
+}
+
+func showLine(p Place, message string) string {
 	line := []rune(strings.Map(visible, p.Text))
 	caret := min(max(p.Column-1, 0), len(line))
 	before, after := line[:caret], line[caret:]

@@ -1,6 +1,7 @@
 package diagnostic
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -10,11 +11,20 @@ import (
 // Source is the text of one script.
 type Source struct {
 	Name, Text string
+	// Call is set if this is the text as one call of a definition sees it, and is the name in that call.
+	Call Span
 
+	original *Source // the one whose index it shares
 	indexed sync.Once
 	// The offsets at which lines start, and those of the bytes that start no character. With them a place is found
 	// by binary search, however long its line is.
 	lines, continuations []int32
+}
+
+// CalledAt returns the text as one call of a definition in it sees it. Each call gets a Source of its own, so that a
+// span tells which call it is part of: for an error, and for what a name in it means.
+func (s *Source) CalledAt(call Span) *Source {
+	return &Source{Name: s.Name, Text: s.Text, Call: call, original: s}
 }
 
 // Span is a piece of a script, in byte offsets. The zero value is nowhere.
@@ -33,10 +43,10 @@ func (s Span) Text() string {
 
 // Place returns the line and column at which the span starts. A line ends with LF, CR or both.
 func (s Span) Place() Place {
-	source := s.Source
-	if source == nil {
+	if s.Source == nil {
 		return Place{}
 	}
+	source := cmp.Or(s.Source.original, s.Source)
 	source.indexed.Do(source.index)
 	line := max(countBelow(source.lines, s.Start+1), 1)
 	start, end := source.lines[line-1], int32(len(source.Text))
@@ -45,7 +55,7 @@ func (s Span) Place() Place {
 	}
 	at := max(s.Start, start)
 	column := int(at-start) - countBelow(source.continuations, at) + countBelow(source.continuations, start) + 1
-	return Place{source.Name, line, column, strings.TrimRight(source.Text[start:end], "\r\n")}
+	return Place{source.Name, line, column, strings.TrimRight(source.Text[start:end], "\r\n"), s.Source.Call}
 }
 
 func (s *Source) index() {

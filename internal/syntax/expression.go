@@ -76,6 +76,11 @@ func (b *builder) build(n ast.Node) *Node {
 	}
 	switch n := n.(type) {
 	case *ast.IdentifierNode:
+		if t.role == itemDot {
+			item := b.node(Name, t)
+			item.Text = Item
+			return item
+		}
 		return b.leaf(t)
 	case *ast.ArrayNode:
 		return b.list(i, n.Nodes)

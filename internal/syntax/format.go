@@ -17,7 +17,7 @@ const (
 //
 // A call stays on one line if it fits, holds no comment and has no comma after its last argument. Otherwise each
 // argument gets a line, and the same goes for the brackets within it. A condition that is still too long breaks before
-// each "and", "or" and "else". One blank line between statements is kept.
+// each "and", "or" and "else". One blank line between statements is kept, and those of a definition are indented.
 //
 // It writes each statement's tokens in order and as they are spelled, spaced by the roles that the parser gave them.
 // All that it adds is a last comma where that changes nothing, so the result has the same tree. A value that cannot be
@@ -25,9 +25,7 @@ const (
 func (f *File) Format() string {
 	p := &printer{source: f.Source.Text, comments: f.Comments}
 	for _, s := range f.Statements {
-		p.newline(0)
-		p.token(s.Tokens[0], 0)
-		p.brackets(s.Tokens[1:], 0)
+		p.statement(s, 0)
 	}
 	p.flush(math.MaxInt32, 0)
 	if p.out.Len() > 0 {
@@ -46,6 +44,39 @@ type printer struct {
 	// What goes before the next token. It is held back so that a comment can still join the current line.
 	space, broken bool
 	depth         int
+
+	base int // the depth of the current statement
+}
+
+func (p *printer) statement(s *Statement, depth int) {
+	tokens := s.Tokens
+	p.base = depth
+	p.newline(depth)
+	if s.Form != Invocation {
+		p.token(tokens[0], depth)
+		p.space, tokens = true, tokens[1:]
+	}
+	if p.token(tokens[0], depth); s.Form == Import {
+		return
+	}
+	arguments := group(tokens[1:])
+	p.brackets(arguments, depth)
+	switch rest := tokens[1+len(arguments):]; s.Form {
+	case Function:
+		p.flush(rest[0].Start, depth+1)
+		p.space = true
+		p.item(rest, depth)
+	case Instruction:
+		for _, inner := range s.Body {
+			p.statement(inner, depth+1)
+		}
+		end := rest[len(rest)-1]
+		p.flush(end.Start, depth+1)
+		p.base, end.breaks = depth, 1
+		p.newline(depth)
+		p.write(end)
+	case Invocation, Import:
+	}
 }
 
 func (p *printer) newline(depth int) { p.broken, p.depth = true, depth }
@@ -65,8 +96,8 @@ func (p *printer) write(t Token) {
 	s := t.Text
 	switch {
 	case p.broken && p.out.Len() == 0:
-	case p.broken && p.depth == 0 && t.breaks > 1 && !t.closes():
-		s = "\n\n" + s
+	case p.broken && p.depth == p.base && t.breaks > 1 && !t.closes():
+		s = "\n\n" + strings.Repeat(indentUnit, p.depth) + s
 	case p.broken:
 		s = "\n" + strings.Repeat(indentUnit, p.depth) + s
 	case p.space:
@@ -114,7 +145,7 @@ func (p *printer) brackets(tokens []Token, depth int) {
 	opener, closer := tokens[0], tokens[len(tokens)-1]
 	p.flush(opener.Start, depth+1)
 	limit := lineWidth - p.position()
-	if depth > 0 {
+	if depth > p.base {
 		limit = max(limit-len(","), shortGroup)
 	}
 	if line, ok := p.flat(tokens); ok && (width(line) <= limit || len(tokens) == 2) {
@@ -141,7 +172,9 @@ func (p *printer) item(tokens []Token, depth int) {
 	fits, inner := ok && p.position()+width(line) < lineWidth, depth
 	for i := 0; i < len(tokens); i += len(group(tokens[i:])) {
 		t := p.whole(tokens[i:])
-		p.space = i > 0 && spaceBetween(tokens[i-1], t)
+		if i > 0 {
+			p.space = spaceBetween(tokens[i-1], t)
+		}
 		if !fits && t.role != unread && t.is("and", "or", "else", "&&", "||") {
 			inner = depth + 1
 			p.newline(inner)
@@ -188,7 +221,7 @@ func spaceBetween(left, right Token) bool {
 	switch {
 	case left.opens(), right.closes(), right.is(","):
 		return false
-	case right.role == unread:
+	case right.role == unread, right.role == itemDot && left.role != sign && left.role != sliceColon:
 		return true
 	case left.is(".."), right.is(".."), left.Kind == Number && right.is(".", "?."):
 		return left.End() < right.Start // as it was written, since 1 .e3 is not 1.e3

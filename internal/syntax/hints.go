@@ -38,12 +38,17 @@ var operatorHints = diagnostic.Hints{
 	{"“ ” ‘ ’ „", `use straight quotes: "text"`},
 }
 
+const importHint = `every instruction is built in, so remove this line; for your own definitions, write import "lib/naming.weft"`
+
 // startHints explains a statement that starts as one in another language does.
 var startHints = diagnostic.Hints{
 	{"// / -", "a comment starts with #"},
 	{". |", "instructions are not chained; put each on a line of its own, with nothing before it"},
-	{"import from", "a script imports nothing, since every instruction is built in; remove this line"},
-	{"if else elif for while def",
+	{"from", importHint},
+	{"def", "write def name(parameters) = value for a function, or def name(parameters), statements and end for an instruction"},
+	{"end", "this end closes no def, or shares its line; remove it, or give it a line of its own"},
+	{"return", "a function is one value; write def name(parameters) = value"},
+	{"if else elif for while",
 		"a script has no control flow; keep rows with select(condition), or choose a value with a if condition else b"},
 	{"SELECT WITH", "SQL goes inside an instruction; write sql(`SELECT ... FROM main`)"},
 }

@@ -27,6 +27,7 @@ const (
 	plain      role = iota
 	sign            // the - of -x
 	infix           // an operator between two values
+	itemDot         // the . of a leading .field
 	sliceColon      // the : of x[1:2]
 	postfix         // opens a function's arguments, an index or a slice
 	listing         // opens a [list] or a statement's arguments, where a last comma changes nothing

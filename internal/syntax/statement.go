@@ -13,9 +13,15 @@ import (
 
 var closers = map[string]string{"(": ")", "[": "]", "{": "}", "if": "else"}
 
-// statement reads the statement that the tokens start with. It ends with the bracket that closes its call, which must
-// end its line too; a broken one goes on up to the next call.
+// statement reads the statement that the tokens start with. A call ends with its closing bracket, which must end its
+// line too; a broken one goes on up to the next statement.
 func (f *File) statement(tokens []Token) *Statement {
+	switch {
+	case startsDefinition(tokens):
+		return f.definition(tokens)
+	case startsImport(tokens):
+		return f.importLine(tokens)
+	}
 	s := &Statement{}
 	n, isCall := 1, len(tokens) > 1 && tokens[0].Kind == Name && tokens[1].Text == "(" && tokens[1].breaks == 0
 	if isCall {
@@ -29,10 +35,15 @@ func (f *File) statement(tokens []Token) *Statement {
 	if n > 1 && tokens[1].breaks > 0 {
 		n = 1 // a bracket on a later line does not make a call
 	}
-	if err, ok := errors.AsType[participle.Error](f.parseCall(s, tokens[:n])); ok && s.Err == nil {
-		s.Err = f.explain(tokens[:n], err)
-	}
+	f.fillCall(s, tokens[:n])
 	return s
+}
+
+// fillCall is [File.parseCall] with the grammar's error put in the user's terms.
+func (f *File) fillCall(s *Statement, tokens []Token) {
+	if err, ok := errors.AsType[participle.Error](f.parseCall(s, tokens)); ok && s.Err == nil {
+		s.Err = f.explain(tokens, err)
+	}
 }
 
 // matchBrackets sets the size of each opening bracket of a call, and returns the call's length, or 1 with an error.
@@ -65,13 +76,14 @@ func (f *File) matchBrackets(tokens []Token) (int, *diagnostic.Diagnostic) {
 	return 1, f.errorAt(tokens[1], "this ( is never closed; add ) at the end of the statement")
 }
 
-// nextCall guesses where the statement after a broken one starts, from an index on: at a call that starts a line, and
+// nextCall guesses where the statement after a broken one starts, from an index on: at one that starts a line, and
 // is indented no further than the broken one.
 func (f *File) nextCall(tokens []Token, from int) int {
 	indent := func(t Token) int { return f.span(t, t).Place().Column }
-	for i := from; i+1 < len(tokens); i++ {
-		if t := tokens[i]; t.breaks > 0 && t.Kind == Name && endsValue(t) && tokens[i+1].Text == "(" &&
-			indent(t) <= indent(tokens[0]) {
+	for i := from; i < len(tokens); i++ {
+		t, rest := tokens[i], tokens[i:]
+		if t.breaks > 0 && t.Kind == Name && endsValue(t) && indent(t) <= indent(tokens[0]) &&
+			(tokenAt(rest, 1).Text == "(" || startsDefinition(rest) || startsImport(rest) || startsEnd(rest)) {
 			return i
 		}
 	}

@@ -4,7 +4,8 @@
 //
 //  1. The lexer (lexer.go) cuts the text into tokens, and sets the comments aside. It never fails.
 //  2. The tokens are cut into statements by matching brackets (statement.go). After an error, reading starts again at
-//     the next line that looks like a call, so that one error does not hide the next.
+//     the next line that looks like a statement, so that one error does not hide the next. An import and a definition
+//     are told by their first word (definition.go).
 //  3. participle's grammar finds each statement's name and arguments (grammar.go).
 //  4. expr's parser builds each argument's expression (translate.go and expression.go).
 //
@@ -32,18 +33,40 @@ type File struct {
 	Source     *diagnostic.Source
 	Statements []*Statement
 	Comments   []Token
-	// Errors has the Err of each broken statement. Reading stops at [diagnostic.Max] of them.
+	// Errors has the Err of each broken statement, also within definitions. Reading stops at [diagnostic.Max] of them.
 	Errors diagnostic.List
 }
 
-// Statement is a call of an instruction. If Err is set, Name and Arguments are what could be read, and may be nil.
+// Statement is a call of an instruction, an import or a definition. If Err is set, its other parts are what could be
+// read, and may be nil.
 type Statement struct {
-	Span      diagnostic.Span
-	Tokens    []Token
-	Name      *Node
+	Form   Form
+	Span   diagnostic.Span
+	Tokens []Token
+	Name   *Node
+	// Arguments are those of a call, or the parameters of a definition: `name`, or `name = default`.
 	Arguments []Argument
-	Err       *diagnostic.Diagnostic
+	// Value is the path of an import, or what a function gives. ValueErrors says why it is [Broken].
+	Value       *Node
+	ValueErrors diagnostic.List
+	// Body is the statements of an instruction's definition.
+	Body []*Statement
+	Err  *diagnostic.Diagnostic
 }
+
+// Form says what a statement is.
+type Form uint8
+
+// The forms of statement.
+const (
+	Invocation  Form = iota // name(arguments)
+	Import                  // import "path"
+	Function                // def name(parameters) = value
+	Instruction             // def name(parameters), statements, end
+)
+
+// Item is the name of the current item in a function such as filter. A leading .field is short for it.field.
+const Item = "it"
 
 // Argument is `value`, `option = value` or `{Column} = value`.
 type Argument struct {
@@ -51,6 +74,8 @@ type Argument struct {
 	Option, Column, Value *Node
 	// Errors says why Column or Value is [Broken].
 	Errors diagnostic.List
+	// Written is set if Value has replaced a call of a defined function, and is where that call is.
+	Written diagnostic.Span
 }
 
 // Node is a name, or a part of an expression.
@@ -99,14 +124,20 @@ func Parse(name, text string) *File {
 		f.Statements, f.Errors = []*Statement{{Span: err.Span, Err: err}}, diagnostic.List{err}
 		return f
 	}
-	for tokens := f.lex(); len(tokens) > 0 && len(f.Errors) < diagnostic.Max; {
+	for tokens := f.lex(); len(tokens) > 0 && !f.full(); {
 		s := f.statement(tokens)
-		if s.Err != nil {
-			f.Errors = append(f.Errors, s.Err)
-		}
+		f.keepError(s)
 		f.Statements, tokens = append(f.Statements, s), tokens[len(s.Tokens):]
 	}
 	return f
+}
+
+func (f *File) full() bool { return len(f.Errors) >= diagnostic.Max }
+
+func (f *File) keepError(s *Statement) {
+	if s.Err != nil {
+		f.Errors = append(f.Errors, s.Err)
+	}
 }
 
 // ParseExpression reads a text that is one expression. With errors, the node is [Broken].

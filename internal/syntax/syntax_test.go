@@ -105,7 +105,7 @@ func TestStatementErrors(t *testing.T) {
 		"f()‸.g()":           "not chained",
 		"f()\n‸)":            "closes nothing",
 		"‸f\n(1)":            "needs brackets",
-		"‸import pandas":     "imports nothing",
+		"‸import pandas":     "every instruction is built in",
 		"f‸(1\ng()":          "never closed",
 		"f([1‸)":             "the [ at 1:3 is still open",
 		"f(‸'a)\ng()":        "add ' where it ends",

@@ -15,6 +15,7 @@ import (
 //	a if c else b    _ ? _(_) : _    the call holds the condition
 //	not a == b       _(_ == _)       the call gives `not` Python's precedence
 //	(a), (a, b)      _(_), _(_, _)   as a call, round brackets stay in the tree
+//	.a               _ . _           the dot also stands for the name `it`
 //	[1, 2, a + b]    [_ + _]         an item of one token needs no parser, which keeps a long list cheap
 //
 // On the way it gives each token its role, and refuses the spellings of other languages with what to write instead.
@@ -124,6 +125,9 @@ func (r *translator) operand(t Token) *diagnostic.Diagnostic {
 	case t.Kind != Operator:
 		r.write(placeholder)
 		r.afterValue = true
+	case t.is(".") && r.peek(1).Kind == Name:
+		r.write(placeholder + " .")
+		r.tokens[r.at].role = itemDot
 	case t.is("["):
 		r.open("[", listing)
 	case t.is("(", "not"):
@@ -151,6 +155,8 @@ func (r *translator) operator(t Token) *diagnostic.Diagnostic {
 	switch {
 	case t.is("(") && previous.Kind == Name, t.is("["):
 		r.open(t.Text, postfix)
+		return nil
+	case t.is("?.") && r.comes("["): // an index passes an empty value on, too
 		return nil
 	case t.is(")", "]", "", "else"):
 		return r.close(t)
