@@ -43,7 +43,7 @@ func (p *Plan) Explain() []Explanation {
 	}
 	all := []Explanation{input.Explanation}
 	for _, s := range p.steps {
-		if s.report == nil {
+		if !s.isShown() {
 			continue
 		}
 		e := &explainer{Explanation: Explanation{Step: s.report.Place(), Waits: s.waits()}, step: s}

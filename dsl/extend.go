@@ -3,8 +3,6 @@ package dsl
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/weft/weft/instructions"
 	"github.com/weft/weft/instructions/spec"
@@ -35,20 +33,18 @@ func WithInstruction(instruction *spec.Spec) Option {
 type extensions struct {
 	functions    map[string]expression.Function
 	instructions map[string]*spec.Spec
+	load         func(name string) (string, error)
 }
 
 func extend(options []Option) extensions {
-	e := extensions{map[string]expression.Function{}, map[string]*spec.Spec{}}
+	e := extensions{functions: map[string]expression.Function{}, instructions: map[string]*spec.Spec{}}
 	for _, option := range options {
 		option(&e)
 	}
 	return e
 }
 
-// instruction returns the instruction of a name, or else what to write instead.
-func (e extensions) instruction(name string) (found *spec.Spec, hint string) {
-	if found = cmp.Or(instructions.Find(name), e.instructions[name]); found != nil {
-		return found, ""
-	}
-	return nil, instructions.Hint(name, append(instructions.Names(), slices.Sorted(maps.Keys(e.instructions))...))
+// instruction returns the built-in or added instruction of a name, or nil.
+func (e extensions) instruction(name string) *spec.Spec {
+	return cmp.Or(instructions.Find(name), e.instructions[name])
 }

@@ -53,14 +53,14 @@ func bind(scripts []*Script, input *plan.Node, env Env) *Plan {
 		p.nodes.Add(inputStep, p.result.Node)
 	}
 	for _, s := range scripts {
-		b := &binding{spec.Binding{Scope: s.scope(env), Catalog: env.Catalog, Tables: &p.tables, Tags: p.tags}, s}
-		p.bindings, p.length = append(p.bindings, b), p.length+len(s.Source)
+		b := &binding{spec.Binding{Scope: s.scope(env), Catalog: env.Catalog, Tables: &p.tables, Scopes: s.scopes, Tags: p.tags}, s}
+		p.bindings, p.length = append(p.bindings, b), p.length+s.length
 		for i := 0; i < len(s.calls) && !b.Full(); i++ {
 			p.add(b, s.calls[i])
 		}
 		p.tables.Statement = len(p.steps)
 		p.tables.EndScript()
-		// The gap keeps the subtables that the lacall *spec.Call made from the first of the next script.
+		// The gap keeps the subtables that the last statement made from the first of the next script.
 		p.steps = append(p.steps, &step{})
 	}
 	p.tables.Statement = len(p.steps)
@@ -86,8 +86,7 @@ func (p *Plan) add(b *binding, call *spec.Call) {
 func (p *Plan) bindStep(s *step) {
 	instruction := s.call.Spec
 	p.tables.Statement = s.number
-	line := s.call.At.Place().Line
-	s.report = &spec.Report{Script: s.script.Name, Line: line, Instruction: instruction.Name, NoRows: instruction.NoRows}
+	s.report = s.newReport()
 	c := s.Context(s.call, s.report)
 	options, routing := c.Decode()
 	if instruction.NoRows {
@@ -98,8 +97,8 @@ func (p *Plan) bindStep(s *step) {
 	}
 
 	from, to := p.route(c, routing)
-	if to != subtable.Main {
-		s.report.Subtable = to
+	if name := spec.TableName(to); name != subtable.Main {
+		s.report.Subtable = name
 	}
 	in := p.tables.Find(from).Node
 	s.from = in
@@ -125,19 +124,26 @@ func (p *Plan) bindStep(s *step) {
 	}
 }
 
-// route returns the table that a statement reads and the one that it replaces.
+// route returns the keys of the table that a statement reads and of the one that it replaces.
 func (p *Plan) route(c *spec.Context, r *spec.Routing) (from, to string) {
-	from = subtable.Main
-	if p.tables.Find(r.Subtable) != nil {
-		from = r.Subtable
+	key := func(name *string) string {
+		if *name == "" {
+			return ""
+		}
+		return c.TableKey(c.At(name), *name)
+	}
+	main, named := c.TableKey(c.At(nil), subtable.Main), key(&r.Subtable)
+	from = main
+	if p.tables.Find(named) != nil {
+		from = named
 	} else if r.Subtable != "" && r.Into != "" {
 		// The subtable is neither read nor made, so its name may well be misspelled.
-		if _, near := phrase.Nearest(r.Subtable, p.tables.Names()); near {
+		if _, near := phrase.Nearest(r.Subtable, c.Subtables(c.At(&r.Subtable))); near {
 			c.Subtable(c.At(&r.Subtable), r.Subtable)
 		}
 		c.Notef("there is no subtable %s, so this read the extract", phrase.Quote(r.Subtable))
 	}
-	return from, cmp.Or(r.Into, r.Subtable, subtable.Main)
+	return from, cmp.Or(key(&r.Into), named, main)
 }
 
 // publish lets later statements read a step's result, if its columns are known.
@@ -147,7 +153,7 @@ func (p *Plan) publish(s *step) {
 	}
 	var observe engine.Visit
 	s.table.Node = through(s.node, func(rows engine.Rows) engine.Rows {
-		if p.env.Observe != nil {
+		if p.env.Observe != nil && s.isShown() {
 			if visit := p.env.Observe(s.report, rows.Header); visit != nil {
 				observe = handle.Visit(visit)
 			}
@@ -211,7 +217,7 @@ func (p *Plan) report(failed bool) *Result {
 		}
 	}
 	for _, s := range p.steps {
-		if s.report == nil || s.waits() {
+		if !s.isShown() || s.waits() {
 			continue
 		}
 		if failed && !s.finished {

@@ -33,7 +33,10 @@ type Env struct {
 type Meta = expression.Meta
 
 func (s *Script) scope(e Env) *expression.Scope {
-	return &expression.Scope{Params: e.Params, Meta: e.Meta, Zone: cmp.Or(e.Zone, time.UTC), Functions: s.functions}
+	return &expression.Scope{
+		Params: e.Params, Meta: e.Meta, Zone: cmp.Or(e.Zone, time.UTC), Functions: s.functions,
+		Defined: s.defined.functions,
+	}
 }
 
 // Result is what a run did beside making rows.

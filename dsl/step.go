@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"errors"
+	"fmt"
 	"sync/atomic"
 
 	"github.com/weft/weft/instructions/spec"
@@ -29,6 +30,22 @@ type step struct {
 
 // waits reports whether the step could not be bound yet, for lack of a table's columns.
 func (s *step) waits() bool { return s.table != nil && s.node == nil }
+
+// isShown reports whether the step is a statement that was written, and has a report.
+func (s *step) isShown() bool { return s.report != nil && s.call.Spec != passSpec }
+
+func (s *step) newReport() *spec.Report {
+	at, instruction := s.call.At, s.call.Spec
+	place := at.Place()
+	r := &spec.Report{Script: place.Script, Line: place.Line, Instruction: instruction.Name, NoRows: instruction.NoRows}
+	for at.Source.Call.Source != nil {
+		at = at.Source.Call
+	}
+	if at != s.call.At {
+		r.Call = fmt.Sprintf("%s at %s:%d", at.Text(), s.script.Name, at.Place().Line)
+	}
+	return r
+}
 
 // foreign marks an error that steps only pass on.
 type foreign struct {

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,13 +23,15 @@ type Call struct {
 	// unusable says that an argument is missing or has no option, so that binding would report false errors.
 	unusable bool
 	// broken is where the values start that did not parse. Further errors about them are dropped.
-	broken map[int32]bool
+	broken map[Position]bool
 }
+
+func startOf(at Position) Position { return Position{Source: at.Source, Start: at.Start} }
 
 // Match pairs a statement's arguments with options. Values without a name fill the leading options in order, named ones
 // may follow in any order, and {Column} = value may stand anywhere. What the values are is left to [Context.Decode].
 func (s *Spec) Match(statement *syntax.Statement) *Call {
-	c := &Call{Spec: s, At: statement.Name.At, given: map[string]Formula{}, broken: map[int32]bool{}}
+	c := &Call{Spec: s, At: statement.Name.At, given: map[string]Formula{}, broken: map[Position]bool{}}
 	leading := slices.DeleteFunc(slices.Clone(s.Options()), func(o Option) bool { return !o.Leading })
 	named, stray := false, false
 	for _, a := range statement.Arguments {
@@ -153,10 +156,10 @@ func (o Option) advice() string {
 
 // accept reports the syntax errors of an argument that has found its place, and returns its value.
 func (c *Call) accept(a syntax.Argument) Formula {
-	at := a.Value.Span()
+	at := cmp.Or(a.Written, a.Value.Span())
 	c.Errors = append(c.Errors, a.Errors...)
 	if a.Value.Kind == syntax.Broken {
-		c.broken[at.Start] = true
+		c.broken[startOf(at)] = true
 	}
 	return Formula{Expression: expression.New(a.Value), Text: Text{at.Text(), at}}
 }

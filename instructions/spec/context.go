@@ -15,6 +15,7 @@ type Binding struct {
 	// Catalog may be nil: then the script has no streams to read.
 	Catalog extracts.Catalog
 	Tables  *subtable.Set
+	Scopes  Scopes
 	// Lost says that a statement could not be read, so that tables may exist which Tables lacks.
 	Lost bool
 
@@ -64,7 +65,7 @@ func (c *Context) Errorf(at Position, format string, args ...any) {
 func (c *Context) record(errs ...*diagnostic.Diagnostic) {
 	c.failed = true
 	for _, err := range errs {
-		if !c.call.broken[err.Span.Start] && !c.binding.Full() {
+		if !c.call.broken[startOf(err.Span)] && !c.binding.Full() {
 			c.binding.Errors = append(c.binding.Errors, err)
 		}
 	}

@@ -91,7 +91,7 @@ func (c *Context) decode(o Option, value Formula, field reflect.Value) bool {
 
 // items returns the elements of a list, or a single value as a list of one.
 func (c *Context) items(o Option, f Formula) (items []item, ok bool) {
-	if c.call.broken[f.At.Start] {
+	if c.call.broken[startOf(f.At)] {
 		return nil, false
 	}
 	if written, isList := f.Expression.Items(); isList {

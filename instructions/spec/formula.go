@@ -41,6 +41,11 @@ func (c *Context) Check(f Formula, err error) {
 // CheckUnbound records what errors it can of a call that cannot be bound, for lack of columns or of sound options.
 func (c *Context) CheckUnbound() {
 	c.checkStreams()
+	c.CheckFormulas()
+}
+
+// CheckFormulas records the errors that the call's formulas have with any columns.
+func (c *Context) CheckFormulas() {
 	for _, o := range c.call.Spec.Options() {
 		if f := c.call.given[o.Name]; f.IsSet() && o.kind == formulaType {
 			c.Check(f, f.Expression.Check(c.Scope))

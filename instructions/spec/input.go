@@ -63,7 +63,7 @@ func (c *Context) choose(at Position, name string, choice extracts.Choice) ([]ex
 		return chosen, err
 	}
 	switch {
-	case c.binding.Tables.Find(name) == nil:
+	case c.binding.Tables.Find(c.TableKey(at, name)) == nil:
 		c.Errorf(at, "%v", err)
 	case c.call.Spec.takes(func(o Option) bool { return o.Name == "subtables" }):
 		c.Errorf(at, "%s is a subtable, not a stream; read it with subtables = [%[1]s]", phrase.Quote(name))
@@ -99,17 +99,16 @@ func (c *Context) use(chosen []extracts.Chosen) []*Node {
 
 // Subtable is [Context.Stream] for a subtable, or for the extract under the name "main".
 func (c *Context) Subtable(at Position, name string) (Input, bool) {
-	tables := c.binding.Tables
-	switch found := tables.Find(name); {
+	switch found := c.binding.Tables.Find(c.TableKey(at, name)); {
 	case found != nil:
 		return Input{name, found.Node}, found.Node != nil
 	case c.binding.Lost:
-	case len(tables.Names()) == 0:
+	case len(c.Subtables(at)) == 0:
 		c.Errorf(at, "there is no subtable %s; make it first with subtable = %[1]s, or read a stream with streams = [%[1]s]",
 			phrase.Quote(name))
 	default:
 		c.Errorf(at, "there is no subtable %s; %s",
-			phrase.Quote(name), phrase.Suggest(name, append(tables.Names(), subtable.Main)))
+			phrase.Quote(name), phrase.Suggest(name, append(c.Subtables(at), subtable.Main)))
 	}
 	return Input{Name: name}, false
 }

@@ -16,6 +16,8 @@ type Report struct {
 	Script      string `json:"script"`
 	Line        int    `json:"line"`
 	Instruction string `json:"instruction"`
+	// Call is set for a step in a definition, and names the script's own statement that led to it.
+	Call string `json:"call,omitempty"`
 	// Subtable is where the result went, if not to the extract.
 	Subtable string          `json:"subtable,omitempty"`
 	RowsIn   int64           `json:"rows_in"`
@@ -41,6 +43,9 @@ func (r *Report) Place() string {
 	title := fmt.Sprintf("%s:%d: %s", r.Script, r.Line, r.Instruction)
 	if r.Subtable != "" {
 		title += fmt.Sprintf(" into %q", r.Subtable)
+	}
+	if r.Call != "" {
+		title += " (in " + r.Call + ")"
 	}
 	return title
 }

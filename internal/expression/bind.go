@@ -33,7 +33,9 @@ type binder struct {
 }
 
 type variable struct {
-	name  string
+	name string
+	// in is the text that sees it: a definition and its caller do not see each other's.
+	in    *diagnostic.Source
 	value value
 }
 

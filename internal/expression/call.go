@@ -108,6 +108,9 @@ func (b *binder) call(n *syntax.Node) value {
 		hint = "see the list in " + phrase.Advice("`weft help functions`", "the manual")
 		known := slices.Concat(slices.Sorted(maps.Keys(functionsByName())), aggregateNames(),
 			slices.Sorted(maps.Keys(b.scope.Functions)))
+		if b.scope.Defined != nil {
+			known = append(known, b.scope.Defined()...)
+		}
 		if near, ok := phrase.Nearest(n.Text, known); ok {
 			hint = fmt.Sprintf("did you mean %q?", near)
 		}

@@ -11,10 +11,15 @@ import (
 	"github.com/weft/weft/internal/syntax"
 )
 
+// IsBuiltInName reports whether a bare word has a meaning of its own.
+func IsBuiltInName(name string) bool {
+	return slices.Contains([]string{"true", "True", "false", "False", "nil", "None", "params", "meta", syntax.Item}, name)
+}
+
 // name binds a bare word.
 func (b *binder) name(n *syntax.Node) value {
 	for _, v := range slices.Backward(b.variables) {
-		if v.name == n.Text {
+		if v.name == n.Text && v.in == n.At.Source {
 			return v.value
 		}
 	}
@@ -65,7 +70,7 @@ func isLiteral(n *syntax.Node) bool {
 }
 
 func (b *binder) let(n *syntax.Node) value {
-	b.variables = append(b.variables, variable{n.Text, b.bind(n.Args[0])})
+	b.variables = append(b.variables, variable{n.Text, n.At.Source, b.bind(n.Args[0])})
 	defer func() { b.variables = b.variables[:len(b.variables)-1] }()
 	return b.bind(n.Args[1])
 }
@@ -99,6 +104,9 @@ func (b *binder) field(n *syntax.Node) value {
 
 func (b *binder) param(name string, at diagnostic.Span) value {
 	text, ok := b.scope.Params[name]
+	if !ok && b.scope.AnyParam {
+		return value{}
+	}
 	if !ok {
 		if near, ok := phrase.Nearest(name, slices.Sorted(maps.Keys(b.scope.Params))); ok {
 			return b.errorf(at, "there is no parameter %q; did you mean %q?", name, near)

@@ -15,6 +15,11 @@ type Scope struct {
 	Zone *time.Location
 	// Functions are those that a Go program adds, by name. A built-in function of the same name goes first.
 	Functions map[string]Function
+	// Defined, if set, lists the functions that the script defines. Their calls are written out before an expression
+	// is bound, so it serves only for suggestions.
+	Defined func() []string
+	// AnyParam says that the parameters are not known, so that none is missing.
+	AnyParam bool
 }
 
 // Function is a function from texts to a text, added by a Go program.

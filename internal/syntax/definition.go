@@ -2,6 +2,11 @@ package syntax
 
 import "slices"
 
+// IsKeyword reports whether a word is part of the grammar, and so cannot name a definition or a parameter.
+func IsKeyword(word string) bool {
+	return slices.Contains(reserved, word) || word == "def" || word == "import"
+}
+
 // startsDefinition reports whether the tokens start with `def` and a name.
 func startsDefinition(tokens []Token) bool {
 	return len(tokens) > 1 && tokens[0].Text == "def" && tokens[1].Kind == Name && tokens[1].breaks == 0
