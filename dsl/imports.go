@@ -78,7 +78,7 @@ func (c *compiler) readImport(written *syntax.Node, chain []string) definitions 
 		c.errorf(written.At, "the files that a script imports may have at most 1 MiB together; import fewer")
 		return nil
 	}
-	c.imports = append(c.imports, extracts.Script{Name: name, Source: source})
+	c.imports = append(c.imports, extracts.Script{Name: name, Source: source, Imported: true})
 	file := syntax.Parse(name, source)
 	isCall := func(s *syntax.Statement) bool { return s.Form == syntax.Invocation && s.Err == nil }
 	if i := slices.IndexFunc(file.Statements, isCall); i >= 0 {

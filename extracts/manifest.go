@@ -73,6 +73,8 @@ type Recipe struct {
 type Script struct {
 	Name   string `json:"name"`
 	Source string `json:"source"`
+	// Imported says that it does not run itself, but holds definitions for the others.
+	Imported bool `json:"imported,omitempty"`
 }
 
 // Role says what an input was read for.

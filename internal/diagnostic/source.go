@@ -15,7 +15,7 @@ type Source struct {
 	Call Span
 
 	original *Source // the one whose index it shares
-	indexed sync.Once
+	indexed  sync.Once
 	// The offsets at which lines start, and those of the bytes that start no character. With them a place is found
 	// by binary search, however long its line is.
 	lines, continuations []int32

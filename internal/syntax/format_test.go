@@ -17,6 +17,13 @@ var layouts = []struct{ name, in, want string }{
 	{"values that cannot be read", `f(r"\d",a<>b,x=2026-01-05,1+1)`, "f(r\"\\d\", a<>b, x = 2026-01-05, 1 + 1)\n"},
 	{"let", `f({a}=let x=1 ;x)`, "f({a} = let x = 1; x)\n"},
 	{"a comment that ends in CR", "f(1 # one\r+2\n)", "f(\n    1  # one\n        + 2,\n)\n"},
+	{"fields of the item", `f(any(l,.a>-.c and!.b),[.a])`, "f(any(l, .a > -.c and !.b), [.a])\n"},
+	{
+		"definitions",
+		"import  'a.weft' # why\ndef  f (a,b=1)=a\n+b\n\n\ndef g( )# head\n# first\nh(1)\n\n\n      h(2,)\n# last\n\nend # done\ng()",
+		"import 'a.weft'  # why\ndef f(a, b = 1) = a + b\n\ndef g()  # head\n    # first\n    h(1)\n\n    h(\n        2,\n    )\n" +
+			"    # last\nend  # done\ng()\n",
+	},
 	{"odd column", `f(col( "a}b" )=1,{ a # b }=2)`, "f(col(\"a}b\") = 1, { a # b } = 2)\n"},
 	{"joined up", "cut(\n  [\"a\",\n \"b\"]\n)", "cut([\"a\", \"b\"])\n"},
 	{"last comma", `cut(["a","b",])`, "cut(\n    [\n        \"a\",\n        \"b\",\n    ],\n)\n"},
@@ -62,7 +69,7 @@ func TestFormatNeverChangesTheTree(t *testing.T) {
 		},
 		"OPERATOR": strings.Fields("+ - * // ** == .. and or || in contains"),
 		"LEAF": {
-			"a", "{Some_rather_long_column_name}", `"#text"`, "`two\r\nlines`", "1", "1.", ".5", "1e-3", "2026", "10", "[ ]",
+			"a", ".a", "{Some_rather_long_column_name}", `"#text"`, "`two\r\nlines`", "1", "1.", ".5", "1e-3", "2026", "10", "[ ]",
 		},
 	}
 	gap := rapid.SampledFrom([]string{
@@ -89,6 +96,7 @@ func TestFormatNeverChangesTheTree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		for range 10 {
 			source := gap.Draw(t, "gap") + "f" + expand(t, "( ARGUMENTS )", 0) + "\ng" + expand(t, "( ARGUMENT )", 0)
+			source = rapid.SampledFrom([]string{source, "def d(a)\n" + source + "\nend", source + "\ndef d() =" + expand(t, "X", 0)}).Draw(t, "form")
 			checkScript(t, source)
 			file := Parse("s", source)
 			for _, s := range file.Statements {

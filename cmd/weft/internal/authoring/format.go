@@ -15,12 +15,12 @@ func FindScripts(paths []string) ([]string, error) {
 
 // FormatFile reports whether a script is not in the standard layout and, if write is set, puts it in that.
 func FormatFile(path string, write bool) (changed bool, err error) {
-	script, err := dsl.ReadFile(path)
+	source, err := dsl.ReadSource(path)
 	if err != nil {
 		return false, err
 	}
-	formatted, err := dsl.Format(path, script.Source)
-	if err != nil || formatted == script.Source {
+	formatted, err := dsl.Format(path, source)
+	if err != nil || formatted == source {
 		return false, err
 	}
 	if write {
