@@ -180,6 +180,4 @@ func (p *Plan) KeepsApart(column string) (as string, apart bool) {
 }
 
 // ReadsMeta reports whether the scripts read a field of meta that differs between the extracts of a stream.
-func (p *Plan) ReadsMeta() bool {
-	return slices.ContainsFunc(p.bindings, func(b *binding) bool { return b.Scope.ReadsMeta })
-}
+func (p *Plan) ReadsMeta() bool { return p.readsMeta }

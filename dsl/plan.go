@@ -20,12 +20,13 @@ import (
 // known, such as the result of a pivot, is checked as far as it can be and then waits. If there is no error, a run
 // opens each such table in its turn and binds the statements that waited for it.
 type Plan struct {
-	env      Env
-	nodes    plan.Plan
-	tables   subtable.Set
-	bindings []*binding
-	steps    []*step
-	tags     map[string]bool
+	env       Env
+	nodes     plan.Plan
+	tables    subtable.Set
+	bindings  []*binding
+	steps     []*step
+	tags      map[string]bool
+	readsMeta bool
 
 	input  *plan.Node // nil if its columns are not known
 	result *subtable.Table
@@ -55,6 +56,7 @@ func bind(scripts []*Script, input *plan.Node, env Env) *Plan {
 	for _, s := range scripts {
 		b := &binding{spec.Binding{Scope: s.scope(env), Catalog: env.Catalog, Tables: &p.tables, Scopes: s.scopes, Tags: p.tags}, s}
 		p.bindings, p.length = append(p.bindings, b), p.length+s.length
+		b.Scope.OnMeta = func() { p.readsMeta = true }
 		for i := 0; i < len(s.calls) && !b.Full(); i++ {
 			p.add(b, s.calls[i])
 		}

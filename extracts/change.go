@@ -2,6 +2,8 @@ package extracts
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/weft/weft/tags"
 )
@@ -37,9 +39,19 @@ func (s *Store) Tag(ctx context.Context, ref Ref, add, remove []string) (now tag
 	if err := tags.Check(add...); err != nil {
 		return nil, err
 	}
-	err = s.update(ctx, ref, func(e *Entry) {
-		e.Tags = e.Tags.With(add...).Without(remove...)
-		now = e.Tags
+	err = s.change(ctx, ref.Stream, func(view *View) error {
+		r, err := view.mustFind(ref.Number, 0)
+		if err != nil {
+			return err
+		}
+		tagged := *r
+		tagged.Tags = r.Tags.With(add...).Without(remove...)
+		if now = tagged.Tags; !slices.Equal(now, r.Tags) {
+			if err := view.checkNeedsNoFreedRows(ctx, map[int]*record{r.Number: &tagged}); err != nil {
+				return fmt.Errorf("the tags of %s cannot be changed: %w", ref, err)
+			}
+		}
+		return view.journal.add(0, tagged)
 	})
 	return now, err
 }

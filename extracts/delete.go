@@ -61,6 +61,20 @@ func (l *lineage) checkDeletable(refs []Ref) error {
 		}
 		return fmt.Errorf("%s cannot be deleted, because it went into %s; %s", ref, listRefs(staying), advice)
 	}
+	for stream, view := range l.views {
+		changed := map[int]*record{}
+		for _, ref := range refs {
+			if ref.Stream == stream {
+				changed[ref.Number] = nil
+			}
+		}
+		if len(changed) == 0 {
+			continue
+		}
+		if err := view.checkNeedsNoFreedRows(context.Background(), changed); err != nil {
+			return fmt.Errorf("%s cannot be deleted: %w", listRefs(refs), err)
+		}
+	}
 	return nil
 }
 
@@ -142,11 +156,20 @@ func (s *Store) remove(ctx context.Context, choose func(*lineage) ([]Ref, error)
 		if err != nil {
 			return refs, durable.Failed(err)
 		}
+		names = slices.DeleteFunc(names, func(name string) bool {
+			number, _, ok := parseFolder(name)
+			return !ok || !l.deleted[Ref{stream, number}]
+		})
+		if len(names) == 0 {
+			continue
+		}
+		// The parts go first, so that the folders show after a kill that there is more to do.
+		if err := s.sweepStream(ctx, stream); err != nil {
+			return refs, err
+		}
 		for _, name := range names {
-			if number, _, ok := parseFolder(name); ok && l.deleted[Ref{stream, number}] {
-				if err := s.fs.RemoveAll(path.Join(stream, name)); err != nil {
-					return refs, err
-				}
+			if err := s.fs.RemoveAll(path.Join(stream, name)); err != nil {
+				return refs, err
 			}
 		}
 	}

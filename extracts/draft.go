@@ -4,6 +4,7 @@ package extracts
 //
 //  1. Take the stream's lock, and remove what a killed writer left. The next number, 7, cannot change now.
 //  2. Write the received file, the data, the index and the manifest into ads/staging/000007.1/draft, and sync them.
+//     For a history, also move its new parts to ads/parts (parts.go).
 //  3. Rename that folder to ads/000007.1, and sync the new name. Readers still do not know of it.
 //  4. Take the store's lock, check that no input has been deleted meanwhile, append a line to ads/journal, and sync it.
 //     The extract exists from the moment that this line is whole.
@@ -51,7 +52,11 @@ func (d *Draft) target() string { return folder(d.Stream, d.Number, d.Revision) 
 func (d *Draft) staged(file string) string { return path.Join(staging(d.target()), "draft", file) }
 
 func (d *Draft) create(name string) (*durable.File, error) {
-	file, err := d.writer.store.fs.Create(d.staged(name))
+	return d.track(d.writer.store.fs.Create(d.staged(name)))
+}
+
+// track has the draft wait for a file that has just been created.
+func (d *Draft) track(file *durable.File, err error) (*durable.File, error) {
 	if err == nil {
 		d.files = append(d.files, file)
 	}
@@ -92,7 +97,7 @@ func (d *Draft) Commit(ctx context.Context) error {
 func (d *Draft) Fail(ctx context.Context, cause error) error {
 	d.Status, d.Error = Failed, cause.Error()
 	d.Rows, d.Blocks, d.Columns, d.Data, d.Index, d.ExportDue = 0, 0, nil, Digest{}, Digest{}, false
-	if err := d.waitForFiles(); err != nil {
+	if err := cmp.Or(d.finishPacking(), d.waitForFiles()); err != nil {
 		return err
 	}
 	d.Layout, d.Days, d.parts = nil, nil, nil
@@ -110,7 +115,7 @@ func (d *Draft) commit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(store.fs.SyncFolder(d.staged("")), d.waitForFiles(), context.Cause(ctx)); err != nil {
+	if err := errors.Join(store.fs.SyncFolder(d.staged("")), d.finishPacking(), d.waitForFiles(), context.Cause(ctx)); err != nil {
 		return err
 	}
 	if d.parts != nil {
@@ -170,10 +175,20 @@ func (d *Draft) keepHandTags(view *View, before *record) error {
 	return nil
 }
 
+func (d *Draft) finishPacking() error {
+	if d.incoming == nil || d.incoming.packer == nil {
+		return nil
+	}
+	return d.incoming.packer.finish(d.incoming)
+}
+
 // waitForFiles waits until the draft's files are on disk and closed.
 func (d *Draft) waitForFiles() error {
 	var first error
 	if d.incoming != nil {
+		if d.incoming.packer != nil {
+			d.incoming.packer.stop()
+		}
 		first, d.incoming = durable.Failed(d.incoming.kept.Close()), nil
 	}
 	for _, file := range d.files {

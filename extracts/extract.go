@@ -148,12 +148,17 @@ func (x *Extract) CheckCompleted() error {
 }
 
 // OpenReceived returns the file that the extract was made from, once it has matched its checksum.
-func (x *Extract) OpenReceived() (billy.File, error) {
+func (x *Extract) OpenReceived() (io.ReadSeekCloser, error) {
 	if x.Received.Kept == "" {
 		return nil, fmt.Errorf("%s was computed from another stream, so it has no file of its own", x.Name)
 	}
-	return x.openChecked(path.Join(x.stream, x.Received.Kept), x.Received.Digest)
+	if x.Received.Packed {
+		return x.openPacked()
+	}
+	return x.openChecked(x.receivedPath(), x.Received.Digest)
 }
+
+func (x *Extract) receivedPath() string { return path.Join(x.stream, x.Received.Kept) }
 
 func (x *Extract) openChecked(name string, want Digest) (billy.File, error) {
 	file, err := x.openFile(name)

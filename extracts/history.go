@@ -2,15 +2,12 @@ package extracts
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/history"
-	"github.com/weft/weft/internal/phrase"
 )
 
 // History is all that a stream holds as of one of its extracts. For a stream with a history, that is its extracts up to
@@ -126,10 +123,13 @@ func (x *Extract) Alone() (h *History, err error) {
 }
 
 // layOver starts from the saved table if that is of the first layers, and opens the rest.
-func (v *View) layOver(rule history.Rule, layers []*record, workers int) (h *History, err error) {
+func (v *View) layOver(rule history.Rule, layers []*record, workers int) (*History, error) {
+	return v.layOverFrom(v.savedTable(rule, layers), rule, layers, workers)
+}
+
+func (v *View) layOverFrom(start history.State, rule history.Rule, layers []*record, workers int) (h *History, err error) {
 	h = &History{By: rule.By, Keys: rule.Keys, view: v, layers: layers}
-	h.table = &history.Table{Rule: rule, Files: &partFiles{store: v.journal.store, stream: v.journal.stream, name: v.name}}
-	h.table.State = v.savedTable(rule, layers)
+	h.table = &history.Table{State: start, Rule: rule, Files: &partFiles{store: v.journal.store, stream: v.journal.stream, name: v.name}}
 	if h.pending, err = openEach(layers[h.table.Layers:], workers, v.open); err != nil {
 		return nil, err
 	}
@@ -146,7 +146,7 @@ func (h *History) lay(run *engine.Run) error {
 	defer h.mu.Unlock()
 	if len(h.pending) > 0 && h.err == nil {
 		var layers []history.Layer
-		if layers, h.err = h.layersOf(run, h.pending); h.err == nil {
+		if layers, h.err = h.pendingLayers(run); h.err == nil {
 			h.err = h.table.Lay(run, layers...)
 		}
 		h.pending = nil
@@ -154,25 +154,26 @@ func (h *History) lay(run *engine.Run) error {
 	return h.err
 }
 
-func (h *History) layersOf(run *engine.Run, all []*Extract) ([]history.Layer, error) {
-	layout := h.table.Rule.Layout
-	layers, isSplit := make([]history.Layer, len(all)), make([]bool, len(all))
+// pendingLayers reads the lists of the pending extracts, and splits those that have none for the table's layout.
+func (h *History) pendingLayers(run *engine.Run) ([]history.Layer, error) {
+	all, layout := h.pending, h.table.Rule.Layout
+	layers, lists := make([]history.Layer, len(all)), make([]string, len(all))
 	err := run.Parallel(len(all), func(_ *engine.Arena, i int) error {
-		parts, ok, err := all[i].partsIn(layout)
-		layers[i], isSplit[i] = all[i].layer(parts), ok
+		parts, list, err := all[i].partsIn(layout)
+		layers[i], lists[i] = all[i].layer(parts), list
 		return err
 	})
 	for i := 0; i < len(all) && err == nil; i++ {
-		if !isSplit[i] && h.writer != nil {
+		if lists[i] == "" && h.writer != nil {
 			layers[i].Parts, err = h.writer.adopt(run, all[i], layout)
-		} else if !isSplit[i] {
+		} else if lists[i] == "" {
 			var list partList
 			list, err = all[i].splitAnew(run, layout, h.table.Files.(*partFiles).keepTemporary)
 			layers[i].Parts = list.Parts
 		}
 	}
 	if err == nil && len(layout.Keys) > 0 {
-		err = h.skipFreed(layers)
+		err = h.skipFreed(layers, lists)
 	}
 	return layers, err
 }
@@ -275,63 +276,4 @@ func (h *History) Since(run *engine.Run, fingerprint string) (rows engine.Rows, 
 	}
 	later := slices.DeleteFunc(slices.Clone(h.table.Pieces), func(p history.Piece) bool { return p.Layer <= last })
 	return h.table.Rows(later, false), true, nil
-}
-
-// ErrEmptyPull is wrapped by the error for an extract without rows that would remove some.
-var ErrEmptyPull = errors.New("an outage can look like that")
-
-// CheckHistory returns an error if the draft, which [Draft.WriteParts] has filled, would remove rows that may not be
-// meant to go. It judges as if all extracts had come in the order of their dates.
-func (d *Draft) CheckHistory(run *engine.Run) error {
-	view, err := d.writer.View()
-	if err != nil || view.rule == nil {
-		return err
-	}
-	if before := d.before; d.Rows == 0 && !d.AllowEmpty && before != nil && before.Rows > 0 {
-		return d.emptyError(before.Rows)
-	}
-	if view.rule.By == "" || view.rule.Gaps != "" && d.Rows > 0 {
-		return nil
-	}
-	others, err := view.layers(func(e Entry) bool { return e.Number != d.Number })
-	if err != nil {
-		return err
-	}
-	at, _ := slices.BinarySearchFunc(others, d.Entry, func(r *record, e Entry) int { return NewestFirst(e, r.Entry) })
-	h, err := view.layOver(*view.rule, others[:at], run.Workers)
-	if err != nil {
-		return err
-	}
-	h.writer = d.writer
-	if err := h.lay(run); err != nil {
-		return err
-	}
-	if d.Rows == 0 && !d.AllowEmpty && d.Window.IsSet() && len(view.rule.Within) == 0 && h.table.RowsIn(d.Window) > 0 {
-		return d.emptyError(h.table.RowsIn(d.Window))
-	}
-	return d.checkGaps(run, h, others[at:])
-}
-
-func (d *Draft) emptyError(removed int64) error {
-	return fmt.Errorf("%s has no rows and would remove %s from the history, but %w",
-		Name(d.Stream, d.Number), phrase.Count(removed, "row"), ErrEmptyPull)
-}
-
-// checkGaps lays the draft and the later extracts over h, and looks for a gap in the draft or over its rows.
-func (d *Draft) checkGaps(run *engine.Run, h *History, later []*record) (err error) {
-	if err := h.table.Lay(run, d.layer(d.list)); err != nil {
-		return err
-	}
-	if h.pending, err = openEach(later, run.Workers, h.view.open); err != nil {
-		return err
-	}
-	if err := h.lay(run); err != nil {
-		return err
-	}
-	for _, gap := range h.table.Gaps {
-		if gap.Older == d.Number || gap.Later == d.Number {
-			return h.table.GapError(gap)
-		}
-	}
-	return nil
 }

@@ -14,7 +14,6 @@ import (
 	"io/fs"
 	"path"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/weft/weft/internal/blocks"
@@ -33,7 +32,10 @@ type partList struct {
 	Parts []history.Part `json:"parts"`
 }
 
-const pageParts = 64
+const (
+	pageParts       = 64
+	extraListPrefix = "parts-"
+)
 
 func (l *partList) fits(layout history.Layout) bool {
 	return l.Zone == "" || l.Zone == layout.Zone.String()
@@ -44,7 +46,7 @@ func pageFile(digest string) string { return digest + ".json" + packedSuffix }
 
 // extraListFile names the list of an extract that was not stored in this layout, and has been split for it since.
 func extraListFile(layout history.Layout) string {
-	return "parts-" + fingerprint(layout) + ".json" + packedSuffix
+	return extraListPrefix + fingerprint(layout) + ".json" + packedSuffix
 }
 
 // fingerprint returns a digest of values that JSON can hold.
@@ -165,12 +167,13 @@ func (x *Extract) Parts() ([]history.Part, error) {
 	if x.Layout == nil {
 		return nil, nil
 	}
-	list, err := x.readList(listFile)
+	list, err := x.readList(listFile, nil)
 	return list.Parts, err
 }
 
-// readList reads a list of parts in the extract's folder, with its pages.
-func (x *Extract) readList(file string) (list partList, err error) {
+// readList reads a list of parts in the extract's folder, with its pages. If read is set, it leaves out the pages that
+// are marked there, and marks the others.
+func (x *Extract) readList(file string, read map[string]bool) (list partList, err error) {
 	name := x.path(file)
 	data, err := x.readFile(name)
 	if err != nil {
@@ -181,13 +184,19 @@ func (x *Extract) readList(file string) (list partList, err error) {
 	}
 	var parts []history.Part
 	for _, digest := range list.Pages {
+		if read[pageFile(digest)] {
+			continue
+		}
+		if read != nil {
+			read[pageFile(digest)] = true
+		}
 		name := path.Join(x.stream, partsDir, pageFile(digest))
 		data, err := x.readFile(name)
 		if err != nil {
 			return list, err
 		}
 		var page []history.Part
-		if !unpack(data, &page) {
+		if !unpack(data, &page) || len(page) != pageParts {
 			return list, x.damaged(name, durable.ChecksumDiffers)
 		}
 		parts = append(parts, page...)
@@ -196,18 +205,21 @@ func (x *Extract) readList(file string) (list partList, err error) {
 	return list, nil
 }
 
-// partsIn returns the extract's parts in a layout, if it has been split by that.
-func (x *Extract) partsIn(layout history.Layout) (parts []history.Part, ok bool, err error) {
-	if own := x.Layout; own != nil && own.By == layout.By && slices.Equal(own.Within, layout.Within) && slices.Equal(own.Keys, layout.Keys) {
-		if list, err := x.readList(listFile); err != nil || list.fits(layout) {
-			return list.Parts, true, err
+// partsIn returns the extract's parts in a layout and the file that lists them, or no file if it is not split by that.
+func (x *Extract) partsIn(layout history.Layout) (parts []history.Part, file string, err error) {
+	if x.Layout != nil && fingerprint(*x.Layout) == fingerprint(layout) {
+		if list, err := x.readList(listFile, nil); err != nil || list.fits(layout) {
+			return list.Parts, listFile, err
 		}
 	}
 	if there, err := x.store.fs.Exists(x.path(extraListFile(layout))); !there {
-		return nil, false, err
+		return nil, "", err
 	}
-	list, err := x.readList(extraListFile(layout))
-	return list.Parts, list.fits(layout), err
+	list, err := x.readList(extraListFile(layout), nil)
+	if err != nil || !list.fits(layout) {
+		return nil, "", err
+	}
+	return list.Parts, extraListFile(layout), nil
 }
 
 // splitAnew splits an extract that was stored before its stream had this layout.

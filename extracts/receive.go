@@ -20,6 +20,8 @@ import (
 type Incoming struct {
 	about *Received
 	kept  billy.File
+	// packer is set if the copy is a temporary one, and the store keeps it compressed.
+	packer *packer
 
 	mu     sync.Mutex
 	source io.Reader
@@ -31,18 +33,26 @@ type Incoming struct {
 // have just that. Call [Incoming.Finish] before a commit.
 func (d *Draft) Receive(about Received, source io.Reader) (*Incoming, error) {
 	name := receivedStem + Extensions(about.Name)
-	file, err := d.create(name)
+	in, files := &Incoming{about: &d.Received, source: source}, d.writer.store.fs
+	plain := d.staged(name)
+	var err error
+	if _, about.Packed = d.writer.store.Histories[d.Stream]; about.Packed {
+		plain, name, in.packer = path.Join(staging(d.target()), name), name+packedSuffix, new(packer)
+		if in.packer.file, err = d.create(name); err == nil {
+			in.file, err = d.track(files.CreateUnsynced(plain))
+		}
+	} else {
+		in.file, err = d.create(name)
+	}
 	if err != nil {
 		return nil, err
 	}
-	kept, err := d.writer.store.fs.Open(d.staged(name))
-	if err != nil {
+	if in.kept, err = files.Open(plain); err != nil {
 		return nil, durable.Failed(err)
 	}
 	about.Kept = path.Join(path.Base(d.target()), name)
-	d.Received = about
-	d.incoming = &Incoming{about: &d.Received, kept: kept, source: source, file: file}
-	return d.incoming, nil
+	d.Received, d.incoming = about, in
+	return in, nil
 }
 
 // Extensions returns the ending that tells a file's format, such as .csv.gz, if it is harmless in a path.
@@ -63,6 +73,9 @@ func (in *Incoming) Reader() (*io.SectionReader, error) {
 		if err := in.Finish(); err != nil {
 			return nil, err
 		}
+	}
+	if in.packer != nil {
+		in.packer.start(in)
 	}
 	return io.NewSectionReader(in, 0, in.about.Bytes), nil
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // savedEdition must change whenever [history.State] does.
-const savedEdition = 1
+const savedEdition = 2
 
 type savedTable struct {
 	// Of is the fingerprint of the rule and of the exact revisions.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/handle"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // Snapshot is the [Catalog] of one run. It records each choice and what it gave, which is the run's lineage.
@@ -89,6 +90,10 @@ func (s *Snapshot) Choose(stream string, c Choice) ([]Chosen, error) {
 func (s *Snapshot) Earlier() ([]Chosen, error) {
 	if s.Stream == "" {
 		return nil, nil
+	}
+	if rule := s.library.Store.Histories[s.Stream]; rule.By != "" && !s.replay {
+		return nil, fmt.Errorf("the history of %q is by %s, so the rows that delta leaves out would be removed from it; "+
+			"remove delta, since the history keeps each row once", s.Stream, phrase.Quote(rule.By))
 	}
 	a, err := s.answer(Input{Role: earlierRole, Stream: s.Stream})
 	return slices.Clone(a.chosen), err

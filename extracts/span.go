@@ -71,3 +71,16 @@ func (v *View) recall(in Input, without int) ([]*record, error) {
 	}
 	return layers, nil
 }
+
+// mayHave is false if the stream has lost some of a span's extracts.
+func (v *View) mayHave(span *Span) bool {
+	count := 0
+	for _, numbers := range span.Numbers {
+		for number := numbers[0]; number <= numbers[1]; number++ {
+			if r, _ := v.find(number, 0); r != nil && r.Status == Completed {
+				count++
+			}
+		}
+	}
+	return count >= span.Count
+}

@@ -27,6 +27,7 @@ const (
 	receivedStem = "received"
 	partsDir     = "parts"
 	listFile     = "parts.json" + packedSuffix
+	freedFile    = "freed.json" + packedSuffix
 	savedFile    = "history.cache"
 	packedSuffix = ".zst"
 )

@@ -5,8 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"strings"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/history"
 )
 
 // Verification is the outcome of checking a store.
@@ -25,6 +29,9 @@ type verifier struct {
 	views   map[string]*View
 	// lost has, for each input that was looked for, why it cannot be read, or nil.
 	lost map[Used]error
+	// checked has, by stream, the files among its parts that have been looked at.
+	checked map[string]map[string]bool
+	arena   engine.Arena
 }
 
 // Verify checks every file of every revision in the library's own store against its checksum, and that the revisions it
@@ -34,7 +41,9 @@ func (l *Library) Verify(ctx context.Context) (*Verification, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &verifier{Verification{Problems: []string{}}, l, nil, map[Used]error{}}
+	result := &verifier{
+		Verification: Verification{Problems: []string{}}, library: l, lost: map[Used]error{}, checked: map[string]map[string]bool{},
+	}
 	for _, stream := range streams {
 		result.note(l.Store.verifyStream(ctx, stream, result))
 	}
@@ -42,7 +51,7 @@ func (l *Library) Verify(ctx context.Context) (*Verification, error) {
 }
 
 func (v *Verification) note(err error) {
-	if err != nil && !errors.Is(err, ErrDeleted) {
+	if err != nil && !errors.Is(err, ErrDeleted) && !errors.Is(err, ErrFreed) {
 		v.Problems = append(v.Problems, err.Error())
 	}
 }
@@ -87,17 +96,21 @@ func (v *verifier) verifyRevision(view *View, number, revision int) error {
 	if err != nil {
 		return err
 	}
-	if kept := path.Join(x.stream, x.Received.Kept); path.Dir(kept) == x.path("") {
+	freed, err := x.store.freed(x.stream)
+	if err != nil {
+		return err
+	}
+	if path.Dir(x.receivedPath()) == x.path("") && !freed.has(number, revision) {
 		v.Bytes += x.Received.Bytes
-		v.note(x.checkFile(kept, x.Received.Digest))
+		v.note(x.checkReceived())
 	}
 	if x.Status != Completed {
 		return nil
 	}
-	v.Bytes += x.Data.Bytes + x.Index.Bytes
-	if x.Layout == nil {
-		v.note(x.checkFile(x.path(dataFile), x.Data))
-		v.note(x.checkFile(x.path(indexFile), x.Index))
+	size, problems := v.checkRows(x, freed)
+	v.Bytes += size
+	for _, problem := range problems {
+		v.note(problem)
 	}
 	for _, input := range x.Inputs {
 		for _, used := range input.Extracts {
@@ -109,6 +122,10 @@ func (v *verifier) verifyRevision(view *View, number, revision int) error {
 				return cmp.Or(x.store.checkPresent([]Ref{{x.stream, number}}),
 					fmt.Errorf("%s was built from %s, which is lost: %s", x.Name, used.Name, v.lost[key].Error()))
 			}
+		}
+		if input.Span != nil && !v.views[input.Stream].mayHave(input.Span) {
+			return cmp.Or(x.store.checkPresent([]Ref{{x.stream, number}}),
+				fmt.Errorf("%s was built from %d extracts of %q, of which some are lost", x.Name, input.Span.Count, input.Stream))
 		}
 	}
 	return nil
@@ -137,7 +154,44 @@ func (v *verifier) checkInput(used Used) (err error) {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(x.checkFile(x.path(dataFile), x.Data), x.checkFile(x.path(indexFile), x.Index))
+	freed, err := x.store.freed(x.stream)
+	if err != nil {
+		return err
+	}
+	_, problems := v.checkRows(x, freed)
+	return cmp.Or(problems...)
+}
+
+// checkRows checks the files that hold a revision's rows, but for parts that have been checked, and returns their size.
+func (v *verifier) checkRows(x *Extract, freed freedExtracts) (size int64, problems []error) {
+	if x.Layout == nil && !freed.has(x.Number, x.Revision) {
+		size = x.Data.Bytes + x.Index.Bytes
+		problems = append(problems, x.checkFile(x.path(dataFile), x.Data), x.checkFile(x.path(indexFile), x.Index))
+	}
+	if v.checked[x.KnownAs()] == nil {
+		v.checked[x.KnownAs()] = map[string]bool{}
+	}
+	checked, files := v.checked[x.KnownAs()], &partFiles{store: x.store, stream: x.stream, name: x.KnownAs()}
+	parts, err := x.neededParts(freed, checked)
+	for _, part := range parts {
+		if part.Digest == "" || checked[partFile(part.Digest)] {
+			continue
+		}
+		checked[partFile(part.Digest)], size = true, size+int64(part.Bytes)
+		problems = append(problems, files.Read(&history.Piece{Part: part, Extract: x.Number}, func(file *io.SectionReader) error {
+			v.arena.Reset()
+			_, _, err := part.Decode(&v.arena, file)
+			return err
+		}))
+	}
+	return size, append(problems, err)
+}
+
+func (x *Extract) checkReceived() error {
+	if x.Received.Packed {
+		return x.unpackReceived(io.Discard)
+	}
+	return x.checkFile(x.receivedPath(), x.Received.Digest)
 }
 
 func (x *Extract) checkFile(name string, want Digest) error {

@@ -22,6 +22,7 @@ type View struct {
 	// rule is set if the stream has a history. Cumulative says that it is computed from one, so that each extract holds all.
 	rule       *history.Rule
 	cumulative bool
+	freed      freedExtracts // nil until it is needed
 }
 
 // View returns a stream as it is now. A stream that was never fetched is empty.

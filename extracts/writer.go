@@ -63,7 +63,7 @@ func (w *Writer) Begin(number int) (*Draft, error) {
 	return d, nil
 }
 
-// removeDrafts removes what is in staging, and the folders of the same names unless they were committed.
+// removeDrafts removes what is in staging, and the folders of the same names and their parts unless they were committed.
 func (w *Writer) removeDrafts() error {
 	drafts, err := w.store.fs.Folders(path.Join(w.stream, stagingDir))
 	if err != nil || len(drafts) == 0 {
@@ -89,11 +89,16 @@ func (w *Writer) removeDrafts() error {
 
 func (w *Writer) removeUncommitted(view *View, name string) error {
 	number, revision, ok := parseFolder(name)
-	if !ok {
-		return nil
+	if ok {
+		if committed, err := view.find(number, revision); committed != nil || err != nil {
+			return err
+		}
+		if err := w.store.fs.RemoveAll(folder(w.stream, number, revision)); err != nil {
+			return err
+		}
 	}
-	if committed, err := view.find(number, revision); committed != nil || err != nil {
-		return err
+	if hadParts, err := w.store.fs.Exists(path.Join(w.stream, stagingDir, name, partsDir)); !hadParts {
+		return durable.Failed(err)
 	}
-	return w.store.fs.RemoveAll(folder(w.stream, number, revision))
+	return w.sweepUnlessDamaged()
 }

@@ -21,7 +21,8 @@ var deltaSpec = spec.Spec{
 		"past the highest in the earlier extracts, in the order of `sort`: the highest of its key, or without `keys` " +
 		"of all rows. Where they have no value to compare with, every row stays.\n\n" +
 		"Earlier extracts are read as they were stored, so put `delta` after the steps that rename or rewrite the " +
-		"columns it compares. A column that an earlier extract lacks counts as empty there. " + keysAsTyped,
+		"columns it compares. A column that an earlier extract lacks counts as empty there. In a stream with a history, " +
+		"they are the history so far. " + keysAsTyped,
 	Leading: 2,
 	Example: spec.Example{
 		Script:  `delta("Order ID")`,
@@ -36,6 +37,9 @@ type deltaOptions struct {
 	Keys  []spec.Column `option:"keys" help:"What identifies a row. Without field, the default is the whole row."`
 	Field spec.Column   `option:"field" help:"A column that rises, such as a date or a serial number."`
 }
+
+// Check finds out, also without columns, whether the stream allows it.
+func (o *deltaOptions) Check(c *spec.Context) { c.Earlier() }
 
 // Bind puts the earlier rows before the current ones, with a last column that marks them, and groups them all by key.
 func (o *deltaOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {

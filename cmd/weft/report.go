@@ -119,6 +119,9 @@ func revisionName(stream string, number, revision int) string {
 
 func summary(m *extracts.Manifest) string {
 	text := phrase.Count(m.Rows, "row") + ", " + phrase.Count(len(m.Columns), "column")
+	if m.Days != nil && m.Days.Computed < m.Days.All {
+		text += fmt.Sprintf(", worked out for %d of %s", m.Days.Computed, phrase.Count(m.Days.All, "day"))
+	}
 	if len(m.Tags) > 0 {
 		text += ", tagged " + m.Tags.String()
 	}

@@ -94,29 +94,43 @@ func (a *app) pruneCommand() *cobra.Command {
 		Use:   "prune",
 		Short: "Delete extracts that are older than keep_days",
 		Long: "Delete the extracts that are older than their stream's keep_days, but never a stream's latest,\n" +
-			"nor one that a kept extract was built from.",
+			"nor one that a kept extract was built from. Of a history's old extracts, free only the received\n" +
+			"files and the rows that have been replaced.",
 		Args: arguments(0, 0),
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-			refs, err := p.Prune(ctx, dryRun)
+			pruned, err := p.Prune(ctx, dryRun)
 			if err != nil {
 				return err
 			}
-			if len(refs) == 0 {
-				a.reports().Printf("nothing to prune")
-			}
-			if dryRun {
-				return a.printRemoved("would delete", refs)
-			}
-			return a.printRemoved("deleted", refs)
+			return a.printPruned(pruned, dryRun)
 		}),
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "list them and delete nothing")
 	return cmd
 }
 
+func (a *app) printPruned(pruned project.Pruned, dryRun bool) error {
+	deleted, freed := "deleted", "freed"
+	if dryRun {
+		deleted, freed = "would delete", "would free"
+	}
+	if len(pruned.Deleted)+len(pruned.Freed) == 0 {
+		a.reports().Printf("nothing to prune")
+	}
+	if a.json && len(pruned.Freed) > 0 {
+		return a.printJSON(map[string][]string{jsonName(deleted): names(pruned.Deleted), jsonName(freed): names(pruned.Freed)})
+	}
+	for _, ref := range pruned.Freed {
+		a.stdout.Printf("%s the received file and the replaced rows of %s", freed, ref)
+	}
+	return a.printRemoved(deleted, pruned.Deleted)
+}
+
+func jsonName(verb string) string { return strings.ReplaceAll(verb, " ", "_") }
+
 func (a *app) printRemoved(verb string, refs []extracts.Ref) error {
 	if a.json {
-		return a.printJSON(map[string][]string{strings.ReplaceAll(verb, " ", "_"): names(refs)})
+		return a.printJSON(map[string][]string{jsonName(verb): names(refs)})
 	}
 	for _, ref := range refs {
 		a.stdout.Printf("%s %s", verb, ref)

@@ -33,14 +33,31 @@ func (f FS) Create(name string) (*File, error) {
 	return file, err
 }
 
-func (f FS) create(name string, mode os.FileMode) (*File, error) {
-	file, err := f.files.OpenFile(f.Path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+// CreateUnsynced is [FS.Create] for a file that nobody wants after a power cut.
+func (f FS) CreateUnsynced(name string) (*File, error) {
+	file, err := f.files.OpenFile(f.Path(name), createFlags, Permissions)
 	if err != nil {
 		return nil, Failed(err)
 	}
+	created := start(struct{ billy.File }{file}) // which hides its Sync
+	created.hash = xxh3.New()
+	return created, nil
+}
+
+const createFlags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+
+func (f FS) create(name string, mode os.FileMode) (*File, error) {
+	file, err := f.files.OpenFile(f.Path(name), createFlags, mode)
+	if err != nil {
+		return nil, Failed(err)
+	}
+	return start(file), nil
+}
+
+func start(file billy.File) *File {
 	created := &File{file: file, syncDue: make(chan struct{}, 1), closed: make(chan struct{})}
 	go created.keepSynced()
-	return created, nil
+	return created
 }
 
 func (f *File) keepSynced() {

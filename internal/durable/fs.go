@@ -122,6 +122,20 @@ func (f FS) Folders(dir string) ([]string, error) {
 	return names, err
 }
 
+// Files lists the files in dir, which need not exist.
+func (f FS) Files(dir string) (names []string, err error) {
+	infos, err := f.files.ReadDir(f.Path(dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, info := range infos {
+		if !info.IsDir() {
+			names = append(names, info.Name())
+		}
+	}
+	return names, err
+}
+
 func (f FS) isFile(name string) bool {
 	info, err := f.files.Stat(f.Path(name))
 	return err == nil && !info.IsDir()

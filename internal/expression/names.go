@@ -121,7 +121,9 @@ func (b *binder) param(name string, at diagnostic.Span) value {
 
 func (b *binder) meta(n *syntax.Node) value {
 	meta := b.scope.Meta
-	b.scope.ReadsMeta = b.scope.ReadsMeta || n.Text != "stream"
+	if b.scope.OnMeta != nil && n.Text != "stream" {
+		b.scope.OnMeta()
+	}
 	// Outside a project there is no extract, and so neither a number nor a date.
 	var extract scalar.Number
 	var date scalar.Date

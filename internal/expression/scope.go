@@ -9,8 +9,8 @@ import (
 type Scope struct {
 	Params map[string]string
 	Meta   Meta
-	// ReadsMeta is set once a formula has read a field of Meta other than Stream.
-	ReadsMeta bool
+	// OnMeta, if set, is called when a formula that reads a field of Meta other than Stream is bound.
+	OnMeta func()
 	// Zone is the time zone of times that give no offset. The default is UTC.
 	Zone *time.Location
 	// Functions are those that a Go program adds, by name. A built-in function of the same name goes first.

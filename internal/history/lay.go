@@ -47,9 +47,9 @@ func (t *Table) Lay(run *engine.Run, layers ...Layer) error {
 func (t *Table) piecesOf(l Layer) []Piece {
 	header, rows := t.AddHeader(l.Header), int64(0)
 	pieces := make([]Piece, 0, len(l.Parts))
-	for _, part := range l.Parts {
+	for at, part := range l.Parts {
 		if part.Rows > 0 {
-			pieces = append(pieces, Piece{Part: part, Extract: l.Extract, Layer: t.Layers, Header: header, FirstRow: rows})
+			pieces = append(pieces, Piece{Part: part, Extract: l.Extract, Layer: t.Layers, Header: header, Position: at, FirstRow: rows})
 		}
 		rows, t.Respelled = rows+int64(part.Rows), t.Respelled || part.Respelled
 	}

@@ -37,7 +37,8 @@ type Piece struct {
 	Extract, Layer int
 	// Header is a position in [State.Headers].
 	Header int
-	// FirstRow is how many rows the extract has before the part.
+	// Position and FirstRow are how many parts and rows the extract has before this one.
+	Position int
 	FirstRow int64
 	// Narrowed says that some of the part's groups are replaced. Replaced has a bit for each row that a key replaced.
 	Narrowed bool

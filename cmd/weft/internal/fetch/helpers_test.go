@@ -51,7 +51,11 @@ func (p testProject) write(files ...string) {
 }
 
 // skipSyncs moves the store to a file system whose files have no Sync, which makes many commits quick.
-func (p testProject) skipSyncs() { p.Library.Store = extracts.New(osfs.New(p.StoreDir)) }
+func (p testProject) skipSyncs() {
+	store := extracts.New(osfs.New(p.StoreDir))
+	store.Histories, store.Zone = p.Library.Store.Histories, p.Zone
+	p.Library.Store = store
+}
 
 func at(text string) time.Time { return must(time.Parse(time.RFC3339, text)) }
 

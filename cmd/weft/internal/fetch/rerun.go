@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/errs"
@@ -62,12 +61,8 @@ func (op *operation) rerun(stream *config.Stream, writer *extracts.Writer, old *
 		return err
 	}
 	b.snapshot.Following = op.graph.Following(stream.Name)
-	if err := b.runAgain(old); err != nil {
+	if err := b.checkAsRecorded(b.runAgain(old)); err != nil {
 		return err
-	}
-	if asRecorded && b.Data != old.Data {
-		return fmt.Errorf("%s did not come out as recorded (checksum %s instead of %s), so nothing was stored; "+
-			"use the release of weft that made it, or rerun without --as-recorded", old.Name, b.Data.XXH128, old.Data.XXH128)
 	}
 	return b.commitOrFail(nil)
 }

@@ -168,8 +168,11 @@ func (p *Project) CheckOutput(path string) error {
 	return nil
 }
 
-// Prune applies each stream's keep_days, and returns the extracts that it removed or, in a dry run, would remove.
-func (p *Project) Prune(ctx context.Context, dryRun bool) ([]extracts.Ref, error) {
+// Pruned is the extracts that keep_days deletes, and those of histories of which it frees what is not needed.
+type Pruned struct{ Deleted, Freed []extracts.Ref }
+
+// Prune applies each stream's keep_days. A dry run only says what that would do.
+func (p *Project) Prune(ctx context.Context, dryRun bool) (pruned Pruned, err error) {
 	keep := extracts.Retention{Cutoffs: map[string]time.Time{}, Now: p.Now()}
 	for name, stream := range p.Streams {
 		if stream.KeepDays != nil {
@@ -177,7 +180,12 @@ func (p *Project) Prune(ctx context.Context, dryRun bool) ([]extracts.Ref, error
 		}
 	}
 	if dryRun {
-		return p.Library.Store.Prunable(keep)
+		pruned.Deleted, err = p.Library.Store.Prunable(keep)
+	} else {
+		pruned.Deleted, err = p.Library.Store.Prune(ctx, keep)
 	}
-	return p.Library.Store.Prune(ctx, keep)
+	if err == nil {
+		pruned.Freed, err = p.Library.Store.Free(ctx, keep, p.Limits, dryRun)
+	}
+	return pruned, err
 }

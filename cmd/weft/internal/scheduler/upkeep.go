@@ -39,7 +39,7 @@ func (s *Scheduler) refreshAndPrune(ctx context.Context) {
 		p, asOf := *s.Project(), s.lastPlan.Load().oldestUnderWay
 		p.Now = func() time.Time { return asOf }
 		removed, err := p.Prune(ctx, false)
-		for _, ref := range removed {
+		for _, ref := range slices.Concat(removed.Deleted, removed.Freed) {
 			s.Log.Info("pruned", "stream", ref.Stream, "extract", ref.String())
 		}
 		s.logOnce(ctx, "cannot prune", err)
