@@ -267,7 +267,7 @@ var dayScripts = map[string]bool{
 	`distinct(["Account", "Cost"])`:                                                              false,
 	`head(9)`:                                                                                    false,
 	`sort(["Cost"])`:                                                                             false,
-	`sql("SELECT * FROM main WHERE Cost > 1001")`:                                               false,
+	`sql("SELECT * FROM main WHERE Cost > 1001")`:                                                false,
 	`addrownumbers("Row STEP")`:                                                                  false,
 	`append(streams = ["ads"], history = false)`:                                                 false,
 	`join(how = "left", streams = ["accounts"], keys = ["Account"], right_prefix = "STEP", prorata = ["Budget"])`: false,
