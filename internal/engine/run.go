@@ -50,6 +50,13 @@ func NewRun(ctx context.Context, limits Limits) *Run {
 	return &Run{Limits: limits, ctx: ctx, files: map[*SpillFile]struct{}{}}
 }
 
+// Within returns a run like this one with a budget of its own, for rows that gain little from being in memory. Close it.
+func (r *Run) Within(memory int64) *Run {
+	limits := r.Limits
+	limits.Memory = min(limits.Memory, memory)
+	return NewRun(r.ctx, limits)
+}
+
 // Context returns the run's context.
 func (r *Run) Context() context.Context { return r.ctx }
 

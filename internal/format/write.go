@@ -50,20 +50,32 @@ func (to *Writer) Write(run *engine.Run, w io.Writer, nameOrFormat string, s eng
 // The path may be that of an input. Windows cannot replace a file that is open, so each of closeInputs is called between
 // the last row and the replacement.
 func (to *Writer) WriteFile(run *engine.Run, path, format string, s engine.Rows, closeInputs ...func()) error {
-	k, err := kindOf(path, format)
-	if err == nil && format == "" {
-		err = checkExtension(path)
-	}
+	format, err := ToWrite(path, format)
 	if err != nil {
 		return err
 	}
 	return durable.WriteFile(path, func(w io.Writer) error {
-		err := to.write(run, w, k, s)
+		err := to.Write(run, w, format, s)
 		for _, closeInput := range closeInputs {
 			closeInput()
 		}
 		return err
 	})
+}
+
+// ToWrite returns the format, such as "csv.gz", in which a file is written: that of its extension unless one is named.
+func ToWrite(path, named string) (string, error) {
+	k, err := kindOf(path, named)
+	if err == nil && named == "" {
+		err = checkExtension(path)
+	}
+	switch {
+	case err != nil:
+		return "", err
+	case k.compression != nil:
+		return k.extensions[0] + "." + k.compression.extensions[0], nil
+	}
+	return k.extensions[0], nil
 }
 
 // checkExtension refuses to put CSV in a file whose name promises something else.

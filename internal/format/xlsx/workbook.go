@@ -1,8 +1,9 @@
 // Package xlsx reads and writes spreadsheets.
 //
-// Writing is left to excelize. Reading walks the XML itself, because excelize's row iterator does not tell a date
-// from a number unless it also rounds the digits, and takes malformed XML for the end of the sheet. A sheet is
-// turned into CSV, so that its titles, totals and footers are found by the same rules as in any other file.
+// Writing leaves all but the cells to excelize, whose writer is slow and holds the whole file in memory. Reading walks
+// the XML itself, because excelize's row iterator does not tell a date from a number unless it also rounds the digits,
+// and takes malformed XML for the end of the sheet. A sheet is turned into CSV, so that its titles, totals and footers
+// are found by the same rules as in any other file.
 package xlsx
 
 import (

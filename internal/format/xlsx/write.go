@@ -1,200 +1,184 @@
 package xlsx
 
 import (
-	"archive/zip"
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
+	"sync"
 	"sync/atomic"
-	"time"
-	"unicode/utf16"
 
-	"github.com/klauspost/compress/flate"
+	"github.com/rivo/uniseg"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/format/output"
-	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/typing"
 )
 
-// exactDigits is how many digits of a number a spreadsheet keeps.
-const exactDigits = 15
+const (
+	// exactDigits is how many digits of a number a spreadsheet keeps.
+	exactDigits = 15
+	// maxHeld is the most memory for the rows that wait for their columns' types. The rest wait on disk.
+	maxHeld = 32 << 20
+	// maxWidth is the most characters that a column is widened for.
+	maxWidth = 60
+)
 
-// Write writes a table as a workbook of one sheet. The rows are held until every column's type is known, so that
-// no column is part numbers and part text. Text is never a formula.
-func Write(run *engine.Run, w io.Writer, s engine.Rows) (err error) {
+// Write writes a table as a workbook of one sheet.
+func Write(run *engine.Run, w io.Writer, s engine.Rows) error {
+	return WriteSheet(run, w, s, "Sheet1", nil)
+}
+
+// WriteSheet writes a workbook in which the named sheet holds a table. The other sheets are those of old, if there is
+// one. The rows are held until every column's type is known, so that no column is part numbers and part text.
+func WriteSheet(run *engine.Run, w io.Writer, s engine.Rows, name string, old *Existing) error {
 	if len(s.Header) > excelize.MaxColumns {
 		return fmt.Errorf("a sheet holds %d columns, and the result has %d; keep fewer, or write CSV or Parquet",
 			excelize.MaxColumns, len(s.Header))
 	}
-	profiles := typing.NewTable(s.Header, output.TypeOf)
-	var count atomic.Int64
-	held, err := spill.All(run, s.Map(s.Header, func(b *engine.Batch) error {
-		if count.Add(int64(b.Len)) >= excelize.TotalRows {
-			return fmt.Errorf("a sheet holds %d rows, and the result has more; keep fewer, or write CSV or Parquet",
-				excelize.TotalRows)
-		}
-		return profiles.Add(b)
-	}))
+	book, err := openOutline(old)
 	if err != nil {
 		return err
 	}
+	if err := book.clearSheet(name); err != nil {
+		return err
+	}
+	holding := run.Within(maxHeld)
+	defer holding.Close()
+	held, found := spill.NewBuffer(holding, s.Header), newSurvey(s.Header)
 	defer held.Free()
-	book := excelize.NewFile()
-	defer book.Close()
-	book.SetZipWriter(quickZip)
-	sheet := sheetWriter{
-		book: book, header: s.Header, types: profiles.Types(), styles: map[string]int{}, values: make([]any, len(s.Header)),
-	}
-	if sheet.rows, err = book.NewStreamWriter(book.GetSheetName(0)); err != nil {
-		return err
-	}
-	for c, field := range s.Header {
-		if sheet.values[c], err = textValue(field.Name); err != nil {
-			return fmt.Errorf("column %s: %w", phrase.Quote(field.Name), err)
-		}
-	}
-	if err := sheet.endRow(); err != nil {
-		return err
-	}
-	if err := held.Stream().Each(run, engine.InOrder(sheet.add)); err != nil {
-		return err
-	}
-	if err := sheet.rows.Flush(); err != nil {
-		return err
-	}
-	return book.Write(w)
-}
-
-func quickZip(w io.Writer) excelize.ZipWriter {
-	const level = 3
-	archive := zip.NewWriter(w)
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, level) })
-	return archive
-}
-
-type sheetWriter struct {
-	book    *excelize.File
-	rows    *excelize.StreamWriter
-	header  engine.Header
-	types   []typing.Type
-	styles  map[string]int // by number format
-	values  []any
-	written int
-}
-
-func (s *sheetWriter) add(b *engine.Batch) (err error) {
-	columns := make([][]string, len(s.header))
-	for c := range columns {
-		columns[c] = b.Texts(c)
-	}
-	for row := range b.Len {
-		for c, cells := range columns {
-			if s.values[c], err = s.value(b.Columns[c], row, cells[row], s.types[c]); err != nil {
-				return b.CellError(row, c, s.header[c].Name, err)
-			}
-		}
-		if err := s.endRow(); err != nil {
+	err = s.Each(run, func(b *engine.Batch) error {
+		if err := found.add(b); err != nil {
 			return err
 		}
+		return held.Add(b, nil)
+	})
+	if err == nil {
+		err = held.Seal()
 	}
-	return nil
+	if err != nil {
+		return err
+	}
+	sheet, err := newSheetWriter(book, s.Header, found)
+	if err != nil {
+		return err
+	}
+	return book.write(run.Context(), w, name, func(part io.Writer) error { return sheet.write(run, part, held.Stream()) })
 }
 
-func (s *sheetWriter) endRow() error {
-	s.written++
-	return s.rows.SetRow("A"+strconv.Itoa(s.written), s.values)
+// survey is what must be known of all rows before the first is written.
+type survey struct {
+	rows     atomic.Int64
+	profiles *typing.Table
+
+	mu     sync.Mutex
+	widths []int // of each column's widest cell, in characters
 }
 
-// value leaves numbers text where a sheet would drop digits or a currency sign, and dates where it would respell them.
-func (s *sheetWriter) value(column engine.Column, row int, cell string, t typing.Type) (any, error) {
-	switch {
-	case cell == "":
-		return nil, nil
-	case t.IsNumber() && t.Longest <= exactDigits && t.Unit == "":
-		n, err := column.Number(row, cell)
-		if err != nil {
+func newSurvey(header engine.Header) *survey {
+	return &survey{profiles: typing.NewTable(header, output.TypeOf), widths: make([]int, len(header))}
+}
+
+func (s *survey) add(b *engine.Batch) error {
+	if s.rows.Add(int64(b.Len)) >= excelize.TotalRows {
+		return fmt.Errorf("a sheet holds %d rows, and the result has more; keep fewer, or write CSV or Parquet",
+			excelize.TotalRows)
+	}
+	for c := range b.Columns {
+		widest := 0
+		for _, cell := range b.Texts(c) {
+			if len(cell) > widest && widest < maxWidth { // no text is wider than it has bytes
+				widest = max(widest, widthOf(cell))
+			}
+		}
+		s.mu.Lock()
+		s.widths[c] = max(s.widths[c], widest)
+		s.mu.Unlock()
+	}
+	return s.profiles.Add(b)
+}
+
+func widthOf(text string) int {
+	for i := range len(text) {
+		if text[i] >= 0xCC { // below U+0300, each character takes one place
+			return uniseg.StringWidth(text)
+		}
+	}
+	return len([]rune(text))
+}
+
+// sheetWriter writes the XML of one sheet.
+type sheetWriter struct {
+	columns []column
+	rows    int64
+}
+
+func newSheetWriter(book *outline, header engine.Header, found *survey) (*sheetWriter, error) {
+	s := &sheetWriter{rows: found.rows.Load()}
+	for c, t := range found.profiles.Types() {
+		s.columns = append(s.columns, newColumn(book, c, header[c], t, found.widths[c]))
+	}
+	return s, book.err
+}
+
+func (s *sheetWriter) write(run *engine.Run, w io.Writer, rows engine.Rows) error {
+	start, err := s.start()
+	if err != nil {
+		return err
+	}
+	var turn engine.Turn
+	next := 2
+	encode := func(b *engine.Batch) ([]byte, error) {
+		var first int
+		if err := turn.Do(b, func() error { first, next = next, next+b.Len; return nil }); err != nil {
 			return nil, err
 		}
-		if !n.IsEmpty() {
-			return s.number(string(n.AppendFixed(nil, n.Scale())), n.Scale())
-		}
-	case t.Kind == typing.Boolean && t.Plain:
-		return cell == "true", nil
-	case t.Kind == typing.Date || t.Kind == typing.Time:
-		if date, code, ok := dateValue(cell); ok {
-			return s.styled(date, code)
-		}
+		return s.encode(b, first)
 	}
-	return textValue(cell)
+	return output.Text{Start: start, Rows: encode, End: []byte("</sheetData></worksheet>")}.Write(run, w, rows, nil)
 }
 
-// number gives a format only where the default would hide last zeros or show an exponent.
-func (s *sheetWriter) number(plain string, places int) (any, error) {
-	const shownSize = 11
-	number, err := strconv.ParseFloat(plain, 64)
-	switch {
-	case places > 0 && (strings.HasSuffix(plain, "0") || len(plain) > shownSize):
-		return s.styled(number, "0."+strings.Repeat("0", places))
-	case places == 0 && len(plain) >= shownSize:
-		return s.styled(number, "0")
+// start returns the sheet up to the end of its header, which stays in view as the rows scroll.
+func (s *sheetWriter) start() (xml []byte, err error) {
+	xml = fmt.Appendf(nil, `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>`+"\n"+
+		`<worksheet xmlns="%s"><dimension ref="A1:%s%d"/><sheetViews><sheetView workbookViewId="0">`+
+		`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/><selection pane="bottomLeft"/>`+
+		`</sheetView></sheetViews><cols>`,
+		excelize.NameSpaceSpreadSheet.Value, s.columns[len(s.columns)-1].letters, s.rows+1)
+	for c, column := range s.columns {
+		// Widths count in digits, and capitals and bold letters are wider than those.
+		xml = fmt.Appendf(xml, `<col min="%d" max="%[1]d" width="%.1f" customWidth="1"/>`, c+1, 1.15*float64(column.width)+2)
 	}
-	return number, err
-}
-
-func dateValue(cell string) (date time.Time, code string, ok bool) {
-	layout, code := time.DateOnly, "yyyy-mm-dd"
-	if len(cell) > len(layout) {
-		layout, code = "2006-01-02T15:04:05", "yyyy-mm-dd hh:mm:ss"
-	}
-	if len(cell) != len(layout) || cell[4] != '-' {
-		return date, "", false
-	}
-	// Spreadsheets disagree about the days before March 1900.
-	date, err := time.Parse(layout, cell)
-	return date, code, err == nil && date.Year() > 1900
-}
-
-func (s *sheetWriter) styled(value any, code string) (_ any, err error) {
-	style, ok := s.styles[code]
-	if !ok {
-		style, err = s.book.NewStyle(&excelize.Style{CustomNumFmt: &code})
-		s.styles[code] = style
-	}
-	return excelize.Cell{StyleID: style, Value: value}, err
-}
-
-// textValue refuses what the library would cut or replace without a word.
-func textValue(cell string) (any, error) {
-	size := 0
-	for _, r := range cell {
-		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
-			return nil, fmt.Errorf("%s holds the character %U, which xlsx cannot; replace it, or write CSV or Parquet",
-				phrase.Quote(cell), r)
-		}
-		size += utf16.RuneLen(r)
-	}
-	if size > excelize.TotalCellChars {
-		return nil, fmt.Errorf("%s is longer than the %d characters that a sheet's cell holds; "+
-			"shorten it, or write CSV or Parquet", phrase.Quote(cell), excelize.TotalCellChars)
-	}
-	if strings.Contains(cell, "_x") {
-		return asRuns(cell), nil
-	}
-	return cell, nil
-}
-
-// asRuns cuts a text after each underscore, so that no reader takes _x1080_ for an escaped character. The library
-// escapes such text itself, but misses the second of two that share an underscore, as in _x1080_x1920_.
-func asRuns(cell string) []excelize.RichTextRun {
-	var runs []excelize.RichTextRun
-	for text := range strings.SplitAfterSeq(cell, "_") {
-		if text != "" {
-			runs = append(runs, excelize.RichTextRun{Text: text})
+	xml = append(xml, `</cols><sheetData><row r="1">`...)
+	for _, column := range s.columns {
+		if xml, err = column.appendName(xml); err != nil {
+			return nil, err
 		}
 	}
-	return runs
+	return append(xml, "</row>"...), nil
+}
+
+// encode returns the rows of a batch, whose first has the given number.
+func (s *sheetWriter) encode(b *engine.Batch, first int) (xml []byte, err error) {
+	const markupPerCell = 64
+	texts := engine.Make[[]string](b.Arena, len(s.columns))
+	for c := range texts {
+		texts[c] = b.Texts(c)
+	}
+	xml = b.Arena.Bytes(b.Len * (b.RowBytes() + markupPerCell*len(s.columns)))[:0]
+	var room [8]byte
+	for row := range b.Len {
+		number := strconv.AppendInt(room[:0], int64(first+row), 10)
+		xml = append(append(append(xml, `<row r="`...), number...), `">`...)
+		for c := range s.columns {
+			if cell := texts[c][row]; cell != "" {
+				if xml, err = s.columns[c].appendCell(xml, number, &b.Columns[c], row, cell); err != nil {
+					return nil, b.CellError(row, c, s.columns[c].name, err)
+				}
+			}
+		}
+		xml = append(xml, "</row>"...)
+	}
+	return xml, nil
 }
