@@ -3,9 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,7 +50,10 @@ func (e Export) IsDated() bool { return fill(e.To, "{date}", "", "{time}", "") !
 func (s *Stream) checkExports(project *File) (problems []error) {
 	for i := range s.Exports {
 		e := &s.Exports[i]
-		e.To, e.Table = fill(e.To, "{stream}", s.Name), fill(e.Table, "{stream}", s.Name)
+		for _, text := range []*string{&e.To, &e.Table, &e.Sheet} {
+			*text = fill(*text, "{stream}", s.Name)
+		}
+		e.StateDir = filepath.Join(Path(project.dir, project.Store), ".exports")
 		if err := s.checkExport(project, *e); err != nil {
 			problems = append(problems, fmt.Errorf("export %w", err))
 		}
@@ -61,35 +62,68 @@ func (s *Stream) checkExports(project *File) (problems []error) {
 }
 
 func (s *Stream) checkExport(project *File, e Export) error {
+	if slices.Contains([]string{"stream", "extract", "date", "time"}, e.SplitBy) {
+		return fmt.Errorf("has split_by = %q, but {%[1]s} means something else in a name; write both in capitals", e.SplitBy)
+	}
 	sample := e.For(extracts.Entry{}, time.UTC)
 	to, err := sample.Open(project.dir)
+	if e.SplitBy != "" {
+		sample.To = fill(sample.To, e.Placeholder(), "value")
+	}
+	fetchedAgain, _ := filepath.Match(filepath.Clean(s.Source), filepath.Clean(sample.To))
 	switch {
-	case errors.Is(err, destination.ErrUnset):
-		return nil // only a command that sends needs it
-	case err != nil:
+	case err != nil && !errors.Is(err, destination.ErrUnset):
 		return err
 	case strings.Count(sample.To, "{") > strings.Count(sample.To, "${") || strings.Count(sample.To, "}") != strings.Count(sample.To, "{"):
-		return fmt.Errorf("%q has an unknown placeholder; use {stream}, {extract}, {date} or {time}", e)
+		return fmt.Errorf("%q has an unknown placeholder; use {stream}, {extract}, {date}, {time} or the column of split_by", e)
+	case fetchedAgain:
+		return matchesSource(e)
+	case err != nil:
+		return nil // only a command that sends needs the variable
 	case to.IsTable() && (sample.To != e.To || strings.ContainsAny(e.Table, "{}")):
 		return fmt.Errorf("%q is one table for all extracts, so its only placeholder is {stream}", e)
-	case to.Path() == "":
-		return nil
+	case to.Path() != "":
+		if err := s.checkLocalExport(project, e, to); err != nil {
+			return err
+		}
 	}
-	file := project.locate(to.Path())
-	fromStore, err := filepath.Rel(project.locate(project.Store), file)
-	fetchedAgain, _ := filepath.Match(filepath.Clean(s.Source), filepath.Clean(sample.To))
-	throughLink, _ := filepath.Match(project.locate(s.Source), file)
-	switch {
-	case !filepath.IsLocal(sample.To):
-		return fmt.Errorf(`%q leaves the project's folder; write a path inside it, such as "out/{stream}.csv"`, e)
-	case err == nil && filepath.IsLocal(fromStore):
-		return fmt.Errorf(`%q is inside the store; write a path such as "out/{stream}.csv"`, e)
-	case fetchedAgain || throughLink:
-		return fmt.Errorf(`%q matches the stream's source, which would fetch it again; write a path such as "out/{stream}.csv"`, e)
-	case !to.IsTable() && !namesFormat(to.Path()):
+	if !to.IsTable() && !namesFormat(to.FileName()) {
 		return fmt.Errorf("%q has an extension that weft does not write; end it in %s", e, phrase.QuoteAll(format.Names(), "or"))
 	}
 	return nil
+}
+
+func (s *Stream) checkLocalExport(project *File, e Export, to *destination.Target) error {
+	file, store := project.locate(to.Path()), project.locate(project.Store)
+	throughLink, _ := filepath.Match(project.locate(s.Source), file)
+	switch {
+	case !filepath.IsLocal(to.To):
+		return fmt.Errorf(`%q leaves the project's folder; write a path inside it, such as "out/{stream}.csv"`, e)
+	case isWithin(store, file):
+		return fmt.Errorf(`%q is inside the store; write a path such as "out/{stream}.csv"`, e)
+	case throughLink:
+		return matchesSource(e)
+	case e.SplitBy == "":
+		return nil
+	}
+	// The data chooses these names, so they must lie where none of them can hit a file that the project needs.
+	before, _, _ := strings.Cut(file, e.Placeholder())
+	if folder := filepath.Dir(before + "value"); isWithin(folder, store) || isWithin(folder, project.locate(".")) {
+		return fmt.Errorf(`%q needs a folder of its own above %s, as in "out/%[2]s.csv"`, e, e.Placeholder())
+	}
+	if s.Source != "" && mayOverlap(fill(file, e.Placeholder(), anyValue), fill(project.locate(s.Source), "*", anyValue)) {
+		return matchesSource(e)
+	}
+	return nil
+}
+
+func matchesSource(e Export) error {
+	return fmt.Errorf(`%q matches the stream's source, which would fetch it again; write a path such as "out/{stream}.csv"`, e)
+}
+
+func isWithin(folder, path string) bool {
+	rest, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rest)
 }
 
 // namesFormat reports whether weft writes files of this name. One that ends in .txt, or has no extension, gets CSV.
@@ -97,49 +131,6 @@ func namesFormat(path string) bool {
 	extension := strings.ToLower(extracts.Extensions(filepath.Base(path)))
 	plain := strings.TrimSuffix(strings.TrimSuffix(extension, ".gz"), ".zst")
 	return plain == "" || plain == ".txt" || format.Settings{Format: extension}.Validate() == nil
-}
-
-// checkExportsApart refuses two exports that can be the same file or table, also through a link or on a system that
-// ignores letter case.
-func (f *File) checkExportsApart() (problems []error) {
-	placeholders := strings.NewReplacer(`\{extract\}`, `\d+`, `\{date\}`, `\d{4}-\d\d-\d\d`, `\{time\}`, `\d{6}`)
-	type place struct {
-		stream, sample string
-		names          *regexp.Regexp
-	}
-	var earlier []place
-	for _, name := range slices.Sorted(maps.Keys(f.Streams)) {
-		for _, e := range f.Streams[name].Exports {
-			located := Export{destination.Settings{To: strings.ToLower(f.placeOf(e))}}
-			own := place{
-				name, located.For(extracts.Entry{}, time.UTC).To,
-				regexp.MustCompile("^" + placeholders.Replace(regexp.QuoteMeta(located.To)) + "$"),
-			}
-			i := slices.IndexFunc(earlier, func(p place) bool { return p.names.MatchString(own.sample) || own.names.MatchString(p.sample) })
-			switch {
-			case i < 0:
-			case earlier[i].stream == name:
-				problems = append(problems, fmt.Errorf("stream %q has two exports to %s; keep one", name, e))
-			case e.Table != "":
-				problems = append(problems, fmt.Errorf("the streams %q and %q both export to %s; give each a table of its own, "+
-					"or stack them in a computed stream", earlier[i].stream, name, e))
-			default:
-				problems = append(problems, fmt.Errorf("the streams %q and %q would overwrite each other's export; "+
-					`give each a name of its own, as "out/{stream}/{date}.csv" does`, earlier[i].stream, name))
-			}
-			earlier = append(earlier, own)
-		}
-	}
-	return problems
-}
-
-// placeOf returns where an export leads, as far as its environment variables are set.
-func (f *File) placeOf(e Export) string {
-	to, err := e.Open(f.dir)
-	if err != nil {
-		return e.String()
-	}
-	return to.Place()
 }
 
 // locate returns where a path of weft.toml leads.

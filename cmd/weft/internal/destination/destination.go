@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/cmd/weft/internal/remote"
 	"github.com/weft/weft/cmd/weft/internal/secret"
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
@@ -33,7 +34,9 @@ type kind struct {
 
 // kinds is searched from the top.
 var kinds = []kind{
-	{Destination: localFile{}},
+	{schemes: []string{remote.S3}, Destination: files(openBucket)},
+	{schemes: []string{remote.SFTP}, Destination: files(openSFTP)},
+	{Destination: files(openDisk)},
 }
 
 // Receipt says what a destination was sent.
@@ -46,6 +49,8 @@ type Receipt struct {
 	// Sent and Removed count the rows of a table.
 	Sent    int64 `json:"rows_sent,omitempty"`
 	Removed int64 `json:"rows_removed,omitempty"`
+	// Split is set for an export with split_by.
+	Split *SplitReceipt `json:"files,omitempty"`
 	// Respelled names the columns whose numbers or dates it got in plain notation.
 	Respelled []string `json:"respelled,omitempty"`
 }
@@ -56,6 +61,8 @@ func (r Receipt) String() string {
 		return r.To + ": up to date already"
 	case r.IsTable:
 		return fmt.Sprintf("%s: %s sent, %d removed", r.To, phrase.Count(r.Sent, "row"), r.Removed)
+	case r.Split != nil:
+		return fmt.Sprintf("%s: %s written, %d removed", r.To, phrase.Count(r.Split.Written, "file"), r.Split.Removed)
 	}
 	return r.To
 }
@@ -68,6 +75,12 @@ type Target struct {
 	address string
 	// secrets are hidden in every error of [Target.Send].
 	secrets secret.Set
+
+	// A target that is no table has these: its server, if any, its path there, and a format such as "csv.gz".
+	server       remote.Address
+	file, format string
+	// lasting is the address in a form that outlasts a new password and a move of the project.
+	lasting string
 }
 
 // ErrUnset is wrapped by the error for an address with an environment variable that has no value.
@@ -76,10 +89,14 @@ var ErrUnset = errors.New("its address")
 // Open checks the settings, and finds the destination that they name. Paths start from dir.
 func (s Settings) Open(dir string) (*Target, error) {
 	t := &Target{Settings: s}
-	var err error
-	if t.address, err = t.secrets.Expand(s.To); err != nil {
+	err := s.checkWritten()
+	if err != nil {
+		return nil, err
+	}
+	if t.address, err = t.secrets.ExpandAddress(s.To); err != nil {
 		return nil, fmt.Errorf("%w %w", ErrUnset, err)
 	}
+	t.lasting = secret.Redact(t.address)
 	scheme, _, isAddress := strings.Cut(t.address, "://")
 	if isAddress {
 		login := t.address[:strings.LastIndex(t.address, "@")+1]
@@ -123,10 +140,16 @@ func (t *Target) Path() string {
 	return t.address
 }
 
+// FileName returns the last part of the path of a target that is no table.
+func (t *Target) FileName() string { return filepath.Base(t.file) }
+
 // Place returns a text that is the same for two targets if they are one file or table. It may hold secrets.
 func (t *Target) Place() string {
 	if t.Path() != "" {
 		return durable.FollowLinks(t.Path()) + " " + t.Table
+	}
+	if !t.IsTable() {
+		return t.server.Scheme + "://" + t.server.Host + "/" + t.file + " "
 	}
 	// The user and the parameters stay, since they may choose the server or the schema.
 	return t.address + " " + t.Table

@@ -1,34 +1,57 @@
 package destination
 
 import (
+	"context"
 	"errors"
+	"io"
+	"io/fs"
+	"os"
 	"path/filepath"
 
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/format"
 )
 
-// localFile is a file on this machine.
-type localFile struct{}
+// localDisk is the file system of this machine.
+type localDisk struct{ to *Target }
 
-func (localFile) Send(run *engine.Run, to *Target, data Data) (Receipt, error) {
-	if err := to.makeFolders(); err != nil {
-		return Receipt{}, err
+func openDisk(_ *engine.Run, to *Target) (fileSystem, error) { return localDisk{to}, nil }
+
+func (d localDisk) put(_ context.Context, path string, write func(io.Writer) error) error {
+	if err := d.to.makeFoldersOf(path); err != nil {
+		return err
 	}
-	var closeInputs []func()
-	if data.CloseInputs != nil {
-		closeInputs = append(closeInputs, data.CloseInputs)
-	}
-	var writer format.Writer
-	err := writer.WriteFile(run, to.address, to.Format, data.Rows, closeInputs...)
-	return Receipt{Respelled: writer.Respelled}, err
+	return durable.WriteFile(path, write)
 }
 
+func (localDisk) get(_ context.Context, path string, w io.Writer) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}
+
+func (localDisk) remove(_ context.Context, path string) error {
+	switch err := os.Remove(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	}
+	return errors.Unwrap(durable.OnDisk(filepath.Dir(path)).SyncFolder("."))
+}
+
+func (localDisk) close() {}
+
 // makeFolders creates the folders of a local file, if the settings ask for that.
-func (t *Target) makeFolders() error {
+func (t *Target) makeFolders() error { return t.makeFoldersOf(t.address) }
+
+func (t *Target) makeFoldersOf(path string) error {
 	if !t.MakeFolders {
 		return nil
 	}
-	return errors.Unwrap(durable.OnDisk(filepath.Dir(t.address)).MakeFolder(".")) // without the words about the store
+	return errors.Unwrap(durable.OnDisk(filepath.Dir(path)).MakeFolder(".")) // without the words about the store
 }
