@@ -104,10 +104,10 @@ func appendRates(listed []listedRate, b *engine.Batch, h engine.Header, base str
 	return listed, nil
 }
 
-// find returns the rates of a currency, which may be none. A good guess saves the look-up.
-func (t *rateTable) find(text string, guess *currencyRates) *currencyRates {
-	if guess != nil && guess.code == text {
-		return guess
+// find returns the rates of a currency, which may be none. Those of the previous row often save the look-up.
+func (t *rateTable) find(text string, previous *currencyRates) *currencyRates {
+	if previous != nil && previous.code == text {
+		return previous
 	}
 	if known := t.currencies[text]; known != nil {
 		return known

@@ -60,12 +60,8 @@ func (s Stream) Each(run *Run, visit Visit) error {
 func Respell(s Stream) Stream { return handle.Of(format.Respell(handle.Rows(s)).Rows()) }
 
 // Collect returns all rows of a stream, respelled. They do not count towards the run's memory.
-func Collect(run *Run, s Stream) (rows [][]string, err error) {
-	err = Respell(s).Each(run, InOrder(func(b *Batch) error {
-		rows = append(rows, b.Rows()...)
-		return nil
-	}))
-	return rows, err
+func Collect(run *Run, s Stream) ([][]string, error) {
+	return engine.Collect((*engine.Run)(run), handle.Rows(Respell(s)))
 }
 
 // Visit receives a stream's batches. No batch is empty.

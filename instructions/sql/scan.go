@@ -30,7 +30,7 @@ func (db *database) addTable(in *input, function string) error {
 	f := duckdb.CreateTableFunction()
 	defer duckdb.DestroyTableFunction(&f)
 	duckdb.TableFunctionSetName(f, function)
-	duckdb.TableFunctionSetExtraInfo(f, lend(in), C.weftRelease)
+	duckdb.TableFunctionSetExtraInfo(f, newHandle(in), C.weftRelease)
 	duckdb.TableFunctionSupportsProjectionPushdown(f, true)
 	duckdb.TableFunctionSetBind(f, C.weftBindScan)
 	duckdb.TableFunctionSetInit(f, C.weftStartScan)
@@ -41,14 +41,14 @@ func (db *database) addTable(in *input, function string) error {
 	return db.exec(in.view(function))
 }
 
-// lend returns a pointer that C may keep in place of a Go value, until it calls weftRelease.
-func lend(value any) unsafe.Pointer {
+// newHandle returns a pointer that C may keep in place of a Go value, until it calls weftRelease.
+func newHandle(value any) unsafe.Pointer {
 	p := C.malloc(C.sizeof_uintptr_t)
 	*(*cgo.Handle)(p) = cgo.NewHandle(value)
 	return p
 }
 
-func lent[T any](p unsafe.Pointer) T { return (*cgo.Handle)(p).Value().(T) }
+func fromHandle[T any](p unsafe.Pointer) T { return (*cgo.Handle)(p).Value().(T) }
 
 //export weftRelease
 func weftRelease(p unsafe.Pointer) {
@@ -59,7 +59,7 @@ func weftRelease(p unsafe.Pointer) {
 //export weftBindScan
 func weftBindScan(p unsafe.Pointer) {
 	info := duckdb.BindInfo{Ptr: p}
-	in := lent[*input](duckdb.BindGetExtraInfo(info))
+	in := fromHandle[*input](duckdb.BindGetExtraInfo(info))
 	for i, t := range in.types {
 		logical := logicalType(t)
 		duckdb.BindAddResultColumn(info, scanColumn(i), logical)
@@ -71,11 +71,11 @@ func weftBindScan(p unsafe.Pointer) {
 //export weftStartScan
 func weftStartScan(p unsafe.Pointer) {
 	info := duckdb.InitInfo{Ptr: p}
-	s := &scan{input: lent[*input](duckdb.InitGetExtraInfo(info))}
+	s := &scan{input: fromHandle[*input](duckdb.InitGetExtraInfo(info))}
 	for i := range duckdb.InitGetColumnCount(info) {
 		s.columns = append(s.columns, duckdb.InitGetColumnIndex(info, i))
 	}
-	duckdb.InitSetInitData(info, lend(s), C.weftRelease)
+	duckdb.InitSetInitData(info, newHandle(s), C.weftRelease)
 }
 
 //export weftContinueScan
@@ -87,7 +87,7 @@ func weftContinueScan(p, chunk unsafe.Pointer) {
 			duckdb.FunctionSetError(info, fmt.Sprint("internal error, please report it: ", cause))
 		}
 	}()
-	s := lent[*scan](duckdb.FunctionGetInitData(info))
+	s := fromHandle[*scan](duckdb.FunctionGetInitData(info))
 	if err := s.fill(duckdb.DataChunk{Ptr: chunk}); err != nil {
 		s.scanError = err
 		duckdb.FunctionSetError(info, err.Error())

@@ -12,12 +12,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/instructions"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/subtable"
 )
+
+// Importing the package is what adds the instruction, so that only the programs that want DuckDB link it.
+func init() { instructions.Register(&Spec) }
 
 // Spec declares the instruction.
 var Spec = spec.Spec{

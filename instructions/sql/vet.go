@@ -47,7 +47,7 @@ func vet(query string, params map[string]string, isColumn func(name string) bool
 	})
 }
 
-// parser is an empty database that stays open, as a script is bound more than once and opening one takes over 10 ms.
+// parser is an empty database that stays open, since opening one takes over 10 ms.
 var (
 	parser  = sync.OnceValues(func() (*database, error) { return openDatabase() })
 	parsing sync.Mutex

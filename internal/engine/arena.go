@@ -5,14 +5,13 @@ import (
 	"github.com/weft/weft/internal/scan"
 )
 
-// Arena is one worker's scratch memory. It is handed out again for the next batch, so a running stream allocates
+// Arena is one worker's scratch memory. It is handed out again for the next batch, so a run allocates
 // next to nothing and its working set stays in cache. The zero value is ready to use.
 type Arena struct {
-	bytes slab[byte]
 	typed []rewinder // a *slab[T] for each T that has been asked for
 	index scan.Index
 
-	worker *worker // whose arena it is; batches that are made in it take their place in the stream from that
+	worker *worker // its owner, from which a batch that is made in it gets its sequence number
 }
 
 // Make returns n zero values that last as long as the current batch.
@@ -35,11 +34,10 @@ func MakeDirty[T any](a *Arena, n int) []T {
 }
 
 // Bytes returns n bytes of any content that last as long as the current batch.
-func (a *Arena) Bytes(n int) []byte { return a.bytes.take(n) }
+func (a *Arena) Bytes(n int) []byte { return MakeDirty[byte](a, n) }
 
 // Reset takes back all memory.
 func (a *Arena) Reset() {
-	a.bytes.rewind(slabMark{})
 	for _, s := range a.typed {
 		s.rewind(slabMark{})
 	}
@@ -51,10 +49,8 @@ func (a *Arena) Mark() (rewind func()) {
 	for _, s := range a.typed {
 		marks = append(marks, s.mark())
 	}
-	bytes := a.bytes.mark()
 	return func() {
 		a.Reset()
-		a.bytes.rewind(bytes)
 		for i, mark := range marks {
 			a.typed[i].rewind(mark)
 		}

@@ -7,14 +7,14 @@ import (
 	"github.com/weft/weft/internal/mem"
 )
 
-// Batch is some consecutive rows of a stream. A step may change it in place.
+// Batch is some consecutive rows of a table. A step may change it in place.
 type Batch struct {
 	Len     int
 	Columns []Column
 	// Arena holds the batch, and is the place for whatever a step works out from it.
 	Arena *Arena
 
-	anchor Column // gives each row's place
+	anchor Column // has no cells, and follows each row back to its file and line
 	worker *worker
 	more   bool // the worker's task has further batches
 }

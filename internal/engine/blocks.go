@@ -2,14 +2,14 @@ package engine
 
 import "slices"
 
-// Blocks lets a join read only those parts of a stored stream that can hold its keys.
+// Blocks lets a join read only those parts of a stored table that can hold its keys.
 type Blocks struct {
 	// Count is the number of blocks, and Rows the number of rows in them all.
 	Count int
 	Rows  int64
 	// Ranges returns one range per block for a column, or nil if none are kept for it.
 	Ranges func(column int) ([]KeyRange, error)
-	// Only returns a stream of these blocks, which are in rising order.
+	// Only returns the rows of these blocks, which are in rising order.
 	Only func(blocks []int) Rows
 }
 
@@ -20,10 +20,10 @@ type KeyRange struct {
 	Max []byte `json:"max,omitempty"`
 }
 
-// concatBlocks returns the blocks of streams that are read one after another, or nil if one has none.
-func concatBlocks(header Header, streams []Rows) *Blocks {
+// concatBlocks returns the blocks of tables that are read one after another, or nil if one has none.
+func concatBlocks(header Header, tables []Rows) *Blocks {
 	all := new(Blocks)
-	for _, s := range streams {
+	for _, s := range tables {
 		if s.Blocks == nil {
 			return nil
 		}
@@ -31,7 +31,7 @@ func concatBlocks(header Header, streams []Rows) *Blocks {
 		all.Count += s.Blocks.Count
 	}
 	all.Ranges = func(column int) (ranges []KeyRange, err error) {
-		for _, s := range streams {
+		for _, s := range tables {
 			own, err := s.Blocks.Ranges(column)
 			if err != nil {
 				return nil, err
@@ -44,8 +44,8 @@ func concatBlocks(header Header, streams []Rows) *Blocks {
 		return ranges, nil
 	}
 	all.Only = func(blocks []int) Rows {
-		parts, first := make([]Rows, len(streams)), 0
-		for i, s := range streams {
+		parts, first := make([]Rows, len(tables)), 0
+		for i, s := range tables {
 			count, _ := slices.BinarySearch(blocks, first+s.Blocks.Count)
 			own := slices.Clone(blocks[:count])
 			for j := range own {

@@ -6,7 +6,7 @@ import (
 	"github.com/weft/weft/internal/mem"
 )
 
-// FromRows returns a stream of rows that are in memory. In errors, the first row is line 2 of name, as it would be
+// FromRows returns a table of rows that are in memory. In errors, the first row is line 2 of name, as it would be
 // under a header.
 func FromRows(name string, header Header, rows [][]string) Rows {
 	source := &Source{Name: name}
@@ -42,7 +42,7 @@ func RowsBatch(a *Arena, width int, rows [][]string) *Batch {
 	return (&grid{width: width, lines: lines}).batch(a, len(rows))
 }
 
-// Collect returns all the rows of a stream, outside the memory budget.
+// Collect returns a copy of all rows, outside the memory budget.
 func Collect(run *Run, s Rows) ([][]string, error) {
 	var rows [][]string
 	err := s.Each(run, InOrder(func(b *Batch) error {

@@ -31,10 +31,10 @@ type Place struct {
 
 func (p Place) String() string { return fmt.Sprintf("%s:%d", p.Source, p.Line) }
 
-// DataError is a fault in the data, with its place.
+// DataError is an error in the data, with its place.
 type DataError struct {
 	Place Place
-	// Column is empty if the fault is the whole row's.
+	// Column is empty if the error is about the whole row.
 	Column string
 	Err    error
 }
@@ -60,13 +60,13 @@ type origin struct {
 	first int64
 }
 
-// Mark is a [Place] in brief: a position in some list of sources, and a line. Line 0 is no place.
+// Mark is a compact [Place]: an index into a list of sources, and a line. Line 0 is no place.
 type Mark struct{ Source, Line uint32 }
 
 // Marker gives the marks of some rows. It is asked only when a place or a notation is needed.
 type Marker interface{ Mark(row int) Mark }
 
-// Marks is the plainest [Marker].
+// Marks is a [Marker] that has one mark for each row.
 type Marks []Mark
 
 // Mark returns one of the marks.
@@ -109,7 +109,7 @@ func (b *Batch) setOrigin(o origin) {
 		if column.grid == b.anchor.grid {
 			continue
 		}
-		// A column that was built alone is the first of its grid.
+		// This column has a grid to itself, in which it is column 0, so it needs a source with just its own notation.
 		own := &Source{Name: o.sources[0].Name, Notations: []*scalar.Notation{o.sources[0].Notation(i)}}
 		column.grid.origin = origin{sources: []*Source{own}, marks: o.marks, first: o.first}
 	}

@@ -5,18 +5,18 @@ import (
 	"slices"
 )
 
-// Concat returns the rows of streams that share a header, one stream after another.
-func Concat(header Header, streams ...Rows) Rows {
-	all := Rows{Header: header, Repeatable: true, Blocks: concatBlocks(header, streams)}
-	for _, s := range streams {
+// Concat returns the rows of tables that share a header, one after another.
+func Concat(header Header, tables ...Rows) Rows {
+	all := Rows{Header: header, Repeatable: true, Blocks: concatBlocks(header, tables)}
+	for _, s := range tables {
 		all.Bytes += s.Bytes
 		all.Repeatable = all.Repeatable && s.Repeatable
 	}
 	all.Each = func(run *Run, visit Visit) error {
-		if len(streams) > 1 {
+		if len(tables) > 1 {
 			run.StartStacking()
 		}
-		for _, s := range streams {
+		for _, s := range tables {
 			if err := s.Each(run, visit); err != nil {
 				return err
 			}
@@ -27,18 +27,18 @@ func Concat(header Header, streams ...Rows) Rows {
 }
 
 // Stack is [Concat] by column name. Names are found as by [Header.Find], columns are in order of first appearance,
-// and a stream's cells are empty in the columns that it lacks. A column keeps its type if all streams agree on it.
-func Stack(streams ...Rows) Rows {
-	if len(streams) == 1 {
-		return streams[0]
+// and a table's cells are empty in the columns that it lacks. A column keeps its type if all tables agree on it.
+func Stack(tables ...Rows) Rows {
+	if len(tables) == 1 {
+		return tables[0]
 	}
 	var header Header
-	positions := make([][]int, len(streams))
-	for i, s := range streams {
+	positions := make([][]int, len(tables))
+	for i, s := range tables {
 		header, positions[i] = MergeHeader(header, s.Header)
 	}
-	aligned := make([]Rows, len(streams))
-	for i, s := range streams {
+	aligned := make([]Rows, len(tables))
+	for i, s := range tables {
 		aligned[i] = s.spread(header, positions[i])
 	}
 	return Concat(header, aligned...)

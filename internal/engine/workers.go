@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
-	"time"
 )
 
 // Task makes one batch of a source, or nil if its piece holds no rows. Tasks run in parallel.
@@ -18,18 +17,18 @@ type Task func() (*Batch, error)
 // and returns the task that turns it into a batch, or nil at the end. Of several errors, the earliest in the
 // source wins, so the result does not depend on timing.
 func (r *Run) Produce(visit Visit, claim func(*Arena) (Task, error)) error {
-	c := &workerPool{run: r, claim: claim, visit: visit, failed: idle, workers: make([]*worker, r.Workers)}
-	c.moved.L = &c.mu
-	for id := range c.workers {
-		c.workers[id] = &worker{pool: c, id: id, sequence: idle}
+	pool := &workerPool{run: r, claim: claim, visit: visit, failed: idle, workers: make([]*worker, r.Workers)}
+	pool.moved.L = &pool.mu
+	for id := range pool.workers {
+		pool.workers[id] = &worker{pool: pool, id: id, sequence: idle}
 	}
 	var others sync.WaitGroup
-	for _, w := range c.workers[1:] {
+	for _, w := range pool.workers[1:] {
 		others.Go(w.work)
 	}
-	c.workers[0].work()
+	pool.workers[0].work()
 	others.Wait()
-	return c.err
+	return pool.err
 }
 
 // ProduceN is [Run.Produce] for a source of n pieces that can be loaded independently.
@@ -116,43 +115,32 @@ func (w *worker) step(arena *Arena) (more bool, err error) {
 }
 
 func (w *worker) next(arena *Arena) (Task, error) {
-	c := w.pool
-	lockEagerly(&c.claiming)
-	defer c.claiming.Unlock()
-	c.mu.Lock()
-	w.sequence = c.run.sequences.Add(1)
-	stop := c.drained || c.err != nil
-	c.mu.Unlock()
+	pool := w.pool
+	pool.claiming.Lock()
+	defer pool.claiming.Unlock()
+	pool.mu.Lock()
+	w.sequence = pool.run.sequences.Add(1)
+	stop := pool.drained || pool.err != nil
+	pool.mu.Unlock()
 	if stop {
 		return nil, nil
 	}
-	c.drained = true
-	if err := context.Cause(c.run.ctx); err != nil {
+	pool.drained = true
+	if err := context.Cause(pool.run.ctx); err != nil {
 		return nil, err
 	}
-	task, err := c.claim(arena)
-	c.drained = task == nil || err != nil
+	task, err := pool.claim(arena)
+	pool.drained = task == nil || err != nil
 	return task, err
 }
 
-// lockEagerly tries for a while before it sleeps. Claiming a piece takes less time than being woken does.
-func lockEagerly(mu *sync.Mutex) {
-	const patience = 100 * time.Microsecond
-	for start := time.Now(); time.Since(start) < patience; {
-		if mu.TryLock() {
-			return
-		}
-	}
-	mu.Lock()
-}
-
 func (w *worker) finish(err error) {
-	c := w.pool
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if err != nil && w.sequence < c.failed {
-		c.failed, c.err = w.sequence, err
+	pool := w.pool
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	if err != nil && w.sequence < pool.failed {
+		pool.failed, pool.err = w.sequence, err
 	}
 	w.sequence, w.passed = idle, w.passed[:0]
-	c.moved.Broadcast()
+	pool.moved.Broadcast()
 }

@@ -23,12 +23,12 @@ const (
 	listOfDigits                    // 1,2,3 or 10.0.0.1
 	notNumber
 
-	// Dates have the bits that keep examples.
+	// Dates use the same two bits, for which evidence keeps an example each.
 	showsDayFirst, showsMonthFirst = showsPoint, showsComma
 )
 
 func numberClues(cell string) clues {
-	// Every cell of the file comes by here, and most are told at a glance.
+	// Every cell of the file comes by here, and most need no parsing.
 	padded := len(cell) > 1 && cell[0] == '0' && scalar.IsDigit(cell[1])
 	switch {
 	case scalar.AllDigits(cell) && padded:
@@ -72,7 +72,7 @@ func numberClues(cell string) clues {
 }
 
 func dateClues(cell string) clues {
-	if !maySwap(cell) {
+	if separator := dayAndMonthSeparator(cell); separator != '/' && separator != '-' {
 		return 0
 	}
 	switch _, shown, _ := scalar.ParseDate(cell, scalar.UnknownOrder); shown {
@@ -82,14 +82,6 @@ func dateClues(cell string) clues {
 		return showsMonthFirst
 	}
 	return 0
-}
-
-// maySwap turns away at a glance most cells that do not start like 1/5/2026 or 01-05-2026.
-func maySwap(cell string) bool {
-	if cell != "" && !scalar.IsDigit(cell[0]) {
-		cell = strings.TrimSpace(cell)
-	}
-	return len(cell) >= len("1/5/2026") && (cell[1] == '/' || cell[2] == '/' || cell[1] == '-' || cell[2] == '-')
 }
 
 // evidence is what the cells of one column show.

@@ -59,19 +59,19 @@ func (f *File) notations(c choices) []*scalar.Notation {
 }
 
 // RespelledByCells answers [scalar.Notation.Respelled] for rows whose file is gone, from their cells and from what is
-// known of a column's decimal mark: the mark, an error if the file left it in doubt, or neither.
-func RespelledByCells(rows engine.Rows, ahead *input.Lookahead) func(column int, known scalar.DecimalMark, doubt error) (bool, error) {
+// known of a column's decimal mark: the mark, an error if the file does not settle it, or neither.
+func RespelledByCells(rows engine.Rows, ahead *input.Lookahead) func(column int, known scalar.DecimalMark, unsettled error) (bool, error) {
 	s := &survey{width: len(rows.Header), totalRows: func() [][]string { return nil }}
 	s.plain = func(column int) bool {
 		return rows.Header[column].Type != engine.Untyped || rows.Header[column].Native == engine.NumberType
 	}
 	s.prepare(ahead, rows.Each)
-	return func(column int, known scalar.DecimalMark, doubt error) (bool, error) {
+	return func(column int, known scalar.DecimalMark, unsettled error) (bool, error) {
 		found, err := s.numbers()
 		if err != nil || s.plain(column) {
 			return false, err
 		}
-		if own := &found.columns[column]; known != scalar.UnknownMark || doubt != nil {
+		if own := &found.columns[column]; known != scalar.UnknownMark || unsettled != nil {
 			return own.holdsAmounts() && (known != scalar.Point || own.has(commaFraction)), nil
 		}
 		return s.respelledBy(found, column), nil

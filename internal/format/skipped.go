@@ -41,7 +41,7 @@ func plural(n int, one, many string) string {
 	return many
 }
 
-// Skipped returns what was left out. It is complete once the stream has run.
+// Skipped returns what was left out. It is complete once the rows have been read.
 func (f *File) Skipped() []Skipped {
 	text, ok := f.reader.(laidOut)
 	if !ok {

@@ -10,8 +10,8 @@ import (
 )
 
 // The kernel's work on pages is a third of the time of a large sort or join, so it is asked for in bulk and shared
-// between the cores. Huge pages would cost less still, on a good day. But a virtual machine hands its free ones back
-// to its host, and getting those again can take longer than all the rest.
+// between the cores. Huge pages are not used: a virtual machine hands free ones back to its host, and getting them
+// again can take longer than the whole job.
 
 // Supply has the kernel provide the pages of memory that is about to be filled.
 func Supply(bytes []byte) {

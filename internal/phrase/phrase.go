@@ -29,7 +29,7 @@ func Suggest(name string, known []string) string {
 	return "choose from " + QuoteAll(known, "and")
 }
 
-// Nearest returns the known name that name is most likely a slip for.
+// Nearest returns the known name that name is most likely a misspelling of.
 func Nearest(name string, known []string) (nearest string, ok bool) {
 	if len(name) > maxNearestSize {
 		return "", false

@@ -2,7 +2,7 @@
 //
 // A [Node] has a function that does its work, and facts about that function: which columns it reads, where each
 // column of its result comes from, whether it needs its input's order, what it holds, and which rows it keeps apart.
-// The passes over a [Plan] look only at the facts. A node that states none is taken at its worst: it reads every
+// The passes over a [Plan] look only at the facts. For a node that states none they assume the worst: it reads every
 // column, changes every column, needs the order, holds all rows and mixes them. So a fact that is left out costs
 // speed, and only a false one can cost a result.
 package plan
@@ -88,7 +88,8 @@ func Later(open func(run *engine.Run, inputs []engine.Rows) (engine.Rows, error)
 func (n *Node) Deferred() bool { return n.open != nil }
 
 // Reading states that the node looks only at these columns of its first input, and at those of earlier calls. It also
-// states that the input's columns stay in place unchanged, but for those given to [Node.Making] and its kin.
+// states that the input's columns stay in place unchanged, but for those given to [Node.Making], [Node.Copying] or
+// [Node.Rewriting].
 func (n *Node) Reading(columns ...int) *Node { return n.ReadingFrom(0, columns...) }
 
 // ReadingFrom is [Node.Reading] for any input.

@@ -83,7 +83,7 @@ func ParseDateOrExplain(text string, order DateOrder) (d Date, shown DateOrder, 
 	return d, shown, nil
 }
 
-// mayBeDate turns away most words at a glance.
+// mayBeDate is a quick test that most words fail.
 func mayBeDate(text string) bool {
 	return len(text) >= len("01/05") && (IsDigit(text[0]) || MayNameMonth(text))
 }
@@ -198,26 +198,13 @@ func (s *dateScanner) clock(day Date) Date {
 	return day
 }
 
-// zoneOffset returns the minutes east of UTC of a zone name that has one meaning in practice. CST, IST and BST have
+// zoneOffsets has the minutes east of UTC of each zone name that has one meaning in practice. CST, IST and BST have
 // several, and so has PT, which changes with the season.
-func zoneOffset(name string) (minutes int16, known bool) {
-	zones := [...]struct {
-		names   string
-		minutes int16
-	}{
-		{"HST", -600}, {"AKST", -540}, {"AKDT PST", -480}, {"PDT MST", -420}, {"MDT", -360}, {"EST", -300}, {"EDT", -240},
-		{"BRT", -180}, {"WET", 0}, {"WEST CET MEZ", 60}, {"CEST MESZ EET SAST", 120}, {"EEST MSK", 180}, {"WIB", 420},
-		{"HKT SGT AWST", 480}, {"JST KST", 540}, {"ACST", 570}, {"AEST", 600}, {"ACDT", 630}, {"AEDT", 660},
-		{"NZST", 720}, {"NZDT", 780},
-	}
-	for _, zone := range &zones {
-		for candidate := range strings.SplitSeq(zone.names, " ") {
-			if candidate == name {
-				return zone.minutes, true
-			}
-		}
-	}
-	return 0, false
+var zoneOffsets = map[string]int16{
+	"HST": -600, "AKST": -540, "AKDT": -480, "PST": -480, "PDT": -420, "MST": -420, "MDT": -360, "EST": -300, "EDT": -240,
+	"BRT": -180, "WET": 0, "WEST": 60, "CET": 60, "MEZ": 60, "CEST": 120, "MESZ": 120, "EET": 120, "SAST": 120,
+	"EEST": 180, "MSK": 180, "WIB": 420, "HKT": 480, "SGT": 480, "AWST": 480, "JST": 540, "KST": 540,
+	"ACST": 570, "AEST": 600, "ACDT": 630, "AEDT": 660, "NZST": 720, "NZDT": 780,
 }
 
 // offset reads Z, UTC, +01, +0100, +01:00, GMT+1 or CET.
@@ -226,7 +213,7 @@ func (s *dateScanner) offset() (minutes int16) {
 		return 0
 	}
 	if s.skip(' ') && len(s.rest) <= len("ACWST") && len(s.rest) >= len("PT") && allCapitals(s.rest) {
-		minutes, known := zoneOffset(s.rest)
+		minutes, known := zoneOffsets[s.rest]
 		if s.rest = ""; !known {
 			s.unread = cmp.Or(s.unread, ErrZoneName)
 		}

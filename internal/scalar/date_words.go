@@ -164,7 +164,7 @@ func separatesDateWords(r rune) bool {
 }
 
 // hasShortNumber reports whether a text has a number that could be a day, where a date would have it. Most names that
-// look like a date at a glance have none.
+// pass [mayBeDate] have none.
 func hasShortNumber(text string) bool {
 	const reach = 64
 	run := 0

@@ -5,8 +5,6 @@ import (
 	"math/big"
 	"math/bits"
 	"time"
-
-	"github.com/weft/weft/internal/mem"
 )
 
 // The natural order is numbers by value, then dates by time, then other text by code point, then empty cells.
@@ -23,7 +21,7 @@ const (
 	longWhole = 9 // in place of a size: a length follows
 )
 
-// AppendPlainKey is [Notation.AppendKey] for the commonest cells, whose meaning is plain at a glance.
+// AppendPlainKey is [Notation.AppendKey] for the commonest cells, which need no notation.
 func AppendPlainKey(dst []byte, text string, zone *time.Location) (key []byte, ok bool) {
 	if text != "" && IsLetter(text[0]) {
 		if mayBeNumber(text) || MayNameMonth(text) {
@@ -43,10 +41,10 @@ func AppendPlainKey(dst []byte, text string, zone *time.Location) (key []byte, o
 // AppendKey appends the key of a cell. Eight digits are a number, and what stands for a missing number, such
 // as dashes or n/a, is empty: as text it would be above every number. It fails only for a number or date that its
 // file leaves in doubt.
-func (h *Notation) AppendKey(dst []byte, text string, zone *time.Location) ([]byte, error) {
+func (nt *Notation) AppendKey(dst []byte, text string, zone *time.Location) ([]byte, error) {
 	n, _, err := ParseNumber(text, UnknownMark)
 	if isError(err, ErrDoubtful) {
-		if n, err = h.Number(text); err != nil {
+		if n, err = nt.Number(text); err != nil {
 			return dst, err
 		}
 	}
@@ -58,7 +56,7 @@ func (h *Notation) AppendKey(dst []byte, text string, zone *time.Location) ([]by
 		return AppendTextKey(dst, text), nil
 	}
 	if err != nil || shown != UnknownOrder {
-		d, err = h.Date(text)
+		d, err = nt.Date(text)
 	}
 	return AppendDateKey(dst, d, zone), err
 }
@@ -154,13 +152,7 @@ func AppendTextKey(dst []byte, text string) []byte {
 	}
 	dst = append(dst, TextKey)
 	copied := 0
-	plain := 0 // eight bytes at a time, since hardly any text needs the escape
-	for ; plain < len(text); plain += 8 {
-		if word := mem.Head(text[plain:]) | ^uint64(0)<<(8*uint(len(text)-plain)); (word-2*everyByte)&^word&topBits != 0 {
-			break
-		}
-	}
-	for i := plain; i < len(text); i++ {
+	for i := range len(text) {
 		if text[i] <= 1 {
 			dst, copied = append(append(dst, text[copied:i]...), 1, text[i]+1), i+1
 		}

@@ -70,11 +70,11 @@ func Once[T any](ask func() (T, error)) func() (T, error) {
 }
 
 // IsRespelled asks [Notation.Respelled].
-func (h *Notation) IsRespelled() (bool, error) {
-	if h.Respelled == nil {
+func (nt *Notation) IsRespelled() (bool, error) {
+	if nt.Respelled == nil {
 		return false, nil
 	}
-	return h.Respelled()
+	return nt.Respelled()
 }
 
 // PlainNotation is the notation of cells that come from no file.
@@ -103,12 +103,14 @@ func (s NotationSet) Agreed() *Notation {
 	s = slices.Clone(s)
 	notation := NewNotation(
 		func() (DecimalMark, error) {
-			return agreed(s, func(h *Notation) (DecimalMark, error) { return h.Decimal() })
+			return agreed(s, func(nt *Notation) (DecimalMark, error) { return nt.Decimal() })
 		},
-		func() (DateOrder, error) { return agreed(s, func(h *Notation) (DateOrder, error) { return h.Order() }) })
+		func() (DateOrder, error) {
+			return agreed(s, func(nt *Notation) (DateOrder, error) { return nt.Order() })
+		})
 	notation.Respelled = Once(func() (bool, error) {
-		for _, h := range s {
-			if respelled, err := h.IsRespelled(); respelled || err != nil {
+		for _, nt := range s {
+			if respelled, err := nt.IsRespelled(); respelled || err != nil {
 				return respelled, err
 			}
 		}
@@ -133,12 +135,12 @@ func agreed[T comparable](notations NotationSet, ask func(*Notation) (T, error))
 	return answer, nil
 }
 
-// Number reads a cell as a number. The notation is asked only if the text leaves a doubt.
-func (h *Notation) Number(text string) (Number, error) {
+// Number reads a cell as a number. The notation is asked only if the text can be read in two ways.
+func (nt *Notation) Number(text string) (Number, error) {
 	n, _, err := ParseNumber(text, UnknownMark)
 	if isError(err, ErrDoubtful) {
 		var mark DecimalMark
-		if mark, err = h.Decimal(); err == nil {
+		if mark, err = nt.Decimal(); err == nil {
 			n, _, err = ParseNumber(text, cmp.Or(mark, Point))
 		}
 	}
@@ -149,10 +151,10 @@ func (h *Notation) Number(text string) (Number, error) {
 }
 
 // AppendRespelled is [AppendRespelled] for a cell, whose mark may be unknown. One that is no number is appended as it is.
-func (h *Notation) AppendRespelled(dst []byte, text string, mark DecimalMark) ([]byte, error) {
+func (nt *Notation) AppendRespelled(dst []byte, text string, mark DecimalMark) ([]byte, error) {
 	respelled, err := AppendRespelled(dst, text, mark)
 	if isError(err, ErrDoubtful) {
-		mark, unknown := h.Decimal()
+		mark, unknown := nt.Decimal()
 		if unknown != nil {
 			return dst, Unreadable(text, unknown)
 		}
@@ -166,10 +168,10 @@ func (h *Notation) AppendRespelled(dst []byte, text string, mark DecimalMark) ([
 
 // Date reads a cell as a date. The notation is asked only if the order of day and month matters: to settle 01/05/2026,
 // and to make sure that 25/01/2026 agrees with the rest of its column.
-func (h *Notation) Date(text string) (Date, error) {
+func (nt *Notation) Date(text string) (Date, error) {
 	d, shown, err := ParseDate(text, UnknownOrder)
 	if doubtful := isError(err, ErrDoubtful); doubtful || shown != UnknownOrder {
-		switch order, unsettled := h.Order(); {
+		switch order, unsettled := nt.Order(); {
 		case unsettled != nil && (doubtful || errors.Is(unsettled, ErrMixedOrder)):
 			err = unsettled
 		case unsettled == nil && order != shown:

@@ -80,7 +80,7 @@ func findAffixes(text string) (a affixes, ok bool) {
 	return a, ok
 }
 
-// mayStartWithCurrency turns away at a glance most texts of three bytes or more that start with a letter.
+// mayStartWithCurrency is a quick test that most words fail. The text has three bytes or more, and starts with a letter.
 func mayStartWithCurrency(text string) bool {
 	ends := func(at int) bool { return at < len(text) && endsCurrency[text[at]] }
 	return ends(1) && (text[1] == '$' || text[1] >= utf8.RuneSelf) || ends(2) || ends(3) && allCapitals(text[:3]) ||

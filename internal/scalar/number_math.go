@@ -57,17 +57,14 @@ func times(a, b int64) (int64, bool) {
 }
 
 // Div returns n / m, rounded half away from zero to [DivisionPlaces]. It is empty if m is zero.
-func (n Number) Div(m Number) (Number, error) { return n.DivTo(m, DivisionPlaces) }
-
-// DivTo is [Number.Div] for any number of places from 0 up.
-func (n Number) DivTo(m Number, places int) (Number, error) {
+func (n Number) Div(m Number) (Number, error) {
 	if !n.filled || m.units == 0 {
 		return Number{}, nil
 	}
-	shift := places + m.Scale() - n.Scale()
+	shift := DivisionPlaces + m.Scale() - n.Scale()
 	if n.large == nil && m.large == nil && shift >= 0 && shift <= maxSmallDigits {
 		if quotient, ok := divSmall(n.units, m.units, shift); ok {
-			return small(quotient, int32(places)), nil
+			return small(quotient, DivisionPlaces), nil
 		}
 	}
 	x, y := n.BigUnits(), m.BigUnits()
@@ -76,7 +73,7 @@ func (n Number) DivTo(m Number, places int) (Number, error) {
 	} else {
 		y.Mul(y, bigPowerOfTen(-shift))
 	}
-	return limited(divBig(x, y), places)
+	return limited(divBig(x, y), DivisionPlaces)
 }
 
 // divSmall returns a × 10^shift / b, rounded half away from zero.

@@ -41,13 +41,6 @@ func ParsePlainNumber(text string, mark DecimalMark) (Number, bool) {
 	}
 	var units int64
 	at := first
-	for ; at+8 <= len(text); at += 8 {
-		digits := wordAt(text, at) ^ zeroChars
-		if nonDigits(digits) != 0 {
-			break
-		}
-		units = units*1e8 + valueOf(digits)
-	}
 	for ; at < len(text) && IsDigit(text[at]); at++ {
 		units = units*10 + int64(text[at]-'0')
 	}
@@ -81,7 +74,7 @@ func looksGrouped(text string, scale int32) bool {
 	return len(text) >= len("1.234") && len(text) <= len("123.456") && text[0] != '0'
 }
 
-// mayBeNumber turns away most words and dates at a glance.
+// mayBeNumber is a quick test that most words and dates fail.
 func mayBeNumber(text string) bool {
 	switch {
 	case len(text) < len("n/a"):

@@ -21,7 +21,7 @@ import (
 // NFC returns text in Unicode's composed form.
 func NFC(text string) string {
 	for _, r := range text {
-		if r >= utf8.RuneSelf && factsOf(r)&composed == 0 {
+		if r >= utf8.RuneSelf && runeInfo(r)&composed == 0 {
 			return norm.NFC.String(text)
 		}
 	}
@@ -46,19 +46,19 @@ func appendFoldedRunes(dst []byte, text string) (folded []byte, surelyComposed b
 	dst = dst[:cap(dst)]
 	for text != "" {
 		var done int
-		done, at, all = foldKnown(dst, at, text, all)
+		done, at, all = foldCached(dst, at, text, all)
 		if text = text[done:]; text != "" {
 			r, size := utf8.DecodeRuneInString(text)
-			facts := factsOf(r)
-			binary.LittleEndian.PutUint64(dst[at:], facts)
-			text, at, all = text[size:], at+int(facts>>foldedSizeShift), all&facts
+			info := runeInfo(r)
+			binary.LittleEndian.PutUint64(dst[at:], info)
+			text, at, all = text[size:], at+int(info>>foldedSizeShift), all&info
 		}
 	}
 	return dst[:at], all != 0
 }
 
-// foldKnown is the loop of appendFoldedRunes for known runes of up to three bytes, which needs no calls.
-func foldKnown(dst []byte, at int, text string, all uint64) (done, end int, shared uint64) {
+// foldCached is the loop of appendFoldedRunes for cached runes of up to three bytes, which needs no calls.
+func foldCached(dst []byte, at int, text string, all uint64) (done, end int, shared uint64) {
 	for done < len(text) {
 		r, size := uint16(text[done]), 1
 		switch {
@@ -70,47 +70,47 @@ func foldKnown(dst []byte, at int, text string, all uint64) (done, end int, shar
 		default:
 			return done, at, all
 		}
-		facts := knownFacts[r].Load()
-		if facts == 0 {
+		info := runeCache[r].Load()
+		if info == 0 {
 			break
 		}
-		binary.LittleEndian.PutUint64(dst[at:], facts)
-		done, at, all = done+size, at+int(facts>>foldedSizeShift), all&facts
+		binary.LittleEndian.PutUint64(dst[at:], info)
+		done, at, all = done+size, at+int(info>>foldedSizeShift), all&info
 	}
 	return done, at, all
 }
 
-// The facts of a rune are the UTF-8 of its folded form, in the low six bytes, and these.
+// A rune's info is one word: the UTF-8 of its case-folded form in the low six bytes, and these fields above them.
 const (
 	composed        = 1 << 48 // it stays as it is in composed text, whatever such rune comes before it
 	foldedSizeShift = 56
 )
 
-// knownFacts remembers what the libraries say about a rune, because asking them takes far longer. It reaches past
+// runeCache remembers what the libraries say about a rune, because asking them takes far longer. It reaches past
 // the emoji, and costs memory only where it is used.
-var knownFacts [0x20000]atomic.Uint64
+var runeCache [0x20000]atomic.Uint64
 
-func factsOf(r rune) uint64 {
-	if uint32(r) < uint32(len(knownFacts)) {
-		if facts := knownFacts[r].Load(); facts != 0 {
-			return facts
+func runeInfo(r rune) uint64 {
+	if uint32(r) < uint32(len(runeCache)) {
+		if info := runeCache[r].Load(); info != 0 {
+			return info
 		}
 	}
-	return learnFacts(r)
+	return lookUpRune(r)
 }
 
-func learnFacts(r rune) uint64 {
+func lookUpRune(r rune) uint64 {
 	var folded [8]byte
 	text := string(r)
 	size := copy(folded[:], cases.Fold().String(text))
-	facts := binary.LittleEndian.Uint64(folded[:]) | uint64(size)<<foldedSizeShift
+	info := binary.LittleEndian.Uint64(folded[:]) | uint64(size)<<foldedSizeShift
 	if norm.NFC.IsNormalString(text) && norm.NFC.PropertiesString(text).BoundaryBefore() {
-		facts |= composed
+		info |= composed
 	}
-	if int(r) < len(knownFacts) {
-		knownFacts[r].Store(facts)
+	if int(r) < len(runeCache) {
+		runeCache[r].Store(info)
 	}
-	return facts
+	return info
 }
 
 // IsNumeral reports whether a key is spelled as a bare number. As keys, $7 and €7 are text.
@@ -128,21 +128,21 @@ func EightDigitDay(n Number) Date {
 	return day
 }
 
-// maxRangeText is where the place of a long text is cut.
+// maxRangeText is where the range key of a long text is cut.
 const maxRangeText = 64
 
-// IsTextRangeKey reports whether a place is that of a cell which was taken for neither a number nor a date.
-func IsTextRangeKey(key []byte) bool { return len(key) > 0 && key[0] == textPlace }
+// IsTextRangeKey reports whether a range key is that of a cell which was taken for neither a number nor a date.
+func IsTextRangeKey(key []byte) bool { return len(key) > 0 && key[0] == textRange }
 
-// The first byte of a place.
-const blankPlace, numberPlace, textPlace = 0, 1, 2
+// The first byte of a range key.
+const blankRange, numberRange, textRange = 0, 1, 2
 
-// AppendRangeKey appends the place of a cell in the order of key ranges. Cells that any join could take for equal
-// have the same place. It returns false for a cell whose meaning depends on its file or on a time zone.
+// AppendRangeKey appends the bytes by which a cell is compared with a block's range. Cells that any join could take for
+// equal have the same key. It returns false for a cell whose meaning depends on its file or on a time zone.
 func AppendRangeKey(dst []byte, text string) ([]byte, bool) {
 	text = TrimSpace(text)
 	if IsBlank(text) {
-		return append(dst, blankPlace), true
+		return append(dst, blankRange), true
 	}
 	if IsNumeral(text) {
 		n, _, err := ParseNumber(text, UnknownMark)
@@ -150,7 +150,7 @@ func AppendRangeKey(dst []byte, text string) ([]byte, bool) {
 			return dst, false
 		}
 		if err == nil {
-			return AppendNumberKey(append(dst, numberPlace), n), true
+			return AppendNumberKey(append(dst, numberRange), n), true
 		}
 	}
 	d, _, err := ParseDate(text, UnknownOrder)
@@ -158,16 +158,16 @@ func AppendRangeKey(dst []byte, text string) ([]byte, bool) {
 		return dst, false
 	}
 	if err == nil && !d.IsEmpty() {
-		// A day has the place of the number 20260105, which it equals as a key.
+		// A day has the range key of the number 20260105, which it equals as a key.
 		t := d.Time(time.UTC)
 		year, month, day := t.Date()
-		dst = AppendNumberKey(append(dst, numberPlace), NewNumber(int64(year*10000+int(month)*100+day), 0))
+		dst = AppendNumberKey(append(dst, numberRange), NewNumber(int64(year*10000+int(month)*100+day), 0))
 		if hour, minute, second := t.Clock(); hour+minute+second > 0 {
 			dst = append(dst, byte(hour), byte(minute), byte(second))
 		}
 		return dst, true
 	}
 	limit := len(dst) + maxRangeText
-	dst, _ = AppendFolded(append(dst, textPlace), text)
+	dst, _ = AppendFolded(append(dst, textRange), text)
 	return dst[:min(len(dst), limit)], true
 }

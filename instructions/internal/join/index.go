@@ -77,8 +77,8 @@ func windowOf[T any](values []T, first int) []T {
 	return values[min(max(first, 0), len(values)):min(max(first+window, 0), len(values))]
 }
 
-// eachWindow calls visit for each window of hashes, with those that some row might have and the first such row of
-// each. Meanwhile the slots of the window after the next, and the rows of the next, are on their way into the cache.
+// eachWindow calls visit for each window of hashes, with its candidates. Meanwhile it prefetches the rows of the next
+// window, and the slots of the one after that.
 func (x *index) eachWindow(a *engine.Arena, hashes []uint64, visit func(first int, hits []int32, found []*entry)) {
 	homes, both := engine.MakeDirty[*uint64](a, window), engine.MakeDirty[candidates](a, 2)
 	current, next := &both[0], &both[1]
@@ -103,7 +103,8 @@ type candidates struct {
 	n     int
 }
 
-// gather probes for a window. Whether a probe hits cannot be predicted, so the outcomes are gathered as bits.
+// gather finds the candidates of a window. The processor cannot predict whether a probe hits, so the outcomes are
+// collected as bits and not branched on.
 func (x *index) gather(c *candidates, hashes []uint64) {
 	var slots [window]uint64
 	var pending, hits uint64 // a bit per hash

@@ -34,13 +34,13 @@ func newIndex(run *engine.Run, buffer *spill.Buffer, keepFirst bool) (*index, er
 			return err
 		})
 	}
-	var lists [][]listed // of the round's pages, last to first
+	var lists [][]chainHead // of the round's pages, last to first
 	for end := buffer.Pages(); end > 0; {
 		pages := 0
 		for rows := 0; pages < end && rows < rowsPerRound; pages++ {
 			rows += buffer.PageLen(end - 1 - pages)
 		}
-		lists = append(lists, make([][]listed, max(pages-len(lists), 0))...)
+		lists = append(lists, make([][]chainHead, max(pages-len(lists), 0))...)
 		err := inParallel(pages, func(b *builder, i int) (err error) {
 			lists[i], err = b.list(lists[i][:0], end-1-i)
 			return err
@@ -76,15 +76,15 @@ type builder struct {
 	removed         int64
 }
 
-// listed is the first row of a chain that is still to be inserted.
-type listed struct {
+// chainHead is the first row of a chain that is still to be inserted.
+type chainHead struct {
 	hash uint64
 	ref  spill.Ref
 }
 
 // list appends a page's rows, last to first. Neighbours with one key are chained at once, while they are in this
 // core's cache. Rows that match nothing are left out.
-func (b *builder) list(list []listed, page int) ([]listed, error) {
+func (b *builder) list(list []chainHead, page int) ([]chainHead, error) {
 	records, err := b.buffer.Page(b.arena, page)
 	list = slices.Grow(list, len(records))
 	var later *entry
@@ -93,7 +93,7 @@ func (b *builder) list(list []listed, page int) ([]listed, error) {
 		if e.is(emptyKey) {
 			continue
 		}
-		own := listed{e.word(hashWord), b.buffer.Ref(page, record)}
+		own := chainHead{e.word(hashWord), b.buffer.Ref(page, record)}
 		if last := len(list) - 1; last >= 0 && list[last].hash == own.hash && e.form() == later.form() {
 			b.chain(e, list[last].ref)
 			list = list[:last]
@@ -106,14 +106,14 @@ func (b *builder) list(list []listed, page int) ([]listed, error) {
 
 // insertShard inserts the chains that belong in a shard's regions of the table. Shards meet only at the free slots
 // near a border, and a slot's tag keeps them from looking at each other's rows.
-func (b *builder) insertShard(list []listed, shard, shards uint64) {
+func (b *builder) insertShard(list []chainHead, shard, shards uint64) {
 	hashes, refs, n := engine.MakeDirty[uint64](b.arena, len(list)), engine.MakeDirty[spill.Ref](b.arena, len(list)), 0
 	for _, row := range list {
 		hashes[n], refs[n] = row.hash, row.ref
 		owner := row.hash >> (64 - regionBits) * shards >> regionBits
 		n += int(1 - isSet(owner^shard))
 	}
-	laters := engine.MakeDirty[spill.Ref](b.arena, n)
+	successors := engine.MakeDirty[spill.Ref](b.arena, n)
 	var repeats [window]*entry
 	b.eachWindow(b.arena, hashes[:n], func(first int, hits []int32, _ []*entry) {
 		for i, hit := range hits {
@@ -121,11 +121,11 @@ func (b *builder) insertShard(list []listed, shard, shards uint64) {
 		}
 		b.prefetch(repeats[:len(hits)])
 		for i, hash := range windowOf(hashes[:n], first) {
-			laters[first+i] = b.insert(hash, refs[first+i])
+			successors[first+i] = b.insert(hash, refs[first+i])
 		}
 	})
 	// The rows are written to afterwards, because each atomic write to a slot would wait for those before it.
-	for i, later := range laters {
+	for i, later := range successors {
 		if later != 0 {
 			b.chain(b.row(refs[i]), later)
 		}

@@ -93,6 +93,6 @@ func (v *intervals) prefetch(heads []*entry) {
 			firsts[n], n, items = &v.items[head.link()], n+1, items+min(head.count(), interval.MaxScanned)
 		}
 	}
-	// Half as far again as the average key reaches covers most of them.
+	// One and a half times the average key's spans covers most keys.
 	mem.Prefetch(firsts[:n], items*interval.ItemBytes*3/max(2*n, 1))
 }

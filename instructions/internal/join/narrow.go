@@ -40,8 +40,8 @@ func (x *execution) keyRanges(right engine.Rows) (all []columnRanges, err error)
 	return all, nil
 }
 
-// wanted learns from the left side which right rows and blocks can match.
-type wanted struct {
+// semiJoinFilter learns from the left side which right rows and blocks can match.
+type semiJoinFilter struct {
 	x        *execution
 	strategy strategy
 	filter   *keyFilter
@@ -50,81 +50,77 @@ type wanted struct {
 	needsRight atomic.Bool
 }
 
-func (x *execution) newWanted(left engine.Rows, ranges []columnRanges, s strategy) *wanted {
-	return &wanted{x: x, strategy: s, ranges: ranges, filter: newKeyFilter(left.Bytes, x.run.Memory)}
-}
-
-func (w *wanted) add(b *engine.Batch) error {
-	for _, column := range w.x.left.keys {
-		if w.x.Match != matching.Exact && slices.ContainsFunc(b.Texts(column), matching.DependsOnRight) {
-			w.needsRight.Store(true)
+func (f *semiJoinFilter) add(b *engine.Batch) error {
+	for _, column := range f.x.left.keys {
+		if f.x.Match != matching.Exact && slices.ContainsFunc(b.Texts(column), matching.DependsOnRight) {
+			f.needsRight.Store(true)
 			return nil
 		}
 	}
-	k, err := w.x.matcher.Left(b, w.x.left.header, w.x.left.keys)
+	k, err := f.x.matcher.Left(b, f.x.left.header, f.x.left.keys)
 	if err != nil {
 		return err
 	}
 	for _, hash := range k.Hashes {
-		w.filter.add(hash)
+		f.filter.add(hash)
 	}
-	for i := range w.ranges {
-		r := &w.ranges[i]
-		places, known := rangeKeys(b, w.x.left.keys[r.part])
-		if known && r.sorted && w.strategy == rowByRow {
-			r.lookUp(places)
+	for i := range f.ranges {
+		r := &f.ranges[i]
+		keys, known := rangeKeys(b, f.x.left.keys[r.part])
+		if known && r.sorted && f.strategy == rowByRow {
+			r.markByKey(keys)
 		} else {
-			r.sweep(places, known)
+			r.markByBlock(keys, known)
 		}
 	}
 	return nil
 }
 
-func rangeKeys(b *engine.Batch, column int) (places [][]byte, known bool) {
-	places = engine.MakeDirty[[]byte](b.Arena, b.Len)
+func rangeKeys(b *engine.Batch, column int) (keys [][]byte, known bool) {
+	keys = engine.MakeDirty[[]byte](b.Arena, b.Len)
 	data := b.Arena.Bytes(b.Len * 24)[:0]
 	for row, text := range b.Texts(column) {
 		start := len(data)
 		if data, known = scalar.AppendRangeKey(data, text); !known {
 			return nil, false
 		}
-		places[row] = data[start:]
+		keys[row] = data[start:]
 	}
-	return places, true
+	return keys, true
 }
 
-// lookUp searches sorted blocks for each key.
-func (r *columnRanges) lookUp(places [][]byte) {
-	for _, place := range places {
-		i, _ := slices.BinarySearchFunc(r.ranges, place, func(block engine.KeyRange, place []byte) int {
-			return bytes.Compare(block.Max, place)
+// markByKey marks the blocks that may hold a key, by a search of the sorted blocks for each key.
+func (r *columnRanges) markByKey(keys [][]byte) {
+	for _, key := range keys {
+		i, _ := slices.BinarySearchFunc(r.ranges, key, func(block engine.KeyRange, key []byte) int {
+			return bytes.Compare(block.Max, key)
 		})
-		for ; i < len(r.ranges) && bytes.Compare(r.ranges[i].Min, place) <= 0; i++ {
+		for ; i < len(r.ranges) && bytes.Compare(r.ranges[i].Min, key) <= 0; i++ {
 			r.wanted[i].Store(true)
 		}
 	}
 }
 
-// sweep searches the keys for each block, whatever the blocks' order.
-func (r *columnRanges) sweep(places [][]byte, known bool) {
-	slices.SortFunc(places, bytes.Compare)
+// markByBlock does the same by a search of the keys for each block, whatever the blocks' order.
+func (r *columnRanges) markByBlock(keys [][]byte, known bool) {
+	slices.SortFunc(keys, bytes.Compare)
 	for i, block := range r.ranges {
-		at, _ := slices.BinarySearchFunc(places, block.Min, bytes.Compare)
-		if !known || block.Max == nil || at < len(places) && bytes.Compare(places[at], block.Max) <= 0 {
+		at, _ := slices.BinarySearchFunc(keys, block.Min, bytes.Compare)
+		if !known || block.Max == nil || at < len(keys) && bytes.Compare(keys[at], block.Max) <= 0 {
 			r.wanted[i].Store(true)
 		}
 	}
 }
 
 // blocks returns those that every key column wants.
-func (w *wanted) blocks() (blocks []int) {
-	for i := range w.ranges[0].ranges {
-		if !slices.ContainsFunc(w.ranges, func(r columnRanges) bool { return !r.wanted[i].Load() }) {
+func (f *semiJoinFilter) blocks() (blocks []int) {
+	for i := range f.ranges[0].ranges {
+		if !slices.ContainsFunc(f.ranges, func(r columnRanges) bool { return !r.wanted[i].Load() }) {
 			blocks = append(blocks, i)
 		}
 	}
 	if blocks == nil {
-		return []int{0} // whose keys show if nothing matches because the sides have different kinds of date
+		return []int{0} // One block is still read, to notice if the sides have different kinds of date.
 	}
 	return blocks
 }
@@ -144,18 +140,18 @@ func newKeyFilter(leftBytes, memory int64) *keyFilter {
 	return &keyFilter{make([]atomic.Uint64, min(size, memory/8)/8+1)}
 }
 
-func (f *keyFilter) place(hash uint64) (*atomic.Uint64, uint64) {
+func (f *keyFilter) bitsOf(hash uint64) (*atomic.Uint64, uint64) {
 	word := (hash >> 32) * uint64(len(f.words)) >> 32
 	return &f.words[word], 1<<(hash%64) | 1<<(hash>>6%64) | 1<<(hash>>12%64)
 }
 
 func (f *keyFilter) add(hash uint64) {
-	if word, bits := f.place(hash); word.Load()&bits != bits {
+	if word, bits := f.bitsOf(hash); word.Load()&bits != bits {
 		word.Or(bits)
 	}
 }
 
 func (f *keyFilter) mayHold(hash uint64) bool {
-	word, bits := f.place(hash)
+	word, bits := f.bitsOf(hash)
 	return word.Load()&bits == bits
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/weft/weft/internal/mem"
 )
 
-// rowOrder comes from a [engine.Orderer].
+// rowOrder is a row's position in its side, from an [engine.Orderer].
 type rowOrder = uint64
 
 const orderDigits = 11
@@ -27,7 +27,7 @@ func orderCell(cell []byte, order rowOrder) string {
 	return mem.View(cell)
 }
 
-// numbered returns the stream with each row's order as a last column.
+// numbered returns the rows with each row's order as a last column.
 func numbered(run *engine.Run, s engine.Rows) engine.Rows {
 	o := run.NewOrderer()
 	return s.Map(s.Header.With(engine.Field{Name: "order"}), func(b *engine.Batch) error {
@@ -36,7 +36,7 @@ func numbered(run *engine.Run, s engine.Rows) engine.Rows {
 	})
 }
 
-// backInOrder sorts a stream by its last column, and drops that.
+// backInOrder sorts rows by their last column, and drops that.
 func backInOrder(s engine.Rows) engine.Rows {
 	last := len(s.Header) - 1
 	return without(sortedBy(s, last), last)

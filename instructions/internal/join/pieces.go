@@ -44,7 +44,8 @@ type pieces struct {
 	refs    []spill.Ref
 }
 
-// pieces finds the first pairs now, because what a piece takes from the arena does not last until the next.
+// pieces finds the first pairs at once, so that they lie in the memory of the batch. The memory that a piece takes is
+// reused for the next.
 func (m *matches) pieces() (*pieces, error) {
 	a, n := m.b.Arena, m.b.Len
 	p := &pieces{matches: m, counts: m.x.tally.of(m.b), found: newPairs(a, pieceGrowth*n)}

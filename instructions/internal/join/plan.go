@@ -148,15 +148,6 @@ type execution struct {
 	bounds  *interval.Reader
 }
 
-// heldColumns returns the right columns that are brought and wanted.
-func (x *execution) heldColumns() []int {
-	columns := make([]int, len(x.held))
-	for i, position := range x.held {
-		columns[i] = x.brought[position]
-	}
-	return columns
-}
-
 func (x *execution) join(left, right engine.Rows, visit engine.Visit) error {
 	// A left side that is read more than once is held. Otherwise it streams.
 	held, free := spill.Repeatable(left)

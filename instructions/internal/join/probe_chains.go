@@ -12,17 +12,17 @@ import (
 
 // pairWithChains pairs some left rows where a key may have several right rows.
 func (p *pieces) pairWithChains() (unmatched int) {
-	first, stays := p.row, 0
+	first, leastPairs := p.row, 0 // those of a row without a partner
 	if p.x.How.keepsUnmatchedLeft() {
-		stays = 1
+		leastPairs = 1
 	}
 	size, limit := 0, p.maxPairs()
 	for ; p.row < len(p.heads) && size < limit; p.row++ {
 		partners := int(p.partners[p.row])
-		size += max(partners, stays)
+		size += max(partners, leastPairs)
 		unmatched += 1 - min(partners, 1)
 	}
-	open := p.placeHeads(first, stays, size)
+	open := p.placeHeads(first, leastPairs, size)
 	p.counts.LeftRepeated += int64(len(open))
 	p.followChains(open)
 	p.sampleUnmatchedFrom(first)
@@ -40,7 +40,7 @@ func (m *matches) countPartners() []int32 {
 
 // placeHeads makes room for the pairs of the rows from first on, and fills in each row's first. It returns the places
 // of those that another follows.
-func (p *pieces) placeHeads(first, stays, size int) (open []int32) {
+func (p *pieces) placeHeads(first, leastPairs, size int) (open []int32) {
 	const burst = 4 // a row's number is written this often at once; the next row overwrites the excess
 	left, right := slices.Grow(p.found.left[:0], size+burst)[:size+burst], slices.Grow(p.found.right[:0], size+1)[:size+1]
 	open = p.open[:p.row-first]
@@ -53,7 +53,7 @@ func (p *pieces) placeHeads(first, stays, size int) (open []int32) {
 		}
 		right[at], open[opened] = p.heads[row], int32(at)
 		opened += int(uint(1-partners) >> (bits.UintSize - 1))
-		at += partners + stays&^int(isSet(uint64(partners)))
+		at += partners + leastPairs&^int(isSet(uint64(partners)))
 	}
 	left[size] = -1 // ends the last chain
 	p.found = pairs{left[:size], right[:size]}

@@ -19,7 +19,10 @@ type rightSide struct {
 
 // holdRight reads the right side.
 func (x *execution) holdRight(n narrowing) (*spill.Buffer, error) {
-	brought := x.heldColumns()
+	var brought []int
+	for _, position := range x.held {
+		brought = append(brought, x.brought[position])
+	}
 	held := slices.Concat(brought, x.right.keys)
 	buffer := spill.NewBuffer(x.run, x.right.header.Pick(held))
 	buffer.Overhead = indexOverhead

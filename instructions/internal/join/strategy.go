@@ -49,7 +49,7 @@ func (x *execution) narrow(left, right engine.Rows) (n narrowing, err error) {
 		return n, nil
 	}
 	n.readLeft = true
-	wanted := x.newWanted(left, ranges, n.strategy)
+	wanted := &semiJoinFilter{x: x, strategy: n.strategy, ranges: ranges, filter: newKeyFilter(left.Bytes, x.run.Memory)}
 	if err := left.Each(x.run, wanted.add); err != nil {
 		return n, err
 	}

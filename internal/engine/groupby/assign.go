@@ -34,11 +34,11 @@ func (g *Groups) keysOf(b *engine.Batch) rowKeys {
 func (g *Groups) assign(rows *Rows, inTurn bool) error {
 	keys := g.keysOf(rows.Batch)
 	rows.Groups = engine.Make[int32](rows.Arena, rows.Len)
-	if !inTurn && g.recognize(rows, keys) {
+	if !inTurn && g.lookUpKnown(rows, keys) {
 		g.turn.Skip(rows.Batch)
 		return g.checkNotations(rows, keys)
 	}
-	if err := g.turn.Do(rows.Batch, func() error { return g.admit(rows, keys) }); err != nil {
+	if err := g.turn.Do(rows.Batch, func() error { return g.insert(rows, keys) }); err != nil {
 		return err
 	}
 	if err := g.checkNotations(rows, keys); err != nil || !slices.Contains(rows.Groups, absent) {
@@ -47,9 +47,9 @@ func (g *Groups) assign(rows *Rows, inTurn bool) error {
 	return g.spillAbsent(rows, keys.hashes)
 }
 
-// recognize looks the keys up under the read lock, and reports whether all have groups already. It gives up at once
+// lookUpKnown looks the keys up under the read lock, and reports whether all have groups already. It gives up at once
 // if the last batch brought new keys, since this one is then likely to as well.
-func (g *Groups) recognize(rows *Rows, keys rowKeys) bool {
+func (g *Groups) lookUpKnown(rows *Rows, keys rowKeys) bool {
 	if !g.steady.Load() {
 		return false
 	}
@@ -60,7 +60,7 @@ func (g *Groups) recognize(rows *Rows, keys rowKeys) bool {
 	return !slices.Contains(rows.Groups, absent)
 }
 
-func (g *Groups) admit(rows *Rows, keys rowKeys) error {
+func (g *Groups) insert(rows *Rows, keys rowKeys) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if !g.full && g.index.slots != nil && !g.reserve() {

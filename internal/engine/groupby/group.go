@@ -59,8 +59,9 @@ type groupJob struct {
 	header engine.Header // of the input
 	visit  engine.Visit
 
-	lateFrom atomic.Uint64   // the position of the first batch that may have overflowed
-	late     *orderby.Sorter // the results from there on
+	// Results from position lateFrom on may be out of order, because rows may have overflowed. They wait in late.
+	lateFrom atomic.Uint64
+	late     *orderby.Sorter
 }
 
 // takeRows receives rows with their positions in the input.

@@ -53,20 +53,20 @@ func (t *keyTable) makeRoom(n int) error {
 	return nil
 }
 
-// number writes the number of each key to numbers. A new key gets the next one if admit is set, for which there must
+// number writes the number of each key to numbers. A new key gets the next one if insert is set, for which there must
 // be room, and is absent otherwise.
-func (t *keyTable) number(a *engine.Arena, keys []string, hashes []uint64, numbers []int32, admit bool) {
-	guessed := t.guess(a, hashes, numbers)
+func (t *keyTable) number(a *engine.Arena, keys []string, hashes []uint64, numbers []int32, insert bool) {
+	likely := t.likelyKeys(a, hashes, numbers)
 	for i, key := range keys {
-		if numbers[i] == absent || guessed[i] != key {
-			numbers[i] = t.numberOne(key, hashes[i], admit)
+		if numbers[i] == absent || likely[i] != key {
+			numbers[i] = t.probe(key, hashes[i], insert)
 		}
 	}
 }
 
-// guess finds the key that each hash most likely stands for, if any. Each loop is short, so that the processor has
-// many of its cache misses under way at once.
-func (t *keyTable) guess(a *engine.Arena, hashes []uint64, numbers []int32) (keys []string) {
+// likelyKeys sets the number of the key whose tag matches each hash in one of its first two slots, and returns those
+// keys. They are not compared yet. Each loop is short, so that its cache misses overlap.
+func (t *keyTable) likelyKeys(a *engine.Arena, hashes []uint64, numbers []int32) (keys []string) {
 	if len(hashes) == 0 {
 		return nil
 	}
@@ -92,7 +92,7 @@ func (t *keyTable) guess(a *engine.Arena, hashes []uint64, numbers []int32) (key
 	return keys
 }
 
-func (t *keyTable) numberOne(key string, hash uint64, admit bool) int32 {
+func (t *keyTable) probe(key string, hash uint64, insert bool) int32 {
 	at, tag := hash>>t.shift, hash&upperHalf
 	for slot := t.slots[at]; slot != 0; slot = t.slots[at] {
 		if number := int32(slot) - 1; slot&upperHalf == tag && t.keys.At(int(number)) == key {
@@ -100,7 +100,7 @@ func (t *keyTable) numberOne(key string, hash uint64, admit bool) int32 {
 		}
 		at = (at + 1) & uint64(len(t.slots)-1)
 	}
-	if !admit {
+	if !insert {
 		return absent
 	}
 	t.keys.Append(key)

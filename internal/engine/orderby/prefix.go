@@ -43,7 +43,7 @@ func (s *keyShape) merge(other *keyShape) {
 // firstWord returns the first eight bytes of a key as a number that compares like them. Those that it lacks are zero.
 func firstWord(key string) uint64 { return bits.ReverseBytes64(mem.Head(key)) }
 
-// settled is the depth of keys whose prefixes are equal only if the keys are.
+// settled stands in for a depth when the prefixes hold all that varies, so that equal prefixes mean equal keys.
 const settled = -1
 
 // prefixLayout says which bits of a key make its prefix.

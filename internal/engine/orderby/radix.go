@@ -189,10 +189,11 @@ func (buf sortedBuffer) setPrefixes(entries []entry, layout *prefixLayout) {
 	}
 }
 
-// sortPrefixes takes its counters from the spare capacity of stack.
+// sortPrefixes sorts a span by its prefixes alone. Each level of the recursion takes its counters from the spare
+// capacity of stack.
 func (s span) sortPrefixes(stack []int) {
 	if len(s.entries) <= fewEntries {
-		insertionSort(s.entries)
+		slices.SortStableFunc(s.entries, func(x, y entry) int { return cmp.Compare(x.prefix, y.prefix) })
 		return
 	}
 	varying := varyingBits(s.entries, s.entries[0].prefix)
@@ -216,16 +217,6 @@ func (s span) sortPrefixes(stack []int) {
 			s.slice(lo, hi).sortPrefixes(next[len(next):])
 		}
 		lo = hi
-	}
-}
-
-func insertionSort(entries []entry) {
-	for i := 1; i < len(entries); i++ {
-		e, at := entries[i], i
-		for ; at > 0 && entries[at-1].prefix > e.prefix; at-- {
-			entries[at] = entries[at-1]
-		}
-		entries[at] = e
 	}
 }
 

@@ -91,7 +91,7 @@ func (buf *Buffer) Stream() engine.Rows {
 	return engine.Rows{Header: buf.Header, Each: each, Repeatable: true, Bytes: buf.bytes}
 }
 
-// All runs a stream into a sealed buffer.
+// All reads rows into a sealed buffer.
 func All(run *engine.Run, s engine.Rows) (*Buffer, error) {
 	buffer := NewBuffer(run, s.Header)
 	if err := s.Each(run, func(b *engine.Batch) error { return buffer.Add(b, nil) }); err != nil {
@@ -100,7 +100,7 @@ func All(run *engine.Run, s engine.Rows) (*Buffer, error) {
 	return buffer, buffer.Seal()
 }
 
-// Repeatable returns a repeatable stream. If s is not one, its rows are buffered on first use and held until free is
+// Repeatable returns rows that can be read again. If s cannot, it is buffered on first use and held until free is
 // called or the run ends.
 func Repeatable(s engine.Rows) (held engine.Rows, free func()) {
 	if s.Repeatable {

@@ -72,13 +72,9 @@ func (p *packer) key(i int) string {
 }
 
 func (p *packer) size() int {
-	size := 0
+	size, commas := 0, max(len(p.runs)-1, 0)
 	for i := range p.marks {
-		line := max(len(p.runs)-1, 0)
-		for _, run := range p.runs {
-			line += len(run[i])
-		}
-		size += recordSize(len(p.words), len(p.key(i)), line)
+		size += recordSize(len(p.words), len(p.key(i)), p.runs.RowSize(i)+commas)
 	}
 	return size
 }

@@ -51,7 +51,7 @@ func (c *chunk) batch(a *engine.Arena, blanks *layout.Tally) (*engine.Batch, err
 	starts := c.starts(a)
 	cells, ok := c.rectangle(starts)
 	if !ok || c.spaced || !c.index.Minimal || c.hasBlankRow(cells) || !c.useCommas(cells) {
-		return c.tidy(a, starts, blanks)
+		return c.rewrite(a, starts, blanks)
 	}
 	b := engine.ChunkBatch(a, cells)
 	if c.lines == cells.Rows || c.linesAreRecords {

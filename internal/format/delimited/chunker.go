@@ -24,14 +24,14 @@ type chunker struct {
 	r         io.Reader
 	size      int
 	emptyEdge layout.Edge
-	// notData is called at the end of the text with the rows that have waited. It returns the last of them that
+	// trimEnd is called at the end of the text with the rows that have waited. It returns the last of them that
 	// are to be left out.
-	notData func(tail []layout.Row) ([]layout.Row, error)
+	trimEnd func(tail []layout.Row) ([]layout.Row, error)
 
 	carry []byte // starts at at
 	at    position
 	cells []string
-	ended error // what to say once the last chunk is out
+	ended error // io.EOF or an error, to return after the last chunk
 }
 
 // next returns nil at the end.
@@ -99,7 +99,7 @@ func (k *chunker) last(c *chunk) (*chunk, error) {
 		k.ended = err
 		return k.cut(c, int(stopped.offset-k.at.offset)), nil
 	}
-	left, err := k.notData(tail)
+	left, err := k.trimEnd(tail)
 	if err != nil {
 		k.ended = err
 		return k.cut(c, start), nil
@@ -143,7 +143,7 @@ func (k *chunker) edge(c *chunk, end int) (start int, err error) {
 			if blankBytes += len(text); blankBytes > maxBlankBytes {
 				return 0, blankLinesError(k.source.Name, k.at.line)
 			}
-		} else if k.cells = k.split(text, k.cells).cells; !edge.Takes(layout.Row{Cells: k.cells}, len(text)) {
+		} else if k.cells = k.split(text, k.cells).cells; !edge.Admits(layout.Row{Cells: k.cells}, len(text)) {
 			break
 		}
 	}

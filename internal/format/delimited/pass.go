@@ -46,9 +46,9 @@ func (t *Table) survey(run *engine.Run, visit engine.Visit) (tail []layout.Row, 
 	return tail, err
 }
 
-// pass reads from a position to the table's end, without the last rows that notData picks from the edge there.
+// pass reads from a position to the table's end, without the rows that trimEnd leaves out.
 func (t *Table) pass(run *engine.Run, source *engine.Source, start position, visit engine.Visit,
-	notData func(tail []layout.Row) ([]layout.Row, error),
+	trimEnd func(tail []layout.Row) ([]layout.Row, error),
 ) (blanks layout.Tally, err error) {
 	text, err := t.textFrom(run.Context(), start)
 	if err != nil {
@@ -60,7 +60,7 @@ func (t *Table) pass(run *engine.Run, source *engine.Source, start position, vis
 			dialect: t.dialect, source: source, width: len(t.found.Header.Cells),
 			keepsTotals: t.options.Totals == layout.KeepTotals,
 		},
-		r: io.LimitReader(text, t.end-start.offset), size: min(run.BatchBytes, maxChunk), at: start, notData: notData,
+		r: io.LimitReader(text, t.end-start.offset), size: min(run.BatchBytes, maxChunk), at: start, trimEnd: trimEnd,
 		emptyEdge: t.trimmer.Edge(),
 	}
 	var mu sync.Mutex

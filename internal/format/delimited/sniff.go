@@ -44,7 +44,8 @@ func (r *rowReader) sniff(given byte) error {
 	return r.err
 }
 
-// votes returns those that chance does not explain, and how far it is worth reading for more.
+// votes returns the vote of each separator that splits more lines than chance would explain, and how far it is
+// worth reading for more.
 func (r *rowReader) votes(given byte) (votes []vote, reach int) {
 	separators := []byte("\t;|,")
 	if given != 0 {
@@ -69,7 +70,7 @@ func (r *rowReader) votes(given byte) (votes []vote, reach int) {
 
 // splitsOnlyValues reports a separator that stands inside cells such as "DE | Search | Brand". The first line lacks
 // it, and nothing shows that line to be a title: no blank line follows, and no column of numbers or dates appears.
-// Tabs and bare commas are not doubted, since programs quote a cell that holds one.
+// Tabs and bare commas always count as separators, since programs quote a cell that holds one.
 func (r *rowReader) splitsOnlyValues(v vote) bool {
 	const enoughRows = 50
 	if v.first == 0 || v.separator == '\t' || v.separator == ',' && !v.spaced {

@@ -23,8 +23,8 @@ func (l *Lookahead) Follow(run *engine.Run) {
 	l.runs = append(slices.DeleteFunc(l.runs, func(r *engine.Run) bool { return r == run || r.IsClosed() }), run)
 }
 
-// sponsor returns the context and the limits of the latest open run, preferring one that is not cancelled.
-func (l *Lookahead) sponsor() (context.Context, engine.Limits) {
+// activeRun returns the context and the limits of the latest open run, preferring one that is not cancelled.
+func (l *Lookahead) activeRun() (context.Context, engine.Limits) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var chosen *engine.Run
@@ -44,7 +44,7 @@ func (l *Lookahead) sponsor() (context.Context, engine.Limits) {
 // about the source, so do not remember it.
 func (l *Lookahead) Do(pass func(*engine.Run) error) error {
 	for {
-		ctx, limits := l.sponsor()
+		ctx, limits := l.activeRun()
 		if ctx.Err() != nil {
 			return cancellation{context.Cause(ctx)}
 		}

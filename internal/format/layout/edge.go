@@ -10,8 +10,8 @@ import (
 
 // Shape is what the header and the first few rows show of a table. It only picks the rows that get a closer look.
 type Shape struct {
-	kinds   []kind // date or number, for each column in which a row has one
-	counted bool   // the first column has no name and holds whole numbers, as the index that pandas writes
+	kinds         []kind // date or number, for each column in which a row has one
+	hasRowNumbers bool   // the first column has no name and holds whole numbers, as the index that pandas writes
 }
 
 func newShape(header Row, sample []Row) Shape {
@@ -25,11 +25,11 @@ func newShape(header Row, sample []Row) Shape {
 			}
 		}
 	}
-	s.counted = isEmpty(header.Cells[0]) && header.Extent() > 0 && s.kinds[0] == number && len(s.kinds) > 1
+	s.hasRowNumbers = isEmpty(header.Cells[0]) && header.Extent() > 0 && s.kinds[0] == number && len(s.kinds) > 1
 	return s
 }
 
-// label is [Row.label], for which words also count if they start a row in place of a date.
+// label is [Row.label], and also takes words for a label if they start a row where the others have a date.
 func (s Shape) label(row Row) (label, int) {
 	found, at := row.label()
 	if c := slices.IndexFunc(row.Cells, func(cell string) bool { return !isEmpty(cell) }); found == noLabel && c >= 0 &&
@@ -39,25 +39,25 @@ func (s Shape) label(row Row) (label, int) {
 	return found, at
 }
 
-func (s Shape) uncounted(row Row) Row {
-	if s.counted && len(row.Cells) > 1 && isNumber(row.Cells[0]) {
+func (s Shape) withoutRowNumber(row Row) Row {
+	if s.hasRowNumbers && len(row.Cells) > 1 && isNumber(row.Cells[0]) {
 		row.Cells = row.Cells[1:]
 	}
 	return row
 }
 
 func (s Shape) mayBeNote(row Row) bool {
-	row = s.uncounted(row)
+	row = s.withoutRowNumber(row)
 	return len(s.kinds) > 1 && (row.isTitle() && row.speaksOfRows() || row.readsLikeNote() && (row.Extent() < len(s.kinds)))
 }
 
-// An edge has a budget, of which each row takes the more, the likelier it is to be data. So a long run of totals
-// fits, while a table with many empty cells gives up only its last few rows.
+// An edge has a budget, and a row that is likely to be data costs more of it. So a long run of totals fits, while
+// only the last few rows of a table with many empty cells do.
 const (
 	MaxEdgeRows   = 20_000
-	costOfLikely  = 1    // a plain label and a blank cell, or another width
-	costOfPerhaps = 20   // any other label, or the looks of a note or a header
-	costOfGap     = 6000 // a blank cell alone
+	costOfTotal   = 1    // a plain label and a blank cell, or another width
+	costOfSuspect = 20   // any other label, or the looks of a note or a header
+	costOfBlank   = 6000 // a blank cell alone
 	bytesPerCost  = 1024
 )
 
@@ -71,21 +71,21 @@ type Edge struct {
 	rows, totals, spent int
 }
 
-// Takes reports whether the next row inward, which is not blank and has size bytes, is part of the edge.
-func (e *Edge) Takes(row Row, size int) bool {
+// Admits reports whether the next row inward, which is not blank and has size bytes, is part of the edge.
+func (e *Edge) Admits(row Row, size int) bool {
 	if e.rows++; e.skip != nil {
 		return e.rows <= e.skip.rows()
 	}
 	label, at := e.label(row)
 	switch gap := row.hasBlankCell(); {
 	case len(row.Cells) != len(e.kinds):
-		e.spent += costOfLikely
+		e.spent += costOfTotal
 	case gap && !e.keepsTotals && (label == scopedLabel || label == plainLabel && at == 0):
-		e.spent, e.totals = e.spent+costOfLikely, e.totals+1
+		e.spent, e.totals = e.spent+costOfTotal, e.totals+1
 	case label != noLabel || row.fitsFooter(len(e.kinds)) || e.mayBeNote(row) || e.mayBeHeader(row):
-		e.spent += costOfPerhaps
+		e.spent += costOfSuspect
 	case gap:
-		e.spent += costOfGap
+		e.spent += costOfBlank
 	default:
 		return false
 	}

@@ -76,7 +76,7 @@ func (f *Finder) Header() (Table, bool) {
 		}
 		f.take()
 		if !row.IsBlank() {
-			t.note(row)
+			t.addAbove(row)
 		}
 	}
 }
@@ -115,13 +115,13 @@ func (f *Finder) headerWhere(isHeader func(Row) bool, most int64) (Table, bool) 
 			t.Header, t.Cells = f.fit(row), len(row.Cells)
 			return t, true
 		default:
-			t.note(row)
+			t.addAbove(row)
 		}
 	}
 	return t, false
 }
 
-func (t *Table) note(row Row) {
+func (t *Table) addAbove(row Row) {
 	const keptTitles = 8
 	t.Above.Add(row.Line, 1)
 	if title := strings.Trim(row.first(), "#-= "); title != "" && (row.isTitle() || row.startsWithHash()) {
@@ -246,7 +246,7 @@ func (f *Finder) ReadHead(t *Trimmer, end int64) error {
 		for _, cell := range row.Cells {
 			size += len(cell) + 1
 		}
-		if !row.IsBlank() && (t.SkipFirst == nil && !fits(row, len(t.kinds)) || !edge.Takes(row, size)) {
+		if !row.IsBlank() && (t.SkipFirst == nil && !fits(row, len(t.kinds)) || !edge.Admits(row, size)) {
 			return edge.Check(t.Source, row.Line)
 		}
 		t.Head = append(t.Head, row)

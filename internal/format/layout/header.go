@@ -71,7 +71,7 @@ func (o *others) judgeHeader(row Row) Role {
 	case words == 0 || words == 1 && !hasOneUnit(row):
 		return o.judge(row, false)
 	// With a name and no word in place of a date, it could be "Enterprise,Custom,Unlimited".
-	case o.examine(row).lead == byOwnName && !slices.Contains(o.kinds, date):
+	case o.examine(row).key == uniqueKey && !slices.Contains(o.kinds, date):
 		return unclearHeader
 	}
 	return HeaderLine

@@ -40,7 +40,7 @@ const (
 	unclearHeader
 )
 
-// Settled returns the role of a row that was left out. An unclear one was, if it lay beyond a total.
+// Settled returns the role to report for a row that was left out. An unclear row is left out if it lies beyond a total.
 func (r Role) Settled() Role {
 	if r < unclear {
 		return r

@@ -28,7 +28,7 @@ const (
 	DropTotals Totals = "drop"
 )
 
-// requested returns the rows that skip_first or skip_last leave out, which are all that their edge took.
+// requested returns the rows that skip_first or skip_last leave out, which is their whole edge.
 func requested(edge []Row) []Row {
 	rows := slices.Clone(edge)
 	for i := range rows {

@@ -62,8 +62,9 @@ func (t *Trimmer) End(rows []Row) ([]Row, error) {
 // trim takes rows from the outermost inward, and returns those to leave out. Besides totals, each end has one other
 // role that is no data. Unclear rows, averages and lines with a footer's shape go too if a total lies further in.
 func (t *Trimmer) trim(rows []Row, setting string, other, unclearOther Role) (_ []Row, err error) {
-	var doubt *Row
-	var n, seen, sure, through int // n counts blank lines too
+	var firstUnclear *Row
+	// These count rows from the end. Only n, the length of the result, counts blank lines too.
+	var n, seen, surelyOut, maybeOut int
 	for i := range rows {
 		row := &rows[i]
 		if row.IsBlank() {
@@ -82,18 +83,23 @@ func (t *Trimmer) trim(rows []Row, setting string, other, unclearOther Role) (_ 
 			role = Total
 		}
 		switch row.Role = role; {
-		case role == Total, role == other && seen == max(sure, through)+1:
-			doubt, sure, n = nil, seen, i+1
+		case role == Total, role == other && seen == max(surelyOut, maybeOut)+1:
+			firstUnclear, surelyOut, n = nil, seen, i+1
 		case role == unclear || role == unclearOther:
-			doubt, through = cmp.Or(doubt, row), seen
-		case other == Note && slices.ContainsFunc(row.Cells, isAverage), other == Note && row.fitsFooter(len(t.kinds)) && (!fits(*row, len(t.kinds)) || row.isTitle() ||
-			row.readsLikeNote() || !row.hasNumber(1) && i+1 < len(rows) && rows[i+1].IsBlank()):
+			firstUnclear, maybeOut = cmp.Or(firstUnclear, row), seen
+		case other == Note && t.isFooterLine(*row, i+1 < len(rows) && rows[i+1].IsBlank()):
 			row.Role = Note
 		default:
-			return rows[:n], t.unclearError(doubt, setting, through, sure)
+			return rows[:n], t.unclearError(firstUnclear, setting, maybeOut, surelyOut)
 		}
 	}
-	return rows[:n], t.unclearError(doubt, setting, through, sure)
+	return rows[:n], t.unclearError(firstUnclear, setting, maybeOut, surelyOut)
+}
+
+// isFooterLine reports whether a row is left out if it stands under a total.
+func (t *Trimmer) isFooterLine(row Row, underBlank bool) bool {
+	isNoRow := !fits(row, len(t.kinds)) || row.isTitle() || row.readsLikeNote() || underBlank && !row.hasNumber(1)
+	return slices.ContainsFunc(row.Cells, isAverage) || row.fitsFooter(len(t.kinds)) && isNoRow
 }
 
 func (t *Trimmer) unclearError(row *Row, setting string, toSkip, toKeep int) error {
@@ -135,20 +141,20 @@ func (s Shape) isSuspect(row Row) bool {
 	return label != noLabel || s.mayBeNote(row) || s.mayBeHeader(row)
 }
 
-// survey reads the whole table and judges the rows at its ends. If the row that prompted it only has blanks, it
-// stops with ErrEnough as soon as other rows have shown blanks in the same columns.
-func (t *Trimmer) survey(run *engine.Run, prompt Row) error {
+// survey reads the whole table and judges the rows at its ends. If the candidate is only in question for its
+// blanks, it stops with ErrEnough as soon as other rows have shown blanks in the same columns.
+func (t *Trimmer) survey(run *engine.Run, candidate Row) error {
 	o := &others{Shape: t.Shape, columns: make([]column, len(t.kinds))}
 	for c := range o.columns {
 		o.columns[c] = column{isFirst: c == 0, saysID: idHeader.MatchString(t.Header.Cells[c]), names: map[string]*int{}}
 	}
 	var mu sync.Mutex
-	suspect := t.isSuspect(prompt)
+	suspect := t.isSuspect(candidate)
 	tail, err := t.Survey(run, func(b *engine.Batch) error {
 		cleared := !suspect
 		for c := range o.columns {
 			hasBlank := o.columns[c].addBatch(b, c)
-			cleared = cleared && (hasBlank || kindOf(prompt.Cells[c]) != blank)
+			cleared = cleared && (hasBlank || kindOf(candidate.Cells[c]) != blank)
 		}
 		mu.Lock()
 		defer mu.Unlock()

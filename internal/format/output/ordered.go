@@ -18,11 +18,11 @@ const waitingPerWorker = 4
 
 var arenas = sync.Pool{New: func() any { return new(engine.Arena) }}
 
-// Ordered encodes a stream on every core and writes the pieces in row order.
+// Ordered encodes rows on every core and writes the pieces in row order.
 //
 // Writing is the one part that cannot be shared, so no worker waits for it. Each leaves its piece in a queue, and
-// whoever finds the writer free writes all pieces that no earlier one can still come before. As a rule that
-// is its own, which is still in its core's cache.
+// whoever finds the writer free writes the pieces up to the lowest sequence number still in flight. Mostly
+// that is just its own piece, which is still in its core's cache.
 func Ordered(run *engine.Run, w io.Writer, s engine.Rows, encode Encoder) error {
 	q := &queue{w: w}
 	var turn engine.Turn

@@ -16,7 +16,7 @@ type Text struct {
 // Packer appends compressed text to dst, as a piece that may follow others.
 type Packer func(dst, text []byte) ([]byte, error)
 
-// Write writes a stream, compressed if pack is not nil.
+// Write writes rows, compressed if pack is not nil.
 func (t Text) Write(run *engine.Run, w io.Writer, s engine.Rows, pack Packer) error {
 	encode := t.Rows
 	if pack != nil {

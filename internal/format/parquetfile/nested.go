@@ -86,7 +86,7 @@ func (a *assembler) next() (page, error) {
 		return page{}, cmp.Or(a.err, io.EOF)
 	}
 	stored := parquet.ByteArrayType.NewPage(0, rows, encoding.ByteArrayValues(data, offsets))
-	return page{form: &form{cellSize: len(data)/rows + 1, longest: longestOf(offsets)}, stored: stored, cells: rows}, nil
+	return page{pageStats: &pageStats{cellSize: len(data)/rows + 1, longest: longestOf(offsets)}, stored: stored, cells: rows}, nil
 }
 
 func (a *assembler) fail(err error) { a.err = cmp.Or(a.err, err) }

@@ -21,7 +21,7 @@ const errNotText = refusal("it holds bytes that are not UTF-8 text; export it as
 
 // page is some cells of one column, in buffers that the library uses again once stored is released.
 type page struct {
-	*form
+	*pageStats
 	stored parquet.Page
 	cells  int
 	first  int    // the place of its first value among those of stored that are not null
@@ -29,8 +29,8 @@ type page struct {
 	full   byte   // the level of a cell that is not null
 }
 
-// form is what the cells of a page have in common.
-type form struct {
+// pageStats is what the cells of a page have in common.
+type pageStats struct {
 	dictionary []string // spelled out, if the page holds positions in one
 	plain      bool     // no cell needs quotes in CSV
 	cellSize   int      // on average, with a separator
@@ -41,7 +41,7 @@ type form struct {
 type leafPages struct {
 	*column
 	chunk   *chunk
-	spelled *form // of the dictionary
+	spelled *pageStats // of the dictionary
 }
 
 func (l *leafPages) close() { l.chunk.close() }
@@ -53,13 +53,13 @@ func (l *leafPages) next() (page, error) {
 	}
 	p := l.pageOf(stored)
 	if stored.Dictionary() == nil {
-		p.form, err = l.describe(stored)
+		p.pageStats, err = l.describe(stored)
 		return p, err
 	}
 	if l.spelled == nil {
 		l.spelled, err = l.spellDictionary(stored.Dictionary())
 	}
-	p.form = l.spelled
+	p.pageStats = l.spelled
 	return p, err
 }
 
@@ -92,7 +92,7 @@ func (p *page) cut(n int) page {
 }
 
 // describe checks a page that holds its own values.
-func (c *column) describe(stored parquet.Page) (*form, error) {
+func (c *column) describe(stored parquet.Page) (*pageStats, error) {
 	const likelySize = 10
 	if err := checkReadable(stored, c.node.Type()); err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func (c *column) describe(stored parquet.Page) (*form, error) {
 		if c.node.Type().Kind() == parquet.FixedLenByteArray {
 			size = 2 * c.node.Type().Length()
 		}
-		return &form{plain: true, cellSize: size, longest: size}, nil
+		return &pageStats{plain: true, cellSize: size, longest: size}, nil
 	}
 	data, offsets := byteArrays(stored, 0, int(stored.NumValues()-stored.NumNulls()))
 	splitsRune := func(offset uint32) bool {
@@ -114,7 +114,7 @@ func (c *column) describe(stored parquet.Page) (*form, error) {
 	}
 	holds := func(c byte) bool { return bytes.IndexByte(data, c) >= 0 }
 	plain := !slices.ContainsFunc([]byte(",\"\r\n"), holds)
-	return &form{plain: plain, cellSize: len(data)/max(int(stored.NumValues()), 1) + 1, longest: longestOf(offsets)}, nil
+	return &pageStats{plain: plain, cellSize: len(data)/max(int(stored.NumValues()), 1) + 1, longest: longestOf(offsets)}, nil
 }
 
 func longestOf(offsets []uint32) int {
@@ -147,9 +147,9 @@ func checkReadable(stored parquet.Page, t parquet.Type) error {
 	return nil
 }
 
-func (c *column) spellDictionary(dictionary parquet.Dictionary) (_ *form, err error) {
+func (c *column) spellDictionary(dictionary parquet.Dictionary) (_ *pageStats, err error) {
 	p := page{stored: dictionary.Page(), cells: dictionary.Len()}
-	if p.form, err = c.describe(p.stored); err != nil {
+	if p.pageStats, err = c.describe(p.stored); err != nil {
 		return nil, err
 	}
 	texts := make([]string, p.cells)
@@ -159,7 +159,7 @@ func (c *column) spellDictionary(dictionary parquet.Dictionary) (_ *form, err er
 		err = c.spellCompactly(p, texts)
 	}
 	p.dictionary = texts
-	return p.form, err
+	return p.pageStats, err
 }
 
 var scratchArenas = sync.Pool{New: func() any { return new(engine.Arena) }}

@@ -18,15 +18,15 @@ import (
 // page of a whole row group, so to save memory a group starts only when the one before is used up.
 type pass struct {
 	*Table
-	wanted     []int              // the column of each feed
-	groups     []parquet.RowGroup // that have not started
-	feeds      []feed
-	done, left int64 // rows of the file, and of the current group
-	budget     budget
+	wanted        []int              // the column of each columnReader
+	groups        []parquet.RowGroup // that have not started
+	columnReaders []columnReader
+	done, left    int64 // rows of the file, and of the current group
+	budget        budget
 
-	ctx     context.Context // ends with the pass
-	cancel  context.CancelFunc
-	readers sync.WaitGroup
+	ctx        context.Context // ends with the pass
+	cancel     context.CancelFunc
+	goroutines sync.WaitGroup
 }
 
 // pageSource gives one column's pages in a row group, and then [io.EOF].
@@ -35,14 +35,14 @@ type pageSource interface {
 	close()
 }
 
-// feed hands out one column's cells.
-type feed struct {
+// columnReader hands out one column's cells.
+type columnReader struct {
 	pageSource      // nil after the last page
 	rest       page // of the latest page
 }
 
 func newPass(run *engine.Run, t *Table, wanted []int) *pass {
-	p := &pass{Table: t, wanted: wanted, groups: t.file.RowGroups(), feeds: make([]feed, len(wanted))}
+	p := &pass{Table: t, wanted: wanted, groups: t.file.RowGroups(), columnReaders: make([]columnReader, len(wanted))}
 	p.budget.limit = pageBudget(t.bytes.Size(), len(wanted), run.Memory)
 	p.ctx, p.cancel = context.WithCancel(run.Context())
 	return p
@@ -50,7 +50,7 @@ func newPass(run *engine.Run, t *Table, wanted []int) *pass {
 
 func (p *pass) close() {
 	p.cancel()
-	p.readers.Wait()
+	p.goroutines.Wait()
 }
 
 const (
@@ -71,19 +71,19 @@ func (p *pass) next(a *engine.Arena, size int) (pages []page, rows int, err erro
 		return nil, 0, err
 	}
 	rows, usualRow, longestRow := int(p.left), 0, 1
-	for i := range p.feeds {
-		rest := &p.feeds[i].rest
+	for i := range p.columnReaders {
+		rest := &p.columnReaders[i].rest
 		rows, usualRow, longestRow = min(rows, rest.cells), usualRow+rest.cellSize, longestRow+rest.longest
 	}
 	wanted := size/max(usualRow, narrowestRow) + 1
-	if len(p.feeds) > mostReaders {
+	if len(p.columnReaders) > mostReaders {
 		wanted = max(wanted, fewestRows)
 	}
 	// A long cell in a dictionary can be in every row.
 	rows = min(rows, wanted, max(input.MaxRecordBytes/longestRow, 1))
-	pages = engine.MakeDirty[page](a, len(p.feeds))
-	for i := range p.feeds {
-		pages[i] = p.feeds[i].rest.cut(rows)
+	pages = engine.MakeDirty[page](a, len(p.columnReaders))
+	for i := range p.columnReaders {
+		pages[i] = p.columnReaders[i].rest.cut(rows)
 	}
 	p.done, p.left = p.done+int64(rows), p.left-int64(rows)
 	return pages, rows, nil
@@ -131,8 +131,8 @@ var errRowCount = errors.New("its columns do not have the stated number of rows"
 
 // fill gets a page with cells for each column, or checks that none has any left at the end of a row group.
 func (p *pass) fill() error {
-	for i := range p.feeds {
-		f := &p.feeds[i]
+	for i := range p.columnReaders {
+		f := &p.columnReaders[i]
 		for f.rest.cells == 0 && f.pageSource != nil {
 			parquet.Release(f.rest.stored)
 			var err error
@@ -164,7 +164,7 @@ func (p *pass) startGroup() {
 		if len(p.wanted) <= mostReaders {
 			source = p.readAhead(source)
 		}
-		p.feeds[i] = feed{pageSource: source}
+		p.columnReaders[i] = columnReader{pageSource: source}
 	}
 }
 
@@ -177,7 +177,7 @@ type pagesAhead struct {
 
 func (p *pass) readAhead(source pageSource) pageSource {
 	ahead := &pagesAhead{pageSource: source, pages: make(chan page)}
-	p.readers.Go(func() {
+	p.goroutines.Go(func() {
 		defer close(ahead.pages)
 		defer func() {
 			if cause := recover(); cause != nil {

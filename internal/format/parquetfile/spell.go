@@ -194,7 +194,7 @@ func spellOldTimestamp(dst []byte, v *parquet.Value) []byte {
 }
 
 func appendDate(dst []byte, t time.Time, as func(time.Time) scalar.Date) []byte {
-	if t = t.UTC(); t.Year() < 1 || t.Year() > 9999 {
+	if t = t.UTC(); !scalar.InCalendar(t) {
 		// Scripts cannot read such a year as a date, but the cell keeps its value.
 		return t.AppendFormat(dst, time.RFC3339Nano)
 	}

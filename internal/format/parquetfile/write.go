@@ -59,24 +59,12 @@ func encodeBlock(b *engine.Batch) ([]byte, error) {
 	data := b.Arena.Bytes(binary.MaxVarintLen32 + size + size>>7)
 	at := binary.PutUvarint(data, uint64(b.Len))
 	for c := range b.Columns {
-		at = putCells(data, at, b.Texts(c))
+		for _, cell := range b.Texts(c) {
+			at += binary.PutUvarint(data[at:], uint64(len(cell)))
+			at += mem.CopyText(data[at:], cell)
+		}
 	}
 	return data[:at], nil
-}
-
-// putCells is apart from its caller so that its loop has the registers to itself.
-//
-//go:noinline
-func putCells(data []byte, at int, cells []string) (end int) {
-	for _, cell := range cells {
-		length := len(cell)
-		for ; length >= 0x80; length >>= 7 {
-			data[at], at = byte(length)|0x80, at+1
-		}
-		data[at] = byte(length)
-		at += 1 + mem.CopyText(data[at+1:], cell)
-	}
-	return at
 }
 
 // rows returns the number of rows, and the columns.
@@ -87,13 +75,9 @@ func (k block) rows() (int, block) {
 
 // cell returns the cell at an offset, and the offset of the next.
 func (k block) cell(at int) (cell []byte, next int) {
-	length := 0
-	for shift := 0; ; shift += 7 {
-		part := k[at]
-		if at, length = at+1, length|int(part&0x7F)<<shift; part < 0x80 {
-			return k[at : at+length], at + length
-		}
-	}
+	length, size := binary.Uvarint(k[at:])
+	next = at + size + int(length)
+	return k[at+size : next], next
 }
 
 // spooledBlocks keeps the blocks that are written to it, to write them again one by one.

@@ -45,12 +45,12 @@ func Open(ctx context.Context, source *input.Source, choice string) (*Sheet, err
 		return nil, err
 	}
 	s := new(Sheet)
-	var bare input.Spool
-	defer bare.Close()
-	err = s.collect(book, part, &bare)
+	var unpadded input.Spool
+	defer unpadded.Close()
+	err = s.collect(book, part, &unpadded)
 	if err == nil {
 		frameTables(s.rows)
-		err = s.pad(book, &bare)
+		err = s.pad(book, &unpadded)
 	}
 	if err != nil {
 		_ = s.Close()
@@ -66,8 +66,8 @@ func (s *Sheet) Text() (io.ReadCloser, error) { return io.NopCloser(s.csv.Reader
 func (s *Sheet) Close() error { return s.csv.Close() }
 
 // collect writes each row's cells from its first to its last, and notes its outline.
-func (s *Sheet) collect(book *workbook, part sheetPart, bare io.Writer) error {
-	out, total := bufio.NewWriterSize(cancellableWriter{book.ctx, bare}, 256<<10), int64(0)
+func (s *Sheet) collect(book *workbook, part sheetPart, unpadded io.Writer) error {
+	out, total := bufio.NewWriterSize(cancellableWriter{book.ctx, unpadded}, 256<<10), int64(0)
 	formulas := newFormulaCheck(book)
 	err := book.eachCell(part, func(c *cell) error {
 		if err := formulas.add(c); err != nil || c.text == "" {
@@ -159,7 +159,7 @@ func frame(rows []row, widthAbove int) int {
 }
 
 // pad makes the CSV, by adding empty cells on both sides of what collect wrote.
-func (s *Sheet) pad(book *workbook, bare *input.Spool) error {
+func (s *Sheet) pad(book *workbook, unpadded *input.Spool) error {
 	var total int64
 	for _, r := range s.rows {
 		total += int64(r.first - r.left + r.size + r.right - r.last)
@@ -167,7 +167,7 @@ func (s *Sheet) pad(book *workbook, bare *input.Spool) error {
 	if total > book.limit {
 		return book.explain(book.tooLarge())
 	}
-	in, out := bufio.NewReaderSize(bare.Reader(), 256<<10), bufio.NewWriterSize(cancellableWriter{book.ctx, &s.csv}, 256<<10)
+	in, out := bufio.NewReaderSize(unpadded.Reader(), 256<<10), bufio.NewWriterSize(cancellableWriter{book.ctx, &s.csv}, 256<<10)
 	var line []byte
 	for _, r := range s.rows {
 		line = slices.Grow(appendCommas(line[:0], r.first-r.left), r.size)

@@ -8,7 +8,7 @@ import (
 	"github.com/weft/weft/internal/mem"
 )
 
-// These tell the commonest cells apart at a glance, mostly eight bytes at a time.
+// Quick tests of a cell's shape, mostly eight bytes at a time, which spare most cells the full parsers.
 
 const (
 	everyByte = 0x0101010101010101

@@ -10,11 +10,8 @@ import (
 	"github.com/weft/weft/internal/scan"
 )
 
-// shortCell is the size up to which a cell is copied with one fixed-size move.
-const shortCell = 32
-
-// tidy rewrites a chunk in the engine's form: commas, minimal quotes and no blank rows.
-func (c *chunk) tidy(a *engine.Arena, starts []uint32, blanks *layout.Tally) (*engine.Batch, error) {
+// rewrite returns a chunk in the engine's form: commas, minimal quotes and no blank rows.
+func (c *chunk) rewrite(a *engine.Arena, starts []uint32, blanks *layout.Tally) (*engine.Batch, error) {
 	w := c.rewriter(a, len(starts))
 	lines, counter := engine.MakeDirty[int64](a, len(starts)/c.width)[:0], c.index.LineCounter()
 	for record := int64(0); len(starts) > 1; record++ {
@@ -68,7 +65,7 @@ func (c *chunk) rewriter(a *engine.Arena, cells int) *rewriter {
 	return &rewriter{
 		dialect: c.dialect, data: c.data, special: indexOf(a).Special(c.data),
 		// At worst every byte is a quote to be doubled, and every cell gains two more.
-		out:    a.Bytes(2*len(c.data) + 2*cells + shortCell),
+		out:    a.Bytes(2*len(c.data) + 2*cells),
 		starts: append(engine.MakeDirty[uint32](a, cells)[:0], 0),
 	}
 }
@@ -107,11 +104,8 @@ func (w *rewriter) addRow(row []uint32) bool {
 				return false
 			}
 			at += uint32(len(cell))
-		case to-from <= shortCell && int(from)+shortCell <= len(data):
-			*(*[shortCell]byte)(out[at:]) = [shortCell]byte(data[from:])
-			at += to - from
 		default:
-			at += uint32(copy(out[at:], data[from:to]))
+			at += uint32(mem.CopyText(out[at:], mem.View(data[from:to])))
 		}
 		out[at] = ','
 		at++
