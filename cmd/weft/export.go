@@ -37,14 +37,14 @@ func (a *app) export(ctx context.Context, p *project.Project, address string, or
 	if err != nil {
 		return err
 	}
-	data, err := fetch.ExportData(ctx, p, h.Newest, output.target)
+	run := a.newRun(ctx)
+	defer run.Close()
+	data, err := fetch.ExportData(run, p, h, origin, output.target)
 	if err != nil {
 		return err
 	}
-	run := a.newRun(ctx)
-	defer run.Close()
 	progress := a.progress(output)
-	data.Rows = progress.Watch(h.Newest.Name, h.Rows(origin))
+	data.Rows = progress.Watch(h.Newest.Name, data.Rows)
 	err = output.write(run, data)
 	progress.Stop()
 	if err == nil {

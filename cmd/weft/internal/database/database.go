@@ -29,7 +29,7 @@ const (
 // KindOf returns the kind of database that an address or a path names, or nothing.
 func KindOf(address string) Kind {
 	if scheme, _, isAddress := strings.Cut(address, "://"); isAddress {
-		return map[string]Kind{"postgres": Postgres, "postgresql": Postgres, "mysql": MySQL}[scheme]
+		return map[string]Kind{"postgres": Postgres, "postgresql": Postgres, "mysql": MySQL}[strings.ToLower(scheme)]
 	}
 	return map[string]Kind{".sqlite": SQLite, ".sqlite3": SQLite, ".duckdb": DuckDB}[strings.ToLower(filepath.Ext(address))]
 }

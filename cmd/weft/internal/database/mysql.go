@@ -52,7 +52,7 @@ func openMySQL(ctx context.Context, address string, readOnly bool) (Conn, error)
 		return nil, err
 	}
 	setup := fmt.Sprintf("SET sql_mode = 'ANSI_QUOTES,STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', sql_notes = 1, "+
-		"lock_wait_timeout = %.0f, innodb_lock_wait_timeout = %[1].0f", LockTimeout.Seconds())
+		"lock_wait_timeout = %d, innodb_lock_wait_timeout = %[1]d", int(LockTimeout.Seconds()))
 	if readOnly {
 		setup = "SET SESSION TRANSACTION READ ONLY"
 	}

@@ -34,6 +34,10 @@ type kind struct {
 
 // kinds is searched from the top.
 var kinds = []kind{
+	{schemes: []string{"postgres", "postgresql"}, isTable: true, Destination: postgres},
+	{schemes: []string{"mysql"}, isTable: true, Destination: mysql},
+	{extensions: []string{".sqlite", ".sqlite3"}, isTable: true, Destination: sqlite},
+	{extensions: []string{".duckdb"}, isTable: true, Destination: duckDB},
 	{schemes: []string{remote.S3}, Destination: files(openBucket)},
 	{schemes: []string{remote.SFTP}, Destination: files(openSFTP)},
 	{Destination: files(openDisk)},
@@ -117,6 +121,9 @@ func (s Settings) Open(dir string) (*Target, error) {
 			t.secrets.Hide(scheme), phrase.QuoteAll(allSchemes(), "or"))
 	}
 	t.kind = &kinds[at]
+	if d, ok := t.kind.Destination.(*dialect); ok && t.check() == nil {
+		return t, d.checkTarget(t)
+	}
 	return t, t.check()
 }
 

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -65,8 +66,10 @@ func (op *operation) send(log *exportLog, export config.Export, w exportWork) (f
 	for _, e := range w.extracts {
 		unsent[e.Number] = true
 	}
-	for _, e := range w.extracts {
-		if err := op.sendExtract(log, export, e, unsent); err != nil {
+	for i, e := range w.extracts {
+		err := op.sendExtract(log, export, e, unsent)
+		// The history as of an older extract may have been freed. Its file then stays as it is.
+		if isOlder := i < len(w.extracts)-1; err != nil && (!isOlder || !errors.Is(err, extracts.ErrFreed)) {
 			failed = append(failed, &ExportError{extracts.Ref{Stream: log.stream.Name, Number: e.Number}, export.String(), err})
 		} else {
 			delete(unsent, e.Number)
@@ -82,10 +85,6 @@ func (op *operation) sendExtract(log *exportLog, export config.Export, e extract
 	if err != nil {
 		return err
 	}
-	x, err := view.Extract(e.Number, 0)
-	if err != nil {
-		return err
-	}
 	if !to.IsTable() {
 		if write, err := op.mayWrite(stream, export, view, e, unsent); !write {
 			return err
@@ -94,19 +93,23 @@ func (op *operation) sendExtract(log *exportLog, export config.Export, e extract
 	if err := op.checkTargetNotFetched(to); err != nil {
 		return err
 	}
-	data, err := ExportData(op.ctx, op.Project, x, to)
+	h, err := view.History(e.Number)
 	if err != nil {
 		return err
 	}
 	run := engine.NewRun(op.ctx, op.Limits)
 	defer run.Close()
+	data, err := ExportData(run, op.Project, h, false, to)
+	if err != nil {
+		return err
+	}
 	receipt, err := to.Send(run, data)
 	if err != nil || receipt.Unchanged {
 		return err
 	}
 	o := op.outcomeOf(stream, e)
 	if o == nil {
-		o = op.noteUnchanged(x)
+		o = op.noteUnchanged(h.Newest)
 	}
 	if o.Exports = append(o.Exports, receipt); !to.IsTable() && o.Exported == "" {
 		o.Exported, o.Respelled = receipt.To, receipt.Respelled
@@ -126,7 +129,7 @@ func (op *operation) outcomeOf(stream *config.Stream, e extracts.Entry) *Outcome
 
 // mayWrite reports whether an extract's file is to be written, given the other extracts whose file has that name.
 // Of those, the newest has the file. But two files of a source are not versions of each other, so neither may take the
-// other's place under a dated name.
+// other's place under a dated name, unless the stream's history has both.
 func (op *operation) mayWrite(stream *config.Stream, export config.Export, view *extracts.View, own extracts.Entry,
 	unsent map[int]bool,
 ) (bool, error) {
@@ -138,7 +141,8 @@ func (op *operation) mayWrite(stream *config.Stream, export config.Export, view 
 			continue
 		}
 		a, b := own.Received.Path, e.Received.Path
-		if siblings := a != b && stream.SourceMatches(op.Dir, a) && stream.SourceMatches(op.Dir, b); !siblings || !export.IsDated() {
+		siblings := a != b && stream.SourceMatches(op.Dir, a) && stream.SourceMatches(op.Dir, b) && view.HistoryRule() == nil
+		if !siblings || !export.IsDated() {
 			newest = newest && extracts.NewestFirst(own, e) < 0
 		} else if !unsent[e.Number] {
 			return false, fmt.Errorf("%s would replace %s in %s; put {extract} in the name of the export",

@@ -3,7 +3,6 @@ package fetch
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,42 +12,88 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/destination"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/history"
 )
 
-// ExportData returns what a destination gets of an extract. A table of mode append gets the other extracts too.
+// ExportData returns what a destination gets of a history, with a column for each row's extract if origin is set.
 // No destination stands for standard output.
-func ExportData(ctx context.Context, p *project.Project, x *extracts.Extract, to *destination.Target) (destination.Data, error) {
-	data := destination.Data{Rows: x.Table()}
+func ExportData(run *engine.Run, p *project.Project, h *extracts.History, origin bool, to *destination.Target) (destination.Data, error) {
+	data := destination.Data{Rows: h.Rows(origin)}
 	if to == nil || !to.IsTable() {
 		return data, nil
 	}
-	view, err := p.Library.View(x.KnownAs())
+	stream := h.Newest.KnownAs()
+	view, err := p.Library.View(stream)
 	if err != nil {
 		return data, err
 	}
-	data.Origin = destination.Origin{Place: durable.FollowLinks(p.StoreDir), Stream: x.KnownAs(), Commits: view.Commits()}
-	if data.Origin.Store, err = storeID(ctx, p.StoreDir); err != nil {
-		return data, err
-	}
-	if to.Mode == destination.Append {
+	data.Origin = destination.Origin{Place: durable.FollowLinks(p.StoreDir), Stream: stream, Commits: view.Commits()}
+	data.Origin.Store, err = storeID(run.Context(), p.StoreDir)
+	switch {
+	case err != nil || origin: // the digests of parts do not cover that column
+	case to.Mode != destination.Append:
+		err = addDays(run, &data, h, view.HistoryRule(), p.Zone)
+	case view.IsHistory():
+		err = fmt.Errorf("%q is a history, so each of its extracts repeats rows of others; remove mode = %q", stream, to.Mode)
+	default:
 		err = addAllExtracts(&data, view)
-		return data, err
 	}
-	data.Parts = []destination.Part{{Digest: contentOf(x), Rows: x.Rows}}
-	data.RowsOf = func([]destination.Part) engine.Rows { return x.Table() }
-	return data, nil
+	// The latest schema holds also for older extracts, which may be from before it.
+	data.Rows.Header = slices.Clone(data.Rows.Header)
+	for _, field := range h.Newest.Header() {
+		if at := data.Rows.Header.Exact(field.Name); at >= 0 && field.Fixed != "" {
+			data.Rows.Header[at].Fixed = field.Fixed
+		}
+	}
+	return data, err
 }
 
-// contentOf returns a digest of an extract's cells, and of how they read.
-func contentOf(x *extracts.Extract) string {
-	columns, _ := json.Marshal(x.Columns)
-	return durable.DigestOf(append(columns, x.Data.XXH128...)).XXH128
+// addDays makes each day of a history a part. One that is not stored by day is one part.
+func addDays(run *engine.Run, data *destination.Data, h *extracts.History, rule *history.Rule, zone *time.Location) error {
+	days, err := h.Days(run)
+	if err != nil {
+		return err
+	}
+	byName := map[string]history.Day{}
+	for _, day := range days {
+		byName[day.Day] = day
+		if h.By == "" {
+			day.Digest = h.Fingerprint
+		}
+		data.Parts = append(data.Parts, destination.Part{Name: day.Day, Digest: day.Digest, Rows: day.Rows})
+	}
+	data.RowsOf = func(parts []destination.Part) engine.Rows {
+		chosen := make([]history.Day, len(parts))
+		for i, part := range parts {
+			chosen[i] = byName[part.Name]
+		}
+		return h.RowsOf(chosen, false)
+	}
+	names := h.Keys
+	if h.By != "" {
+		data.Layout, names = destination.Layout{Split: destination.ByDay, Zone: zone.String()}, []string{h.By}
+		if rule != nil {
+			names = append(names, rule.Within...)
+		}
+	} else if rule != nil {
+		data.Layout.Split = destination.ByLayer
+		data.Since = func(digest string) (engine.Rows, bool, error) { return h.Since(run, digest) }
+	}
+	for _, name := range names {
+		at, err := h.Header.Find(name)
+		if err != nil {
+			return fmt.Errorf("history: %w", err)
+		}
+		data.Layout.Columns = append(data.Layout.Columns, h.Header[at].Name)
+	}
+	return nil
 }
 
 // addAllExtracts makes each completed extract a part, with a last column for its number.
@@ -67,7 +112,11 @@ func addAllExtracts(data *destination.Data, view *extracts.View) error {
 		if err != nil {
 			return err
 		}
-		own, name := x.Table(), strconv.Itoa(e.Number)
+		alone, err := x.Alone()
+		if err != nil {
+			return err
+		}
+		own, name := alone.Rows(false), strconv.Itoa(e.Number)
 		if _, err := own.Header.Find(number.Name); err == nil {
 			return fmt.Errorf("%s has a column %s, which mode append adds; rename it", x.Name, number.Name)
 		}
@@ -76,7 +125,7 @@ func addAllExtracts(data *destination.Data, view *extracts.View) error {
 			b.Add(b.ConstantColumn(name))
 			return nil
 		})
-		data.Parts = append(data.Parts, destination.Part{Name: name, Digest: contentOf(x), Rows: x.Rows})
+		data.Parts = append(data.Parts, destination.Part{Name: name, Digest: alone.Fingerprint, Rows: x.Rows})
 	}
 	pruned, err := view.Pruned()
 	if err != nil {

@@ -111,8 +111,10 @@ func (log *exportLog) work(export config.Export) (w exportWork, err error) {
 		w.extracts = slices.DeleteFunc(slices.Clone(log.flagged), func(e extracts.Entry) bool {
 			return slices.Contains(last.Has, revisionOf(e))
 		})
-		w.isDue = len(w.extracts) > 0
-		return w, nil
+		if w.isDue = len(w.extracts) > 0; w.isDue && log.view.HistoryRule() != nil {
+			w.extracts, err = log.withLater(export, w.extracts[0])
+		}
+		return w, err
 	}
 	latest, err := log.view.Latest()
 	if latest == nil {
@@ -120,12 +122,15 @@ func (log *exportLog) work(export config.Export) (w exportWork, err error) {
 	}
 	w.extracts = []extracts.Entry{*latest}
 	held := w.extracts
-	if export.Mode == destination.Append {
+	text := []byte(export.Mode)
+	if rule := log.view.HistoryRule(); rule != nil || export.Mode == destination.Append {
+		if rule != nil {
+			text = fmt.Append(text, rule.By, rule.Within, rule.Keys, rule.Gaps, rule.Zone)
+		}
 		if held, err = log.view.Entries(); err != nil {
 			return w, err
 		}
 	}
-	text := []byte(export.Mode)
 	for _, e := range held {
 		if e.Status == extracts.Completed {
 			text = append(text, " "+revisionOf(e)...)
@@ -136,14 +141,31 @@ func (log *exportLog) work(export config.Export) (w exportWork, err error) {
 	return w, nil
 }
 
+// withLater returns the extracts whose files hold an extract of a history, oldest first: of those from it on, the newest
+// for each name.
+func (log *exportLog) withLater(export config.Export, first extracts.Entry) ([]extracts.Entry, error) {
+	later, err := log.view.Since(first.Date)
+	named := map[string]bool{}
+	later = slices.DeleteFunc(later, func(e extracts.Entry) bool {
+		name := export.For(e, log.view.HistoryRule().Zone).To
+		if e.Status != extracts.Completed || extracts.NewestFirst(e, first) > 0 || named[name] {
+			return true
+		}
+		named[name] = true
+		return false
+	})
+	slices.Reverse(later)
+	return later, err
+}
+
 func revisionOf(e extracts.Entry) string { return fmt.Sprintf("%d.%d", e.Number, e.Revision) }
 
 // note records an attempt.
 func (log *exportLog) note(export config.Export, w exportWork, failed []*ExportError, now time.Time) {
 	last := log.attempts[export.String()]
-	attempt := exportAttempt{Has: slices.Clone(last.Has), Holds: w.holds}
-	for _, e := range w.extracts {
-		if !w.isTable && !slices.ContainsFunc(failed, func(f *ExportError) bool { return f.Extract.Number == e.Number }) {
+	attempt, isHistory := exportAttempt{Holds: w.holds}, log.view.HistoryRule() != nil
+	for _, e := range log.flagged {
+		if !w.isTable && !slices.ContainsFunc(failed, func(f *ExportError) bool { return isHistory || f.Extract.Number == e.Number }) {
 			attempt.Has = append(attempt.Has, revisionOf(e))
 		}
 	}

@@ -47,7 +47,7 @@ func TestWrongSettings(t *testing.T) {
 		"streams.a.export = 's3://bucket/a.csv'":  "export starts with s3://",
 		"streams.a.source = 'sftp://host/*.csv'":  "source starts with sftp://",
 		"store = 's3://bucket'":                   "store starts with s3://",
-		"streams.a.export = 'x.duckdb'":           "an extension that weft does not write",
+		"streams.a.export = 'x.duckdb'":           "name its table",
 		"streams.a.export = 'x.parquet.gz'":       "an extension that weft does not write",
 		"streams = { a.export = 'Out/{date}.csv', b.export = './out/{date}.csv' }": "overwrite each other's export",
 		"streams = { a.export = '{stream}{extract}.csv', a1.export = 'a1.csv' }":   "overwrite each other's export",

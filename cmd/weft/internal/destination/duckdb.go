@@ -1,0 +1,84 @@
+package destination
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync/atomic"
+
+	"github.com/weft/weft/cmd/weft/internal/database"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/scratch"
+	"github.com/weft/weft/internal/typing"
+)
+
+var duckDB = &dialect{
+	kind:          database.DuckDB,
+	defaultSchema: "SELECT current_schema()",
+	ignoresCase:   true, ignoresTableCase: true,
+	utcSuffix: "+00:00",
+	types: typeNames{
+		text: "VARCHAR", integer: "BIGINT", date: "DATE", time: "TIMESTAMP", zonedTime: "TIMESTAMPTZ", boolean: "BOOLEAN",
+		maxDigits: typing.MaxPrecision, maxPlaces: typing.MaxPrecision, key: "VARCHAR",
+	},
+	begin: beginDuckDB,
+	describe: `SELECT column_name, data_type FROM duckdb_columns()
+		WHERE database_name = current_database() AND lower(schema_name) = lower($1) AND lower(table_name) = lower($2)
+		AND table_oid IN (SELECT table_oid FROM duckdb_tables()) ORDER BY column_index`,
+	alter: alterInPlace,
+	copy:  copyDuckDB,
+}
+
+// beginDuckDB needs no lock, since only one connection at a time has the file.
+func beginDuckDB(s *session) error {
+	// The file's name is that of the database, and may also be that of the schema.
+	name, err := s.text("SELECT current_database()")
+	if err != nil {
+		return err
+	}
+	s.prefix = database.QuoteName(name) + "." + s.prefix
+	return s.do("BEGIN", "CREATE SCHEMA IF NOT EXISTS "+strings.TrimSuffix(s.prefix, "."), s.createRecordTable())
+}
+
+// copyDuckDB goes through a CSV file, which DuckDB reads on every core.
+func copyDuckDB(s *session, table string, rows *typedRows) (int64, error) {
+	file, err := scratch.Create(s.run.SpillDir)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Discard()
+	var longest atomic.Int64
+	err = rows.write(s.run, file, func(dst []byte, _ []column, cells [][]string) []byte {
+		for row := range cells[0] {
+			start := len(dst)
+			for _, column := range cells {
+				dst = append(engine.AppendCell(dst, column[row]), ',')
+			}
+			dst = append(dst, '\n') // after a further, empty cell, so that no line is blank
+			for size, known := int64(len(dst)-start), longest.Load(); size > known && !longest.CompareAndSwap(known, size); {
+				known = longest.Load()
+			}
+		}
+		return dst
+	})
+	if err != nil || rows.count.Load() == 0 {
+		return 0, err
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return 0, err
+	}
+	path := file.Name()
+	if _, err := os.Stat(path); err != nil { // it has no name, so that a kill leaves nothing behind
+		path = fmt.Sprint("/dev/fd/", file.Fd())
+	}
+	var types strings.Builder
+	for i, c := range rows.columns {
+		fmt.Fprintf(&types, "c%d: '%s', ", i, c.SQL)
+	}
+	const usualLine = 1 << 20
+	line := max(2*longest.Load(), usualLine)
+	return s.exec(fmt.Sprintf(`INSERT INTO %s (%s) SELECT * EXCLUDE (rest) FROM read_csv($1, columns = {%srest: 'VARCHAR'},
+		auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', new_line = '\n', max_line_size = %d, buffer_size = %d)`,
+		table, sqlNames(rows.columns), &types, line, 2*line), path)
+}
