@@ -65,8 +65,10 @@ func TestTableAppendsEveryExtractOnce(t *testing.T) {
 
 		// Pruned extracts stay in the table, also when it is sent all that is left.
 		w.project.Now = func() time.Time { return time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC) }
-		if pruned, err := w.project.Prune(w.Context(), false); len(pruned) != 2 {
-			w.Fatal(pruned, err)
+		_, err := w.project.Prune(w.Context(), false)
+		w.check(err)
+		if _, err := w.project.Extract("ads@2"); err == nil {
+			w.Fatal("ads@2 is not pruned")
 		}
 		w.exec(`ALTER TABLE t DROP COLUMN "More"`)
 		w.fetch("N,More,Name / 6,z,e")
