@@ -74,12 +74,8 @@ func summarize(in *plan.Node, sums *summary.Plan) *plan.Node {
 		behind = append(behind, []int{key})
 	}
 	for _, call := range sums.Calls {
-		var read []int
-		if call.Argument != nil {
-			read = call.Argument.Columns()
-		}
-		out.Reading(read...)
-		behind = append(behind, read)
+		out.Reading(call.Columns()...)
+		behind = append(behind, call.Columns())
 		out.AnyOrder = out.AnyOrder && slices.Contains([]string{"sum", "count", "avg", "median", "count_distinct"}, call.Function)
 	}
 	for i, result := range sums.Results {

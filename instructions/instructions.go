@@ -55,6 +55,7 @@ var all = []*spec.Spec{
 	&splitdownSpec,
 	&splitfieldSpec,
 	&sumupSpec,
+	&windowSpec,
 }
 
 // Find returns the instruction of this name, or nil.

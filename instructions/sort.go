@@ -30,17 +30,25 @@ type sortOptions struct {
 
 func (o *sortOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	keys := c.DistinctColumns(in.Header, o.Keys)
-	if len(o.Reverse) > 1 && len(o.Reverse) != len(o.Keys) {
-		c.Errorf(c.At(&o.Reverse), "reverse has %d flags, and keys has %d; give one flag, or one per key",
-			len(o.Reverse), len(o.Keys))
-	}
+	reverse := reverseFlags(c, &o.Reverse, "keys", len(keys))
 	keysOf := func(b *engine.Batch) ([]string, error) {
 		by := engine.Make[orderby.Ordering](b.Arena, len(keys))
 		for i, key := range keys {
-			reverse := len(o.Reverse) > 0 && o.Reverse[i%len(o.Reverse)]
-			by[i] = orderby.Ordering{Column: b.Columns[key], Field: in.Header[key], Reverse: reverse}
+			by[i] = orderby.Ordering{Column: b.Columns[key], Field: in.Header[key], Reverse: reverse[i]}
 		}
 		return orderby.Keys(b, c.Scope.Zone, by...)
 	}
 	return in.Apply(in.Header, func(rows engine.Rows) engine.Rows { return orderby.Sort(rows, keysOf) }).Reading(keys...)
+}
+
+// reverseFlags returns a flag for each of the n columns that another option lists.
+func reverseFlags(c *spec.Context, given *[]bool, option string, n int) []bool {
+	flags := make([]bool, n)
+	if len(*given) > 1 && len(*given) != n && !c.Failed() {
+		c.Errorf(c.At(given), "reverse has %d flags, and %s has %d; give one flag, or one per key", len(*given), option, n)
+	}
+	for i := 0; i < n && len(*given) > 0; i++ {
+		flags[i] = (*given)[i%len(*given)]
+	}
+	return flags
 }

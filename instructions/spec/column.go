@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression/pattern"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -37,8 +38,50 @@ func (c *Context) Find(h engine.Header, column Column) (int, bool) {
 	return (column.Index + len(h)) % len(h), true
 }
 
-// Columns is [Context.Column] for each column.
+// Expand replaces each pattern of a list with the columns whose names it matches, but for those that the list has
+// already. As with a name, letter case counts only if some column matches with it. To match none is an error.
+func (c *Context) Expand(h engine.Header, columns []Column) []Column {
+	if !slices.ContainsFunc(columns, func(column Column) bool { return column.Pattern }) {
+		return columns
+	}
+	listed := map[string]bool{}
+	for _, column := range columns {
+		if column.ByIndex && column.Index >= -len(h) && column.Index < len(h) {
+			listed[h[(column.Index+len(h))%len(h)].Name] = true
+		} else if position, err := h.Find(column.Name); err == nil && !column.Pattern {
+			listed[h[position].Name] = true
+		}
+	}
+	var expanded []Column
+	for _, column := range columns {
+		if !column.Pattern {
+			expanded = append(expanded, column)
+			continue
+		}
+		names := namesMatching(h, column.Name)
+		if len(names) == 0 {
+			names = namesMatching(h, "(?i)"+column.Name)
+		}
+		if len(names) == 0 {
+			c.Errorf(column.At, "no column matches %s; %s", phrase.Quote(column.Name), phrase.Suggest(column.Name, h.Names()))
+		}
+		for _, name := range names {
+			if !listed[name] {
+				expanded, listed[name] = append(expanded, Column{Name: name, At: column.At}), true
+			}
+		}
+	}
+	return expanded
+}
+
+func namesMatching(h engine.Header, text string) []string {
+	p, err := pattern.Compile(text)
+	return slices.DeleteFunc(h.Names(), func(name string) bool { return err != nil || !p.Matches(name) })
+}
+
+// Columns is [Context.Column] for each column, after [Context.Expand].
 func (c *Context) Columns(h engine.Header, columns []Column) []int {
+	columns = c.Expand(h, columns)
 	positions := make([]int, len(columns))
 	for i, column := range columns {
 		positions[i] = c.Column(h, column)
@@ -49,7 +92,7 @@ func (c *Context) Columns(h engine.Header, columns []Column) []int {
 // DistinctColumns is [Context.Columns] for a list that may name each column only once. It leaves out wrong ones.
 func (c *Context) DistinctColumns(h engine.Header, columns []Column) []int {
 	positions, seen := make([]int, 0, len(columns)), make([]bool, len(h))
-	for _, column := range columns {
+	for _, column := range c.Expand(h, columns) {
 		switch position, ok := c.Find(h, column); {
 		case !ok:
 		case seen[position]:

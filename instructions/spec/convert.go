@@ -16,7 +16,10 @@ import (
 func convert(from item, to reflect.Type) (any, bool) {
 	text, isText := asText(from.value)
 	_, isCell := from.value.(expression.Cell)
+	_, isColumn := from.value.(Column)
 	switch {
+	case isColumn:
+		return from.value, true
 	case to == columnType && isText:
 		return Column{Name: text, At: from.at}, true
 	case to == columnType:

@@ -1,11 +1,13 @@
 package spec
 
 import (
+	"errors"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/expression/pattern"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -124,9 +126,30 @@ func (c *Context) constant(o Option, e *expression.Expression) (any, bool) {
 			o.Name, phrase.Quote(name))
 		return nil, false
 	}
+	if argument, ok := e.Matching(); ok {
+		return c.columnPattern(o, e.Span(), argument)
+	}
 	value, err := e.Constant(c.Scope)
 	c.Check(Formula{Text: Text{At: e.Span()}}, err)
 	return value, err == nil
+}
+
+// columnPattern returns the column that stands for matching(argument).
+func (c *Context) columnPattern(o Option, at Position, argument *expression.Expression) (any, bool) {
+	if o.kind != reflect.SliceOf(columnType) {
+		c.Errorf(at, "matching stands for a list of existing columns, which %s does not take; %s", o.Name, o.advice())
+		return nil, false
+	}
+	value, err := argument.Constant(c.Scope)
+	text, isText := asText(value)
+	if err == nil && !isText {
+		err = errors.New(`matching takes a regular expression as text, as in matching("^utm_")`)
+	}
+	if err == nil {
+		_, err = pattern.Compile(text)
+	}
+	c.Check(Formula{Text: Text{At: argument.Span()}}, err)
+	return Column{Name: text, Pattern: true, At: at}, err == nil
 }
 
 func (c *Context) set(o Option, field reflect.Value, from item) bool {

@@ -79,6 +79,8 @@ type Column struct {
 	// Index counts if ByIndex is set: 0 is the first column and -1 the last.
 	Index   int
 	ByIndex bool
+	// Pattern is set if the script wrote matching(Name). Only a list has such a column; see [Context.Expand].
+	Pattern bool
 	At      Position
 }
 

@@ -29,7 +29,7 @@ func Aggregates() []FunctionDoc {
 }
 
 var aggregateNames = sync.OnceValue(func() (names []string) {
-	for _, f := range Aggregates() {
+	for _, f := range append(Aggregates(), WindowFunctions()...) {
 		names = append(names, f.Name)
 	}
 	return names
@@ -38,16 +38,26 @@ var aggregateNames = sync.OnceValue(func() (names []string) {
 // Aggregate is a call such as sum({Spend}), which the caller works out for each group.
 type Aggregate struct {
 	Function string
-	// Argument is bound to the rows of the group. It is nil for count().
+	// Argument is bound to the rows of the group. It is nil for count() and the ranks.
 	Argument *Program
 	// Separator goes between the items of list.
 	Separator string
+	// Distance is how far lag or lead goes.
+	Distance Distance
+}
+
+// Columns returns the columns that the argument reads.
+func (a Aggregate) Columns() []int {
+	if a.Argument == nil {
+		return nil
+	}
+	return a.Argument.Columns()
 }
 
 // Type returns the type of the call's result.
 func (a Aggregate) Type() engine.Type {
 	switch a.Function {
-	case "min", "max", "first", "last":
+	case "min", "max", "first", "last", "lag", "lead":
 		return a.Argument.Type()
 	case "list":
 		return engine.TextType
@@ -90,17 +100,30 @@ func (g *Grouping) key(b *binder, name string, at diagnostic.Span) value {
 }
 
 func (g *Grouping) call(b *binder, n *syntax.Node) value {
-	rows := newBinder(n, g.rows, g.scope)
-	call, name := rows.aggregateCall(n)
-	if len(rows.errors) > 0 {
-		b.errors = append(b.errors, rows.errors...)
-		return value{}
+	if (Aggregate{Function: n.Text}).IsWindowFunction() {
+		return b.refuseAggregate(n)
 	}
-	g.Calls, g.groups = append(g.Calls, call), append(g.groups, engine.Field{Name: name, Type: call.Type()})
-	b.header = g.groups
-	v := b.columnAt(len(g.groups) - 1)
-	v.name = name
+	call, v := b.callColumn(n, g.rows, &g.groups)
+	if call.Function != "" {
+		g.Calls = append(g.Calls, call)
+	}
 	return v
+}
+
+// callColumn binds a call's argument to some rows, and adds a column for its result to the binder's header. After an
+// error it returns zero values.
+func (b *binder) callColumn(n *syntax.Node, rows engine.Header, header *engine.Header) (Aggregate, value) {
+	inner := newBinder(n, rows, &b.scope)
+	call, name := inner.aggregateCall(n)
+	if len(inner.errors) > 0 {
+		b.errors = append(b.errors, inner.errors...)
+		return Aggregate{}, value{}
+	}
+	*header = append(*header, engine.Field{Name: name, Type: call.Type()})
+	b.header = *header
+	v := b.columnAt(len(b.header) - 1)
+	v.name = name
+	return call, v
 }
 
 // aggregateCall also returns how messages name the call.
@@ -114,6 +137,8 @@ func (b *binder) aggregateCall(n *syntax.Node) (call Aggregate, name string) {
 	call.Function = n.Text
 	args := b.bindAll(n.Args)
 	switch {
+	case call.IsWindowFunction():
+		return b.windowCall(n, args), n.Text + "(...)"
 	case n.Text == "count" && len(args) == 0:
 		return call, "count()"
 	case len(args) > 0 && b.refuseQuotedName(n.Args[0]):
@@ -142,6 +167,10 @@ func (b *binder) aggregateCall(n *syntax.Node) (call Aggregate, name string) {
 
 // refuseAggregate answers an aggregate call that is out of place, or is meant as Python's function of that name.
 func (b *binder) refuseAggregate(n *syntax.Node) value {
+	if (Aggregate{Function: n.Text}).IsWindowFunction() {
+		return b.errorf(n.At, "%s looks at a row's neighbours, and only in window; "+
+			`write window(order = "Column", {New} = %s)`, n.Text, n.Span().Text())
+	}
 	instead, ok := map[string]string{
 		"min": "least(a, b)", "max": "greatest(a, b)", "sum": "num(a) + b", "first": "list[0]", "last": "list[-1]",
 		"count": "len(list)", "list": "[a, b]",
@@ -149,6 +178,6 @@ func (b *binder) refuseAggregate(n *syntax.Node) value {
 	if !ok {
 		instead = "the arithmetic out"
 	}
-	return b.errorf(n.At, "%s takes one value from each row of a group, and only in aggregate and pivot; "+
+	return b.errorf(n.At, "%s takes one value from each row of a group, and only in aggregate, pivot and window; "+
 		"within a row, write %s", n.Text, instead)
 }

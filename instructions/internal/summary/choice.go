@@ -19,34 +19,41 @@ type choice struct {
 	texts, ranks mem.Strings
 }
 
-// preference reports whether a row's value should replace the one that its group has.
-type preference func(c *choice, group int, v *values, row int) bool
+// preference reports whether a value should replace that of an earlier row, given their ranks. Those of first and last
+// are the rows' keys in a window's order, and otherwise empty.
+type preference func(rank, earlier string) bool
 
-func isFirst(*choice, int, *values, int) bool { return false }
+func isLower(rank, earlier string) bool { return rank < earlier }
 
-func isLast(*choice, int, *values, int) bool { return true }
+func isHigher(rank, earlier string) bool { return rank > earlier }
 
-func isLower(c *choice, group int, v *values, row int) bool { return v.ranks[row] < c.ranks.At(group) }
-
-func isHigher(c *choice, group int, v *values, row int) bool { return v.ranks[row] > c.ranks.At(group) }
+func isNotLower(rank, earlier string) bool { return rank >= earlier }
 
 func startChoice(prefers preference) func(setup) accumulator {
 	return func(s setup) accumulator { return &choice{groups: s.groups, prefers: prefers} }
 }
 
 func (c *choice) add(rows *groupby.Rows, v values) error {
+	ranks := v.ranks
+	if ranks == nil {
+		ranks = v.order
+	}
 	return c.notations.Update(rows, func(notations []**scalar.Notation) error {
 		before := c.texts.Bytes() + c.ranks.Bytes()
-		if c.texts.Extend(rows.Count()); v.ranks != nil {
+		if c.texts.Extend(rows.Count()); ranks != nil {
 			c.ranks.Extend(rows.Count())
 		}
 		for row, group := range rows.Groups {
-			if v.isEmpty(row) || *notations[row] != nil && !c.prefers(c, int(group), &v, row) {
+			var rank, earlier string
+			if ranks != nil {
+				rank, earlier = ranks[row], c.ranks.At(int(group))
+			}
+			if v.isEmpty(row) || *notations[row] != nil && !c.prefers(rank, earlier) {
 				continue
 			}
 			*notations[row] = v.column.Notation(row)
-			if c.texts.Set(int(group), v.texts[row]); v.ranks != nil {
-				c.ranks.Set(int(group), v.ranks[row])
+			if c.texts.Set(int(group), v.texts[row]); ranks != nil {
+				c.ranks.Set(int(group), rank)
 			}
 		}
 		c.groups.Charge(c.texts.Bytes() + c.ranks.Bytes() - before)
@@ -54,11 +61,11 @@ func (c *choice) add(rows *groupby.Rows, v values) error {
 	})
 }
 
-func (c *choice) results(b *engine.Batch, first int) (engine.Column, error) {
+func (c *choice) results(b *engine.Batch, groups []int32) (engine.Column, error) {
 	cells := engine.Make[cell](b.Arena, b.Len)
-	for i := range cells {
-		if notation := c.notations.At(first + i); notation != nil {
-			cells[i] = cell{c.texts.At(first + i), notation}
+	for i, group := range groups {
+		if notation := c.notations.At(int(group)); notation != nil {
+			cells[i] = cell{c.texts.At(int(group)), notation}
 		}
 	}
 	return cellColumn(b, cells), nil

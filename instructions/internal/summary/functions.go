@@ -14,14 +14,55 @@ import (
 type accumulator interface {
 	// add is called on every core.
 	add(rows *groupby.Rows, v values) error
-	// results returns the aggregate of each of the batch's groups, which start at first.
-	results(b *engine.Batch, first int) (engine.Column, error)
+	// results returns the aggregate of a group for each row of the batch.
+	results(b *engine.Batch, groups []int32) (engine.Column, error)
+}
+
+// accumulators has an accumulator for each call, or nil if something else works that out.
+type accumulators []accumulator
+
+func (all accumulators) add(rows *groupby.Rows, values []values) (err error) {
+	for i, a := range all {
+		if a != nil && err == nil {
+			err = a.add(rows, values[i])
+		}
+	}
+	return err
+}
+
+// finish follows the last add.
+func (all accumulators) finish() (err error) {
+	for _, a := range all {
+		if s, ok := a.(*sorting); ok && err == nil {
+			err = s.finish()
+		}
+	}
+	return err
+}
+
+func (all accumulators) results(b *engine.Batch, groups []int32) (columns []engine.Column, err error) {
+	columns = engine.Make[engine.Column](b.Arena, len(all))
+	for i, a := range all {
+		if a != nil && err == nil {
+			columns[i], err = a.results(b, groups)
+		}
+	}
+	return columns, err
+}
+
+func (all accumulators) free() {
+	for _, a := range all {
+		if s, ok := a.(*sorting); ok {
+			s.sorter.Free()
+		}
+	}
 }
 
 type function struct {
 	reads      reading
 	groupBytes int
 	start      func(setup) accumulator
+	slide      func(expression.Aggregate) frame
 }
 
 // setup is what an accumulator starts with.
@@ -32,16 +73,18 @@ type setup struct {
 }
 
 var functions = map[string]function{
-	"count":          {asText, subtotalBytes, startTotals(countOf)},
-	"sum":            {asNumber, subtotalBytes, startTotals(sumOf)},
-	"avg":            {asNumber, subtotalBytes, startTotals(averageOf)},
-	"first":          {asText, cellBytes, startChoice(isFirst)},
-	"last":           {asText, cellBytes, startChoice(isLast)},
-	"min":            {asRank, 2 * cellBytes, startChoice(isLower)},
-	"max":            {asRank, 2 * cellBytes, startChoice(isHigher)},
-	"median":         {asNumber, cellBytes, startMedian},
-	"count_distinct": {asText, cellBytes, startCountDistinct},
-	"list":           {asText, cellBytes, startList},
+	"count": {asText, subtotalBytes, startTotals(countOf), slideTotal(countOf)},
+	"sum":   {asNumber, subtotalBytes, startTotals(sumOf), slideTotal(sumOf)},
+	"avg":   {asNumber, subtotalBytes, startTotals(averageOf), slideTotal(averageOf)},
+	"first": {asText, cellBytes, startChoice(isLower), slideChoice(isLower)},
+	"last":  {asText, cellBytes, startChoice(isNotLower), slideChoice(isNotLower)},
+	"min":   {asRank, 2 * cellBytes, startChoice(isLower), slideChoice(isLower)},
+	"max":   {asRank, 2 * cellBytes, startChoice(isHigher), slideChoice(isHigher)},
+	"median": {asNumber, cellBytes, startMedian,
+		func(expression.Aggregate) frame { return &medianFrame{upper: half{isUpper: true}} }},
+	"count_distinct": {asText, cellBytes, startCountDistinct, func(expression.Aggregate) frame { return distinctFrame{} }},
+	"list": {asText, cellBytes, startList,
+		func(call expression.Aggregate) frame { return &listFrame{list: list{separator: call.Separator}} }},
 }
 
 // reading is how a function reads its argument.
@@ -67,6 +110,7 @@ type values struct {
 	column  engine.Column
 	texts   []string
 	ranks   []string // see [orderby.Keys]
+	order   []string // the key of each row in a window's order, if it has one
 }
 
 func (v *values) isEmpty(row int) bool {
@@ -95,10 +139,24 @@ func (a *argument) read(b *engine.Batch) (v values, err error) {
 		v.numbers, err = a.program.Numbers(b)
 		return v, err
 	}
-	if v.column, err = a.program.Column(b); err != nil {
+	column, err := a.program.Column(b)
+	if err != nil {
 		return v, err
 	}
-	v.texts = b.TextsOf(v.column)
+	return a.readCells(b, column)
+}
+
+// readAgain reads a column in which the argument's values were held. They have been read once without an error.
+func (a *argument) readAgain(b *engine.Batch, column int) (v values, err error) {
+	if a.reads != asNumber {
+		return a.readCells(b, b.Columns[column])
+	}
+	v.numbers, err = b.Numbers(column, "")
+	return v, err
+}
+
+func (a *argument) readCells(b *engine.Batch, column engine.Column) (v values, err error) {
+	v.column, v.texts = column, b.TextsOf(column)
 	if a.reads == asRank {
 		field := engine.Field{Type: a.program.Type()}
 		if columns := a.program.Columns(); len(columns) == 1 {

@@ -113,17 +113,17 @@ func (s *sorting) finish() error {
 	})
 }
 
-func (s *sorting) results(b *engine.Batch, first int) (engine.Column, error) {
+func (s *sorting) results(b *engine.Batch, groups []int32) (engine.Column, error) {
 	texts := engine.MakeDirty[string](b.Arena, b.Len)
-	for i := range texts {
-		if texts[i] = s.texts.At(first + i); s.counts.At(first+i) == 0 {
+	for i, group := range groups {
+		if texts[i] = s.texts.At(int(group)); s.counts.At(int(group)) == 0 {
 			texts[i] = s.ofNothing
 		}
 	}
 	if s.notations == nil {
 		return b.TextColumn(texts), nil
 	}
-	return b.WithNotations(b.TextColumn(texts), func(row int) *scalar.Notation { return s.notations[first+row] }), nil
+	return b.WithNotations(b.TextColumn(texts), func(row int) *scalar.Notation { return s.notations[groups[row]] }), nil
 }
 
 type median struct{ middle scalar.Number }
@@ -148,12 +148,18 @@ func (m *median) next(_, text string, position, count int64) error {
 	}
 	n, _, err := scalar.ParseNumber(text, scalar.Point)
 	if err == nil && position > lower {
-		if n, err = n.Add(m.middle); err == nil {
-			n, err = n.Mul(scalar.NewNumber(5, 1))
-		}
+		n, err = halfway(n, m.middle)
 	}
 	m.middle = n
 	return err
+}
+
+func halfway(a, b scalar.Number) (scalar.Number, error) {
+	sum, err := a.Add(b)
+	if err != nil {
+		return sum, err
+	}
+	return sum.Mul(scalar.NewNumber(5, 1))
 }
 
 func (m *median) result(dst []byte) []byte {
@@ -199,7 +205,7 @@ func startList(s setup) accumulator {
 }
 
 func (*list) sortBy(_ *engine.Batch, v values) ([]engine.Column, []string) {
-	return []engine.Column{v.column}, nil
+	return []engine.Column{v.column}, v.order
 }
 
 func (l *list) next(_, text string, position, _ int64) error {

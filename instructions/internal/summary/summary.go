@@ -1,4 +1,4 @@
-// Package summary works out aggregates per group, for aggregate and pivot.
+// Package summary works out aggregates per group, for aggregate, pivot and window.
 //
 // Each aggregate function is an accumulator with a little state per group. Arguments are read on every core, and
 // taken in by one batch at a time, so that first, last and list see the rows in order. The functions that need all
@@ -32,9 +32,7 @@ func (p *Plan) Apply(in engine.Rows) engine.Rows {
 	for i, call := range p.Calls {
 		arguments[i] = argument{call.Argument, functions[call.Function].reads, in.Header, p.Zone}
 		step.GroupBytes += functions[call.Function].groupBytes
-		if call.Argument != nil {
-			used = append(used, call.Argument.Columns()...)
-		}
+		used = append(used, call.Columns()...)
 	}
 	step.Check = func(b *engine.Batch) error {
 		_, err := readAll(b, arguments)
@@ -45,41 +43,35 @@ func (p *Plan) Apply(in engine.Rows) engine.Rows {
 }
 
 func (p *Plan) run(g *groupby.Groups, arguments []argument) error {
-	accumulators := make([]accumulator, len(p.Calls))
-	var sorted []*sorting
+	all := make(accumulators, len(p.Calls))
 	for i, call := range p.Calls {
-		accumulators[i] = functions[call.Function].start(setup{g, call, len(p.Calls)})
-		if s, ok := accumulators[i].(*sorting); ok {
-			sorted = append(sorted, s)
-			defer s.sorter.Free()
-		}
+		all[i] = functions[call.Function].start(setup{g, call, len(p.Calls)})
 	}
+	defer all.free()
 	err := g.Each(func(rows *groupby.Rows) error {
-		all, err := readAll(rows.Batch, arguments)
-		for i := 0; i < len(all) && err == nil; i++ {
-			err = accumulators[i].add(rows, all[i])
+		values, err := readAll(rows.Batch, arguments)
+		if err != nil {
+			return err
 		}
-		return err
+		return all.add(rows, values)
 	})
-	for i := 0; i < len(sorted) && err == nil; i++ {
-		err = sorted[i].finish()
+	if err == nil {
+		err = all.finish()
 	}
 	if err != nil {
 		return err
 	}
-	return g.Summarize(func(b *engine.Batch, first int) error { return p.complete(b, first, accumulators) })
+	return g.Summarize(func(b *engine.Batch, first int) error { return p.complete(b, first, all) })
 }
 
 // complete adds the results to a batch of keys.
-func (p *Plan) complete(b *engine.Batch, first int, accumulators []accumulator) error {
+func (p *Plan) complete(b *engine.Batch, first int, all accumulators) error {
 	results := slices.Clone(b.Columns)
-	for _, a := range accumulators {
-		column, err := a.results(b, first)
-		if err != nil {
-			return err
-		}
-		b.Add(column)
+	calls, err := all.results(b, engine.Sequence(b.Arena, first, first+b.Len))
+	if err != nil {
+		return err
 	}
+	b.Add(calls...)
 	for _, result := range p.Results {
 		column, err := result.Column(b)
 		if err != nil {

@@ -110,10 +110,10 @@ func (t *totals) of(group int) (Total, error) {
 	return total, err
 }
 
-func (t *totals) results(b *engine.Batch, first int) (engine.Column, error) {
+func (t *totals) results(b *engine.Batch, groups []int32) (engine.Column, error) {
 	numbers := engine.MakeDirty[scalar.Number](b.Arena, b.Len)
-	for i := range numbers {
-		total, err := t.of(first + i)
+	for i, group := range groups {
+		total, err := t.of(int(group))
 		if err == nil {
 			numbers[i], err = t.result(total)
 		}

@@ -60,6 +60,9 @@ func (r *Rows) IsFirst(row int) bool {
 
 func (r *Rows) first(row int) *firstRow { return r.firsts.At(int(r.Groups[row])) }
 
+// FirstPosition returns the position of the first row of a row's group.
+func (r *Rows) FirstPosition(row int) uint64 { return r.first(row).position }
+
 // FirstPlace returns where the first row of a row's group came from.
 func (r *Rows) FirstPlace(row int) engine.Place {
 	first := r.first(row)
@@ -150,10 +153,25 @@ func (g *Groups) thenEmit(change func(*Rows) error) func(*Rows) error {
 	}
 }
 
-// Twice is [Groups.Each] with look, which must leave the rows alone, and then [Groups.Map] with change.
+// Twice is [Groups.Hold] with look, and then [Held.Map] with change.
 func (g *Groups) Twice(look, change func(*Rows) error) error {
-	held := spill.NewBuffer(g.job.run, g.job.header)
+	held, err := g.Hold(look)
 	defer held.Free()
+	if err != nil {
+		return err
+	}
+	return held.Map(change)
+}
+
+// Held is the rows of a pass, kept to be read again.
+type Held struct {
+	groups *Groups
+	rows   *spill.Buffer
+}
+
+// Hold is [Groups.Each] with look, which must leave the rows alone, and keeps them. Free the result even after an error.
+func (g *Groups) Hold(look func(*Rows) error) (Held, error) {
+	held := Held{g, spill.NewBuffer(g.job.run, g.job.header)}
 	err := g.Each(func(rows *Rows) error {
 		if err := look(rows); err != nil {
 			return err
@@ -162,15 +180,18 @@ func (g *Groups) Twice(look, change func(*Rows) error) error {
 		for i, group := range rows.Groups {
 			groups[i] = uint64(group)
 		}
-		return held.Add(rows.Batch, nil, rows.Positions, groups)
+		return held.rows.Add(rows.Batch, nil, rows.Positions, groups)
 	})
 	if err != nil {
-		return err
+		return held, err
 	}
-	if err := held.Seal(); err != nil {
-		return err
-	}
-	return held.Each(func(b *engine.Batch, records []*spill.Record) error {
+	return held, held.rows.Seal()
+}
+
+// Map is [Groups.Map] for the rows that were held.
+func (h Held) Map(change func(*Rows) error) error {
+	g := h.groups
+	return h.rows.Each(func(b *engine.Batch, records []*spill.Record) error {
 		return g.thenEmit(change)(&Rows{
 			Batch: b, firsts: g.firsts, sources: g.sources.Sources(),
 			Groups:    recordWords[int32](b.Arena, records, groupWord),
@@ -178,6 +199,9 @@ func (g *Groups) Twice(look, change func(*Rows) error) error {
 		})
 	})
 }
+
+// Free gives the rows' memory and disk space back.
+func (h Held) Free() { h.rows.Free() }
 
 // Len returns the number of groups. Call it after [Groups.Each].
 func (g *Groups) Len() int { return g.firsts.Len() }

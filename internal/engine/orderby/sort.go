@@ -58,6 +58,8 @@ type Sorter struct {
 
 	mu    sync.Mutex
 	shape keyShape
+
+	entries []entry // of [Sorter.Sorted]
 }
 
 // NewSorter returns an empty sorter for rows of these columns.
@@ -67,8 +69,8 @@ func NewSorter(run *engine.Run, header engine.Header) *Sorter {
 	return &Sorter{buffer: buffer, shape: newKeyShape(0)}
 }
 
-// Add copies the rows of b, each with its key.
-func (s *Sorter) Add(b *engine.Batch, keys []string) error {
+// Add copies the rows of b, each with its key and any words.
+func (s *Sorter) Add(b *engine.Batch, keys []string, words ...[]uint64) error {
 	shape := newKeyShape(0)
 	for _, key := range keys {
 		shape.add(key)
@@ -76,7 +78,7 @@ func (s *Sorter) Add(b *engine.Batch, keys []string) error {
 	s.mu.Lock()
 	s.shape.merge(&shape)
 	s.mu.Unlock()
-	return s.buffer.Add(b, keys)
+	return s.buffer.Add(b, keys, words...)
 }
 
 // Each is [Buffer.Each] in the order of the keys.
@@ -86,9 +88,6 @@ func (s *Sorter) Each(visit func(*engine.Batch, []*spill.Record) error) error {
 	}
 	return s.emit(s.buffer, visit)
 }
-
-// Free gives the sorter's memory and disk space back.
-func (s *Sorter) Free() { s.buffer.Free() }
 
 func (s *Sorter) emit(buf *spill.Buffer, visit func(*engine.Batch, []*spill.Record) error) error {
 	defer buf.Free()

@@ -108,6 +108,21 @@ func (buf *Buffer) Add(b *engine.Batch, keys []string, words ...[]uint64) error 
 	return nil
 }
 
+// AddRecords is [Buffer.Add] for the rows of another buffer, with their keys and words.
+func (buf *Buffer) AddRecords(b *engine.Batch, records []*Record) error {
+	keys, words := engine.MakeDirty[string](b.Arena, b.Len), make([][]uint64, records[0].words())
+	for w := range words {
+		words[w] = engine.MakeDirty[uint64](b.Arena, b.Len)
+	}
+	for i, r := range records {
+		keys[i] = r.Key()
+		for w := range words {
+			words[w][i] = *r.Word(w)
+		}
+	}
+	return buf.Add(b, keys, words...)
+}
+
 // evict moves the pages that are in memory to disk, which leaves the budget to buffers that may still fit.
 func (buf *Buffer) evict() (err error) {
 	for i := range buf.pages {

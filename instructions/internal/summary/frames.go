@@ -1,0 +1,278 @@
+package summary
+
+import (
+	"container/heap"
+	"strings"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/mem"
+	"github.com/weft/weft/internal/scalar"
+)
+
+// frame is an aggregate over values that come and go. They leave in the order in which they came, and none is empty.
+type frame interface {
+	add(member) error
+	remove(member) error
+	result(to *frameResults, row int) error
+}
+
+// member is a value of a frame. It is valid only during the call that gets it.
+type member struct {
+	*values
+	row int
+	// cohort is the same for members that leave together: it is their day, or else their position.
+	cohort int64
+}
+
+// frameResults is a column of numbers or of cells.
+type frameResults struct {
+	batch   *engine.Batch
+	numbers []scalar.Number
+	cells   []cell
+}
+
+func (r *frameResults) number(row int) *scalar.Number {
+	if r.numbers == nil {
+		r.numbers = engine.Make[scalar.Number](r.batch.Arena, r.batch.Len)
+	}
+	return &r.numbers[row]
+}
+
+func (r *frameResults) cell(row int) *cell {
+	if r.cells == nil {
+		r.cells = engine.Make[cell](r.batch.Arena, r.batch.Len)
+	}
+	return &r.cells[row]
+}
+
+func (r *frameResults) column() engine.Column {
+	if r.numbers != nil {
+		return r.batch.NumberColumn(r.numbers)
+	}
+	return cellColumn(r.batch, r.cells)
+}
+
+// totalFrame is sum, count or avg. Its numbers are exact, so taking one out again leaves no error behind.
+type totalFrame struct {
+	total Total
+	of    func(Total) (scalar.Number, error)
+}
+
+func slideTotal(of func(Total) (scalar.Number, error)) func(expression.Aggregate) frame {
+	return func(expression.Aggregate) frame { return &totalFrame{of: of} }
+}
+
+func (f *totalFrame) add(m member) error {
+	if m.numbers == nil {
+		f.total.Count++
+		return nil
+	}
+	return f.total.Add(m.numbers[m.row])
+}
+
+func (f *totalFrame) remove(m member) (err error) {
+	if f.total.Count--; f.total.Count == 0 {
+		f.total = Total{}
+	} else if m.numbers != nil {
+		f.total.Sum, err = f.total.Sum.Sub(m.numbers[m.row])
+	}
+	return err
+}
+
+func (f *totalFrame) result(to *frameResults, row int) (err error) {
+	*to.number(row), err = f.of(f.total)
+	return err
+}
+
+// choiceFrame is first, last, min or max. It keeps only the members that may yet be chosen, the best one first.
+type choiceFrame struct {
+	beats      preference
+	candidates []candidate
+	texts      keeper
+}
+
+type candidate struct {
+	cell
+	rank   string
+	cohort int64
+}
+
+func slideChoice(beats preference) func(expression.Aggregate) frame {
+	return func(expression.Aggregate) frame { return &choiceFrame{beats: beats} }
+}
+
+func (f *choiceFrame) add(m member) error {
+	rank, n := "", len(f.candidates)
+	if m.ranks != nil {
+		rank = m.ranks[m.row]
+	}
+	for n > 0 && f.beats(rank, f.candidates[n-1].rank) {
+		n--
+	}
+	if f.candidates = f.candidates[:n]; n == 0 || f.candidates[n-1].cohort != m.cohort {
+		f.candidates = append(f.candidates, candidate{f.texts.cell(m), f.texts.keep(rank), m.cohort})
+	}
+	return nil
+}
+
+func (f *choiceFrame) remove(m member) error {
+	if len(f.candidates) > 0 && f.candidates[0].cohort == m.cohort {
+		f.candidates = f.candidates[1:]
+	}
+	return nil
+}
+
+func (f *choiceFrame) result(to *frameResults, row int) error {
+	if chosen := to.cell(row); len(f.candidates) > 0 {
+		*chosen = f.candidates[0].cell
+	}
+	return nil
+}
+
+// keeper copies short texts, many to an allocation.
+type keeper struct{ block []byte }
+
+func (k *keeper) keep(text string) string {
+	const blockSize = 1 << 10
+	if len(text) > cap(k.block)-len(k.block) {
+		k.block = make([]byte, 0, max(blockSize, len(text)))
+	}
+	k.block = append(k.block, text...)
+	return mem.View(k.block[len(k.block)-len(text):])
+}
+
+func (k *keeper) cell(m member) cell { return cell{k.keep(m.texts[m.row]), m.column.Notation(m.row)} }
+
+// distinctFrame is count_distinct. It has how often each text is there.
+type distinctFrame map[string]*int
+
+func (f distinctFrame) add(m member) error {
+	if count := f[m.texts[m.row]]; count != nil {
+		*count++
+	} else {
+		f[strings.Clone(m.texts[m.row])] = new(1)
+	}
+	return nil
+}
+
+func (f distinctFrame) remove(m member) error {
+	count := f[m.texts[m.row]]
+	if *count--; *count == 0 {
+		delete(f, m.texts[m.row])
+	}
+	return nil
+}
+
+func (f distinctFrame) result(to *frameResults, row int) error {
+	*to.number(row) = scalar.NewNumber(int64(len(f)), 0)
+	return nil
+}
+
+type listFrame struct {
+	list  list
+	cells []cell
+	texts keeper
+}
+
+func (f *listFrame) add(m member) error {
+	f.cells = append(f.cells, f.texts.cell(m))
+	return nil
+}
+
+func (f *listFrame) remove(member) error {
+	f.cells = f.cells[1:]
+	return nil
+}
+
+func (f *listFrame) result(to *frameResults, row int) error {
+	var notations scalar.NotationSet
+	for i, c := range f.cells {
+		if err := f.list.next("", c.text, int64(i), 0); err != nil {
+			return err
+		}
+		notations.Add(c.notation)
+	}
+	if joined := to.cell(row); len(f.cells) > 0 {
+		*joined = cell{mem.View(f.list.result(nil)), notations.Agreed()}
+	}
+	return nil
+}
+
+// medianFrame keeps the lower and the upper half of its numbers in two heaps. The lower has the odd one.
+type medianFrame struct {
+	lower, upper half
+	queue        []*heapNumber
+}
+
+func (f *medianFrame) add(m member) error {
+	n, into := &heapNumber{Number: m.numbers[m.row]}, &f.lower
+	if f.lower.Len() > 0 && n.Cmp(f.lower.numbers[0].Number) > 0 {
+		into = &f.upper
+	}
+	f.queue = append(f.queue, n)
+	heap.Push(into, n)
+	f.balance()
+	return nil
+}
+
+func (f *medianFrame) remove(member) error {
+	heap.Remove(f.queue[0].half, f.queue[0].index)
+	f.queue = f.queue[1:]
+	f.balance()
+	return nil
+}
+
+func (f *medianFrame) balance() {
+	if f.lower.Len() > f.upper.Len()+1 {
+		heap.Push(&f.upper, heap.Pop(&f.lower))
+	} else if f.lower.Len() < f.upper.Len() {
+		heap.Push(&f.lower, heap.Pop(&f.upper))
+	}
+}
+
+func (f *medianFrame) result(to *frameResults, row int) (err error) {
+	if middle := to.number(row); f.lower.Len() > f.upper.Len() {
+		*middle = f.lower.numbers[0].Number
+	} else if f.lower.Len() > 0 {
+		*middle, err = halfway(f.lower.numbers[0].Number, f.upper.numbers[0].Number)
+	}
+	return err
+}
+
+// half is a heap whose top is its highest number, or its lowest if it is the upper half.
+type half struct {
+	numbers []*heapNumber
+	isUpper bool
+}
+
+type heapNumber struct {
+	scalar.Number
+	half  *half
+	index int
+}
+
+func (h *half) Len() int { return len(h.numbers) }
+
+func (h *half) Less(i, j int) bool {
+	if h.isUpper {
+		i, j = j, i
+	}
+	return h.numbers[i].Cmp(h.numbers[j].Number) > 0
+}
+
+func (h *half) Swap(i, j int) {
+	h.numbers[i], h.numbers[j] = h.numbers[j], h.numbers[i]
+	h.numbers[i].index, h.numbers[j].index = i, j
+}
+
+func (h *half) Push(value any) {
+	n := value.(*heapNumber)
+	n.half, n.index, h.numbers = h, len(h.numbers), append(h.numbers, n)
+}
+
+func (h *half) Pop() any {
+	last := h.numbers[len(h.numbers)-1]
+	h.numbers = h.numbers[:len(h.numbers)-1]
+	return last
+}

@@ -1,0 +1,191 @@
+package summary
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/groupby"
+	"github.com/weft/weft/internal/engine/orderby"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/mem"
+)
+
+// sequence works out the calls of a window that depend on a row's neighbours.
+//
+// Only their arguments are sorted, by group and then in the window's order, each row with its number. A [scan] walks
+// through them and adds the results to a second sorter, under the row's number. That brings them back into the order
+// of the input.
+type sequence struct {
+	*Window
+	groups *groupby.Groups
+	calls  []orderedCall
+
+	counts             groupby.PerGroup[int] // of rows
+	added              int                   // guarded by the turn of counts
+	arguments, results *orderby.Sorter
+
+	inOrder  *orderby.Sorted // the results
+	turn     engine.Turn     // guards attached
+	attached int
+}
+
+type orderedCall struct {
+	expression.Aggregate
+	argument argument
+	index    int // among all calls
+}
+
+const (
+	countBytes    = 8
+	rowNumberWord = 0
+)
+
+func (s *sequence) start() {
+	width := 0
+	for _, call := range s.calls {
+		if call.Argument != nil {
+			width++
+		}
+	}
+	s.arguments = orderby.NewSorter(s.groups.Run(), make(engine.Header, width))
+	s.results = orderby.NewSorter(s.groups.Run(), make(engine.Header, len(s.calls)))
+}
+
+func (s *sequence) free() {
+	s.arguments.Free()
+	s.results.Free()
+}
+
+func (s *sequence) add(rows *groupby.Rows, all []values, order []string) error {
+	if len(s.calls) == 0 {
+		return nil
+	}
+	var first int
+	err := s.counts.Update(rows, func(counts []*int) error {
+		for _, count := range counts {
+			*count++
+		}
+		first, s.added = s.added, s.added+rows.Len
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	narrow := *rows.Batch
+	narrow.Columns = nil
+	for _, call := range s.calls {
+		if v := all[call.index]; v.numbers != nil {
+			narrow.Add(narrow.NumberColumn(v.numbers))
+		} else if call.Argument != nil {
+			narrow.Add(v.column)
+		}
+	}
+	keys, builder := engine.MakeDirty[string](rows.Arena, rows.Len), rows.Arena.Builder()
+	numbers := engine.MakeDirty[uint64](rows.Arena, rows.Len)
+	for row, group := range rows.Groups {
+		if builder.Bytes = binary.BigEndian.AppendUint32(builder.Bytes, uint32(group)); order != nil {
+			builder.Bytes = append(builder.Bytes, order[row]...)
+		}
+		keys[row], numbers[row] = builder.Done(), uint64(first+row)
+	}
+	return s.arguments.Add(&narrow, keys, numbers)
+}
+
+// finish works out the results. Each task takes a batch's worth of whole groups, or one larger group.
+func (s *sequence) finish() error {
+	if s.added == 0 {
+		return nil
+	}
+	sorted, err := s.arguments.Sorted()
+	if err != nil {
+		return err
+	}
+	run := s.groups.Run()
+	readers, size := make([]*reader, run.Workers), min(sorted.BatchRows(), run.BatchRows())
+	group, position := 0, 0
+	err = run.Produce(nil, func(a *engine.Arena) (engine.Task, error) {
+		if position == s.added {
+			return nil, nil
+		}
+		firstGroup, lo := group, position
+		for position == lo || position < s.added && position+s.counts.At(group)-lo <= size {
+			group, position = group+1, position+s.counts.At(group)
+		}
+		hi := position
+		return func() (*engine.Batch, error) {
+			own := &readers[engine.NewBatch(a, 0).Worker()]
+			if *own == nil {
+				*own = &reader{sorted: sorted, calls: s.calls, dated: s.Dated(), size: size}
+			}
+			(*own).start(lo, hi)
+			return nil, s.scan(a, *own, firstGroup)
+		}, nil
+	})
+	s.arguments.Free()
+	if err == nil {
+		s.inOrder, err = s.results.Sorted()
+	}
+	return err
+}
+
+// scan works out the calls for the rows of a reader, which start with those of a group.
+func (s *sequence) scan(a *engine.Arena, r *reader, group int) error {
+	scans := make([]scan, len(s.calls))
+	for i := range s.calls {
+		scans[i] = s.newScan(r, i)
+	}
+	here, bounds := cursor{reader: r}, stretch{r.lo, r.lo}
+	for lo := r.lo; lo < r.hi; lo += r.size {
+		a.Reset()
+		here.seek(lo)
+		if err := cmp.Or(r.err, context.Cause(s.groups.Run().Context())); err != nil {
+			return err
+		}
+		rows := here.chunk
+		groups, keys := engine.MakeDirty[stretch](a, rows.Len), engine.MakeDirty[string](a, rows.Len)
+		for row, record := range rows.records {
+			if lo+row == bounds.hi {
+				bounds, group = stretch{bounds.hi, bounds.hi + s.counts.At(group)}, group+1
+			}
+			groups[row] = bounds
+			keys[row] = mem.View(binary.BigEndian.AppendUint64(a.Bytes(8)[:0], *record.Word(rowNumberWord)))
+		}
+		out := engine.NewBatch(a, rows.Len)
+		for _, scan := range scans {
+			column, err := scan.next(out, rows, groups)
+			if err := cmp.Or(r.err, err); err != nil {
+				return err
+			}
+			out.Add(column)
+		}
+		if err := s.results.Add(out, keys); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// attach sets the columns of its calls for the next batch of the input.
+func (s *sequence) attach(b *engine.Batch, columns []engine.Column) error {
+	if len(s.calls) == 0 {
+		return nil
+	}
+	var first int
+	err := s.turn.Do(b, func() error {
+		first, s.attached = s.attached, s.attached+b.Len
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	records, err := s.inOrder.Range(b.Arena, first, first+b.Len)
+	if err != nil {
+		return err
+	}
+	for i, column := range s.inOrder.Batch(b.Arena, records).Columns {
+		columns[s.calls[i].index] = column
+	}
+	return nil
+}
