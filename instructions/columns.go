@@ -58,16 +58,21 @@ func lookupStream(c *spec.Context, option *string, choice extracts.Choice, names
 	if !ok {
 		return nil
 	}
+	return pickNamed(c, option, input.Node, names...)
+}
+
+// pickNamed is [lookupStream] for a stream that has been found.
+func pickNamed(c *spec.Context, option *string, stream *plan.Node, names ...string) *plan.Node {
 	columns := make([]int, len(names))
 	for i, name := range names {
 		var err error
-		if columns[i], err = input.Node.Header.Find(name); err != nil {
+		if columns[i], err = stream.Header.Find(name); err != nil {
 			c.Errorf(c.At(option), "stream %s needs the columns %s: %v",
 				phrase.Quote(*option), phrase.QuoteAll(names, "and"), err)
 			return nil
 		}
 	}
-	return input.Node.Pick(columns)
+	return stream.Pick(columns)
 }
 
 // withConstant returns a table with one more column, which has the same text in every row.

@@ -27,6 +27,8 @@ type edgeCase struct {
 	anyColumns bool
 	// always is rows that come at the end, whatever the input.
 	always string
+	// key, if set, takes the place of each Key that is not empty.
+	key string
 }
 
 var edgeHeader = engine.NewHeader("Day", "Key", "N")
@@ -51,10 +53,13 @@ var edgeCases = map[string]edgeCase{
 	"distinct":       {call: `"Key", "last"`, header: "Day,Key,N", full: fullRow, empty: ",,"},
 	"expect":         {call: `{Key} != "", action = "drop"`, header: "Day,Key,N", full: fullRow},
 	"expectheader":   {call: `["Day", "Key", "N"]`, header: "Day,Key,N", full: fullRow, empty: ",,"},
-	"extendmissing":  {call: `["Key", "X"]`, header: "Day,Key,N,X", full: fullRow + ",", empty: ",,,", anyColumns: true},
-	"fieldmap":       {call: `{K} = {Key}, {N} = {N} * 2`, header: "K,N", full: "a_b,5", empty: ","},
-	"filldown":       {call: `["Key", "N"]`, header: "Day,Key,N", full: fullRow, empty: ",,"},
-	"head":           {call: `77`, header: "Day,Key,N", full: fullRow, empty: ",,", anyColumns: true},
+	"explode": {call: `"Key", ["a", "b"]`,
+		header: "Day,a,b,N", full: `2026-01-05,1,,2.50 2026-01-05,,"x,",2.50`, empty: ",,,", key: `[{"a": 1}, {"b": "x,"}]`},
+	"extendmissing": {call: `["Key", "X"]`, header: "Day,Key,N,X", full: fullRow + ",", empty: ",,,", anyColumns: true},
+	"fieldmap":      {call: `{K} = {Key}, {N} = {N} * 2`, header: "K,N", full: "a_b,5", empty: ","},
+	"filldates":     {call: `"Day", "Key", stop = "2026-01-06", {N} = 0.5`, header: "Day,Key,N", full: fullRow + " 2026-01-06,a_b,0.5", empty: ",,"},
+	"filldown":      {call: `["Key", "N"]`, header: "Day,Key,N", full: fullRow, empty: ",,"},
+	"head":          {call: `77`, header: "Day,Key,N", full: fullRow, empty: ",,", anyColumns: true},
 	"join": {call: `how = "left", streams = "other", keys = "Key"`, header: "Day,Key,N,Name",
 		full: fullRow + ",x", empty: ",,,"},
 	"load":    {call: `"other", into = "main"`, header: "Key,Name", always: "a_b,x", anyColumns: true},
@@ -71,8 +76,10 @@ var edgeCases = map[string]edgeCase{
 	"sort":       {call: `["Key", "N"]`, header: "Day,Key,N", full: fullRow, empty: ",,"},
 	"splitdown":  {call: `"Key", "_"`, header: "Day,Key,N", full: "2026-01-05,a,2.50 2026-01-05,b,2.50", empty: ",,"},
 	"splitfield": {call: `"Key", "_", ["X", "Y"]`, header: "Day,Key,N,X,Y", full: fullRow + ",a,b", empty: ",,,,"},
+	"spread":     {call: `"N", "Day", "Day", true, "D"`, header: "Day,Key,N,D", full: fullRow + ",2026-01-05", empty: ",,,"},
 	"sql":        {call: `"SELECT Key, avg(N) AS N FROM main GROUP BY Key"`, header: "Key,N", full: "a_b,2.5", empty: ","},
 	"sumup":      {call: `{S} = {N}, by = "Key"`, header: "Day,Key,N,S", full: fullRow + ",2.5", empty: ",,,"},
+	"window":     {call: `"Key", "Day", {S} = sum({N}), {R} = rank(), {L} = lag({Key})`, header: "Day,Key,N,S,R,L", full: fullRow + ",2.5,1,", empty: ",,,,1,"},
 }
 
 var edgeStreams = map[string]string{
@@ -93,6 +100,7 @@ func TestEveryInstructionAtTheEdges(t *testing.T) {
 			}
 			t.Parallel()
 			e := newEdgeRunner(t, s.Name, c.call)
+			e.key = c.key
 			e.testFewRows(c)
 			if !c.anyColumns {
 				e.testMissingColumns()
@@ -108,6 +116,7 @@ func TestEveryInstructionAtTheEdges(t *testing.T) {
 type edgeRunner struct {
 	*testing.T
 	name, arguments string
+	key             string
 	env             dsl.Env
 }
 
@@ -121,7 +130,7 @@ func newEdgeRunner(t *testing.T, name, arguments string) edgeRunner {
 	}
 	catalog := extracts.Files(paths, format.Settings{}, nil)
 	t.Cleanup(func() { catalog.Close() })
-	return edgeRunner{t, name, arguments, dsl.Env{Catalog: catalog}}
+	return edgeRunner{T: t, name: name, arguments: arguments, env: dsl.Env{Catalog: catalog}}
 }
 
 func (e edgeRunner) call(more string) string {
@@ -131,6 +140,11 @@ func (e edgeRunner) call(more string) string {
 func (e edgeRunner) run(script string, header engine.Header, rows [][]string, limits engine.Limits) (string, error) {
 	run := engine.NewRun(e.Context(), limits)
 	defer run.Close()
+	for _, row := range rows {
+		if e.key != "" && len(row) > 1 && row[1] != "" {
+			row[1] = e.key
+		}
+	}
 	var out strings.Builder
 	write := func(result table.Stream) error { return format.Write(run, &out, "csv", handle.Rows(result)) }
 	_, err := dsl.Parse("script.weft", script).Run((*table.Run)(run), table.FromRows("input.csv", header, rows), e.env, write)

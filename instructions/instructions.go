@@ -36,8 +36,10 @@ var all = []*spec.Spec{
 	&distinctSpec,
 	&expectSpec,
 	&expectheaderSpec,
+	&explodeSpec,
 	&extendmissingSpec,
 	&fieldmapSpec,
+	&filldatesSpec,
 	&filldownSpec,
 	&headSpec,
 	&join.Spec,
@@ -54,6 +56,7 @@ var all = []*spec.Spec{
 	&sortSpec,
 	&splitdownSpec,
 	&splitfieldSpec,
+	&spreadSpec,
 	&sumupSpec,
 	&windowSpec,
 }

@@ -1,98 +1,167 @@
 package instructions
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
+	"github.com/weft/weft/instructions/internal/rules"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/expression/pattern"
+	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/scalar"
 )
 
-// mapping is the entries that map looks cells up in.
+// mapping is the entries that map looks rows up in. A key is a row's cells as [engine.Batch.Encoded] joins them.
 type mapping struct {
-	ignoreCase bool
-	exact      map[string]*cell
-	patterns   []patternEntry
+	*mapOptions
+	width  int      // how many cells are matched
+	blank  string   // the key of empty cells
+	values [][]cell // by column and entry
 
-	answers    sync.Map // of the patterns, by text
-	remembered atomic.Int32
+	exact    map[string]int32
+	rules    *rules.Set // nil without regex and wildcards
+	matchers sync.Pool
+
+	// answers has the entry that the rules gave for each key so far, since most columns repeat their values.
+	mu      sync.RWMutex
+	answers map[string]int32
+	room    int64 // for more answers, in bytes
 }
 
-type patternEntry struct {
-	pattern *pattern.Pattern
-	value   *cell
-}
-
-// readMapping reads a stream of the columns Match and Value.
-func readMapping(run *engine.Run, entries engine.Rows, regex, ignoreCase bool) (*mapping, error) {
-	m := &mapping{ignoreCase: ignoreCase, exact: map[string]*cell{}}
-	return m, entries.Each(run, engine.InOrder(func(b *engine.Batch) error {
+// readMapping reads a table of width columns to match, followed by the values.
+func (o *mapOptions) readMapping(run *engine.Run, entries engine.Rows, width int) (*mapping, error) {
+	const mostRemembered = 64 << 20
+	m := &mapping{
+		mapOptions: o, width: width, blank: engine.BlankLine(width), values: make([][]cell, len(entries.Header)-width),
+		exact: map[string]int32{}, answers: map[string]int32{}, room: min(run.PartBytes(), mostRemembered),
+	}
+	if o.Regex || o.Wildcards {
+		m.rules = new(rules.Set)
+		m.matchers.New = func() any { return m.rules.Matcher() }
+	}
+	err := entries.Each(run, engine.InOrder(func(b *engine.Batch) error {
+		keys := b.Encoded(engine.Positions(width)...)
 		for row, cells := range b.Rows() {
-			match, value := cells[0], &cell{cells[1], b.Columns[1].Notation(row)}
-			if !regex || match == "" {
-				m.addExact(match, value)
-			} else if err := m.addPattern(match, value); err != nil {
-				return b.CellError(row, 0, entries.Header[0].Name, err)
+			if column, err := m.add(keys[row], cells[:width]); err != nil {
+				return b.CellError(row, column, entries.Header[column].Name, err)
+			}
+			for i, text := range cells[width:] {
+				m.values[i] = append(m.values[i], cell{text, b.Columns[width+i].Notation(row)})
 			}
 		}
 		return nil
 	}))
+	if m.rules != nil {
+		m.rules.Index()
+	}
+	return m, err
 }
 
-func (m *mapping) addExact(match string, value *cell) {
-	if m.ignoreCase {
-		folded, _ := scalar.AppendFolded(nil, match)
-		match = string(folded)
-	}
-	m.exact[match] = cmp.Or(m.exact[match], value)
-}
-
-func (m *mapping) addPattern(match string, value *cell) error {
-	if m.ignoreCase {
-		match = "(?i)" + match
-	}
-	p, err := pattern.Compile(match)
-	if err != nil {
-		return err
-	}
-	m.patterns = append(m.patterns, patternEntry{p, value})
-	return nil
-}
-
-// find returns the value for each text, or nil where there is none.
-func (m *mapping) find(a *engine.Arena, texts []string) []*cell {
-	values := engine.Make[*cell](a, len(texts))
-	var folded []byte
-	for i, text := range texts {
-		switch {
-		case len(m.patterns) > 0 && text != "":
-			values[i] = m.match(text)
-		case m.ignoreCase:
-			folded, _ = scalar.AppendFolded(folded[:0], text)
-			values[i] = m.exact[string(folded)]
-		default:
-			values[i] = m.exact[text]
+// add adds the next entry. If one of its patterns is wrong, it also returns which.
+func (m *mapping) add(key string, matches []string) (column int, err error) {
+	if m.rules == nil || key == m.blank {
+		key = strings.Clone(m.fold(key))
+		if _, known := m.exact[key]; !known {
+			m.exact[key] = int32(len(m.values[0]))
 		}
 	}
-	return values
+	if m.rules == nil {
+		return 0, nil
+	}
+	patterns := make([]string, len(matches))
+	for i, match := range matches {
+		switch {
+		case match == "":
+			patterns[i] = "^$"
+		case m.Wildcards:
+			patterns[i] = rules.FromWildcards(m.fold(match))
+		case m.IgnoreCase:
+			patterns[i] = "(?i)" + match
+		default:
+			patterns[i] = match
+		}
+	}
+	return m.rules.Add(patterns)
 }
 
-// match remembers its answers, since trying each pattern is slow and most columns repeat a few values.
-func (m *mapping) match(text string) (value *cell) {
-	const mostRemembered, longestRemembered = 1 << 14, 256
-	if known, ok := m.answers.Load(text); ok {
-		return known.(*cell)
+// fold takes letter case and Unicode form out of a text if they do not count. A regular expression sees to its own.
+func (m *mapping) fold(text string) string {
+	if !m.IgnoreCase || m.Regex {
+		return text
 	}
-	if i := slices.IndexFunc(m.patterns, func(e patternEntry) bool { return e.pattern.Matches(text) }); i >= 0 {
-		value = m.patterns[i].value
+	folded, _ := scalar.AppendFolded(nil, text)
+	return string(folded)
+}
+
+// find returns the entry for each row, or [rules.None].
+func (m *mapping) find(b *engine.Batch, columns []int, keys []string) []int32 {
+	entries := engine.MakeDirty[int32](b.Arena, b.Len)
+	if m.rules != nil {
+		m.match(b, columns, keys, entries)
+		return entries
 	}
-	if len(text) <= longestRemembered && m.remembered.Load() < mostRemembered {
-		m.answers.Store(strings.Clone(text), value)
-		m.remembered.Add(1)
+	var folded []byte
+	for row, key := range keys {
+		if m.IgnoreCase {
+			folded, _ = scalar.AppendFolded(folded[:0], key)
+			key = mem.View(folded)
+		}
+		entries[row] = m.findExact(key)
 	}
-	return value
+	return entries
+}
+
+func (m *mapping) findExact(key string) int32 {
+	if entry, ok := m.exact[key]; ok {
+		return entry
+	}
+	return rules.None
+}
+
+// match tries the rules once for each key that it has no answer for.
+func (m *mapping) match(b *engine.Batch, columns []int, keys []string, entries []int32) {
+	open := engine.MakeDirty[int32](b.Arena, b.Len)[:0]
+	m.mu.RLock()
+	for row, key := range keys {
+		var known bool
+		if entries[row], known = m.answers[key]; !known {
+			open = append(open, int32(row))
+		}
+	}
+	m.mu.RUnlock()
+	if len(open) == 0 {
+		return
+	}
+	matcher := m.matchers.Get().(*rules.Matcher)
+	defer m.matchers.Put(matcher)
+	fresh, cells, texts := make(map[string]int32, len(open)), make([]string, m.width), make([][]string, m.width)
+	for i, column := range columns {
+		texts[i] = b.Texts(column)
+	}
+	for _, row := range open {
+		entry, known := fresh[keys[row]]
+		switch {
+		case known:
+		case m.Regex && keys[row] == m.blank:
+			entry = m.findExact(m.blank)
+		default:
+			for i := range cells {
+				cells[i] = m.fold(texts[i][row])
+			}
+			entry = matcher.First(cells)
+		}
+		entries[row], fresh[keys[row]] = entry, entry
+	}
+	m.remember(fresh)
+}
+
+func (m *mapping) remember(answers map[string]int32) {
+	const overhead = 48
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for key, entry := range answers {
+		if m.room -= int64(len(key) + overhead); m.room < 0 {
+			return
+		}
+		m.answers[strings.Clone(key)] = entry
+	}
 }

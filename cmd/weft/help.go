@@ -32,7 +32,7 @@ func (a *app) help(root *cobra.Command, args []string) error {
 		command.InitDefaultVersionFlag()
 		return command.Help()
 	}
-	if found {
+	if found || authoring.HelpForeign(a.stdout, topic) {
 		return nil
 	}
 	hint := instructions.Hint(topic, helpTopics(root))

@@ -43,9 +43,14 @@ var instructionJobs = []benchmarkJob{
 	{name: "expect", script: `expect({Spend} >= 0)`, query: `FROM ads WHERE if(` + spend + ` >= 0, true, error('negative'))`},
 	{name: "expectheader",
 		script: `expectheader(["Date", "Campaign", "Ad", "Name", "Country", "Device", "Clicks", "Spend", "Currency", "Note"])`},
+	{name: "explode", script: "convert({Actions} = json({Actions}, 'values'))\nexplode('Actions')", input: "visits",
+		query: `SELECT * REPLACE (unnest(Actions ->> '$.values[*]') AS Actions) FROM visits`},
 	{name: "extendmissing", script: `extendmissing(["Views"])`, query: `SELECT *, NULL FROM ads`},
 	{name: "fieldmap", script: `fieldmap({Day} = {Date}, {CPC} = {Spend} / {Clicks})`,
 		query: `SELECT Date, Spend::DOUBLE / Clicks::BIGINT FROM ads`},
+	{name: "filldates", script: `filldates("Date", by = "Campaign", {Clicks} = 0)`,
+		query: `SELECT * REPLACE (coalesce(Clicks, '0') AS Clicks) FROM (SELECT DISTINCT Campaign FROM ads)
+			CROSS JOIN (SELECT DISTINCT Date FROM ads) LEFT JOIN ads USING (Campaign, Date) ORDER BY Campaign, Date`},
 	{name: "filldown", script: `filldown(["Note"])`,
 		query: `SELECT * REPLACE (last_value(Note IGNORE NULLS) OVER (` + upToHere + `) AS Note) FROM ads`},
 	{name: "head", script: `head(1000)`, query: `FROM ads LIMIT 1000`},
@@ -71,10 +76,14 @@ var instructionJobs = []benchmarkJob{
 		query: `SELECT * REPLACE (unnest(split(Name, '_')) AS Name) FROM ads`},
 	{name: "splitfield", script: `splitfield("Name", "_", ["Goal", "Market", "Serial"])`,
 		query: `SELECT *, split_part(Name, '_', 1), split_part(Name, '_', 2), split_part(Name, '_', 3) FROM ads`},
+	{name: "spread", script: "addfield({End} = date_add({Date}, 2, 'day'))\nspread('Spend', 'Date', 'End', true, 'Day')",
+		query: `SELECT * REPLACE (round(` + spend + ` / 3, 2) AS Spend), Date::DATE + 2, Date::DATE + unnest([0, 1, 2]) FROM ads`},
 	{name: "sql", script: query(`SELECT Date, Country, sum(Clicks), sum(Spend) FROM main GROUP BY ALL`), query: report},
 	{name: "sql_all_rows", script: query(`SELECT *, Spend * 1.19 FROM main`), query: `SELECT *, ` + spend + ` * 1.19 FROM ads`},
 	{name: "sumup", script: `sumup({Total} = {Spend}, by = ["Country"])`,
 		query: `SELECT * EXCLUDE (n), sum(` + spend + `) OVER (PARTITION BY Country ORDER BY n ` + upToHere + `) FROM ` + numbered},
+	{name: "window", script: `window(by = "Campaign", order = "Date", last = "7d", {Week} = sum({Spend}))`,
+		query: `SELECT *, sum(` + spend + `) OVER (PARTITION BY Campaign ORDER BY Date::DATE RANGE INTERVAL 6 DAY PRECEDING) FROM ads`},
 }
 
 func functionJob(name, input, formula, value string) benchmarkJob {

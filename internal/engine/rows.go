@@ -65,7 +65,7 @@ func (s Rows) Expand(header Header, next func(*Batch) (Pieces, error)) Rows {
 			if err != nil {
 				return err
 			}
-			return b.emit(pieces, visit)
+			return b.Emit(pieces, visit)
 		})
 	})
 }
@@ -74,7 +74,8 @@ func (s Rows) Expand(header Header, next func(*Batch) (Pieces, error)) Rows {
 // that piece only.
 type Pieces func() (piece *Batch, more bool, err error)
 
-func (b *Batch) emit(pieces Pieces, visit Visit) error {
+// Emit passes on the pieces that the batch becomes, in its place.
+func (b *Batch) Emit(pieces Pieces, visit Visit) error {
 	rewind, moreOutside := b.Arena.Mark(), b.more
 	var unindexed []*grid
 	for _, column := range b.Columns {
@@ -147,7 +148,7 @@ func (s Rows) Sliced(bytesPerRow int) Rows {
 				}
 			}
 			to := 0
-			return b.emit(func() (*Batch, bool, error) {
+			return b.Emit(func() (*Batch, bool, error) {
 				from := to
 				to = min(from+most, b.Len)
 				return b.Slice(from, to), to < b.Len, nil

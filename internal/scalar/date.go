@@ -28,6 +28,9 @@ const secondsPerDay = 24 * 60 * 60
 // DayOf returns the day that t's clock shows.
 func DayOf(t time.Time) Date { return LocalOf(t).Day() }
 
+// DayAt is the reverse of [Date.Days].
+func DayAt(days int64) Date { return Date{wall: days * secondsPerDay, kind: wholeDay} }
+
 // LocalOf returns what t's clock shows, without its offset.
 func LocalOf(t time.Time) Date {
 	_, offset := t.Zone()
@@ -47,6 +50,9 @@ func (d Date) IsEmpty() bool { return d.kind == noDate }
 // IsDay reports whether d has no time of day.
 func (d Date) IsDay() bool { return d.kind == wholeDay }
 
+// IsMidnight reports whether d's own clock shows the first moment of a day.
+func (d Date) IsMidnight() bool { return d.wall%secondsPerDay == 0 && d.nanos == 0 }
+
 // HasOffset reports whether d names one instant in any zone.
 func (d Date) HasOffset() bool { return d.kind == zonedTime }
 
@@ -55,7 +61,7 @@ func (d Date) Day() Date {
 	if d.IsEmpty() {
 		return d
 	}
-	return Date{wall: d.Days() * secondsPerDay, kind: wholeDay}
+	return DayAt(d.Days())
 }
 
 // Days returns how many days [Date.Day] is after 1970-01-01.

@@ -70,7 +70,7 @@ func (f *Fitter) fitDates(b *engine.Batch, column int) error {
 		}
 		_, nanos := d.Instant(time.UTC)
 		switch {
-		case !wantsTimes && (d.HasOffset() || d.Cmp(d.Day(), time.UTC) != 0):
+		case !wantsTimes && (d.HasOffset() || !d.IsMidnight()):
 			return f.misfit(b, row, column, `it has a time of day; give the type "time", or use date_trunc first`)
 		case !wantsTimes:
 			dates[row] = d.Day()

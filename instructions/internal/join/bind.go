@@ -12,10 +12,10 @@ import (
 
 // Bind joins the right sides in turn.
 func (o *options) Bind(c *spec.Context, in *spec.Node) *spec.Node {
-	valid := o.validate(c)
 	choice := o.Choice(o.JoinAll)
 	choice.MaxAge = o.MaxAge
 	rights, known := c.Inputs(o.Streams, o.Subtables, choice)
+	valid := o.expandPatterns(c, in.Header, rights, known) && o.validate(c)
 	leftKeys, rightKeys := o.LeftKey, o.RightKey
 	if len(o.Keys) > 0 {
 		leftKeys, rightKeys = o.Keys, o.Keys
@@ -58,6 +58,34 @@ func (o *options) Bind(c *spec.Context, in *spec.Node) *spec.Node {
 	return in
 }
 
+// expandPatterns replaces matching(...) in the lists of columns, and reports whether it could. A column on the right
+// need not be on every right side.
+func (o *options) expandPatterns(c *spec.Context, left engine.Header, rights []spec.Input, known bool) bool {
+	isPattern := func(column spec.Column) bool { return column.Pattern }
+	if !slices.ContainsFunc(slices.Concat(o.Keys, o.LeftKey, o.RightKey, o.Columns, o.Prorata), isPattern) {
+		return true
+	}
+	var right engine.Header
+	for i := 0; known && i < len(rights); i++ {
+		right, _ = engine.MergeHeader(right, rights[i].Node.Header)
+	}
+	if o.Keys, o.LeftKey = c.Expand(left, o.Keys), c.Expand(left, o.LeftKey); known && len(rights) > 0 {
+		o.RightKey, o.Columns = c.Expand(right, o.RightKey), c.Expand(right, o.Columns)
+		o.Prorata = c.Expand(slices.Concat(left, o.splittable(right)), o.Prorata)
+	}
+	return known && !c.Failed()
+}
+
+// splittable returns the right columns that a pattern in prorata may stand for: those that are brought.
+func (o *options) splittable(right engine.Header) engine.Header {
+	return slices.DeleteFunc(slices.Clone(right), func(field engine.Field) bool {
+		names := func(column spec.Column) bool {
+			return column.ByIndex || engine.FoldName(column.Name) == engine.FoldName(field.Name)
+		}
+		return len(o.Columns) > 0 && !slices.ContainsFunc(o.Columns, names)
+	})
+}
+
 // validate checks the options against each other.
 func (o *options) validate(c *spec.Context) bool {
 	valid := true
@@ -67,12 +95,17 @@ func (o *options) validate(c *spec.Context) bool {
 			valid = false
 		}
 	}
+	require(len(o.Prefix) == 0 || len(o.RightPrefix) == 0, &o.Prefix, "prefix is short for right_prefix; give only one of them")
+	prefixes := &o.RightPrefix
+	if len(o.Prefix) > 0 {
+		o.RightPrefix, prefixes = o.Prefix, &o.Prefix
+	}
 	sides := len(o.Streams) + len(o.Subtables)
 	require(sides > 0, nil, `join needs a right side; add streams = ["name"] or subtables = ["name"]`)
 	if o.Concatenate {
 		sides = 1
 	}
-	require(len(o.RightPrefix) <= 1 || len(o.RightPrefix) == sides, &o.RightPrefix,
+	require(len(o.RightPrefix) <= 1 || len(o.RightPrefix) == sides, prefixes,
 		fmt.Sprintf("there are %d prefixes for %d right sides; give one, or one for each", len(o.RightPrefix), sides))
 
 	if len(o.Keys) > 0 {

@@ -36,6 +36,7 @@ type options struct {
 	Columns      []spec.Column `option:"columns" help:"The right columns to bring, in this order. By default, all but the keys."`
 	RightSelect  spec.Formula  `option:"right_select" help:"Keeps right rows before the join."`
 	RightPrefix  []string      `option:"right_prefix" help:"Goes before the names of the right's columns; one, or one per right side."`
+	Prefix       []string      `option:"prefix" help:"Short for right_prefix."`
 	LeftPrefix   string        `option:"left_prefix" help:"Goes before the names of the left's columns, except the keys."`
 	DistinctJoin bool          `option:"distinct_join" help:"Use only the first right row of each key; in an interval join, the first match."`
 	Indicator    string        `option:"indicator" help:"The name of a last column that says both, left or right."`

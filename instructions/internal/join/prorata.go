@@ -3,9 +3,8 @@ package join
 import (
 	"fmt"
 	"slices"
-	"sync"
 
-	"github.com/weft/weft/instructions/internal/join/share"
+	"github.com/weft/weft/instructions/internal/share"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/phrase"
@@ -29,25 +28,10 @@ func (s split) measure(run *engine.Run, side engine.Rows, positions []int) (_ en
 	if !s.isSet() {
 		return side, func() {}, nil
 	}
-	for i, column := range positions {
-		s.places[i] = side.Header[column].Places
-	}
-	var mu sync.Mutex
 	side, free = spill.Repeatable(side)
-	return side, free, side.Each(run, func(b *engine.Batch) error {
-		for i, column := range positions {
-			most := 0
-			for row, text := range b.Texts(column) {
-				// A cell that is no number is an error only if it has to be split.
-				amount, _ := b.Columns[column].Number(row, text)
-				most = max(most, amount.Scale())
-			}
-			mu.Lock()
-			s.places[i] = max(s.places[i], most)
-			mu.Unlock()
-		}
-		return nil
-	})
+	places, err := share.Places(run, side, positions)
+	copy(s.places, places)
+	return side, free, err
 }
 
 // measureAndJoin joins the sides once the places of the shares are known.
@@ -85,21 +69,10 @@ func (s split) apply(b *engine.Batch, header engine.Header, first int, stretches
 	for c, column := range s.columns {
 		cells, builder := engine.MakeDirty[string](b.Arena, b.Len), b.Arena.Builder()
 		copy(cells, b.Texts(column))
+		amounts := share.Column{Batch: b, Index: column, Field: header[column], Places: s.places[c]}
 		for _, rows := range stretches {
-			amount, err := b.Columns[column].Number(rows.lo, cells[rows.lo])
-			if err != nil {
-				return b.CellError(rows.lo, column, header[column].Name, err)
-			}
-			if amount.IsEmpty() {
-				continue
-			}
-			style := share.NotationOf(cells[rows.lo], amount, header[column].Type)
-			if amount, err = style.Pad(amount, s.places[c], b.Columns[column].Notation(rows.lo)); err != nil {
-				return b.CellError(rows.lo, column, header[column].Name, scalar.Unreadable(cells[rows.lo], err))
-			}
-			for i, units := range shares.Split(amount, weights[rows.lo:rows.hi]) {
-				builder.Bytes = style.Append(builder.Bytes, units)
-				cells[rows.lo+i] = builder.Done()
+			if err := shares.SplitCell(amounts, rows.lo, cells[rows.lo], weights[rows.lo:rows.hi], &builder, cells[rows.lo:]); err != nil {
+				return err
 			}
 		}
 		b.Columns[column] = b.Like(b.TextColumn(cells), b.Columns[column])

@@ -31,7 +31,7 @@ func Topics() []string {
 }
 
 func allFunctions() []expression.FunctionDoc {
-	return append(expression.Functions(), expression.Aggregates()...)
+	return slices.Concat(expression.Functions(), expression.Aggregates(), expression.WindowFunctions())
 }
 
 // Help describes the instruction and the function of a name, or lists either kind. It reports whether there was any.
@@ -62,6 +62,21 @@ func Help(out *terminal.Output, topic string) bool {
 	return found
 }
 
+// HelpForeign says what weft has for a word of another tool, with the page of that instruction. It reports whether it
+// knows the word.
+func HelpForeign(out *terminal.Output, word string) bool {
+	hint, instead := instructions.Foreign(word)
+	if hint == "" {
+		return false
+	}
+	out.Printf("%s", wrap(out, word+": "+hint, ""))
+	if instead != nil {
+		out.Printf("")
+		instructionHelp(out, instead)
+	}
+	return true
+}
+
 func listInstructions(out *terminal.Output) {
 	for _, s := range instructions.All() {
 		out.Labelf(terminal.Bold, s.Name, "%*s%s", 16-len(s.Name), "", s.Summary)
@@ -70,7 +85,7 @@ func listInstructions(out *terminal.Output) {
 }
 
 func listFunctions(out *terminal.Output) {
-	for _, family := range append(functionGroups(), expression.Aggregates()) {
+	for _, family := range append(functionGroups(), expression.Aggregates(), expression.WindowFunctions()) {
 		out.Styledf(terminal.Bold, "%s", family[0].Family)
 		for _, f := range family {
 			out.Printf("  %s", f.Usage)
@@ -82,9 +97,13 @@ func listFunctions(out *terminal.Output) {
 func functionHelp(out *terminal.Output, f expression.FunctionDoc) {
 	out.Styledf(terminal.Bold, "%s", f.Usage)
 	out.Printf("\n%s\n", wrap(out, f.Summary, ""))
-	if f.Example == "" {
-		out.Printf("It goes in aggregate and pivot; `weft help aggregate` has an example.")
-	} else {
+	switch {
+	case expression.Aggregate{Function: f.Name}.IsWindowFunction():
+		hint, _ := instructions.Foreign(f.Name)
+		out.Printf("It goes in window: %s. `weft help window` has the options.", hint)
+	case f.Example == "":
+		out.Printf("It goes in aggregate, pivot and window; `weft help aggregate` has an example.")
+	default:
 		out.Printf("  %s\n  gives %s", f.Example, cmp.Or(f.Result, "an empty cell"))
 	}
 }

@@ -49,6 +49,10 @@ SHAPES = {
     "german": Job("german", "german.csv"),
     "pipe": Job("lookup", piped=True),
 }
+REPORTS = {name: Job(name) for name in ("share", "rank", "lag", "week", "filldates")} | {
+    name: Job(name, "actions.csv") for name in ("explode", "find")
+}
+JOBS = MAIN | SHAPES | REPORTS
 
 
 def call(*command, **options):
@@ -57,7 +61,7 @@ def call(*command, **options):
 
 def generate(args, data):
     flags = [f"-rows={args.rows}", f"-seed={args.seed}", f"-messy={args.messy}", f"-shapes={args.shapes}"]
-    call("go", "run", "./gen", "-out", data, *flags, cwd=HERE)
+    call("go", "run", "./gen", "-out", data, *flags, f"-actions={args.actions}", cwd=HERE)
     if not args.shapes:
         return
     ads = data / "ads.csv"
@@ -144,8 +148,9 @@ def compare(args, weft, data, name, job, scratch):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("jobs", nargs="*", help=f"any of {', '.join(MAIN | SHAPES)}; by default the first six")
+    parser.add_argument("jobs", nargs="*", help=f"any of {', '.join(JOBS)}; by default the first six")
     parser.add_argument("--shapes", action="store_true", help="run the jobs with unusual shapes instead")
+    parser.add_argument("--reports", action="store_true", help="run the jobs with windows, missing days and JSON instead")
     parser.add_argument("--through", choices=["run", "fetch", "api"], default="run", help="the interface to time")
     parser.add_argument("--rows", type=int, default=3_000_000)
     parser.add_argument("--seed", type=int, default=1)
@@ -154,13 +159,14 @@ def main():
     parser.add_argument("--data", type=Path, help="keep the inputs in this folder, and use those that it has")
     parser.add_argument("--weft", type=Path, help="time this program instead of building one")
     args = parser.parse_args()
-    jobs = {name: (MAIN | SHAPES)[name] for name in args.jobs} or (SHAPES if args.shapes else MAIN)
+    jobs = {name: JOBS[name] for name in args.jobs} or (SHAPES if args.shapes else REPORTS if args.reports else MAIN)
     args.shapes = any(name in SHAPES for name in jobs)
+    args.actions = any(job.input == "actions.csv" for job in jobs.values())
 
     in_memory = "/dev/shm" if os.path.isdir("/dev/shm") else None
     with tempfile.TemporaryDirectory() as inputs, tempfile.TemporaryDirectory(dir=in_memory) as outputs:
         data, scratch = (args.data or Path(inputs)).resolve(), Path(outputs)
-        if not (data / ("days" if args.shapes else "ads.csv")).exists():
+        if not all((data / name).exists() for name in ["days" if args.shapes else "ads.csv"] + ["actions.csv"] * args.actions):
             generate(args, data)
         weft = (args.weft or scratch / "weft").resolve()
         if not args.weft:

@@ -11,9 +11,25 @@ import time
 from pathlib import Path
 
 BY_CAMPAIGN = """SELECT l.*, r."Date", r."Ad ID", r."Spend" FROM input l JOIN {} r USING ("Campaign ID")"""
+SORTED = ("sort", "filldates")
 GERMAN_NUMBERS = ["Impressionen", "Klicks", "Kosten", "CTR"]
 RESPELLED = ", ".join(f"replace(replace({c}, '.', ''), ',', '.') AS {c}" for c in GERMAN_NUMBERS)
+SPEND = '"Spend"::DECIMAL(18,2)'
+ACTIONS = """from_json("Actions", '[{"action_type": "VARCHAR", "value": "VARCHAR"}]')"""
 SQL = {
+    "share": f'SELECT *, {SPEND} / nullif(sum({SPEND}) OVER (PARTITION BY "Campaign ID"), 0) AS "Share" FROM input',
+    "rank": f'SELECT *, rank() OVER (PARTITION BY "Date" ORDER BY {SPEND} DESC) AS "Rank" FROM input',
+    "lag": 'SELECT *, lag("Spend") OVER (PARTITION BY "Ad ID" ORDER BY "Date") AS "Before" FROM input',
+    "week": f"""SELECT *, sum({SPEND}) OVER (PARTITION BY "Ad ID" ORDER BY "Date"::DATE RANGE INTERVAL 6 DAY PRECEDING)
+        AS "Week" FROM input""",
+    "filldates": """FROM (WITH t AS MATERIALIZED (SELECT * REPLACE ("Date"::DATE AS "Date") FROM input WHERE "Device" <> 'tablet'),
+        calendar AS (SELECT unnest(generate_series(min("Date"), max("Date"), INTERVAL 1 DAY))::DATE AS "Date" FROM t)
+        SELECT * REPLACE (coalesce("Spend", '0') AS "Spend") FROM calendar CROSS JOIN (SELECT DISTINCT "Ad ID" FROM t)
+        LEFT JOIN t USING ("Date", "Ad ID")) ORDER BY "Ad ID", "Date" """,
+    "explode": f"""SELECT "Date", "Ad ID", item.action_type, item.value, "Spend" FROM
+        (SELECT *, unnest(if(len(items) = 0, [NULL], items)) AS item FROM (SELECT *, {ACTIONS} AS items FROM input))""",
+    "find": f"""SELECT "Date", "Ad ID", "Spend",
+        coalesce(list_filter({ACTIONS}, lambda a: a.action_type = 'purchase')[1].value, '0') AS "Purchases" FROM input""",
     "german": f"SELECT * REPLACE ({RESPELLED}) FROM input",
     "lookup": 'SELECT * FROM input LEFT JOIN campaigns USING ("Campaign ID")',
     "outer": 'SELECT * FROM input FULL JOIN analytics USING ("Date", "Ad ID")',
@@ -46,7 +62,7 @@ def run_duckdb(job, source, data, out):
     start = time.perf_counter()
     db = duckdb.connect()
     db.execute("SET enable_progress_bar = false")
-    if job != "sort":
+    if job not in SORTED:
         db.execute("SET preserve_insertion_order = false")
 
     def read(path):
@@ -87,6 +103,30 @@ def run_polars(job, source, data, out):
         plan = left().join(scan("campaigns"), on="Campaign ID", how="left")
     elif job == "german":
         plan = left().with_columns(col(GERMAN_NUMBERS).str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True))
+    elif job == "share":
+        spend = col("Spend").cast(pl.Float64)
+        plan = left().with_columns(Share=spend / spend.sum().over("Campaign ID"))
+    elif job == "rank":
+        plan = left().with_columns(Rank=col("Spend").cast(pl.Float64).rank("min", descending=True).over("Date"))
+    elif job == "lag":
+        plan = left().with_columns(Before=col("Spend").shift().over("Ad ID", order_by="Date"))
+    elif job == "week":
+        cents = (col("Spend").cast(pl.Float64) * 100).round().cast(pl.Int64)
+        plan = left(Date=pl.Date).with_columns(Week=cents).with_columns(col("Week").rolling_sum_by("Date", "7d").over("Ad ID") / 100)
+    elif job == "filldates":
+        rows = left(Date=pl.Date).filter(col("Device") != "tablet").cache()
+        days = rows.select(pl.date_range(col("Date").min(), col("Date").max()))
+        plan = (
+            rows.select(col("Ad ID").unique(maintain_order=True)).join(days, how="cross", maintain_order="left_right")
+            .join(rows, on=["Ad ID", "Date"], how="left", maintain_order="left").with_columns(col("Spend").fill_null("0"))
+        )
+    elif job in ("explode", "find"):
+        actions = col("Actions").str.json_decode(pl.List(pl.Struct({"action_type": pl.String, "value": pl.String})))
+        if job == "explode":
+            plan = left().with_columns(actions).explode("Actions").unnest("Actions")
+        else:
+            purchase = actions.list.filter(pl.element().struct.field("action_type") == "purchase").list.first()
+            plan = left().with_columns(Purchases=purchase.struct.field("value").fill_null("0")).drop("Actions")
     elif job == "unicode":
         plan = left().join(scan("terms"), on="Term", how="left")
     elif job in ("big_right", "history"):
@@ -136,7 +176,7 @@ def run_polars(job, source, data, out):
         )
     else:
         plan = left().sort("Campaign ID", "Date", "Ad ID")
-    plan.sink_csv(out, maintain_order=job == "sort")
+    plan.sink_csv(out, maintain_order=job in SORTED)
     return time.perf_counter() - start
 
 

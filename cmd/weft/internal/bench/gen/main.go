@@ -1,4 +1,4 @@
-// Gen writes the benchmark's input files: gen -out DIR [-rows N] [-seed S] [-messy] [-shapes].
+// Gen writes the benchmark's input files: gen -out DIR [-rows N] [-seed S] [-messy] [-shapes] [-actions].
 package main
 
 import (
@@ -16,11 +16,12 @@ import (
 const days = 90
 
 var (
-	out    = flag.String("out", ".", "folder to write into")
-	rows   = flag.Int("rows", 3_000_000, "rows in ads.csv")
-	seed   = flag.Int64("seed", 1, "random seed")
-	messy  = flag.Bool("messy", false, "CRLF line ends, and quotes and accents in most rows")
-	shapes = flag.Bool("shapes", false, "also the inputs of the jobs with unusual shapes")
+	out     = flag.String("out", ".", "folder to write into")
+	rows    = flag.Int("rows", 3_000_000, "rows in ads.csv")
+	seed    = flag.Int64("seed", 1, "random seed")
+	messy   = flag.Bool("messy", false, "CRLF line ends, and quotes and accents in most rows")
+	shapes  = flag.Bool("shapes", false, "also the inputs of the jobs with unusual shapes")
+	actions = flag.Bool("actions", false, "also actions.csv, which has a JSON array in each row")
 
 	countries = strings.Fields("US DE GB FR AT CH ES IT NL SE PL BR JP AU CA MX")
 	devices   = strings.Fields("mobile desktop tablet connected_tv")
@@ -99,6 +100,22 @@ func main() {
 	if *shapes {
 		writeShapes(r, campaigns, campaignID)
 	}
+	if !*actions {
+		return
+	}
+	// Up to four actions per day and ad, as Meta reports them.
+	write("actions.csv", "Date,Ad ID,Actions,Spend", func(row rowFunc) {
+		r, kinds := rand.New(rand.NewSource(*seed)), strings.Fields("link_click landing_page_view add_to_cart purchase")
+		for i := range ads * days {
+			var items []string
+			for _, kind := range kinds {
+				if r.Intn(2) == 0 {
+					items = append(items, fmt.Sprintf(`{""action_type"":""%s"",""value"":""%d""}`, kind, 1+r.Intn(300)))
+				}
+			}
+			row(`%s,%d,"[%s]",%d.%02d`, date[i%days], adID(i/days), strings.Join(items, ","), r.Intn(900), r.Intn(100))
+		}
+	})
 }
 
 type rowFunc func(format string, values ...any)

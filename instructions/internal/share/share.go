@@ -15,8 +15,8 @@ type Splitter struct {
 	units, total, left          big.Int
 }
 
-// Split returns the shares of an amount's absolute value, in units of its last decimal place.
-func (s *Splitter) Split(amount scalar.Number, weights []scalar.Number) []*big.Int {
+// split returns the shares of an amount's absolute value, in units of its last decimal place.
+func (s *Splitter) split(amount scalar.Number, weights []scalar.Number) []*big.Int {
 	n := len(weights)
 	for len(s.shares) < n {
 		s.weights, s.shares = append(s.weights, new(big.Int)), append(s.shares, new(big.Int))

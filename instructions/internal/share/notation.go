@@ -10,8 +10,8 @@ import (
 	"github.com/weft/weft/internal/scalar"
 )
 
-// Notation is how a cell spells its number, such as "-1.234,50 €".
-type Notation struct {
+// notation is how a cell spells its number, such as "-1.234,50 €".
+type notation struct {
 	prefix, suffix string
 	places         int
 	mark           byte
@@ -20,9 +20,9 @@ type Notation struct {
 	shortest bool
 }
 
-// NotationOf returns the notation of a cell that spells amount, in a column of a type.
-func NotationOf(cell string, amount scalar.Number, of engine.Type) Notation {
-	n := Notation{places: amount.Scale(), mark: '.', shortest: of == engine.NumberType}
+// notationOf returns the notation of a cell that spells amount, in a column of a type.
+func notationOf(cell string, amount scalar.Number, of engine.Type) notation {
+	n := notation{places: amount.Scale(), mark: '.', shortest: of == engine.NumberType}
 	start, end := strings.IndexFunc(cell, unicode.IsDigit), strings.LastIndexFunc(cell, unicode.IsDigit)+1
 	if start > 0 && strings.ContainsAny(cell[start-1:start], ".,") {
 		start--
@@ -48,9 +48,9 @@ func NotationOf(cell string, amount scalar.Number, of engine.Type) Notation {
 	return n
 }
 
-// Pad gives the amount and the notation more decimal places, if they have fewer than these. A cell without a fraction
+// pad gives the amount and the notation more decimal places, if they have fewer than these. A cell without a fraction
 // does not show its decimal mark, so its file is asked.
-func (n *Notation) Pad(amount scalar.Number, places int, file *scalar.Notation) (scalar.Number, error) {
+func (n *notation) pad(amount scalar.Number, places int, file *scalar.Notation) (scalar.Number, error) {
 	if places <= amount.Scale() {
 		return amount, nil
 	}
@@ -67,8 +67,8 @@ func (n *Notation) Pad(amount scalar.Number, places int, file *scalar.Notation) 
 
 var withoutSign = strings.NewReplacer("-", "", "−", "", "(", "", ")", "")
 
-// Append appends a share, which is in units of the last decimal place.
-func (n Notation) Append(dst []byte, units *big.Int) []byte {
+// append appends a share, which is in units of the last decimal place.
+func (n notation) append(dst []byte, units *big.Int) []byte {
 	if units.Sign() == 0 {
 		n.prefix, n.suffix = withoutSign.Replace(n.prefix), withoutSign.Replace(n.suffix)
 	}
