@@ -64,7 +64,10 @@ var peerJobs = [][2]string{
 		sum(money) FILTER (day IS NULL) FROM t GROUP BY word ORDER BY min(row)`},
 }
 
-func TestGroupingAndSortingAgreeWithDuckDB(t *testing.T) {
+func TestGroupingAndSortingAgreeWithDuckDB(t *testing.T) { agreeWithPeer(t, anyRow, peerJobs) }
+
+// agreeWithPeer runs jobs on tables of drawn rows: in one batch, in many, and with everything spilled.
+func agreeWithPeer(t *testing.T, anyRow *rapid.Generator[[]string], jobs [][2]string) {
 	db := openPeer(t)
 	for seed := range 10 {
 		rows := [][]string{{"word", "day", "money", "id", "row"}}
@@ -81,7 +84,7 @@ func TestGroupingAndSortingAgreeWithDuckDB(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, job := range peerJobs {
+		for _, job := range jobs {
 			want := peerRows(t, db, job[1])
 			for _, limits := range []engine.Limits{{}, {BatchBytes: 200, Workers: 3}, {BatchBytes: 500, Workers: 3, Memory: 1}} {
 				out, err := trial{script: job[0], input: input.String(), limits: limits}.run(t.Context(), t)
