@@ -29,19 +29,23 @@ func windowJob(options, window string, columns ...[2]string) [2]string {
 	}
 }
 
-// aggregates has every aggregate. Order is that of the window, and filter what leaves a row out of every frame.
-func aggregates(order, filter string) (columns [][2]string) {
-	for _, pair := range [][3]string{
+// aggregatesJob is a windowJob of every aggregate. Order is that of its rows, and filter says which are in any frame.
+func aggregatesJob(options, window, order, filter string) [2]string {
+	var columns [][2]string
+	for _, pair := range [][2]string{
 		{"sum({money})", "sum(money)"}, {"sum({id})", "sum(id)"}, {"count()", "count(*)"}, {"count({money})", "count(money)"},
 		{"min({money})", "min(money)"}, {"max({id})", "max(id)"}, {"max({day})", "max(day)"}, {"median({money})", "median(money)"},
-		{"count_distinct({id})", "count(DISTINCT id)"}, {"list({id})", "string_agg(id::VARCHAR, ', ' ORDER BY " + order + ")"},
-		{"first({money})", "first(money ORDER BY " + order + ")", " AND money IS NOT NULL"},
-		{"last({id})", "last(id ORDER BY " + order + ")", " AND id IS NOT NULL"},
+		{"count_distinct({id})", "count(DISTINCT id)"}, {"list({id})", "string_agg(id::VARCHAR, ', ' ORDER BY place)"},
+		{"first({money})", "arg_min(money, place)"},
+		{"last({id})", "arg_max(id, place)"},
 	} {
-		columns = append(columns, [2]string{pair[0], pair[1] + " FILTER (" + filter + pair[2] + ") OVER w"})
+		columns = append(columns, [2]string{pair[0], pair[1] + " FILTER (" + filter + ") OVER w"})
 	}
-	return append(columns, [2]string{"avg({money}) * count({money}) - sum({money}) < 0.000001",
-		"count(money) FILTER (" + filter + ") OVER w > 0"})
+	job := windowJob(options, window, append(columns, [2]string{"avg({money}) * count({money}) - sum({money}) < 0.000001",
+		"count(money) FILTER (" + filter + ") OVER w > 0"})...)
+	job[1] = "WITH t AS (SELECT *, row_number() OVER (ORDER BY " + order + ") AS place FROM main.t) " +
+		strings.Replace(job[1], "*", "* EXCLUDE (place)", 1)
+	return job
 }
 
 func TestWindowAgreesWithDuckDB(t *testing.T) {
@@ -51,13 +55,13 @@ func TestWindowAgreesWithDuckDB(t *testing.T) {
 		[2]string{`lag({money}, "3d")`, "(SELECT money FROM t o WHERE o.word IS NOT DISTINCT FROM t.word AND o.day = t.day - 3)"},
 		[2]string{`lead({id}, "1d")`, "(SELECT id FROM t o WHERE o.word IS NOT DISTINCT FROM t.word AND o.day = t.day + 1)"})
 	agreeWithPeer(t, datedRow, [][2]string{
-		windowJob(``, "", aggregates("row", "true")...),
-		windowJob(`by = "word", order = "day", reverse = true,`, "PARTITION BY word", aggregates(backwards, "true")...),
-		windowJob(`by = "word", order = "day", last = 3,`, "PARTITION BY word ORDER BY "+byDay+" ROWS 2 PRECEDING", aggregates(byDay, "true")...),
-		windowJob(`last = 40,`, "ORDER BY row ROWS 39 PRECEDING", aggregates("row", "true")...),
-		windowJob(`by = "word", order = "day", last = "7d",`,
-			"PARTITION BY word ORDER BY day RANGE INTERVAL 6 DAY PRECEDING", aggregates(byDay, dated)...),
-		windowJob(`order = "day", reverse = true, last = "2d",`, "ORDER BY day RANGE INTERVAL 1 DAY PRECEDING", aggregates(backwards, dated)...),
+		aggregatesJob(``, "", "row", "true"),
+		aggregatesJob(`by = "word", order = "day", reverse = true,`, "PARTITION BY word", backwards, "true"),
+		aggregatesJob(`by = "word", order = "day", last = 3,`, "PARTITION BY word ORDER BY "+byDay+" ROWS 2 PRECEDING", byDay, "true"),
+		aggregatesJob(`last = 40,`, "ORDER BY row ROWS 39 PRECEDING", "row", "true"),
+		aggregatesJob(`by = "word", order = "day", last = "7d",`,
+			"PARTITION BY word ORDER BY day RANGE INTERVAL 6 DAY PRECEDING", byDay, dated),
+		aggregatesJob(`order = "day", reverse = true, last = "2d",`, "ORDER BY day RANGE INTERVAL 1 DAY PRECEDING", backwards, dated),
 		windowJob(`by = "word", order = ["day", "money"], reverse = [false, true],`,
 			"PARTITION BY word ORDER BY day NULLS LAST, money DESC NULLS LAST",
 			[2]string{"rank()", "rank() OVER w"}, [2]string{"dense_rank()", "dense_rank() OVER w"}),
