@@ -15,7 +15,9 @@ import (
 
 func TestSpreadKeepsEveryTotal(t *testing.T) {
 	e := newEdgeRunner(t, "spread", "")
-	day := func(n int) string { return time.Date(2028, time.February, n, 0, 0, 0, 0, time.UTC).Format(time.DateOnly) }
+	day := func(n int) string {
+		return time.Date(2028, time.February, n, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+	}
 	rapid.Check(t, func(r *rapid.T) {
 		amount := rapid.StringMatching(`-?[1-9][0-9]{0,22}(\.[0-9]{1,2}|\.[0-9]{4})?|0\.0[0-9]`)
 		includeStop := rapid.IntRange(0, 1).Draw(r, "include_stop")
