@@ -196,15 +196,18 @@ func (s *Stream) fetched(scope Scope) ([]Task, error) {
 	if last == nil || scope == Recent && last.Status == extracts.Completed {
 		return nil, err
 	}
-	entries := []extracts.Entry{*last}
+	entries := []extracts.Result{{Entry: *last}}
 	if scope == Whole {
-		if entries, err = s.view.Entries(); err != nil {
+		if entries, err = s.view.Results(time.Time{}); err != nil {
 			return nil, err
 		}
 	}
 	var tasks []Task
-	for _, e := range slices.Backward(entries) {
-		if e.Status == extracts.Failed && slices.ContainsFunc(entries, func(other extracts.Entry) bool { return s.repeats(other, e) }) {
+	for _, r := range slices.Backward(entries) {
+		// A repeat counts even if it is deleted since, or deleting it would bring the failed fetch back.
+		e := r.Entry
+		repeats := func(other extracts.Result) bool { return s.repeats(other.Entry, e) }
+		if r.Deleted || e.Status == extracts.Failed && slices.ContainsFunc(entries, repeats) {
 			continue
 		}
 		t := Task{Stored: e, Date: e.Date}
