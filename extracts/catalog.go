@@ -29,6 +29,8 @@ type Used struct {
 	// Age is how much older it is than the extract being made.
 	Age time.Duration `json:"age_ns,omitempty"`
 	Why string        `json:"why,omitempty"`
+	// EmptyIfMissing says that the stream's own settings let its extracts differ in their columns.
+	EmptyIfMissing bool `json:"empty_if_missing,omitempty"`
 }
 
 // Chosen is an extract that is ready to be read.

@@ -16,6 +16,8 @@ type Choice struct {
 	IncludeTags []string `json:"include_tags,omitempty"`
 	ExcludeTags []string `json:"exclude_tags,omitempty"`
 	IgnoreDate  bool     `json:"ignore_date,omitempty"`
+	// EmptyIfMissing lets the chosen extracts differ in their columns. It does not change which they are.
+	EmptyIfMissing bool `json:"-"`
 	// MaxAge, unless zero, is how much older than the current extract the newest chosen one may be.
 	MaxAge time.Duration `json:"max_age_ns,omitempty"`
 	// Pull asks for extracts as they were pulled, also of a stream with a history.

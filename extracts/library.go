@@ -13,6 +13,8 @@ type Library struct {
 	Streams []string
 	// Undated lists the streams whose latest extract holds for readers of every date.
 	Undated []string
+	// EmptyIfMissing lists those whose extracts may be stacked though they differ in their columns.
+	EmptyIfMissing []string
 	// From has, for each computed stream, the stream that it starts from.
 	From map[string]string
 	// Mounts opens each mounted project, whose streams are called MOUNT/STREAM.
@@ -46,6 +48,7 @@ func (l *Library) View(name string) (*View, error) {
 		return nil, err
 	}
 	view.name, view.undated = name, slices.Contains(owner.Undated, stream)
+	view.emptyIfMissing = slices.Contains(owner.EmptyIfMissing, stream)
 	if view.cumulative = owner.isFromHistory(stream); view.cumulative {
 		view.rule = nil
 	}

@@ -71,7 +71,7 @@ func (s *Snapshot) chooseAt(view *View, c Choice, at time.Time, alsoHidden func(
 		return nil, err
 	}
 	for i := range chosen {
-		chosen[i].Age = s.Date.Sub(chosen[i].Date)
+		chosen[i].Age, chosen[i].EmptyIfMissing = s.Date.Sub(chosen[i].Date), view.emptyIfMissing
 	}
 	return c.checkAge(view.name, chosen)
 }

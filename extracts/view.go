@@ -19,6 +19,8 @@ type View struct {
 	name string
 	// undated says that the latest extract holds for readers of every date.
 	undated bool
+	// emptyIfMissing says that its extracts may be stacked though they differ in their columns.
+	emptyIfMissing bool
 	// rule is set if the stream has a history. Cumulative says that it is computed from one, so that each extract holds all.
 	rule       *history.Rule
 	cumulative bool

@@ -27,7 +27,7 @@ func (c *Context) Stream(at Position, name string, choice extracts.Choice) (Inpu
 	if len(chosen) == 0 {
 		return Input{Name: name}, false
 	}
-	return Input{name, plan.Stack(c.use(chosen)...)}, true
+	return Input{name, stack(chosen, c.use(chosen), choice.EmptyIfMissing)}, true
 }
 
 // Inputs returns the streams and then the subtables that two options list. It returns false as [Context.Stream] does.

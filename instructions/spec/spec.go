@@ -116,12 +116,13 @@ type Extracts struct {
 	ExcludeTags    []string `option:"exclude_tags" help:"Never use an extract that has any of these tags."`
 	IgnoreJoinDate bool     `option:"ignore_join_date" help:"Also consider extracts dated after the current one."`
 	History        *bool    `option:"history" help:"Set it to false to read a stream with a history as its pulls came."`
+	MissingColumns string   `option:"missing_columns" choices:"fail|empty" help:"What to do if a later one of several extracts lacks a column, and one that some lack is used."`
 }
 
 // Choice returns the options as the store takes them.
 func (e Extracts) Choice(all bool) extracts.Choice {
 	return extracts.Choice{
 		All: all, IncludeTags: e.IncludeTags, ExcludeTags: e.ExcludeTags, IgnoreDate: e.IgnoreJoinDate,
-		Pull: e.History != nil && !*e.History,
+		Pull: e.History != nil && !*e.History, EmptyIfMissing: e.MissingColumns == "empty",
 	}
 }

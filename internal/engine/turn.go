@@ -95,8 +95,12 @@ type Earliest[T any] struct {
 func (e *Earliest[T]) Offer(b *Batch, find func() T) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.sequence == 0 || b.Sequence() < e.sequence {
-		e.value, e.sequence = find(), b.Sequence()
+	sequence := uint64(1) // for a batch that was made outside a run
+	if b.worker != nil {
+		sequence = b.Sequence()
+	}
+	if e.sequence == 0 || sequence < e.sequence {
+		e.value, e.sequence = find(), sequence
 	}
 }
 

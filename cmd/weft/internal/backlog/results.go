@@ -248,6 +248,9 @@ func (j judge) decide(p *pairing) error {
 	t := j.task
 	switch {
 	case t.Stored.Number == 0:
+		if freed, err := j.inputs[j.From].IsFreed(t.From.Number); err != nil || freed && !t.Newest {
+			return err // it is past keep_days, like a result that is pruned
+		}
 		t.State, t.Why = Stale, extracts.Name(j.From, t.From.Number)+" has no result"
 		if t.Newest || j.unseen && !j.result.Deleted {
 			t.State = Due

@@ -18,7 +18,7 @@ import (
 
 func (s *Stream) check(project *File) []error {
 	problems := []error{
-		extracts.CheckName(s.Name), s.checkOrigin(), s.checkFrom(project), s.checkSchedule(), s.checkTiming(), s.checkURL(),
+		extracts.CheckName(s.Name), s.checkOrigin(), s.checkFrom(project), s.checkSchedule(), s.checkFollowing(), s.checkURL(),
 		s.checkHistory(project), s.checkLookback(), s.Validate(), cmp.Or(CheckLocal("source", s.Source), s.checkSource()),
 	}
 	return slices.DeleteFunc(slices.Concat(problems, s.checkExports(project), s.checkNumbers()), func(err error) bool { return err == nil })

@@ -50,6 +50,8 @@ type Stream struct {
 	Overdue Duration `toml:"overdue"`
 	// Dated is false if the latest extract holds for readers of every date.
 	Dated *bool `toml:"dated"`
+	// MissingColumns is "empty" if readers may stack extracts that differ in their columns.
+	MissingColumns string `toml:"missing_columns"`
 
 	Scripts  []string          `toml:"scripts"`
 	Params   map[string]string `toml:"params"`

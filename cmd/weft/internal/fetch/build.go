@@ -166,7 +166,7 @@ func (b *build) commitOrFail(failure error) error {
 		return failure
 	}
 	b.stamp()
-	b.ExportDue = len(b.stream.Exports) > 0
+	b.ExportDue = len(b.stream.Exports) > 0 && !b.repeatsExported()
 	if err := b.Commit(b.op.ctx); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-git/go-billy/v5"
 	"github.com/go-git/go-billy/v5/osfs"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
@@ -51,8 +52,10 @@ func (p testProject) write(files ...string) {
 }
 
 // skipSyncs moves the store to a file system whose files have no Sync, which makes many commits quick.
-func (p testProject) skipSyncs() {
-	store := extracts.New(osfs.New(p.StoreDir))
+func (p testProject) skipSyncs() { p.storeOn(osfs.New(p.StoreDir)) }
+
+func (p testProject) storeOn(files billy.Filesystem) {
+	store := extracts.New(files)
 	store.Histories, store.Zone = p.Library.Store.Histories, p.Zone
 	p.Library.Store = store
 }

@@ -58,12 +58,12 @@ const (
 	appending = `"append"`
 )
 
-func isoDay(day int) string { return fmt.Sprintf("2026-03-%02d", day) }
+func marchDay(day int) string { return fmt.Sprintf("2026-03-%02d", day) }
 
 func (p *adsPull) file() string {
 	text := "Date,Account,Cost\n"
 	for _, r := range p.rows {
-		text += fmt.Sprintf("%s,%s,%d\n", isoDay(r.day), r.account, r.cost)
+		text += fmt.Sprintf("%s,%s,%d\n", marchDay(r.day), r.account, r.cost)
 	}
 	return text
 }
@@ -141,7 +141,7 @@ func (m *model) want(stream string, i int) string {
 			rate := m.rate(k) + strings.Index("AB", r.account)
 			eur := r.net * rate * m.blendFactor
 			byDay[r.day], total = byDay[r.day]+eur, total+eur
-			line := fmt.Sprintf("%s,%s,%d,%d", isoDay(r.day), r.account, r.cost, r.net)
+			line := fmt.Sprintf("%s,%s,%d,%d", marchDay(r.day), r.account, r.cost, r.net)
 			if stream == "blend" {
 				line += fmt.Sprintf(",%d,%d", rate, eur)
 			}
@@ -154,7 +154,7 @@ func (m *model) want(stream string, i int) string {
 	case "daily":
 		lines = nil
 		for _, day := range slices.Sorted(maps.Keys(byDay)) {
-			lines = append(lines, fmt.Sprintf("%s,%d", isoDay(day), byDay[day]))
+			lines = append(lines, fmt.Sprintf("%s,%d", marchDay(day), byDay[day]))
 		}
 	}
 	return strings.Join(slices.Sorted(slices.Values(lines)), "\n")

@@ -70,6 +70,8 @@ type operation struct {
 	retry bool
 	// mayChangeColumns lets a new revision of a sound extract have other columns.
 	mayChangeColumns bool
+	// following says that an extract is being made because it is due or stale, and not by request.
+	following bool
 	// unsent leaves the exports due.
 	unsent bool
 

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 
 	"github.com/weft/weft/cmd/weft/internal/backlog"
@@ -128,6 +129,8 @@ func (r *round) make(t backlog.Task) (*Outcome, error) {
 		defer func(allowed bool) { op.AllowDroppedColumns = allowed }(op.AllowDroppedColumns)
 		op.AllowDroppedColumns = true
 	}
+	op.following = r.forced == nil
+	defer func() { op.following = false }()
 	var err error
 	if r.stream.Computed() {
 		err = r.compute(t)
@@ -193,4 +196,13 @@ func (r *round) giveTags(b *build, t backlog.Task) error {
 		b.Recipe.Tags = b.Recipe.Tags.With(backlog.PartialTag)
 	}
 	return nil
+}
+
+// repeatsExported reports whether a revision that nobody has asked for by name has the rows that are exported already.
+func (b *build) repeatsExported() bool {
+	if !b.op.following || b.Revision == 1 {
+		return false
+	}
+	old, err := b.op.Extract(extracts.Name(b.Stream, b.Number))
+	return err == nil && !old.ExportDue && old.Date.Equal(b.Date) && old.Data == b.Data && reflect.DeepEqual(old.Columns, b.Columns)
 }

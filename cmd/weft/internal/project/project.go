@@ -86,6 +86,9 @@ func Open(dir string) (*Project, error) {
 		if stream.Dated != nil && !*stream.Dated {
 			p.Library.Undated = append(p.Library.Undated, name)
 		}
+		if stream.MissingColumns == "empty" {
+			p.Library.EmptyIfMissing = append(p.Library.EmptyIfMissing, name)
+		}
 	}
 	for name, dir := range settings.Mounts {
 		p.Library.Mounts[name] = mount(name, p.Path(dir))

@@ -15,7 +15,7 @@ func (s *Stream) OverdueAfter() (time.Duration, bool) { return s.Overdue.or(0), 
 // TakesWindow reports whether the stream's source can be asked for certain days.
 func (s *Stream) TakesWindow() bool { return s.HasSource() && s.Source == "" && !s.IsCurrentOnly() }
 
-func (s *Stream) checkTiming() error {
+func (s *Stream) checkFollowing() error {
 	switch {
 	case s.Wait != "" && !s.Computed():
 		return errors.New("wait is for a computed stream; remove it, or give the stream a from")
@@ -23,6 +23,8 @@ func (s *Stream) checkTiming() error {
 		return fmt.Errorf(`wait is %q; write a length of time such as "2h"`, s.Wait)
 	case s.Overdue != "" && s.Overdue.or(0) <= 0:
 		return fmt.Errorf(`overdue is %q; write a length of time in hours, such as "26h"`, s.Overdue)
+	case s.MissingColumns != "" && s.MissingColumns != "empty" && s.MissingColumns != "fail":
+		return fmt.Errorf(`missing_columns is %q; write "empty" or "fail"`, s.MissingColumns)
 	}
 	return nil
 }
