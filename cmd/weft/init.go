@@ -25,12 +25,11 @@ func (a *app) initCommand() *cobra.Command {
 				a.dir = args[0]
 				return a.fetchExample(cmd.Context())
 			}
-			a.reports().Printf("next:\n  cd %s\n  weft fetch google_ads\n  weft fetch facebook_ads\n"+
-				"  weft show facebook_ads", args[0])
+			a.reports().Printf("next:\n  cd %s\n  weft fetch --all\n  weft export spend\n  weft show facebook_ads", args[0])
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&alsoFetch, "fetch", false, "also fetch its streams, and show the joined rows")
+	cmd.Flags().BoolVar(&alsoFetch, "fetch", false, "also fetch its streams, and show a history and a join")
 	return cmd
 }
 
@@ -39,22 +38,25 @@ func (a *app) fetchExample(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	graph, err := p.Graph()
-	if err != nil {
+	if err := a.fetchAll(ctx, p, "*", fetch.Request{}); err != nil || a.json {
 		return err
 	}
-	for _, stream := range graph.Order {
-		if err := a.fetch(ctx, p, fetch.Request{Stream: stream}); err != nil {
+	run := a.newRun(ctx)
+	defer run.Close()
+	for _, shown := range [][2]string{
+		{"spend", "three pulls that restate each other, as one table"},
+		{"facebook_ads", "a report, joined with google_ads"},
+	} {
+		history, err := p.History(shown[0])
+		if err != nil {
 			return err
 		}
+		rows, err := history.Page(run, 0, defaultShownRows, false)
+		if err != nil {
+			return err
+		}
+		a.stdout.Printf("\n%s: %s", shown[0], shown[1])
+		a.stdout.Table(history.Header.Names(), rows)
 	}
-	joined, err := p.Extract(graph.Order[len(graph.Order)-1])
-	if err != nil || a.json {
-		return err
-	}
-	rows, err := joined.Page(ctx, 0, defaultShownRows)
-	if err == nil {
-		printRows(a.stdout, &joined.Manifest, rows)
-	}
-	return err
+	return nil
 }

@@ -380,7 +380,7 @@ func (s *story) checkNewest() {
 		if got == "" || sortedRows(got) != s.want(stream, last) {
 			s.Fatalf("%s holds\n%swant\n%s", stream, got, s.want(stream, last))
 		}
-		if exported(s.p, stream) != got && stream != "ads" { //TEMP
+		if exported(s.p, stream) != got {
 			s.Fatalf("%s holds\n%sand has exported\n%s", stream, got, exported(s.p, stream))
 		}
 	}
@@ -439,6 +439,6 @@ func (s *story) compareWithRebuild() {
 			must(fetch.RerunStale(s.Context(), fresh.Project, fetch.Selection{}, fetch.Options{}))
 		}
 		want(s.T, s.holds(s.p, stream), s.holds(fresh, stream))
-		if stream != "ads" { want(s.T, exported(s.p, stream), exported(fresh, stream)) } //TEMP
+		want(s.T, exported(s.p, stream), exported(fresh, stream))
 	}
 }
