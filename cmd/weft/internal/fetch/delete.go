@@ -59,7 +59,9 @@ func (op *operation) remakeMissing(name string) {
 	}
 	view, err := op.Library.View(name)
 	older := err == nil && !view.IsHistory()
-	wanted := func(t backlog.Task) bool { return t.State == backlog.Due || older && t.State == backlog.Stale && t.Stored.Number == 0 }
+	wanted := func(t backlog.Task) bool {
+		return t.State == backlog.Due || older && t.State == backlog.Stale && t.Stored.Number == 0
+	}
 	if err := op.work(op.Streams[name], op.writers[name], backlog.Whole, wanted, nil); err != nil {
 		op.sideError(name, &RefreshError{name, err})
 	}

@@ -60,7 +60,7 @@ func TestASourceFileWithTheSameSizeAndTimeIsNew(t *testing.T) {
 func TestAJoinSkipsBlocksAcrossExtractsAndLosesNoRow(t *testing.T) {
 	const perExtract = 4000
 	script := func(strategy string) string {
-		return fmt.Sprintf(`join(how = "inner", streams = ["costs"], keys = ["Key"], join_all = true, strategy = %q)`, strategy)
+		return fmt.Sprintf(`join(how = "inner", streams = ["costs"], keys = ["Key"], join_all = true, missing_columns = "empty", strategy = %q)`, strategy)
 	}
 	p := newProject(t, `streams = { costs = {}, ads.scripts = ["s.weft"] }`)
 	p.skipSyncs()
