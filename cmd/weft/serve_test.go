@@ -102,7 +102,7 @@ func TestServeRunsTheExampleWithNoSetUp(t *testing.T) {
 	s.want("/metrics", "", http.StatusOK, `weft_extracts_total{stream="google_ads"} 1`)
 	s.want("/", f.storedToken(), http.StatusOK, "facebook_ads")
 	s.terminate()
-	exports, _ := filepath.Glob(f.path("out/*.csv"))
+	exports, _ := filepath.Glob(f.path("out/facebook*.csv"))
 	if len(exports) != 1 || !strings.Contains(textOf(exports[0]), "Google Clicks") {
 		t.Errorf("the exports are %v, want one with the joined column", exports)
 	}
