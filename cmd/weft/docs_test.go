@@ -69,7 +69,9 @@ func (p *docPage) block(info []string, body string) {
 	}
 	switch info[0] {
 	case "weft":
-		if _, err := dsl.Compile("example", body); err != nil {
+		if _, err := dsl.Compile("example", body, dsl.WithImports(func(name string) (string, error) {
+			return dsl.ReadSource(filepath.Join(p.scratch, name))
+		})); err != nil {
 			p.t.Error(err)
 		}
 	case "console":

@@ -35,6 +35,9 @@ func (a *app) help(root *cobra.Command, args []string) error {
 	if found || authoring.HelpForeign(a.stdout, topic) {
 		return nil
 	}
+	if p, _ := a.project(); authoring.HelpDefinitions(a.stdout, topic, p) {
+		return nil
+	}
 	hint := instructions.Hint(topic, helpTopics(root))
 	return errs.Usagef("there is no help on %s; %s", phrase.Quote(topic), hint)
 }

@@ -24,12 +24,13 @@ type binder struct {
 	column    func(name string, at diagnostic.Span) value
 	aggregate func(*syntax.Node) value
 
-	read      []int
-	variables []variable
-	bound     map[*syntax.Node]value // of the shared nodes, and of those that are bound ahead
-	forgiving bool                   // a constant that fails is left to the run, which may never need it
-	scratch   engine.Arena
-	errors    diagnostic.List
+	read       []int
+	variables  []variable
+	predicates int                    // how many enclose the current node
+	bound      map[*syntax.Node]value // of the shared nodes, and of those that are bound ahead
+	forgiving  bool                   // a constant that fails is left to the run, which may never need it
+	scratch    engine.Arena
+	errors     diagnostic.List
 }
 
 type variable struct {
@@ -189,7 +190,7 @@ func (b *binder) derive(k kind, e evaluator, args ...value) value {
 		if arg.kind == kindUnknown {
 			return value{}
 		}
-		v.column, v.size = cmp.Or(v.column, arg.column), v.size+arg.size
+		v.column, v.size = v.column.or(arg.column), v.size+arg.size
 	}
 	if v.size > syntax.MaxOperations {
 		return b.errorf(v.at, "%v", syntax.TooLarge(v.at).Message)

@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,7 +21,9 @@ type function struct {
 	example string // names no column
 	result  string // the example's, as it prints
 	form    form
-	method  form // set only where Python's method differs from expr's function
+	// overItems takes the place of form for a function whose second argument is worked out for each item of its first.
+	overItems func(*binder, *predicate) value
+	method    form // set only where Python's method differs from expr's function
 }
 
 func (f *function) name() string { return f.usage[:strings.IndexByte(f.usage, '(')] }
@@ -90,11 +93,15 @@ func (b *binder) call(n *syntax.Node) value {
 	if slices.Contains(aggregateNames(), n.Text) {
 		return b.aggregate(n)
 	}
+	f := functionNamed(n.Text)
+	if f != nil && f.overItems != nil {
+		return b.overItems(n, f)
+	}
 	defer b.forgive(n.Text == "try")()
 	if n.Text == "coalesce" {
 		b.allowUnset(n.Args)
 	}
-	args, f := b.bindAll(n.Args), functionNamed(n.Text)
+	args := b.bindAll(n.Args)
 	switch {
 	case n.Text == "col":
 		return b.columnCall(n, args)
@@ -120,7 +127,7 @@ func (b *binder) call(n *syntax.Node) value {
 
 // IsBuiltIn reports whether a function of this name exists, so that no other can take it.
 func IsBuiltIn(name string) bool {
-	return name == "col" || functionNamed(name) != nil || slices.Contains(aggregateNames(), name)
+	return name == "col" || name == "matching" || functionNamed(name) != nil || slices.Contains(aggregateNames(), name)
 }
 
 // added binds a call of one of [Scope.Functions].
@@ -174,7 +181,8 @@ func (b *binder) method(n *syntax.Node) value {
 	}
 	args := b.bindAll(n.Args)
 	if !slices.Contains(methods, n.Text) {
-		return b.errorf(n.At, "there is no method %q; %s", n.Text, memberHint(n.Text, args[0].nameOr("x")))
+		hint := cmp.Or(memberHint(n.Text, args[0].nameOr("x")), phrase.Suggest(n.Text, methods))
+		return b.errorf(n.At, "there is no method %q; %s", n.Text, hint)
 	}
 	f := *functionNamed(n.Text)
 	if f.method.bind != nil {

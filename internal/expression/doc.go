@@ -11,6 +11,8 @@
 //     reported, so the message does not depend on where batches end.
 //   - A side of and, or, ?:, ?? or try is evaluated only on the rows that need it.
 //
+// Functions such as filter work a value out for each item of a list; predicate.go says how.
+//
 // To add a function, write it for one row and give it an entry in its family, in a functions_*.go file. The type form
 // says which Go types it may take and give.
 package expression

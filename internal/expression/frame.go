@@ -14,7 +14,8 @@ type frame struct {
 	header  engine.Header
 	zone    *time.Location
 	failure *failure
-	caught  []bool // inside try: the batch's rows that have failed
+	item    *currentItem // inside a predicate
+	caught  []bool       // inside try: the batch's rows that have failed
 }
 
 // failure keeps the first error of the earliest row that has one.

@@ -1,14 +1,15 @@
 package expression
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/weft/weft/internal/jsontext"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/scalar"
 )
@@ -17,22 +18,64 @@ func jsonFunctions() []function {
 	return []function{{
 		usage: "json(text, path)",
 		summary: "The value at a path such as `actions[0].value` or `[\"odd.key\"]`, untyped like a cell. Numbers keep " +
-			"their digits, objects and arrays come as JSON, and `null` or a missing value is empty.",
+			"their digits, objects and arrays come as JSON, and `null` or a missing value is empty. A path has no " +
+			"wildcards or conditions; for those, use `fromJSON` with `find`.",
 		example: "json(`{\"ads\": [{\"id\": 120200002733322171}]}`, \"ads[0].id\")", result: "120200002733322171",
 		form: form{2, 2, func(b *binder, args []value) value {
-			v := fn2(jsonValue).respells().bind(b, args)
+			v := fn2(valueAtPath).respells().bind(b, args)
 			v.kind = min(v.kind, kindCell)
 			return v
 		}},
+	}, {
+		usage: "fromJSON(text)",
+		summary: "The value that the text spells. An array is a list, and an object has fields: `.name` or `[\"odd key\"]`. " +
+			"What they hold is untyped like a cell, and `null` or a missing field is empty.",
+		example: "fromJSON(`{\"ads\": [{\"id\": 120200002733322171}]}`).ads[0].id", result: "120200002733322171",
+		form: form{1, 1, func(b *binder, args []value) value { return b.jsonValue(fn1(parseJSON).bind(b, args)) }},
+	}, {
+		usage:   "toJSON(value)",
+		summary: "The value as JSON text, on one line. A cell is written as text; for a number, give `num(x)`.",
+		example: `toJSON(map(split("1;2.50", ";"), num(it)))`, result: "[1,2.5]",
+		form: form{1, 1, func(b *binder, args []value) value { return fn1(compact).bind(b, []value{b.toJSON(args[0])}) }},
 	}}
 }
 
-// jsonPath is a path in gjson's syntax. Scripts do not write that, since in it a key with * or @ finds other keys.
-type jsonPath struct{ escaped string }
+// parseJSON returns text as a raw value, or "" for an empty cell.
+func parseJSON(w *work, text string) string {
+	if jsontext.Valid(text) {
+		return jsontext.Trim(text)
+	}
+	if !scalar.IsMissing(text) {
+		w.failf(`%s is not JSON; correct the cell, or give a fallback with try(..., None)`, phrase.Quote(text))
+	}
+	return ""
+}
 
-var pathStep = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\.([^.\[\]]+)|\[(\d+)\]|\["([^"]+)"\]|\['([^']+)'\])`)
-})
+func compact(w *work, raw string) string {
+	out := bytes.NewBuffer(w.Bytes)
+	if err := json.Compact(out, w.bytesOf(raw)); err != nil {
+		w.failWith(err)
+	}
+	w.Bytes = out.Bytes()
+	return w.Done()
+}
+
+type jsonPath []pathStep
+
+// pathStep is a key of an object or, if it is a number, also a position in an array.
+type pathStep struct {
+	key      string
+	position int // -1 if it is none
+}
+
+var (
+	pathSteps = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:\.([^.\[\]]+)|\[(\d+)\]|\["([^"]+)"\]|\['([^']+)'\])`)
+	})
+	// foreignStep matches the wildcards, conditions and separators of JSONPath, gjson, jq, SQL and JSON Pointer. Taken
+	// for a key, they would find nothing.
+	foreignStep = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[*?|{]|==|->|^/|^[#$]$|^#\(|\(\)$`) })
+)
 
 func parseJSONPath(text string) (*jsonPath, error) {
 	rest := text
@@ -41,39 +84,47 @@ func parseJSONPath(text string) (*jsonPath, error) {
 	} else if !strings.HasPrefix(rest, "[") {
 		rest = "." + rest
 	}
-	var keys []string
+	var path jsonPath
 	for rest != "" {
-		step := pathStep().FindStringSubmatch(rest)
-		if step == nil {
-			return nil, fmt.Errorf(`%s is not a path; write keys and positions from 0, as in "actions[0].value"`,
-				phrase.Quote(text))
+		step := pathSteps().FindStringSubmatch(rest)
+		if step == nil || foreignStep().MatchString(step[1]) {
+			return nil, fmt.Errorf(`%s is not a path; write keys and positions from 0, as in "actions[0].value", `+
+				`and an odd key as ['key']; to search a list, write find(fromJSON(text), condition)`, phrase.Quote(text))
 		}
-		keys, rest = append(keys, gjson.Escape(strings.Join(step[1:], ""))), rest[len(step[0]):]
+		key := strings.Join(step[1:], "")
+		position, err := strconv.Atoi(key)
+		if err != nil {
+			position = -1
+		}
+		path, rest = append(path, pathStep{key, position}), rest[len(step[0]):]
 	}
-	return &jsonPath{strings.Join(keys, ".")}, nil
+	return &path, nil
 }
 
-// isJSON leaves long text to encoding/json, which limits nesting. The faster gjson would run out of stack.
-func (w *work) isJSON(text string) bool {
-	if len(text) > 10_000 {
-		return json.Valid(w.bytesOf(text))
+func valueAtPath(w *work, text string, path *jsonPath) string {
+	raw := parseJSON(w, text)
+	for _, step := range *path {
+		switch {
+		case jsontext.IsObject(raw):
+			raw = jsontext.Member(raw, step.key)
+		case jsontext.IsArray(raw):
+			item, rest := jsontext.Cut(raw)
+			if step.position < 0 && item != "" {
+				w.failList(raw, step.key)
+				return ""
+			}
+			for n := step.position; n > 0 && item != ""; n-- {
+				item, rest = jsontext.Cut(rest)
+			}
+			raw = item
+		default:
+			return ""
+		}
 	}
-	return gjson.Valid(text)
+	return jsontext.Text(raw)
 }
 
-func jsonValue(w *work, text string, path *jsonPath) string {
-	if !w.isJSON(text) {
-		if !scalar.IsMissing(text) {
-			w.failf(`%s is not JSON; correct the cell, or give a fallback with try(json(...), None)`, phrase.Quote(text))
-		}
-		return ""
-	}
-	switch found := gjson.Get(text, path.escaped); found.Type {
-	case gjson.Null:
-		return ""
-	case gjson.String:
-		return found.Str
-	default:
-		return found.Raw
-	}
+func (w *work) failList(raw, key string) {
+	w.failf("%s is a list, and has no field %s; pick an item with [0], or with find(fromJSON(text), condition)",
+		phrase.Quote(raw), phrase.Quote(key))
 }

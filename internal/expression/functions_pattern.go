@@ -4,8 +4,9 @@ import "github.com/weft/weft/internal/expression/pattern"
 
 func patternFunctions() []function {
 	return []function{{
-		usage:   "matches(text, pattern)",
-		summary: "Whether the pattern occurs anywhere in the text, like `text matches pattern`.",
+		usage: "matches(text, pattern)",
+		summary: "Whether the pattern occurs anywhere in the text, like `text matches pattern`. In a pattern, `\\w` and `\\b` " +
+			"know only ASCII; `\\pL` is a letter of any language.",
 		example: "\"Brand_2026\" matches `(?i)^brand_\\d+$`", result: "true",
 		form: plain2(func(text string, p *pattern.Pattern) bool { return p.Matches(text) }),
 	}, {
@@ -17,7 +18,7 @@ func patternFunctions() []function {
 	}, {
 		usage:   "regex_replace(text, pattern, replacement)",
 		summary: "Replaces every match. As in Python, `\\1` and `\\g<name>` in the replacement stand for groups.",
-		example: "regex_replace(\"DE_Brand\", `(\\w+)_(\\w+)`, `\\2 (\\1)`)", result: "Brand (DE)",
+		example: "regex_replace(\"DE_Brand\", `([^_]+)_(.+)`, `\\2 (\\1)`)", result: "Brand (DE)",
 		form: withGroups(fn3(regexReplace), (*pattern.Pattern).Template).inserts(2),
 	}}
 }

@@ -141,6 +141,9 @@ func toText(b *binder, args []value) value {
 }
 
 func length(b *binder, args []value) value {
+	if args[0].isJSON() {
+		return plain(jsonLength).bind(b, []value{*args[0].json})
+	}
 	if args[0].kind == kindList {
 		return plain(list.len).bind(b, args)
 	}

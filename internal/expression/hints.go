@@ -1,13 +1,11 @@
 package expression
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/diagnostic"
-	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -15,6 +13,7 @@ const noClock = "a script has no clock, so that a rerun gives the same result; w
 
 // nameHints answers a bare word that Python or SQL knows.
 var nameHints = diagnostic.Hints{
+	{"it", "it and a leading .field stand for the item within any, all, find, filter and map; write a cell as {Name}"},
 	{"params", "write params.NAME"},
 	{"meta", "write meta.stream, meta.extract, meta.date, meta.scheduled, meta.tags or meta.source"},
 	{"null none nan na", "write None for an empty value"},
@@ -48,9 +47,12 @@ var functionHints = diagnostic.Hints{
 	{"bool isna isnull notna notnull isnan isinstance type", "compare instead, as in x is None, x is not None or x != 0"},
 	{"fillna ifnull nvl", "write x ?? fallback"},
 	{"iif iff ifelse where case nullif", "write a if condition else b"},
-	{"isin any all none one set tuple", "write x in [a, b], or join the conditions with `and` and `or`"},
+	{"isin none one set tuple", "write x in [a, b], or join the conditions with `and` and `or`"},
 	{"between range", "write low <= x <= high"},
-	{"map filter reduce apply sorted zip enumerate",
+	{"sorted", "write sort(list)"},
+	{"unique", "write uniq(list)"},
+	{"dumps to_json", "write toJSON(value)"},
+	{"reduce apply zip enumerate",
 		"an expression already runs once per row; to work on parts, make rows of them with splitdown"},
 	{"format concat printf sprintf", `join the parts with +, as in "Cost: " + fixed({Cost}, 2)`},
 	{"astype cast try_cast safe_cast decimal to_numeric to_number number to_string", "write num(x), str(x) or date(x)"},
@@ -66,7 +68,7 @@ var functionHints = diagnostic.Hints{
 	{"length", "write len(x)"},
 	{"ltrim rtrim", "write lstrip(text) or rstrip(text)"},
 	{"lpad rjust pad", "write zfill(text, width) for leading zeros"},
-	{"find index instr strpos position", "write indexOf(text, part), or part in text"},
+	{"index instr strpos position", "write indexOf(text, part), or part in text"},
 	{"rfind rindex", "write lastIndexOf(text, part)"},
 	{"removeprefix", "write trimPrefix(text, prefix)"},
 	{"removesuffix", "write trimSuffix(text, suffix)"},
@@ -88,20 +90,23 @@ var functionHints = diagnostic.Hints{
 	{"weekday isoweekday dayofweek", "write day_of_week(date), which is 1 for Monday"},
 	{"timedelta duration dateadd date_sub", `write date_add(date, 7, "day")`},
 	{"timezone astimezone", `write to_zone(date, "Europe/Vienna")`},
-	{"fromjson loads json_extract json_value json_get json_path", `write json({Cell}, "path.to.value")`},
+	{"fromjson from_json loads json_extract json_value json_get json_path",
+		`write json({Cell}, "path.to.value"), or fromJSON({Cell})`},
 }
 
-// memberHint answers owner.name, where that is no method.
+// memberHint answers owner.name, where that is no method, or returns "".
 func memberHint(name, owner string) string {
 	switch f := functionNamed(name); {
 	case slices.Contains(methods, name):
 		return fmt.Sprintf("write %s.%s(...)", owner, name)
 	case name == "str" || name == "dt":
 		return "leave it out"
+	case name == "find":
+		return "write indexOf(text, part), or find(list, condition)"
 	case f != nil:
 		return "write " + f.usage
 	case slices.Contains(aggregateNames(), name) && name != "count":
 		return fmt.Sprintf("write %s(%s)", name, owner)
 	}
-	return cmp.Or(functionHints.For(strings.ToLower(name)), phrase.Suggest(name, methods))
+	return functionHints.For(strings.ToLower(name))
 }

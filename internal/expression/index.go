@@ -19,6 +19,8 @@ func (b *binder) index(n *syntax.Node) value {
 	}
 	args := b.bindAll(n.Args)
 	switch x, position := args[0], args[1]; {
+	case x.isJSON():
+		return b.jsonIndex(x, position)
 	case position.kind == kindText:
 		return b.errorf(position.at, "an index is a number; for a value from JSON, write json(%s, %s)",
 			x.nameOr("text"), position.nameOr("path"))
@@ -29,7 +31,7 @@ func (b *binder) index(n *syntax.Node) value {
 			return x.items[(i+len(x.items))%len(x.items)]
 		}
 	}
-	return fn2(itemAt).bind(b, args)
+	return pick(itemAt).bind(b, args)
 }
 
 func characterAt(w *work, text string, position int) string {
@@ -75,18 +77,21 @@ func (b *binder) slice(n *syntax.Node) value {
 	args := b.bindAll(n.Args)
 	if args[0].kind == kindList {
 		cut = form{3, 3, sliceItems}
+	} else if args[0].isJSON() {
+		cut = form{3, 3, jsonSlice}
 	}
 	return cut.or(0, math.MaxInt32).bind(b, args)
 }
 
 // sliceItems keeps a list written out if it is, and its bounds are constant.
 func sliceItems(b *binder, args []value) value {
-	items, from, to := args[0].items, b.ints(args[1]).constant, b.ints(args[2]).constant
-	if items == nil || from == nil || to == nil {
-		return fn3(sliceList).bind(b, args)
+	written, from, to := args[0].items, b.ints(args[1]).constant, b.ints(args[2]).constant
+	if written == nil || from == nil || to == nil {
+		l := b.asItems(b.packWritten(args[0]))
+		return b.listLike(l, fn3(sliceList).bind(b, []value{b.packed(l), args[1], args[2]}))
 	}
-	start, end := sliceBounds(from.(int), to.(int), len(items))
-	return b.listOf(args[0].at, items[start:end])
+	start, end := sliceBounds(from.(int), to.(int), len(written))
+	return b.listOf(args[0].at, written[start:end])
 }
 
 // sliceBounds returns where a slice lies in so many items.
@@ -108,8 +113,9 @@ func sliceText(_ *work, text string, from, to int) string {
 	return text[offsetOf(text, from):]
 }
 
-func sliceList(_ *work, l list, from, to int) list {
+func sliceList(_ *work, packed string, from, to int) string {
+	l := list(packed)
 	start, end := sliceBounds(from, to, l.len())
 	l = l.skip(start)
-	return l[:len(l)-len(l.skip(end-start))]
+	return string(l[:len(l)-len(l.skip(end-start))])
 }

@@ -60,12 +60,14 @@ func (b *binder) choose(condition, yes, no value) value {
 		}
 		return no
 	}
+	yes, no = b.alikeChoices(yes, no)
 	k, sides := b.unify(yes, no)
 	if k == kindUnknown {
 		return value{}
 	}
 	holds := evalOf[bool](condition)
 	v := b.derive(k, sides[0].eval.where(holds, sides[1].eval), sides[0], sides[1], condition)
+	v = b.withShape(v, yes, no, func(yes, no value) value { return b.choose(condition, yes, no) })
 	return v.withSources(holds, sides[0], sides[1])
 }
 
@@ -90,28 +92,31 @@ func (b *binder) coalesce(x, y value) value {
 	if x.constant == "" && y.kind == kindList {
 		return y
 	}
+	x, y = b.alikeChoices(x, y)
 	k, sides := b.unify(x, y)
 	if k == kindUnknown {
 		return value{}
 	}
-	x, y = sides[0], sides[1]
-	if gives[bool](x) { // never empty
-		return x
+	first, second := sides[0], sides[1]
+	if gives[bool](first) { // never empty
+		return first
 	}
-	v := b.derive(k, x.eval.orElse(y.eval), x, y).withSources(x.eval.isEmpty(), y, x)
+	v := b.derive(k, first.eval.orElse(second.eval), first, second).withSources(first.eval.isEmpty(), second, first)
 	if v.kind == kindCell {
-		v.choices = &[2]value{x, y}
+		v.choices = &[2]value{first, second}
 	}
-	return v
+	return b.withShape(v, x, y, func(x, y value) value { return b.choose(b.isEmpty(first), y, x) })
 }
 
 func (b *binder) try(x, fallback value) value {
+	x, fallback = b.alikeChoices(x, fallback)
 	k, sides := b.unify(x, fallback)
 	if k == kindUnknown {
 		return value{}
 	}
-	x, fallback = sides[0], sides[1]
-	return b.derive(k, x.eval.try(fallback.eval), x, fallback).withSources(x.eval.fails(), fallback, x)
+	first, second := sides[0], sides[1]
+	v := b.derive(k, first.eval.try(second.eval), first, second).withSources(first.eval.fails(), second, first)
+	return b.withShape(v, x, fallback, b.try)
 }
 
 // withSources records that v has the text of yes in the rows where a condition holds, and that of no elsewhere.

@@ -1,7 +1,6 @@
 package expression
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/weft/weft/internal/diagnostic"
@@ -67,7 +66,7 @@ func (b *binder) listOf(at diagnostic.Span, items []value) value {
 		if item.kind == kindUnknown {
 			return value{}
 		}
-		v.column, v.size, v.count = cmp.Or(v.column, item.column), v.size+item.size, v.count+item.count+1
+		v.column, v.size, v.count = v.column.or(item.column), v.size+item.size, v.count+item.count+1
 	}
 	if v.count > maxItems || v.size > syntax.MaxOperations {
 		return b.errorf(at, "the list has too many items; put them in a stream, and join it")
@@ -85,9 +84,13 @@ func textList(texts []string) value {
 
 // asList gives a list in its packed form.
 func (b *binder) asList(v value) value {
+	if v.kind == kindCell && v.isJSON() {
+		l := b.asItems(v)
+		v = b.listLike(l, b.packed(l))
+	}
 	switch {
 	case v.kind != kindList && v.kind > kindNil:
-		return b.errorf(v.at, `this is %s, where a list is needed; write [a, b], or split(%s, ",")`,
+		return b.errorf(v.at, `this is %s, where a list is needed; write [a, b], or split(%s, ",") or fromJSON(%[2]s)`,
 			v.kind, v.nameOr("text"))
 	case v.kind != kindList || v.eval != nil:
 		return v

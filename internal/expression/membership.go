@@ -21,6 +21,10 @@ func (b *binder) membership(n *syntax.Node) value {
 	switch y := b.bind(right); {
 	case x.kind == kindUnknown || y.kind == kindUnknown:
 		return value{}
+	case y.isJSON():
+		return b.inJSON(x, y)
+	case y.kind == kindList && y.eval != nil && y.item != kindUnknown && y.item != kindText:
+		return b.inItems(x, y)
 	case y.kind == kindList && y.eval == nil:
 		return b.among(x, len(y.items), func(i int) value { return y.items[i] })
 	case x.kind > kindText:

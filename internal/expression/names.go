@@ -1,6 +1,8 @@
 package expression
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -20,6 +22,9 @@ func IsBuiltInName(name string) bool {
 func (b *binder) name(n *syntax.Node) value {
 	for _, v := range slices.Backward(b.variables) {
 		if v.name == n.Text && v.in == n.At.Source {
+			if v.value.column > 0 && v.name != syntax.Item {
+				b.read = append(b.read, v.value.column.index()) // a predicate asks what its body has read
+			}
 			return v.value
 		}
 	}
@@ -99,7 +104,12 @@ func (b *binder) field(n *syntax.Node) value {
 	if owner.kind == kindUnknown {
 		return owner
 	}
-	return b.errorf(n.At, "%s has no field %s; %s", owner.kind, n.Text, memberHint(n.Text, owner.nameOr("x")))
+	if owner.isJSON() {
+		return b.member(owner, constant(kindText, n.Text))
+	}
+	name := owner.nameOr("x")
+	hint := cmp.Or(memberHint(n.Text, name), fmt.Sprintf("if it holds JSON, write fromJSON(%s).%s", name, n.Text))
+	return b.errorf(n.At, "%s has no field %s; %s", owner.kind, n.Text, hint)
 }
 
 func (b *binder) param(name string, at diagnostic.Span) value {

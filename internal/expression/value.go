@@ -69,6 +69,9 @@ type value struct {
 
 	places int // the decimal places that round has left it with
 
+	json *value // the JSON text of a cell or a list that comes out of fromJSON
+	item kind   // of a packed list's items, if that is known to be other than text
+
 	items []value
 	count int     // of the items, with those of the lists among them
 	parts []value // what a concatenation joins, so that a + b + c is one pass
@@ -80,15 +83,27 @@ type value struct {
 	name string          // how the script writes it, if that is short
 }
 
-// columnRef is a column's position counted from 1, or 0 for none.
+// columnRef is a column's position counted from 1, or 0 for none. As the column that a value reads, -n stands for the
+// item of the nth enclosing [predicate].
 type columnRef int32
+
+// or returns the first that is a column, or else the outer of two items.
+func (c columnRef) or(other columnRef) columnRef {
+	switch {
+	case c > 0 || other == 0:
+		return c
+	case c == 0:
+		return other
+	}
+	return max(c, other)
+}
 
 func (c columnRef) index() int { return int(c) - 1 }
 
 var noColumn = engine.PlainColumn(nil)
 
 func (c columnRef) in(b *engine.Batch) engine.Column {
-	if c == 0 {
+	if c <= 0 {
 		return noColumn
 	}
 	return b.Columns[c.index()]

@@ -1,11 +1,11 @@
 package expression
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -18,6 +18,7 @@ type work struct {
 	sources []columnRef
 	casers  casers
 	spare   []byte
+	texts   []string // scratch for one row
 }
 
 func (f *frame) work(subject *value) *work {
@@ -65,7 +66,7 @@ func (w *work) stop(describe func() error) {
 		return
 	}
 	err := describe()
-	if column := cmp.Or(w.source(), w.subject.column); column != 0 {
+	if column := w.source().or(w.subject.column); column > 0 {
 		err = w.batch.CellError(row, column.index(), w.header[column.index()].Name, err)
 	} else {
 		err = w.batch.RowError(row, err)
@@ -105,6 +106,13 @@ func readByNotation[T any](w *work, text string, cause error, read func(engine.C
 	doubtful := errors.Is(cause, scalar.ErrDoubtful)
 	if cause != nil && !doubtful {
 		w.fail(func() error { return scalar.Unreadable(text, cause) })
+		return empty
+	}
+	if doubtful && w.source() == severalColumns {
+		w.stop(func() error {
+			return fmt.Errorf("%s can be read in two ways, and its list has cells of several columns; "+
+				"convert each as it goes into the list, with num or date", phrase.Quote(text))
+		})
 		return empty
 	}
 	v, err := read(w.source().in(w.batch), w.batchRow(w.row), text)

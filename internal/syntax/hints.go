@@ -27,7 +27,7 @@ var operatorHints = diagnostic.Hints{
 	{"^ << >>", "there are no bit operators; for a power, write **"},
 	{":=", "to name a value, write let x = value; followed by the expression"},
 	{"lambda", "an expression already runs once per row, so write it alone, as in {Cost} * 2"},
-	{"for", "there are no comprehensions; write x in [a, b], or make one row per part with splitdown"},
+	{"for", "there are no comprehensions; write map(list, value) or filter(list, condition), where the item is it"},
 	{"if elif when then", "write a if condition else b"},
 	{"like ilike", "write \"text\" in {Name}, or {Name} matches `pattern`"},
 	{"as", "to convert, write num(x), str(x) or date(x); to name a column, write {Name} = value"},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
@@ -57,10 +56,8 @@ func CheckStream(p *project.Project, stream *config.Stream, params map[string]st
 	}
 	snapshot := p.Snapshot(nil)
 	snapshot.Stream = stream.Name
-	env := dsl.Env{Catalog: snapshot, Params: map[string]string{}, Zone: p.Zone}
+	env := dsl.Env{Catalog: snapshot, Params: config.Overlay(stream.Params, params), Zone: p.Zone}
 	env.Meta.Stream, env.Meta.Date = stream.Name, snapshot.Date
-	maps.Copy(env.Params, stream.Params)
-	maps.Copy(env.Params, params)
 
 	var unknown string
 	columns, err := inputColumns(p, stream)

@@ -14,8 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/phrase"
@@ -33,6 +31,9 @@ type File struct {
 	Store    string             `toml:"store"`
 	Streams  map[string]*Stream `toml:"streams"`
 	Mounts   map[string]string  `toml:"mounts"`
+	// Params are those of every stream that does not set its own.
+	Params map[string]string `toml:"params"`
+	Each   Each              `toml:"each"`
 
 	// Zone is what Timezone names.
 	Zone *time.Location `toml:"-"`
@@ -51,8 +52,8 @@ func Read(dir string) (*File, error) {
 	}
 	f := &File{dir: dir}
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f); err != nil {
-		return nil, explainTOML(err)
+	if err := f.decode(text); err != nil {
+		return nil, err
 	}
 	f.Store = cmp.Or(f.Store, "data")
 	var problems []error
@@ -81,7 +82,7 @@ func (f *File) check() []error {
 		if f.Streams[name] == nil {
 			f.Streams[name] = new(Stream)
 		}
-		f.Streams[name].Name = name
+		f.Streams[name].Name, f.Streams[name].Params = name, Overlay(f.Params, f.Streams[name].Params)
 		own := f.Streams[name].check(f)
 		if twin, taken := folded[engine.FoldName(name)]; taken {
 			own = append(own, fmt.Errorf("on some systems it would share a folder with %q; rename one", twin))
@@ -92,6 +93,16 @@ func (f *File) check() []error {
 		}
 	}
 	return append(problems, f.checkExportsApart()...)
+}
+
+// Overlay returns the parameters of both, with own in place of the usual ones.
+func Overlay(usual, own map[string]string) map[string]string {
+	if len(usual) == 0 {
+		return own
+	}
+	all := maps.Clone(usual)
+	maps.Copy(all, own)
+	return all
 }
 
 // Path resolves a path from the weft.toml in dir.

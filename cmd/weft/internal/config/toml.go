@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,12 +14,31 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
+func decodeStrictly(text []byte, f *File) error {
+	return toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f)
+}
+
 // explainTOML puts the decoder's errors in the user's terms. It quotes no line, because one may hold a secret.
 func explainTOML(err error) error {
+	return explain(err, func(failure *toml.DecodeError) string {
+		line, column := failure.Position()
+		return fmt.Sprintf("%s:%d:%d", FileName, line, column)
+	})
+}
+
+// explainExpanded is [explainTOML] for text whose lines are not those of the file.
+func explainExpanded(err error) error {
+	return explain(err, func(*toml.DecodeError) string { return FileName })
+}
+
+func explain(err error, place func(*toml.DecodeError) string) error {
+	if err == nil {
+		return nil
+	}
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		var all []error
 		for _, unknown := range strict.Errors {
-			all = append(all, placed(&unknown, unknownSetting(unknown.Key())))
+			all = append(all, fmt.Errorf("%s: %s", place(&unknown), unknownSetting(unknown.Key())))
 		}
 		return errors.Join(all...)
 	}
@@ -30,12 +50,7 @@ func explainTOML(err error) error {
 	if want := typeAt(failure.Key()); want != nil && strings.HasPrefix(message, "cannot ") {
 		message = fmt.Sprintf("%s must be %s", strings.Join(failure.Key(), "."), describe(want))
 	}
-	return placed(failure, message)
-}
-
-func placed(failure *toml.DecodeError, message string) error {
-	line, column := failure.Position()
-	return fmt.Errorf("%s:%d:%d: %s", FileName, line, column, message)
+	return fmt.Errorf("%s: %s", place(failure), message)
 }
 
 func unknownSetting(key toml.Key) string {
