@@ -6,6 +6,7 @@ import (
 	"math"
 	"path"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/weft/weft/extracts/internal/linelog"
@@ -123,6 +124,29 @@ func (j *journal) previous() (*record, error) {
 	if text == nil {
 		return nil, err
 	}
+	r, err := j.parse(text)
+	if err != nil {
+		return nil, err
+	}
+	if contains(j.deleting, Ref{j.stream, r.Number}) {
+		r.Deleted, r.Pruned = true, j.deleting[0].Pruned
+	}
+	return r, nil
+}
+
+// parsedLines spares the many views that one command takes of a long journal from each parsing its lines.
+type parsedLines struct {
+	sync.Mutex
+	records map[string]*record
+}
+
+func (j *journal) parse(text []byte) (*record, error) {
+	parsed := &j.store.parsed
+	parsed.Lock()
+	defer parsed.Unlock()
+	if r := parsed.records[string(text)]; r != nil {
+		return new(*r), nil
+	}
 	r := new(record)
 	malformed := json.Unmarshal(text, r)
 	if err := checkVersion("stream "+j.stream, r.FormatVersion); err != nil {
@@ -131,10 +155,12 @@ func (j *journal) previous() (*record, error) {
 	if malformed != nil {
 		return nil, j.damaged("has a line that weft did not write")
 	}
-	if contains(j.deleting, Ref{j.stream, r.Number}) {
-		r.Deleted, r.Pruned = true, j.deleting[0].Pruned
+	const mostKept = 20_000
+	if parsed.records == nil || len(parsed.records) == mostKept {
+		parsed.records = map[string]*record{}
 	}
-	return r, nil
+	parsed.records[string(text)] = r
+	return new(*r), nil
 }
 
 // last returns the last line about an extract, or nil. With a revision other than 0 it is the last about that one,

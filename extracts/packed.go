@@ -27,13 +27,12 @@ type packer struct {
 
 // start needs the file's size to be known.
 func (p *packer) start(in *Incoming) {
-	const frameBytes = 1 << 20
 	size := in.about.Bytes
 	p.started.Do(func() {
 		p.running.Go(func() {
-			plain, packed := make([]byte, min(size, frameBytes)), []byte(nil)
-			for offset := int64(0); offset < size && p.err == nil && !p.stopped.Load(); offset += frameBytes {
-				plain = plain[:min(size-offset, frameBytes)]
+			plain, packed := make([]byte, min(size, durable.PieceBytes)), []byte(nil)
+			for offset := int64(0); offset < size && p.err == nil && !p.stopped.Load(); offset += durable.PieceBytes {
+				plain = plain[:min(size-offset, durable.PieceBytes)]
 				if _, p.err = in.ReadAt(plain, offset); p.err == nil {
 					packed = history.Compress(packed[:0], plain)
 					_, p.err = p.file.Write(packed)

@@ -40,8 +40,9 @@ type Store struct {
 	Histories map[string]history.Rule
 	Zone      *time.Location
 
-	fs  durable.FS
-	dir string
+	fs     durable.FS
+	dir    string
+	parsed parsedLines
 }
 
 // Open returns the store in a folder, which the first commit creates.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -64,7 +65,7 @@ type notations map[int][]blocks.NotationRun
 
 var (
 	encoder = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20))
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(64<<10))
 		return e
 	})
 	decoder = sync.OnceValue(func() *zstd.Decoder {
@@ -73,8 +74,15 @@ var (
 	})
 )
 
-// Compress appends data as one zstd frame, which has a checksum. Frames may follow each other in a file.
-func Compress(dst, data []byte) []byte { return encoder().EncodeAll(data, dst) }
+// Compress appends data as zstd frames, each with a checksum.
+func Compress(dst, data []byte) []byte {
+	// Frames of one block skip the encoder's bookkeeping, and come out no larger for rows.
+	const frameBytes = 64 << 10
+	for frame := range slices.Chunk(data, frameBytes) {
+		dst = encoder().EncodeAll(frame, dst)
+	}
+	return dst
+}
 
 // Decompress is the reverse of [Compress].
 func Decompress(dst, frames []byte) ([]byte, error) { return decoder().DecodeAll(frames, dst) }

@@ -23,6 +23,8 @@ import (
 // partBytes is the size of rows at which a part ends. Changing it would give the same rows other digests.
 const partBytes = 1 << 20
 
+const mostUnsortedBytes = 128 << 20
+
 // Splitting says how to cut rows into parts.
 type Splitting struct {
 	Layout
@@ -36,7 +38,7 @@ type Splitting struct {
 
 // Split runs rows into parts, and returns those in order. Zoned says that the layout's zone decided some row's day.
 func Split(run *engine.Run, rows engine.Rows, how Splitting) (parts []Part, zoned bool, err error) {
-	s := &splitter{Splitting: how, header: rows.Header, headerLine: blocks.HeaderLine(rows.Header)}
+	s := &splitter{Splitting: how, header: rows.Header, headerLine: blocks.HeaderLine(rows.Header), open: map[day]*openPart{}}
 	if how.By != "" {
 		// A reply without rows may well have no header either, so a missing column counts only with the first row.
 		var by []int
@@ -44,20 +46,22 @@ func Split(run *engine.Run, rows engine.Rows, how Splitting) (parts []Part, zone
 			s.days = &dayReader{by[0], rows.Header[by[0]].Name, how.Zone}
 		}
 	}
-	if rows = rows.Map(rows.Header, s.checkKeys); how.By != "" && !how.Sorted {
-		rows = orderby.Sort(rows, s.sortKeys)
+	// Rows in any order keep a part open for each day. Unless they are known to be few, they are sorted instead, which spills.
+	few := 0 < rows.Bytes && rows.Bytes < min(run.Memory/4, mostUnsortedBytes)
+	if rows = rows.Map(rows.Header, s.checkKeys); how.By != "" && !how.Sorted && !few {
+		rows, s.Sorted = orderby.Sort(rows, s.sortKeys), true
 	}
 	if err := rows.Each(run, s.add); err != nil {
 		return nil, false, err
 	}
-	if s.open != nil {
-		if err := s.seal(new(engine.Arena), s.open); err != nil {
-			return nil, false, err
-		}
+	rest := slices.Sorted(maps.Keys(s.open))
+	if err := run.Parallel(len(rest), func(a *engine.Arena, i int) error { return s.seal(a, s.open[rest[i]]) }); err != nil {
+		return nil, false, err
 	}
 	for _, part := range s.parts {
 		parts = append(parts, *part)
 	}
+	slices.SortStableFunc(parts, func(a, b Part) int { return strings.Compare(a.Day, b.Day) })
 	return parts, s.zoned.Load(), nil
 }
 
@@ -71,14 +75,14 @@ type splitter struct {
 	sources    engine.SourceTable
 
 	turn  engine.Turn // guards the rest
-	open  *openPart
+	open  map[day]*openPart
+	last  day
 	parts []*Part
 }
 
 // openPart is a part whose rows are being gathered.
 type openPart struct {
 	*Part
-	day   day
 	csv   []byte
 	marks []engine.Mark
 }
@@ -102,6 +106,7 @@ func (s *splitter) checkKeys(b *engine.Batch) error {
 	return nil
 }
 
+// readDays returns each row's day, which must be in the window.
 func (s *splitter) readDays(b *engine.Batch) ([]day, error) {
 	if s.days == nil {
 		return engine.Make[day](b.Arena, b.Len), nil
@@ -110,76 +115,131 @@ func (s *splitter) readDays(b *engine.Batch) ([]day, error) {
 	if zoned {
 		s.zoned.Store(true)
 	}
+	if w := s.Window; err == nil && w.IsSet() && (!w.has(slices.Min(days).String()) || !w.has(slices.Max(days).String())) {
+		row := slices.IndexFunc(days, func(d day) bool { return !w.has(d.String()) })
+		err = s.days.errorAt(b, row, fmt.Errorf("%s is outside the window of this fetch, %s; "+
+			"ask the source for those days, or change the window", days[row], w))
+	}
 	return days, err
 }
 
 func (s *splitter) sortKeys(b *engine.Batch) ([]string, error) {
 	days, err := s.readDays(b)
-	if err != nil {
-		return nil, err
-	}
-	if w := s.Window; w.IsSet() && !(w.has(slices.Min(days).String()) && w.has(slices.Max(days).String())) {
-		row := slices.IndexFunc(days, func(d day) bool { return !w.has(d.String()) })
-		return nil, s.days.errorAt(b, row, fmt.Errorf("%s is outside the window of this fetch, %s; "+
-			"ask the source for those days, or change the window", days[row], w))
-	}
 	keys, data := engine.MakeDirty[string](b.Arena, b.Len), b.Arena.Bytes(4*b.Len)
 	for row, d := range days {
 		binary.BigEndian.PutUint32(data[4*row:], uint32(d))
 		keys[row] = mem.View(data[4*row:][:4])
 	}
-	return keys, nil
+	return keys, err
 }
 
-// add appends a batch to the parts in its turn, and then seals those that it has filled, beside the other workers.
+// dayRows is a batch's rows of one day.
+type dayRows struct {
+	day   day
+	rows  []int32
+	csv   []byte
+	marks []engine.Mark
+}
+
+// groupByDay returns the rows of each day, in order of first appearance.
+func groupByDay(a *engine.Arena, days []day) []dayRows {
+	// Rows mostly have the day of the row before, or the day that followed that one the last time.
+	var groups []dayRows
+	var counts []int
+	positions, groupOf, at := map[day]int{}, engine.MakeDirty[int32](a, len(days)), 0
+	for row, d := range days {
+		switch {
+		case row > 0 && groups[at].day == d:
+		case at+1 < len(groups) && groups[at+1].day == d:
+			at++
+		default:
+			var known bool
+			if at, known = positions[d]; !known {
+				at, positions[d] = len(groups), len(groups)
+				groups, counts = append(groups, dayRows{day: d}), append(counts, 0)
+			}
+		}
+		groupOf[row] = int32(at)
+		counts[at]++
+	}
+	for i := range groups {
+		groups[i].rows = engine.MakeDirty[int32](a, counts[i])[:0]
+	}
+	for row, at := range groupOf {
+		groups[at].rows = append(groups[at].rows, int32(row))
+	}
+	return groups
+}
+
+// add appends a batch to the parts in its turn, and then seals those that it has ended, beside the other workers.
 func (s *splitter) add(b *engine.Batch) error {
 	days, err := s.readDays(b)
 	if err != nil {
 		return err
 	}
-	csv, marks := b.CSV(), s.sources.Marks(b)
-	var full []*openPart
+	groups, marks := groupByDay(b.Arena, days), s.sources.Marks(b)
+	for i := range groups {
+		g := &groups[i]
+		g.csv, g.marks = b.Take(g.rows).CSV(), engine.Gather(b.Arena, marks, g.rows)
+	}
+	var ended []*openPart
 	err = s.turn.Do(b, func() error {
-		for len(days) > 0 {
-			if s.open != nil && days[0] < s.open.day {
-				return errors.New("internal error, please report it: the rows of a history do not come by day")
-			}
-			if s.open == nil || s.open.day != days[0] || s.open.room(s.headerLine) <= 0 {
-				full = append(full, s.begin(days[0]))
-			}
-			rows, size := leadingRows(csv, days, s.open.room(s.headerLine))
-			s.open.csv, s.open.marks = append(s.open.csv, csv[:size]...), append(s.open.marks, marks[:rows]...)
-			csv, marks, days = csv[size:], marks[rows:], days[rows:]
+		if s.Sorted && (days[0] < s.last || !slices.IsSorted(days)) {
+			return errors.New("internal error, please report it: the rows of a history do not come by day")
+		}
+		for _, g := range groups {
+			ended = s.append(ended, g)
 		}
 		return nil
 	})
-	for _, part := range full {
-		if part != nil && err == nil {
-			err = s.seal(b.Arena, part)
-		}
+	for i := 0; i < len(ended) && err == nil; i++ {
+		err = s.seal(b.Arena, ended[i])
 	}
 	return err
 }
 
-func (p *openPart) room(headerLine []byte) int { return partBytes + len(headerLine) - len(p.csv) }
+// append adds rows to the parts of their day, and those parts that can take no more to ended.
+func (s *splitter) append(ended []*openPart, g dayRows) []*openPart {
+	if p := s.open[s.last]; s.Sorted && s.last != g.day && p != nil {
+		delete(s.open, s.last)
+		ended = append(ended, p)
+	}
+	for s.last = g.day; len(g.marks) > 0; {
+		p := s.open[g.day]
+		if p == nil {
+			p = s.begin(g.day)
+		}
+		room := partBytes + len(s.headerLine) - len(p.csv)
+		rows, size := len(g.marks), len(g.csv)
+		if size >= room {
+			rows, size = rowsFilling(g.csv, room)
+			delete(s.open, g.day)
+			ended = append(ended, p)
+		}
+		p.csv, p.marks = append(p.csv, g.csv[:size]...), append(p.marks, g.marks[:rows]...)
+		g.csv, g.marks = g.csv[size:], g.marks[rows:]
+	}
+	return ended
+}
 
-// begin opens the next part, and returns the one that was open.
 func (s *splitter) begin(d day) *openPart {
-	before, p := s.open, openParts.Get().(*openPart)
-	p.Part, p.day, p.csv, p.marks = new(Part), d, append(p.csv[:0], s.headerLine...), p.marks[:0]
+	p := openParts.Get().(*openPart)
+	// Growing a buffer copies it. But with many days open, most will stay small.
+	const mostPresized, lastRow = 40, 8 << 10
+	if p.csv == nil && len(s.open) < mostPresized {
+		p.csv = make([]byte, 0, len(s.headerLine)+partBytes+lastRow)
+	}
+	p.Part, p.csv, p.marks = new(Part), append(p.csv[:0], s.headerLine...), p.marks[:0]
 	if s.days != nil {
 		p.Day = d.String()
 	}
-	s.open, s.parts = p, append(s.parts, p.Part)
-	return before
+	s.open[d], s.parts = p, append(s.parts, p.Part)
+	return p
 }
 
-// leadingRows measures the first rows of csv that share a day, up to and including the one that fills the room.
-func leadingRows(csv []byte, days []day, room int) (rows, size int) {
-	if len(csv) <= room && slices.Min(days) == slices.Max(days) {
-		return len(days), len(csv)
-	}
-	for quotes := 0; rows < len(days) && days[rows] == days[0] && (size < room || quotes%2 == 1); {
+// rowsFilling measures the first rows of csv, up to and including the one that fills the room.
+func rowsFilling(csv []byte, room int) (rows, size int) {
+	for quotes := 0; size < room || quotes%2 == 1; {
 		line := csv[size:][:bytes.IndexByte(csv[size:], '\n')+1]
 		size, quotes = size+len(line), quotes+bytes.Count(line, []byte{'"'})
 		rows += 1 - quotes%2
