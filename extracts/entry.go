@@ -53,7 +53,7 @@ type Received struct {
 	Digest
 	// Kept is where the copy lies, from the stream's folder. Revisions share it.
 	Kept string `json:"kept"`
-	// Packed says that the copy is compressed with zstd.
+	// Packed says that the copy is compressed.
 	Packed bool `json:"packed,omitempty"`
 }
 

@@ -2,17 +2,22 @@ package extracts
 
 // A stream with a history keeps its received files compressed. The run still reads a plain copy, in any order, but
 // that one is never synced and goes with the draft.
+//
+// Compressing it is the largest cost of a morning. S2 followed by gzip's Huffman coding takes half the time of zstd's
+// fastest level, for a file that is a fifth larger.
 
 import (
+	"bufio"
 	"cmp"
+	"errors"
 	"io"
 	"sync"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/s2"
 
 	"github.com/weft/weft/internal/durable"
-	"github.com/weft/weft/internal/history"
 	"github.com/weft/weft/internal/scratch"
 )
 
@@ -25,22 +30,34 @@ type packer struct {
 	err     error
 }
 
+const packedReceivedSuffix = ".s2.gz"
+
 // start needs the file's size to be known.
 func (p *packer) start(in *Incoming) {
-	size := in.about.Bytes
+	plain := io.NewSectionReader(in, 0, in.about.Bytes)
 	p.started.Do(func() {
 		p.running.Go(func() {
-			plain, packed := make([]byte, min(size, durable.PieceBytes)), []byte(nil)
-			for offset := int64(0); offset < size && p.err == nil && !p.stopped.Load(); offset += durable.PieceBytes {
-				plain = plain[:min(size-offset, durable.PieceBytes)]
-				if _, p.err = in.ReadAt(plain, offset); p.err == nil {
-					packed = history.Compress(packed[:0], plain)
-					_, p.err = p.file.Write(packed)
-				}
-			}
+			p.err = p.pack(plain)
 			p.file.End()
 		})
 	})
+}
+
+func (p *packer) pack(plain io.Reader) error {
+	buffered := bufio.NewWriterSize(p.file, durable.PieceBytes)
+	coded, _ := gzip.NewWriterLevel(buffered, gzip.HuffmanOnly)
+	matched := s2.NewWriter(coded, s2.WriterConcurrency(1), s2.WriterBlockSize(durable.PieceBytes))
+	piece := make([]byte, durable.PieceBytes)
+	for !p.stopped.Load() {
+		n, err := plain.Read(piece)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err := cmp.Or(err, matched.EncodeBuffer(piece[:n])); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(matched.Close(), coded.Close(), buffered.Flush())
 }
 
 func (p *packer) finish(in *Incoming) error {
@@ -61,13 +78,12 @@ func (x *Extract) unpackReceived(to io.Writer) error {
 		return err
 	}
 	defer file.Close()
-	plain, err := zstd.NewReader(file, zstd.WithDecoderLowmem(false))
+	matched, err := gzip.NewReader(bufio.NewReaderSize(file, durable.PieceBytes))
 	if err != nil {
-		return err
+		return x.damaged(x.receivedPath(), durable.ChecksumDiffers)
 	}
-	defer plain.Close()
 	written := &firstError{Writer: to}
-	if got, err := durable.ReadDigest(io.TeeReader(plain, written)); err != nil || got != x.Received.Digest {
+	if got, err := durable.ReadDigest(io.TeeReader(s2.NewReader(matched), written)); err != nil || got != x.Received.Digest {
 		return cmp.Or(written.err, x.damaged(x.receivedPath(), durable.ChecksumDiffers))
 	}
 	return nil

@@ -37,7 +37,7 @@ func (d *Draft) Receive(about Received, source io.Reader) (*Incoming, error) {
 	plain := d.staged(name)
 	var err error
 	if _, about.Packed = d.writer.store.Histories[d.Stream]; about.Packed {
-		plain, name, in.packer = path.Join(staging(d.target()), name), name+packedSuffix, new(packer)
+		plain, name, in.packer = path.Join(staging(d.target()), name), name+packedReceivedSuffix, new(packer)
 		if in.packer.file, err = d.create(name); err == nil {
 			in.file, err = d.track(files.CreateUnsynced(plain))
 		}

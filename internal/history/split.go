@@ -83,8 +83,9 @@ type splitter struct {
 // openPart is a part whose rows are being gathered.
 type openPart struct {
 	*Part
-	csv   []byte
-	marks []engine.Mark
+	csv      []byte
+	marks    []engine.Mark
+	supplied int
 }
 
 var openParts = sync.Pool{New: func() any { return new(openPart) }}
@@ -216,10 +217,21 @@ func (s *splitter) append(ended []*openPart, g dayRows) []*openPart {
 			delete(s.open, g.day)
 			ended = append(ended, p)
 		}
+		p.supply(size)
 		p.csv, p.marks = append(p.csv, g.csv[:size]...), append(p.marks, g.marks[:rows]...)
 		g.csv, g.marks = g.csv[size:], g.marks[rows:]
 	}
 	return ended
+}
+
+// supply asks the kernel for the pages of some more bytes in bulk, which is quicker than a fault for each.
+func (p *openPart) supply(size int) {
+	const step = 128 << 10
+	if need := len(p.csv) + size; need > p.supplied && need <= cap(p.csv) {
+		end := min(need+step, cap(p.csv))
+		mem.Supply(p.csv[p.supplied:end])
+		p.supplied = end
+	}
 }
 
 func (s *splitter) begin(d day) *openPart {

@@ -60,7 +60,7 @@ func TestPartsDependOnlyOnRows(t *testing.T) {
 	}
 	m, layout := &memory{files: map[string][]byte{}}, Layout{By: "Date", Zone: time.UTC}
 	first := m.layer(t, engine.Limits{}, layout, rows)
-	for _, limits := range []engine.Limits{{Workers: 1, BatchBytes: 700}, {Workers: 4, BatchBytes: 9000, Memory: 1 << 20}} {
+	for _, limits := range []engine.Limits{{Workers: 1, BatchBytes: 700}, {Workers: 4, BatchBytes: 9000, Memory: 1 << 20}, {Workers: 3}} {
 		if other := m.layer(t, limits, layout, rows); len(first.Parts) < 4 || !reflect.DeepEqual(other, first) {
 			t.Fatalf("under %+v the parts are %v, and by default %v", limits, other, first)
 		}

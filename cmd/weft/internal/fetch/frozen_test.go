@@ -74,3 +74,33 @@ func TestStoredKeyRangesMeanWhatTheyMeant(t *testing.T) {
 		t.Errorf("only %d ranges were compared", compared)
 	}
 }
+
+func TestAStoreOfVersion1CanBeGivenAHistory(t *testing.T) {
+	p := frozen(t, "version-1")
+	settings := string(must(os.ReadFile(p.Path("weft.toml"))))
+	p = p.reopened(strings.Replace(settings, "[streams.costs]", "[streams.costs]\nhistory = \"append\"", 1))
+	before := must(p.history("costs"))
+	if h := must(p.History("costs")); int64(strings.Count(before, "\n")) <= 1+h.Newest.Rows {
+		t.Errorf("the history has no more than the latest extract:\n%s", before)
+	}
+	header, _, _ := strings.Cut(before, "\n")
+	must(p.fetch(fetch.Request{Stream: "costs", Options: fetch.Options{AllowDroppedColumns: true}}, header+"\n"))
+	want(t, must(p.history("costs")), before)
+	must(fetch.Rerun(t.Context(), p.Project, "ads@1", true, fetch.Options{}))
+	p.wantSound()
+}
+
+func TestAStoreOfVersion2Opens(t *testing.T) {
+	p := frozen(t, "version-2")
+	p.wantSound()
+	want(t, must(p.history("ads")), "Date,Account,Cost\n2026-01-01,b,5\n01.01.2026,a,1.5\n02.01.2026,a,2206\n2026-01-04,a,7\n")
+	want(t, must(p.history("orders")), "Order,Status\n1,open\n2,paid\n3,open\n")
+	for _, address := range []string{"ads@3", "orders@1", "orders@2", "daily@3", "events@3"} {
+		must(fetch.Rerun(t.Context(), p.Project, address, true, fetch.Options{}))
+	}
+	_, err := fetch.Rerun(t.Context(), p.Project, "ads@1", false, fetch.Options{})
+	wantError(t, err, "keep_days has freed the received file of ads@1")
+	_, err = p.Library.Store.Tag(t.Context(), must(p.Own("ads@2")), []string{"bad"}, nil)
+	wantError(t, err, "keep_days has freed the rows of ads@1")
+	p.wantSound()
+}
