@@ -26,17 +26,11 @@ func withType(h engine.Header, to engine.Type, columns ...int) engine.Header {
 
 // columnsExcept returns the positions of the columns that are not among these, in order.
 func columnsExcept(h engine.Header, these []int) []int {
-	left := make([]bool, len(h))
+	listed := make([]bool, len(h))
 	for _, column := range these {
-		left[column] = true
+		listed[column] = true
 	}
-	var others []int
-	for column := range h {
-		if !left[column] {
-			others = append(others, column)
-		}
-	}
-	return others
+	return slices.DeleteFunc(engine.Positions(len(h)), func(column int) bool { return listed[column] })
 }
 
 func hasColumn(h engine.Header, name string) bool {

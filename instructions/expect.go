@@ -87,6 +87,9 @@ func markRepeats(g *groupby.Groups) error {
 	})
 }
 
+// maxSamples is how many failed rows a check reports.
+const maxSamples = 5
+
 type expectation struct {
 	header    engine.Header
 	condition *expression.Program // nil if the rows come from markRepeats
@@ -148,7 +151,7 @@ func (e *expectation) holds(b *engine.Batch) ([]bool, error) {
 func (e *expectation) record(b *engine.Batch, passes []bool) error {
 	r, failed := e.report, engine.Where(b.Arena, passes, false)
 	r.Rows, r.Failed = r.Rows+int64(len(passes)), r.Failed+int64(len(failed))
-	for _, row := range failed[:min(len(failed), spec.MaxSamples-len(r.Samples))] {
+	for _, row := range failed[:min(len(failed), maxSamples-len(r.Samples))] {
 		r.Samples = append(r.Samples, e.sample(b, int(row)))
 	}
 	switch {

@@ -19,9 +19,6 @@ const (
 	BreakAction Action = "break"
 )
 
-// MaxSamples is how many failed rows a check reports.
-const MaxSamples = 5
-
 // CheckReport is the result of one quality check.
 type CheckReport struct {
 	// Check is the condition as written, or the columns that must be unique.

@@ -84,21 +84,9 @@ func (s JoinSide) samples() string {
 	}
 	keys := make([]string, len(s.Samples))
 	for i, parts := range s.Samples {
-		keys[i] = ShowKey(parts)
+		keys[i] = phrase.QuoteKey(parts)
 	}
 	return "; unmatched keys include " + strings.Join(keys, ", ")
-}
-
-// ShowKey puts a key of one or more parts in a message.
-func ShowKey(parts []string) string {
-	quoted := make([]string, len(parts))
-	for i, part := range parts {
-		quoted[i] = phrase.Quote(part)
-	}
-	if len(quoted) == 1 {
-		return quoted[0]
-	}
-	return "(" + strings.Join(quoted, ", ") + ")"
 }
 
 func counted(n int64, what string) string {

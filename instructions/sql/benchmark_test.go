@@ -109,7 +109,9 @@ func (n *bench) runScript(b *testing.B, job benchmarkJob) {
 	defer files.Close()
 	run := engine.NewRun(b.Context(), engine.Limits{})
 	defer run.Close()
-	write := func(rows table.Stream) error { return format.WriteFile(run, n.output, "", handle.Rows(rows)) }
+	write := func(rows table.Stream) error {
+		return new(format.Writer).WriteFile(run, n.output, "", handle.Rows(rows))
+	}
 	if _, err := dsl.Parse(job.name, job.script).Run((*table.Run)(run), handle.Of(in.Stream()), dsl.Env{Catalog: withEarlier{files}}, write); err != nil {
 		b.Fatal(err)
 	}

@@ -136,7 +136,7 @@ func (b *Batch) Take(rows []int32) *Batch {
 	if rows == nil {
 		rows = []int32{}
 	}
-	// Columns that shared their rows go on sharing them, which keeps their runs whole.
+	// Columns that shared their rows go on sharing them, which keeps their segments whole.
 	type selection struct{ before, after []int32 }
 	known := append(make([]selection, 0, 8), selection{nil, rows})
 	take := func(c Column) Column {

@@ -70,7 +70,7 @@ func (b *Batch) Rows() [][]string {
 // CopyTexts is [Batch.Texts] for cells that may be kept.
 func (b *Batch) CopyTexts(column int) []string {
 	texts := slices.Clone(b.Texts(column))
-	copied := make([]byte, 0, Runs{texts}.Size())
+	copied := make([]byte, 0, Segments{texts}.Size())
 	for i, text := range texts {
 		copied = append(copied, text...)
 		texts[i] = mem.View(copied[len(copied)-len(text):])

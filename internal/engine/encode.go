@@ -1,45 +1,45 @@
 package engine
 
-// Runs returns the cells of all columns, for a caller that copies whole rows.
-func (b *Batch) Runs() Runs { return b.runs(b.Columns) }
+// Segments returns the cells of all columns, for a caller that copies whole rows.
+func (b *Batch) Segments() Segments { return b.segments(b.Columns) }
 
-func (b *Batch) runs(columns []Column) Runs {
-	runs := MakeDirty[[]string](b.Arena, len(columns))[:0]
+func (b *Batch) segments(columns []Column) Segments {
+	segments := MakeDirty[[]string](b.Arena, len(columns))[:0]
 	for first := 0; first < len(columns); {
 		end := first + 1
 		for end < len(columns) && columns[end].follows(columns[end-1]) {
 			end++
 		}
-		runs = append(runs, columns[first].encoded(b.Arena, b.Len, end-first))
+		segments = append(segments, columns[first].encoded(b.Arena, b.Len, end-first))
 		first = end
 	}
-	return runs
+	return segments
 }
 
 // CSV returns the rows as comma-separated lines, each ended by LF.
 func (b *Batch) CSV() []byte {
-	runs := b.runs(b.Columns)
+	segments := b.segments(b.Columns)
 	if len(b.Columns) == 1 {
 		// An empty line would be taken for no row at all.
 		cells := MakeDirty[string](b.Arena, b.Len)
-		for i, cell := range runs[0] {
+		for i, cell := range segments[0] {
 			if cells[i] = cell; cell == "" {
 				cells[i] = `""`
 			}
 		}
-		runs[0] = cells
+		segments[0] = cells
 	}
-	return runs.lines(b.Arena, b.Len)
+	return segments.lines(b.Arena, b.Len)
 }
 
 // Encoded returns one string per row that is equal for two rows exactly if these columns are: a key to group by.
 // [Batch.Decoded] turns such strings back into columns. The caller must not change the result.
 func (b *Batch) Encoded(columns ...int) []string {
-	runs := b.runs(pick(b.Columns, columns))
-	if len(runs) == 1 {
-		return runs[0]
+	segments := b.segments(pick(b.Columns, columns))
+	if len(segments) == 1 {
+		return segments[0]
 	}
-	return runs.Joined(b.Arena, b.Len, true)
+	return segments.Joined(b.Arena, b.Len, true)
 }
 
 // RowBytes estimates the size of a row from a few of them. It is at least 1.
@@ -52,15 +52,15 @@ func (b *Batch) RowBytes() int {
 	for i := range rows {
 		rows[i] = int32(i * b.Len / samples)
 	}
-	runs := b.Take(rows).Runs()
-	return runs.Size()/samples + len(runs) + 1
+	segments := b.Take(rows).Segments()
+	return segments.Size()/samples + len(segments) + 1
 }
 
 // EncodedSizes returns the length of each string of [Batch.Encoded], plus one if there are any columns.
 func (b *Batch) EncodedSizes(columns []int) []int {
 	sizes := Make[int](b.Arena, b.Len)
-	for _, run := range b.runs(pick(b.Columns, columns)) {
-		for i, piece := range run {
+	for _, segment := range b.segments(pick(b.Columns, columns)) {
+		for i, piece := range segment {
 			sizes[i] += len(piece) + 1
 		}
 	}

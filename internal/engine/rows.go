@@ -5,13 +5,13 @@ import (
 	"errors"
 )
 
-// Visit receives a stream's batches, on several cores at once and in no set order. No batch is empty.
+// Visit receives a table's batches, on several cores at once and in no set order. No batch is empty.
 type Visit func(*Batch) error
 
 // Rows is a table that is made as it is read. Building one reads no row.
 type Rows struct {
 	Header Header
-	// Each makes the rows. Call it once, unless the stream is Repeatable.
+	// Each makes the rows. Call it once, unless they are Repeatable.
 	Each func(*Run, Visit) error
 
 	// Repeatable says that Each may be called again, and gives the same rows without a side effect.
@@ -24,10 +24,10 @@ type Rows struct {
 	Project func(columns []int) Rows
 }
 
-// ErrEnough is what a Visit returns to stop a stream early. It comes back from Each.
+// ErrEnough is what a Visit returns to stop the rows early. It comes back from Each.
 var ErrEnough = errors.New("no more rows are wanted")
 
-// Pipe returns a stream of about the size of s that each makes from s.
+// Pipe returns the rows that the function each makes from s. They are taken to be of about the same size.
 func (s Rows) Pipe(header Header, each func(*Run, Visit) error) Rows {
 	return Rows{Header: header, Each: each, Bytes: s.Bytes}
 }
@@ -103,7 +103,7 @@ func (b *Batch) Emit(pieces Pieces, visit Visit) error {
 	}
 }
 
-// Then returns a stream that calls done after its last row.
+// Then returns rows that call done after the last of them.
 func (s Rows) Then(done func() error) Rows {
 	return s.Pipe(s.Header, func(run *Run, visit Visit) error {
 		if err := s.Each(run, visit); err != nil {
@@ -116,7 +116,7 @@ func (s Rows) Then(done func() error) Rows {
 // Each is the type of [Rows.Each].
 type Each = func(*Run, Visit) error
 
-// Wrap puts around between the rows and their readers, and keeps all that the rows say about themselves.
+// Wrap returns the same rows, with every pass over them going through around. It keeps Repeatable, Blocks and Project.
 func (s Rows) Wrap(around func(each Each, run *Run, visit Visit) error) Rows {
 	wrapped := s
 	wrapped.Each = func(run *Run, visit Visit) error { return around(s.Each, run, visit) }
@@ -177,7 +177,7 @@ func (s Rows) BlankExcept(columns []int) Rows {
 	})
 }
 
-// Empty returns a stream with no rows.
+// Empty returns a table with no rows.
 func Empty(header Header) Rows {
 	return Rows{Header: header, Each: func(*Run, Visit) error { return nil }, Repeatable: true}
 }

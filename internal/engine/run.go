@@ -25,7 +25,7 @@ type Limits struct {
 
 const defaultBatchBytes = 192 << 10
 
-// Run is one execution of some streams: its context, its limits and the memory and files that it holds.
+// Run is one execution of a plan: its context, its limits and the memory and files that it holds.
 type Run struct {
 	Limits
 

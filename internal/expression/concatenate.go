@@ -46,7 +46,7 @@ func setsSeparator(v value) bool {
 
 func concatenation(parts []eval[string]) eval[string] {
 	return func(f *frame) []string {
-		columns := make(engine.Runs, len(parts))
+		columns := make(engine.Segments, len(parts))
 		for p, part := range parts {
 			columns[p] = spread(f, part(f))
 		}
@@ -58,7 +58,7 @@ func concatenation(parts []eval[string]) eval[string] {
 }
 
 // dropLongRows fails the rows that would be too long, and empties their parts.
-func dropLongRows(f *frame, columns engine.Runs) {
+func dropLongRows(f *frame, columns engine.Segments) {
 	for p, texts := range columns {
 		columns[p] = slices.Clone(texts)
 	}

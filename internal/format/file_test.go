@@ -44,7 +44,7 @@ func wantFolder(t *testing.T, path, content string) {
 
 func TestWritingOverTheInput(t *testing.T) {
 	path, file := openText(t, "a;b\n1;2\n")
-	must(t, format.WriteFile(newRun(t, engine.Limits{}), path, "", file.Stream()))
+	must(t, new(format.Writer).WriteFile(newRun(t, engine.Limits{}), path, "", file.Stream()))
 	wantFolder(t, path, "a,b\n1,2\n")
 	if info, _ := os.Stat(path); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Fatalf("the file's mode became %v", info.Mode())
@@ -55,7 +55,7 @@ func TestAFailedWriteChangesNothing(t *testing.T) {
 	const ragged = abc + "7,8\n"
 	for _, name := range format.Names() {
 		path, file := openText(t, ragged)
-		if err := format.WriteFile(newRun(t, engine.Limits{BatchBytes: 4}), path, name, file.Stream()); err == nil {
+		if err := new(format.Writer).WriteFile(newRun(t, engine.Limits{BatchBytes: 4}), path, name, file.Stream()); err == nil {
 			t.Fatalf("%s: there is no error", name)
 		}
 		wantFolder(t, path, ragged)

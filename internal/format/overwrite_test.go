@@ -23,7 +23,7 @@ func TestAnInputIsClosedBeforeTheOutputReplacesIt(t *testing.T) {
 	run := engine.NewRun(t.Context(), engine.Limits{})
 	defer run.Close()
 	var atClose []byte
-	err = format.WriteFile(run, path, "", input.Stream(), func() {
+	err = new(format.Writer).WriteFile(run, path, "", input.Stream(), func() {
 		atClose, _ = os.ReadFile(path)
 		_ = input.Close()
 	})

@@ -28,7 +28,7 @@ type Respeller struct {
 	inEncoder bool
 }
 
-// Respell returns rows as they leave weft. [Write] and [WriteFile] call it themselves.
+// Respell returns rows as they leave weft. A [Writer] calls it itself.
 func Respell(rows engine.Rows) *Respeller {
 	width := len(rows.Header)
 	return &Respeller{

@@ -26,12 +26,7 @@ func Write(run *engine.Run, w io.Writer, nameOrFormat string, s engine.Rows) err
 	return new(Writer).Write(run, w, nameOrFormat, s)
 }
 
-// WriteFile is [Writer.WriteFile] for a caller that reports nothing.
-func WriteFile(run *engine.Run, path, format string, s engine.Rows, closeInputs ...func()) error {
-	return new(Writer).WriteFile(run, path, format, s, closeInputs...)
-}
-
-// Write writes a stream in the format that is named, such as "csv.gz", or in that of a file's name. Anything else,
+// Write writes rows in the format that is named, such as "csv.gz", or in that of a file's name. Anything else,
 // the empty string too, means CSV.
 func (to *Writer) Write(run *engine.Run, w io.Writer, nameOrFormat string, s engine.Rows) error {
 	k, ok := kindNamed(nameOrFormat)
@@ -44,7 +39,7 @@ func (to *Writer) Write(run *engine.Run, w io.Writer, nameOrFormat string, s eng
 	return to.write(run, w, k, s)
 }
 
-// WriteFile writes a stream to a path, in the format of its extension unless one is named. The file is put in place
+// WriteFile writes rows to a path, in the format of its extension unless one is named. The file is put in place
 // only on success. Devices and pipes are written to directly.
 //
 // The path may be that of an input. Windows cannot replace a file that is open, so each of closeInputs is called between

@@ -72,6 +72,18 @@ func QuoteAll(names []string, conjunction string) string {
 	return strings.Join(quoted, "")
 }
 
+// QuoteKey shows a key in a message: "a" if it has one part, and else ("a", "b").
+func QuoteKey(parts []string) string {
+	quoted := make([]string, len(parts))
+	for i, part := range parts {
+		quoted[i] = Quote(part)
+	}
+	if len(quoted) == 1 {
+		return quoted[0]
+	}
+	return "(" + strings.Join(quoted, ", ") + ")"
+}
+
 // Count returns a phrase such as "1 row" or "1,200 rows".
 func Count[N int | int64](n N, noun string) string {
 	if n != 1 {

@@ -44,6 +44,12 @@ func ZonedOf(t time.Time) Date {
 	return Date{wall: t.Unix() + 60*minutes, nanos: int32(t.Nanosecond()), offset: int16(minutes), kind: zonedTime}
 }
 
+// InCalendar reports whether a time lies in the years 1 to 9999, and so can be a [Date].
+func InCalendar(t time.Time) bool {
+	year := t.Year()
+	return 1 <= year && year <= 9999
+}
+
 // IsEmpty reports whether d stands for an empty cell.
 func (d Date) IsEmpty() bool { return d.kind == noDate }
 

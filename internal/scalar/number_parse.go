@@ -90,6 +90,12 @@ func isNullWord(text string) bool {
 		(strings.EqualFold(text, "n/a") || strings.EqualFold(text, "null") || strings.EqualFold(text, "nan"))
 }
 
+// IsMissing reports whether a cell stands for no value, as "", "--" and "n/a" do.
+func IsMissing(text string) bool {
+	n, _, err := ParseNumber(text, UnknownMark)
+	return err == nil && n.IsEmpty()
+}
+
 // IsBlank reports whether text is empty, or spaces and dashes alone.
 func IsBlank(text string) bool {
 	if text != "" && text[0] != '-' && !mayStartSpace[text[0]] { // which the other dashes start with too

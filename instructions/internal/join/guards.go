@@ -9,9 +9,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
+	"github.com/weft/weft/internal/phrase"
 )
 
 func (x *execution) brokenRelation(finding string) error {
@@ -27,7 +27,7 @@ func (x *execution) checkUnique(s *rightSide, name string) error {
 		for row, r := range records {
 			if e := (*entry)(r); e.count() > 1 {
 				return b.RowError(row, x.brokenRelation(fmt.Sprintf("%s has the key %s %d times, next at %s",
-					name, spec.ShowKey(x.keyParts(e.form())), e.count(), s.placeOf(b.Arena, s.index.next(e)))))
+					name, phrase.QuoteKey(x.keyParts(e.form())), e.count(), s.placeOf(b.Arena, s.index.next(e)))))
 			}
 		}
 		return nil
@@ -181,6 +181,6 @@ func (x *execution) worstKey(left engine.Rows, right *rightSide) (string, error)
 	if worst == nil || len(x.left.keys) == 0 {
 		return "", err
 	}
-	return fmt.Sprintf(": the worst key is %s, whose %s left and %s right rows give %s", spec.ShowKey(x.keyParts(worst.form())),
+	return fmt.Sprintf(": the worst key is %s, whose %s left and %s right rows give %s", phrase.QuoteKey(x.keyParts(worst.form())),
 		humanize.Comma(loads[worst].leftRows), humanize.Comma(int64(worst.count())), humanize.Comma(loads[worst].rows)), err
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/matching"
+	"github.com/weft/weft/internal/phrase"
 )
 
 // checkNearMiss stops the run if a left row that has no partner would have one under match = "loose".
@@ -22,7 +22,7 @@ func (m *matches) checkNearMiss(row int) error {
 		return m.b.RowError(row, fmt.Errorf(
 			"the key %s has no match, but %s has %s, which differs only in letter case or number spelling; "+
 				`write match = "loose" if they are the same thing, or match = "exact" if they are not`,
-			spec.ShowKey(left), m.right.placeOf(m.b.Arena, head), spec.ShowKey(right)))
+			phrase.QuoteKey(left), m.right.placeOf(m.b.Arena, head), phrase.QuoteKey(right)))
 	}
 	return nil
 }

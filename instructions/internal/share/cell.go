@@ -24,7 +24,7 @@ func (s *Splitter) SplitCell(c Column, row int, text string, weights []scalar.Nu
 	if amount.IsEmpty() {
 		return nil
 	}
-	style := notationOf(text, amount, c.Field.Type)
+	style := styleOf(text, amount, c.Field.Type)
 	if amount, err = style.pad(amount, c.Places, column.Notation(row)); err != nil {
 		return c.Batch.CellError(row, c.Index, c.Field.Name, scalar.Unreadable(text, err))
 	}

@@ -14,22 +14,22 @@ import (
 	"github.com/weft/weft/internal/scalar"
 )
 
-// sorting is an aggregate that needs all of a group's values. It sorts them by group, and then folds each group's
-// into a text.
+// sorting is an aggregate that needs all of a group's values. It sorts them by group, and then reduces each
+// group's to a text.
 type sorting struct {
-	groups *groupby.Groups
-	fold   fold
-	sorter *orderby.Sorter
-	counts groupby.PerGroup[int64] // of values
-	texts  mem.Strings
+	groups  *groupby.Groups
+	reducer reducer
+	sorter  *orderby.Sorter
+	counts  groupby.PerGroup[int64] // of values
+	texts   mem.Strings
 	// ofNothing is the result for a group without values.
 	ofNothing string
-	// notations has that of each group, if the fold's text is made of cells as they were typed.
+	// notations has that of each group, if the reducer's text is made of cells as they were typed.
 	notations []*scalar.Notation
 }
 
-// fold works out an aggregate from the values of one group after another.
-type fold interface {
+// reducer works out an aggregate from the values of one group after another.
+type reducer interface {
 	// sortBy returns the values as a column, and what to sort them by within a group. Either may be nil.
 	sortBy(b *engine.Batch, v values) (columns []engine.Column, keys []string)
 	// next takes the value at a position among a group's count.
@@ -40,15 +40,15 @@ type fold interface {
 
 const groupKeySize = 4
 
-func startSorting(g *groupby.Groups, f fold, columns int) accumulator {
+func startSorting(g *groupby.Groups, f reducer, columns int) accumulator {
 	sorter := orderby.NewSorter(g.Run(), make(engine.Header, columns))
-	return &sorting{groups: g, fold: f, sorter: sorter, ofNothing: string(f.result(nil))}
+	return &sorting{groups: g, reducer: f, sorter: sorter, ofNothing: string(f.result(nil))}
 }
 
 func (s *sorting) add(rows *groupby.Rows, v values) error {
 	held := *rows.Batch
 	var within []string
-	held.Columns, within = s.fold.sortBy(rows.Batch, v)
+	held.Columns, within = s.reducer.sortBy(rows.Batch, v)
 	a := rows.Arena
 	filled, keys := engine.MakeDirty[int32](a, rows.Len)[:0], engine.MakeDirty[string](a, rows.Len)[:0]
 	builder := a.Builder()
@@ -81,7 +81,7 @@ func (s *sorting) finish() error {
 		notations scalar.NotationSet
 	)
 	s.texts.Extend(s.groups.Len())
-	if _, keepsCells := s.fold.(*list); keepsCells {
+	if _, keepsCells := s.reducer.(*list); keepsCells {
 		s.notations = slices.Repeat([]*scalar.Notation{scalar.PlainNotation}, s.groups.Len())
 	}
 	return s.sorter.Each(func(b *engine.Batch, records []*spill.Record) error {
@@ -94,7 +94,7 @@ func (s *sorting) finish() error {
 				key := record.Key()
 				group := int(binary.BigEndian.Uint32([]byte(key[:groupKeySize])))
 				count := s.counts.At(group)
-				if err := s.fold.next(key[groupKeySize:], texts[i], position, count); err != nil {
+				if err := s.reducer.next(key[groupKeySize:], texts[i], position, count); err != nil {
 					return b.RowError(i, err)
 				}
 				if s.notations != nil {
@@ -103,7 +103,7 @@ func (s *sorting) finish() error {
 				if position++; position < count {
 					continue
 				}
-				result, position = s.fold.result(result[:0]), 0
+				result, position = s.reducer.result(result[:0]), 0
 				if s.texts.Set(group, mem.View(result)); s.notations != nil {
 					s.notations[group], notations = notations.Agreed(), notations[:0]
 				}

@@ -51,8 +51,8 @@ func Sort(in engine.Rows, keys func(*engine.Batch) ([]string, error)) engine.Row
 	})
 }
 
-// Sorter is [Sort] for rows that are not one stream: Add them from any worker, read them once with Each, and Free
-// them. Rows that do not fit in memory are split into ranges of keys, and each range is sorted alone.
+// Sorter is [Sort] for rows that do not come from one [engine.Rows]: Add them from any worker, read them once
+// with Each, and Free them. Rows that do not fit in memory are sorted one range of keys at a time.
 type Sorter struct {
 	buffer *spill.Buffer
 

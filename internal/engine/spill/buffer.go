@@ -83,7 +83,7 @@ func (buf *Buffer) Add(b *engine.Batch, keys []string, words ...[]uint64) error 
 	if b.Len == 0 {
 		return nil
 	}
-	records := packer{runs: b.Runs(), keys: keys, words: words, marks: buf.sources.Marks(b)}
+	records := packer{segments: b.Segments(), keys: keys, words: words, marks: buf.sources.Marks(b)}
 	added := page{size: records.size(), rows: b.Len, sequence: b.Sequence()}
 	var err error
 	if added.data, err = buf.allocate(added); err != nil {

@@ -58,10 +58,10 @@ func (records recordMarks) Mark(row int) engine.Mark {
 
 // packer turns a batch into records.
 type packer struct {
-	runs  engine.Runs
-	keys  []string
-	words [][]uint64
-	marks []engine.Mark
+	segments engine.Segments
+	keys     []string
+	words    [][]uint64
+	marks    []engine.Mark
 }
 
 func (p *packer) key(i int) string {
@@ -72,9 +72,9 @@ func (p *packer) key(i int) string {
 }
 
 func (p *packer) size() int {
-	size, commas := 0, max(len(p.runs)-1, 0)
+	size, commas := 0, max(len(p.segments)-1, 0)
 	for i := range p.marks {
-		size += recordSize(len(p.words), len(p.key(i)), p.runs.RowSize(i)+commas)
+		size += recordSize(len(p.words), len(p.key(i)), p.segments.RowSize(i)+commas)
 	}
 	return size
 }
@@ -88,7 +88,7 @@ func (p *packer) pack(data []byte) {
 		}
 		at += recordHeader + 8*len(p.words)
 		at += mem.CopyText(data[at:], key)
-		end := at + max(p.runs.Put(data[at:], i)-1, 0)
+		end := at + max(p.segments.Put(data[at:], i)-1, 0)
 		*r = Record{uint32(len(key)), uint32(end - at), m.Line, m.Source<<wordsBits | uint32(len(p.words))}
 		at = (end + 7) &^ 7
 	}

@@ -50,12 +50,8 @@ type block []byte
 func encodeBlock(b *engine.Batch) ([]byte, error) {
 	// The rows as the engine keeps them, with a byte between cells, bound the block's size. A length takes that one byte,
 	// and at most one more for every 128 that it counts.
-	size := 0
-	for _, run := range b.Runs() {
-		for _, cells := range run {
-			size += len(cells) + 1
-		}
-	}
+	segments := b.Segments()
+	size := segments.Size() + b.Len*len(segments)
 	data := b.Arena.Bytes(binary.MaxVarintLen32 + size + size>>7)
 	at := binary.PutUvarint(data, uint64(b.Len))
 	for c := range b.Columns {

@@ -30,7 +30,7 @@ func (s *site) functions() template.FuncMap {
 		"number":  number,
 		"count":   count,
 		"cell":    cell,
-		"key":     spec.ShowKey,
+		"key":     phrase.QuoteKey,
 		"link":    link,
 		"name":    extracts.Name,
 		"address": address,
