@@ -48,6 +48,8 @@ func addReadFlags(flags *pflag.FlagSet, s *format.Settings) {
 	flags.StringVar((*string)(&s.SkipLast), "skip-last", "", "leave out exactly `N` rows at the end")
 	flags.StringVar(&s.Table, "table", "", "which of several tables, by `NUMBER` or title")
 	flags.StringVar(&s.Sheet, "sheet", "", "which sheet of a workbook, by `NAME` or number")
+	flags.StringVar(&s.Member, "member", "", "which file of a .zip, by `NAME` or pattern")
+	flags.StringVar(&s.Records, "records", "", "the `PATH` to the rows in JSON, such as data.rows")
 	flags.StringVar(&s.Totals, "totals", "", "what to do with unclear total rows: `keep|drop`")
 	flags.StringVar(&s.Decimal, "decimal", "", "the decimal `MARK`: . or ,")
 	flags.StringVar(&s.DateOrder, "date-order", "", "how 01/05/2026 reads: `dmy|mdy`")

@@ -18,14 +18,19 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/delimited"
 	"github.com/weft/weft/internal/format/input"
+	"github.com/weft/weft/internal/format/jsonrows"
 )
+
+// ErrNoRecords is wrapped by the error for JSON that rightly has no rows, and so names no columns.
+var ErrNoRecords = jsonrows.ErrNoRecords
 
 // File is a table that is open for reading.
 type File struct {
 	header  engine.Header
 	source  *engine.Source
 	reader  reader
-	bytes   *input.Source
+	given   *input.Source
+	bytes   *input.Source // those of given, or of its member if it is an archive
 	ahead   *input.Lookahead
 	closers []io.Closer
 }
@@ -69,22 +74,14 @@ func OpenReaderContext(ctx context.Context, name string, r io.Reader, s Settings
 	if err != nil {
 		return nil, err
 	}
-	k, err := kindOf(name, s.Format)
-	if err != nil {
-		return nil, err
-	}
-	f := &File{bytes: input.New(name, r), ahead: new(input.Lookahead)}
-	f.closers = []io.Closer{f.bytes}
+	given := input.New(name, r)
+	f := &File{given: given, bytes: given, ahead: new(input.Lookahead), closers: []io.Closer{given}}
 	run := engine.NewRun(ctx, limits)
 	defer run.Close()
 	f.ahead.Follow(run)
-	o := opening{choices, f.bytes, k.compression, f.ahead}
-	f.reader, err = k.open(o)
-	if closer, ok := f.reader.(io.Closer); ok && err == nil {
-		f.closers = append(f.closers, closer)
-	}
+	err = f.open(s, choices)
 	if err != nil && ctx.Err() == nil {
-		err = cmp.Or(o.checkNotWebPage(), err)
+		err = cmp.Or(checkNotWebPage(f.bytes), err)
 	}
 	if err != nil {
 		err = f.unlessChanged(err)
@@ -92,8 +89,24 @@ func OpenReaderContext(ctx context.Context, name string, r io.Reader, s Settings
 		return nil, err
 	}
 	f.header = withUsableNames(f.reader.Header())
-	f.source = &engine.Source{Name: name, Notations: f.notations(choices)}
+	f.source = &engine.Source{Name: f.bytes.Name, Notations: f.notations(choices)}
 	return f, nil
+}
+
+func (f *File) open(s Settings, c choices) error {
+	named, err := f.unzip(s)
+	if err != nil {
+		return err
+	}
+	k, err := kindOf(f.bytes.Name, named)
+	if err != nil {
+		return err
+	}
+	f.reader, err = k.open(opening{c, f.bytes, k.compression, f.ahead})
+	if closer, ok := f.reader.(io.Closer); ok && err == nil {
+		f.closers = append(f.closers, closer)
+	}
+	return err
 }
 
 // withUsableNames trims names, and makes up those that are missing or repeated.
@@ -130,7 +143,7 @@ func (f *File) pass(run *engine.Run, visit engine.Visit) error {
 }
 
 // unlessChanged reports a file that was written to while it was read, which explains whatever else went wrong.
-func (f *File) unlessChanged(err error) error { return cmp.Or(f.bytes.Verify(), err) }
+func (f *File) unlessChanged(err error) error { return cmp.Or(f.given.Verify(), err) }
 
 // Close releases the file, and removes any copy of it.
 func (f *File) Close() error {

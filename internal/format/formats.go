@@ -25,7 +25,7 @@ type format struct {
 var formats = []format{
 	{extensions: []string{"csv"}, open: openCSV, encode: encodeCSV},
 	{extensions: []string{"tsv", "tab"}, open: openTSV, encode: encodeTSV},
-	{extensions: []string{"jsonl", "ndjson"}, open: openJSON, encode: jsonrows.EncodeLines},
+	{extensions: []string{"jsonl", "ndjson"}, open: openJSONLines, encode: jsonrows.EncodeLines},
 	{extensions: []string{"json"}, open: openJSON, encode: jsonrows.EncodeArray},
 	{extensions: []string{"xlsx"}, open: openSheet, write: xlsx.Write},
 	{extensions: []string{"parquet"}, open: openParquet, write: parquetfile.Write},
@@ -52,10 +52,10 @@ func (o opening) text() (io.ReadCloser, error) {
 }
 
 // checkNotWebPage gives the cause when a page was saved under the name of a workbook, an archive or any other format.
-func (o opening) checkNotWebPage() error {
+func checkNotWebPage(bytes *input.Source) error {
 	start := make([]byte, input.StartBytes)
-	n, _, _ := input.Fill(o.bytes.Reader(), start)
-	return input.CheckNotWebPage(o.bytes.Name, string(start[:n]))
+	n, _, _ := input.Fill(bytes.Reader(), start)
+	return input.CheckNotWebPage(bytes.Name, string(start[:n]))
 }
 
 // reader is an open file of any format. If it is an [io.Closer], it is closed with the file.
@@ -90,7 +90,29 @@ func openTSV(o opening) (reader, error) {
 func encodeCSV(header engine.Header) output.Text { return delimited.Encode(header, ',') }
 func encodeTSV(header engine.Header) output.Text { return delimited.Encode(header, '\t') }
 
-func openJSON(o opening) (reader, error)    { return jsonrows.Open(o.bytes.Name, o.text, o.ahead) }
+func openJSON(o opening) (reader, error) {
+	if o.records == "" {
+		text, err := o.text()
+		if err != nil {
+			return nil, err
+		}
+		err = o.ahead.Do(func(run *engine.Run) error {
+			return jsonrows.CheckNotEnvelope(o.bytes.Name, input.Until(run.Context(), text))
+		})
+		if _ = text.Close(); err != nil {
+			return nil, err
+		}
+	}
+	return openJSONLines(o)
+}
+
+func openJSONLines(o opening) (reader, error) {
+	if o.records == "" || o.records == jsonrows.TopLevel {
+		return jsonrows.Open(o.bytes.Name, o.text, o.ahead)
+	}
+	return jsonrows.Open(o.bytes.Name, jsonrows.Unwrap(o.bytes.Name, o.records, o.text), o.ahead)
+}
+
 func openParquet(o opening) (reader, error) { return parquetfile.Open(o.bytes) }
 
 // sheetTable is a table in a sheet that has been turned into CSV.

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/phrase"
 )
 
 // kind is a format and its compression, if any.
@@ -41,7 +43,7 @@ func kindOf(path, named string) (kind, error) {
 	bare, compression := cutCompression(strings.ToLower(path))
 	k, ok := kindNamed(cmp.Or(named, filepath.Ext(bare)))
 	if !ok && named != "" {
-		return k, Settings{Format: named}.Validate()
+		return k, fmt.Errorf("format cannot be %s; use %s", phrase.Quote(named), phrase.QuoteAll(Names(), "or"))
 	}
 	if !ok {
 		k, _ = kindNamed("csv")

@@ -36,6 +36,10 @@ type Settings struct {
 	Table string `toml:"table,omitempty" json:"table,omitempty"`
 	// Sheet is a sheet's name, or its number counted from 1.
 	Sheet string `toml:"sheet,omitempty" json:"sheet,omitempty"`
+	// Member is the name of a file in a .zip, or a pattern that matches one.
+	Member string `toml:"member,omitempty" json:"member,omitempty"`
+	// Records is the path to the rows in JSON, such as "result.rows".
+	Records string `toml:"records,omitempty" json:"records,omitempty"`
 	// Totals is "keep" to keep all total rows, or "drop" to drop the unclear ones too.
 	Totals string `toml:"totals,omitempty" json:"totals,omitempty"`
 	// Decimal is the decimal mark: "." or ",".
@@ -103,12 +107,13 @@ type choices struct {
 	layout   delimited.Options
 	encoding encoding.Encoding // nil for UTF-8
 	sheet    string
+	records  string
 	decimal  scalar.DecimalMark
 	order    scalar.DateOrder
 }
 
 func (s Settings) parse() (choices, error) {
-	c := choices{sheet: s.Sheet, layout: delimited.Options{
+	c := choices{sheet: s.Sheet, records: s.Records, layout: delimited.Options{
 		HeaderLine: max(int(s.HeaderRow), 0), NoHeader: s.HeaderRow == NoHeader, Table: s.Table,
 	}}
 	var invalid []error
@@ -118,7 +123,7 @@ func (s Settings) parse() (choices, error) {
 		}
 	}
 	_, known := kindNamed(s.Format)
-	check(known, "format", s.Format, phrase.QuoteAll(Names(), "or"))
+	check(known || s.namesZip(), "format", s.Format, phrase.QuoteAll(Names(), "or"))
 	if s.Encoding != "" {
 		c.encoding, known = encodingNamed(s.Encoding)
 		check(known, "encoding", s.Encoding, `a name such as "windows-1252", "iso-8859-2", "utf-16le" or "shift_jis"`)

@@ -54,6 +54,9 @@ func checkIsText(name, start string) error {
 		"PK\x03\x04": "xlsx", "PAR1\x15": "parquet", "\x1f\x8b\x08": "csv.gz", "\x28\xb5\x2f\xfd": "csv.zst",
 	} {
 		if strings.HasPrefix(start, magic) {
+			if format == "xlsx" {
+				return input.ErrorAt(name, 1, `the file is not text; if it is xlsx, set format = "xlsx", or for an archive "zip"`)
+			}
 			return input.ErrorAt(name, 1, "the file is not text; if it is %s, set format = %q", format, format)
 		}
 	}

@@ -7,6 +7,7 @@ package jsonrows
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -22,6 +23,9 @@ const (
 	maxSparseCells  = 100_000_000
 	maxCellsPerByte = 20
 )
+
+// ErrNoRecords is wrapped by the error for an empty array.
+var ErrNoRecords = errors.New("the array of records is empty, so the columns are not known")
 
 // Table is the objects of one file.
 type Table struct {
@@ -52,10 +56,15 @@ func Open(name string, open input.Opener, ahead *input.Lookahead) (*Table, error
 	}
 	defer text.Close()
 	t := &Table{name: name, known: map[string]int{}}
+	var pieces *splitter
 	err = ahead.Do(func(run *engine.Run) error {
 		// JSON takes about twice the room of the same rows in CSV.
-		return t.load(run, &splitter{name: name, r: input.Until(run.Context(), text), size: 2 * run.BatchBytes, line: 1})
+		pieces = &splitter{name: name, r: input.Until(run.Context(), text), size: 2 * run.BatchBytes, line: 1}
+		return t.load(run, pieces)
 	})
+	if err == nil && t.rows == 0 && pieces.array != nil {
+		err = input.ErrorAt(name, 1, "%w", ErrNoRecords)
+	}
 	if cells := t.rows * int64(len(t.columns)); err == nil && cells > max(maxSparseCells, maxCellsPerByte*t.bytes) {
 		err = fmt.Errorf("%s: its %d objects have %d different names, so the table would be nearly all empty cells, "+
 			"which is past the limit; write each row as one object whose names are the columns", name, t.rows, len(t.columns))
