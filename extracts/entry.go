@@ -50,6 +50,8 @@ type Received struct {
 	Path     string    `json:"path,omitempty"`
 	Modified time.Time `json:"modified,omitzero"`
 	Changed  time.Time `json:"changed,omitzero"`
+	// ETag is what a bucket called this content of the file. Path is then its address.
+	ETag string `json:"etag,omitempty"`
 	Digest
 	// Kept is where the copy lies, from the stream's folder. Revisions share it.
 	Kept string `json:"kept"`

@@ -85,7 +85,7 @@ func (a *app) fetch(ctx context.Context, p *project.Project, request fetch.Reque
 	})
 	own := func(o *fetch.Outcome) bool { return o.Stream == request.Stream }
 	if err == nil && !slices.ContainsFunc(outcomes, own) {
-		a.reports().Printf("%s: no new file matches %s", request.Stream, p.Streams[request.Stream].Source)
+		a.reports().Printf("%s: no new file matches %s", request.Stream, p.Streams[request.Stream].FedBy())
 	}
 	return err
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/weft/weft/internal/format/delimited"
 	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/format/jsonrows"
+	"github.com/weft/weft/internal/format/typedcsv"
 )
 
 // ErrNoRecords is wrapped by the error for JSON that rightly has no rows, and so names no columns.
@@ -98,9 +99,11 @@ func (f *File) open(s Settings, c choices) error {
 	if err != nil {
 		return err
 	}
-	k, err := kindOf(f.bytes.Name, named)
-	if err != nil {
-		return err
+	k := kind{format: format{open: openTyped}}
+	if named != typedcsv.Format {
+		if k, err = kindOf(f.bytes.Name, named); err != nil {
+			return err
+		}
 	}
 	f.reader, err = k.open(opening{c, f.bytes, k.compression, f.ahead})
 	if closer, ok := f.reader.(io.Closer); ok && err == nil {

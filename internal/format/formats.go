@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/format/jsonrows"
 	"github.com/weft/weft/internal/format/output"
 	"github.com/weft/weft/internal/format/parquetfile"
+	"github.com/weft/weft/internal/format/typedcsv"
 	"github.com/weft/weft/internal/format/xlsx"
 )
 
@@ -113,6 +114,7 @@ func openJSONLines(o opening) (reader, error) {
 	return jsonrows.Open(o.bytes.Name, jsonrows.Unwrap(o.bytes.Name, o.records, o.text), o.ahead)
 }
 
+func openTyped(o opening) (reader, error)   { return typedcsv.Open(o.bytes.Name, o.text) }
 func openParquet(o opening) (reader, error) { return parquetfile.Open(o.bytes) }
 
 // sheetTable is a table in a sheet that has been turned into CSV.

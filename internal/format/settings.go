@@ -14,6 +14,7 @@ import (
 
 	"github.com/weft/weft/internal/format/delimited"
 	"github.com/weft/weft/internal/format/layout"
+	"github.com/weft/weft/internal/format/typedcsv"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/scalar"
 )
@@ -123,7 +124,7 @@ func (s Settings) parse() (choices, error) {
 		}
 	}
 	_, known := kindNamed(s.Format)
-	check(known || s.namesZip(), "format", s.Format, phrase.QuoteAll(Names(), "or"))
+	check(known || s.namesZip() || s.Format == typedcsv.Format, "format", s.Format, phrase.QuoteAll(Names(), "or"))
 	if s.Encoding != "" {
 		c.encoding, known = encodingNamed(s.Encoding)
 		check(known, "encoding", s.Encoding, `a name such as "windows-1252", "iso-8859-2", "utf-16le" or "shift_jis"`)

@@ -25,7 +25,9 @@ const (
 // zipFormat is the format setting for an archive whose name does not say that it is one.
 const zipFormat = "zip"
 
-func (s Settings) namesZip() bool { return strings.EqualFold(strings.TrimPrefix(s.Format, "."), zipFormat) }
+func (s Settings) namesZip() bool {
+	return strings.EqualFold(strings.TrimPrefix(s.Format, "."), zipFormat)
+}
 
 // unzip makes the file's bytes those of the member that s chooses, if the file is an archive. It returns the format that
 // is named for the bytes.

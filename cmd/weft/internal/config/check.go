@@ -1,11 +1,9 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,21 +16,10 @@ import (
 
 func (s *Stream) check(project *File) []error {
 	problems := []error{
-		extracts.CheckName(s.Name), s.checkOrigin(), s.checkFrom(project), s.checkSchedule(), s.checkFollowing(), s.checkURL(),
-		s.checkHistory(project), s.checkLookback(), s.Validate(), cmp.Or(CheckLocal("source", s.Source), s.checkSource()),
+		extracts.CheckName(s.Name), s.checkOrigin(), s.checkFrom(project), s.checkSchedule(), s.checkFollowing(),
+		s.checkHistory(project), s.checkLookback(), s.Validate(),
 	}
 	return slices.DeleteFunc(slices.Concat(problems, s.checkExports(project), s.checkNumbers()), func(err error) bool { return err == nil })
-}
-
-func (s *Stream) checkSource() error {
-	if _, err := filepath.Match(s.Source, ""); err != nil {
-		return fmt.Errorf(`source %q is not a pattern; write one such as "inbox/*.csv"`, s.Source)
-	}
-	if strings.Contains(s.Source, "**") {
-		return fmt.Errorf(`source %q has **, but a pattern reaches only as deep as it is written; `+
-			`write one * for each folder, as in "inbox/*/*.csv"`, s.Source)
-	}
-	return nil
 }
 
 func (s *Stream) checkNumbers() (problems []error) {
@@ -53,20 +40,6 @@ func (s *Stream) checkNumbers() (problems []error) {
 		problems = append(problems, fmt.Errorf("retries is %d; give a number from 0 to %d", n, maxRetries))
 	}
 	return problems
-}
-
-func (s *Stream) checkOrigin() error {
-	given := map[string]bool{"source": s.Source != "", "command": s.Command != nil, "url": s.URL != "", "from": s.Computed()}
-	maps.DeleteFunc(given, func(_ string, set bool) bool { return !set })
-	switch {
-	case len(given) > 1:
-		return fmt.Errorf("it has %s; keep one", phrase.QuoteAll(slices.Sorted(maps.Keys(given)), "and"))
-	case given["command"] && (len(s.Command) == 0 || s.Command[0] == ""):
-		return errors.New(`command is empty; list the program and its arguments, as in ["python", "pull.py"]`)
-	case len(s.Headers) > 0 && !given["url"]:
-		return errors.New("it has headers but no url; add one, or remove them")
-	}
-	return nil
 }
 
 func (s *Stream) checkFrom(project *File) error {
@@ -96,14 +69,6 @@ func (s *Stream) checkSchedule() error {
 	}
 	if _, err := schedule.Parse(s.Schedule, time.UTC); err != nil {
 		return fmt.Errorf(`schedule %q: %w; write minute, hour, day, month and weekday, as in "0 6 * * *"`, s.Schedule, err)
-	}
-	return nil
-}
-
-func (s *Stream) checkURL() error {
-	if s.URL != "" && !strings.HasPrefix(s.URL, "https://") && !strings.HasPrefix(s.URL, "http://") &&
-		!strings.HasPrefix(s.URL, "${") {
-		return errors.New("url must start with https:// or http://")
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ func (s *Stream) WaitLimit() (time.Duration, bool) { return s.Wait.or(0), s.Wait
 func (s *Stream) OverdueAfter() (time.Duration, bool) { return s.Overdue.or(0), s.Overdue != "" }
 
 // TakesWindow reports whether the stream's source can be asked for certain days.
-func (s *Stream) TakesWindow() bool { return s.HasSource() && s.Source == "" && !s.IsCurrentOnly() }
+func (s *Stream) TakesWindow() bool { return len(s.Command) > 0 || s.asksFor("from", "to") }
 
 func (s *Stream) checkFollowing() error {
 	switch {

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"path/filepath"
 	"reflect"
 	"time"
 
@@ -19,16 +18,20 @@ const (
 	maxRetries     = 1000
 )
 
-// Stream is the settings of one stream. At most one of Source, Command, URL and From is set.
+// Stream is the settings of one stream. At most one of Source, Command, URL, Database and From is set.
 type Stream struct {
 	Name string `toml:"-"`
 
-	// Source is a pattern of file names.
+	// Source is a pattern of file names, on a local disk or on a server.
 	Source  string   `toml:"source"`
 	Command []string `toml:"command"`
 	URL     string   `toml:"url"`
 	// Headers go with URL. In both, ${NAME} stands for an environment variable.
 	Headers map[string]string `toml:"headers"`
+	API
+	// Database is the address or the file on which Query runs.
+	Database string `toml:"database"`
+	Query    string `toml:"query"`
 	// From makes it a computed stream.
 	From string `toml:"from"`
 	// Timeout is how long the source may take to give a file.
@@ -86,37 +89,11 @@ func (d Duration) or(fallback time.Duration) time.Duration {
 // Computed reports whether the stream is made from other streams.
 func (s *Stream) Computed() bool { return s.From != "" }
 
-// HasSource reports whether the stream can be fetched without being handed a file.
-func (s *Stream) HasSource() bool { return s.Source != "" || len(s.Command) > 0 || s.URL != "" }
-
-// SourceMatches reports whether Source matches a file. Its path is from the project's folder, dir.
-func (s *Stream) SourceMatches(dir, path string) bool {
-	if filepath.IsAbs(s.Source) {
-		path = Path(dir, path)
-	}
-	matches, _ := filepath.Match(filepath.Clean(s.Source), filepath.FromSlash(path))
-	return matches
-}
-
-// FedBy says where the stream's data comes from. It shows no command or URL, which may hold a secret.
-func (s *Stream) FedBy() string {
-	switch {
-	case s.URL != "":
-		return "url"
-	case len(s.Command) > 0:
-		return "command"
-	}
-	return cmp.Or(s.From, s.Source, "hand")
-}
-
 // TimeLimit is how long the source may take to give a file.
 func (s *Stream) TimeLimit() time.Duration { return s.Timeout.or(defaultTimeout) }
 
 // SettleTime is how long a file of Source must have been unchanged.
 func (s *Stream) SettleTime() time.Duration { return s.Settle.or(defaultSettle) }
-
-// IsCurrentOnly reports whether the source can only give what it has now, whichever slot it is asked for.
-func (s *Stream) IsCurrentOnly() bool { return s.URL != "" }
 
 // CatchUpLimit is how many of the stream's latest slots may still be fetched.
 func (s *Stream) CatchUpLimit() int {

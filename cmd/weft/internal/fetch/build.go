@@ -71,6 +71,9 @@ func texts(scripts []*dsl.Script) []extracts.Script {
 func (b *build) runFile(kept io.Reader) error {
 	b.Recipe.Read = config.Override(b.Recipe.Read, b.Recipe.ReadFlags)
 	file, err := format.OpenReaderContext(b.op.ctx, b.Received.Name, kept, b.Recipe.Read, b.op.Limits)
+	if errors.Is(err, format.ErrNoRecords) {
+		return b.runWithoutRows(err)
+	}
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -189,19 +190,6 @@ func (f *fetcher) date() time.Time {
 	return f.request.At.In(f.Zone)
 }
 
-func (f *fetcher) delivery(date time.Time) (source.Delivery, error) {
-	switch {
-	case f.request.Input != nil:
-		return source.Reader(f.request.File, f.request.Input), nil
-	case f.request.File != "":
-		return source.File(f.Dir, f.request.File)
-	case f.stream.URL != "":
-		return source.URL(f.stream), nil
-	}
-	window, err := f.window(date)
-	return source.Command(f.Dir, f.stream, date, window), err
-}
-
 // take makes an extract of a delivery. Slot is the extract that its slot has already, if any.
 func (f *fetcher) take(d source.Delivery, date time.Time, slot *extracts.Entry) error {
 	number := 0
@@ -218,6 +206,7 @@ func (f *fetcher) take(d source.Delivery, date time.Time, slot *extracts.Entry) 
 		return err
 	}
 	defer file.Close()
+	d.About.Name = cmp.Or(file.Name, d.About.Name)
 	incoming, err := b.Receive(d.About, file)
 	if err != nil {
 		return err
@@ -234,7 +223,7 @@ func (f *fetcher) take(d source.Delivery, date time.Time, slot *extracts.Entry) 
 	if err := errors.Join(f.checkNotFetched(f.stream, b.Entry), b.guardFileColumns()); err != nil {
 		return err
 	}
-	b.Recipe.Tags, b.Recipe.ReadFlags = tags.NewSet(f.request.Tags...), f.request.Read
+	b.Recipe.Tags, b.Recipe.ReadFlags = tags.NewSet(f.request.Tags...), config.Override(f.request.Read, file.Settings)
 	b.Tags, b.ScriptTags = b.Recipe.Tags, b.Recipe.Tags
 	kept, err := incoming.Reader()
 	if err != nil {

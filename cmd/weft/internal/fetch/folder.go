@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -11,7 +12,9 @@ import (
 // takeNewFiles makes an extract of each new file of the source, in name order. It stops at the first that fails, so
 // that no later file overtakes it.
 func (f *fetcher) takeNewFiles() error {
-	deliveries, err := f.newFiles()
+	connected, disconnect := context.WithCancel(f.ctx)
+	defer disconnect()
+	deliveries, err := f.newFiles(connected)
 	if err != nil {
 		return err
 	}
@@ -26,7 +29,7 @@ func (f *fetcher) takeNewFiles() error {
 	return nil
 }
 
-func (f *fetcher) newFiles() ([]source.Delivery, error) {
+func (f *fetcher) newFiles(ctx context.Context) ([]source.Delivery, error) {
 	view, err := f.writer.View()
 	if err != nil {
 		return nil, err
@@ -35,7 +38,7 @@ func (f *fetcher) newFiles() ([]source.Delivery, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source.Folder{Dir: f.Dir, Stream: f.stream, Taken: taken, ArrivedBy: f.request.ArrivedBy}.NewFiles(f.ctx)
+	return source.Pull{Dir: f.Dir, Stream: f.stream, Taken: taken, ArrivedBy: f.request.ArrivedBy}.Deliveries(ctx)
 }
 
 func (f *fetcher) takeNewFile(d source.Delivery) error {

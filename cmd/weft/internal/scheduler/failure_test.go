@@ -32,6 +32,16 @@ func TestASourceThatRecoversKeepsItsOrder(t *testing.T) {
 	r.wantDays("ads", "5<5 6<6")
 }
 
+func TestASourceThatAsksForAPauseGetsIt(t *testing.T) {
+	r := newRig(t, "weft.toml", daily("rates", "")+daily("ads", "retries = 1000"))
+	r.answer("rates", http.StatusTooManyRequests)
+	r.answer("ads", http.StatusNotFound)
+	r.start()
+	r.awaitLog("in=2h")
+	r.awaitLog("attempt=3") // of ads, so rates would have had its second
+	r.wantAsked("rates", 1)
+}
+
 func TestARestartRetriesASourceButNotAWrongScript(t *testing.T) {
 	r := newRig(t, "weft.toml", daily("ads", "scripts = ['ads.weft']")+daily("rates", "retries = 0"), "ads.weft", "selct()")
 	r.answer("rates", http.StatusUnauthorized)

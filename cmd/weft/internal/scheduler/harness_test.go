@@ -74,6 +74,11 @@ func (r *rig) serveSource(w http.ResponseWriter, request *http.Request) {
 	case hang:
 		<-request.Context().Done()
 	default:
+		if answer == http.StatusTooManyRequests {
+			w.Header().Set("Retry-After", "7200")
+		} else if answer >= http.StatusInternalServerError {
+			w.Header().Set("Retry-After", "0") // or the fetch itself would try again for many seconds
+		}
 		w.WriteHeader(answer)
 	}
 }

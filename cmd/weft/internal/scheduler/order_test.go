@@ -115,7 +115,7 @@ func TestAReaderWaitsForAFailedInput(t *testing.T) {
 	r := readerAndInput(t, "retries = 2")
 	r.start()
 	r.awaitSlots("")
-	r.answer("rates", http.StatusBadGateway)
+	r.answer("rates", http.StatusNotFound)
 	r.setClock(january(6, 6))
 	r.awaitSlots("rates 6 failed; ads 6 waiting [rates]")
 	r.wantAsked("rates", 1+3)
@@ -124,7 +124,7 @@ func TestAReaderWaitsForAFailedInput(t *testing.T) {
 	r.awaitLog(`"waiting for a failed input" stream=ads slot=2026-01-06T06:00:00Z inputs=rates`)
 	r.wantMetrics(`weft_slots{stream="ads",state="waiting"} 1`, `weft_slots{stream="rates",state="failed"} 1`,
 		`weft_fetches_total{stream="rates",result="error"} 3`, "# TYPE weft_slots gauge")
-	if failure := must(r.Slots(t.Context()))[0].Error; !strings.Contains(failure, "502") {
+	if failure := must(r.Slots(t.Context()))[0].Error; !strings.Contains(failure, "404") {
 		t.Errorf("the slot's error is %q", failure)
 	}
 
@@ -144,7 +144,7 @@ func TestAReaderWaitsForAnInputOnAnEarlierSchedule(t *testing.T) {
 	r.setClock(january(5, 10))
 	r.start()
 	r.awaitSlots("")
-	r.answer("rates", http.StatusBadGateway)
+	r.answer("rates", http.StatusNotFound)
 	r.setClock(january(6, 10))
 	r.awaitSlots("rates 6 failed; ads 6 waiting [rates]")
 
@@ -183,7 +183,7 @@ func TestALateSlotReachesTheReaderOfAComputedStream(t *testing.T) {
 		"weft.toml", daily("ads", reads)+daily("rates", "retries = 0")+"[streams.clean]\nfrom = 'rates'")
 	r.start()
 	r.awaitSlots("")
-	r.answer("rates", http.StatusBadGateway)
+	r.answer("rates", http.StatusNotFound)
 	r.setClock(january(6, 6))
 	r.awaitSlots("rates 6 failed; ads 6 waiting [rates]")
 	r.answer("rates", 0)
@@ -255,7 +255,7 @@ func TestAComputedStreamNeverPublishesHalfAMorning(t *testing.T) {
 func TestAComputedStreamGoesOnAfterItsWaitAndCatchesUp(t *testing.T) {
 	r := blend(t, "wait = '2h'")
 	state := func() string { return fmt.Sprintf("%s [%s]", r.days("both"), must(r.project().Extract("both")).Tags) }
-	r.answer("rates", http.StatusBadGateway)
+	r.answer("rates", http.StatusNotFound)
 	r.setClock(january(6, 7))
 	r.awaitSlots("rates 6 failed")
 	r.awaitRounds(2 * refreshTicks)

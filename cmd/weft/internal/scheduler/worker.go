@@ -8,11 +8,13 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
 
 	"github.com/weft/weft/cmd/weft/internal/fetch"
+	"github.com/weft/weft/cmd/weft/internal/source"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -26,10 +28,15 @@ var errNotReady = errors.New("not ready")
 type worker struct {
 	river.WorkerDefaults[arguments]
 	*Scheduler
+	// retryAt has, by job, the time that its source has asked for, from the end of Work until NextRetry.
+	retryAt sync.Map
 }
 
 // NextRetry implements [river.Worker].
 func (w *worker) NextRetry(j *river.Job[arguments]) time.Time {
+	if at, asked := w.retryAt.LoadAndDelete(j.ID); asked {
+		return at.(time.Time)
+	}
 	return time.Now().Add(w.timing.pauseAfter(j.Attempt))
 }
 
@@ -82,7 +89,12 @@ func (w *worker) failure(log *slog.Logger, j *river.Job[arguments], err error) e
 	case j.Attempt >= j.MaxAttempts:
 		log.Error("fetch failed, and has no retry left; fix the source and restart `weft serve`", "error", err)
 	default:
-		log.Warn("fetch failed, and will be retried", "in", phrase.Span(w.timing.pauseAfter(j.Attempt)), "error", err)
+		pause := w.timing.pauseAfter(j.Attempt)
+		if busy, ok := errors.AsType[*source.Error](err); ok && time.Until(busy.RetryAt) > pause {
+			pause = time.Until(busy.RetryAt).Round(time.Second)
+			w.retryAt.Store(j.ID, busy.RetryAt)
+		}
+		log.Warn("fetch failed, and will be retried", "in", phrase.Span(pause), "error", err)
 	}
 	return plain
 }
@@ -133,7 +145,7 @@ func (w *worker) fetch(ctx context.Context, log *slog.Logger, l *layout, s *stre
 		return own[0]
 	}
 	if len(own) == 0 && !slices.ContainsFunc(outcomes, func(o *fetch.Outcome) bool { return o.Stream == s.Name }) {
-		log.Info("no new file", "source", s.Source)
+		log.Info("no new file", "source", s.FedBy())
 	}
 	return errors.Join(own...)
 }

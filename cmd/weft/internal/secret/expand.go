@@ -65,3 +65,21 @@ func cutPassword(address string) (before, password, after string) {
 	}
 	return address[:start], address[start:end], address[end:]
 }
+
+// Variables returns the NAME of each ${NAME} in a text.
+func Variables(text string) (names []string) {
+	for _, piece := range strings.Split(text, "${")[1:] {
+		if name, _, closed := strings.Cut(piece, "}"); closed {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Fill puts one value in place of every ${NAME}, so that the rest of a text can be checked without them.
+func Fill(text, value string) string {
+	for _, name := range Variables(text) {
+		text = strings.ReplaceAll(text, "${"+name+"}", value)
+	}
+	return text
+}

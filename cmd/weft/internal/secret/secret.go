@@ -9,6 +9,9 @@ import (
 	"sync"
 )
 
+// hidden stands in for a secret.
+const hidden = "[hidden]"
+
 // Set is the secrets that one operation has used. The zero value is empty.
 type Set struct{ texts []string }
 
@@ -75,7 +78,7 @@ func (s *Set) Hide(text string) string {
 		if !covered[i] {
 			shown.WriteByte(text[i])
 		} else if i == 0 || !covered[i-1] {
-			shown.WriteString("[hidden]")
+			shown.WriteString(hidden)
 		}
 	}
 	return shown.String()

@@ -1,6 +1,11 @@
 package secret
 
-import "testing"
+import (
+	"io"
+	"strings"
+	"testing"
+	"testing/iotest"
+)
 
 func TestAPartOfASecretIsHiddenLikeTheWhole(t *testing.T) {
 	for _, c := range []struct{ value, said, want string }{
@@ -37,5 +42,18 @@ func TestExpandRemembersWhatItFillsIn(t *testing.T) {
 	}
 	if _, err := secrets.Expand("${ADS_KEY}${ADS_EMPTY}"); err == nil {
 		t.Error("an empty variable was accepted")
+	}
+}
+
+func TestCredentialsAreHiddenInDataButOtherValuesAreNot(t *testing.T) {
+	var c Credentials
+	c.AddNamed("Authorization", "Bearer abc/123|xyz")
+	c.AddNamed("ACCOUNT", "act_1234567890123")
+	c.AddNamed("API_KEY", "12345678")
+	const line, hidden = `act_1234567890123,12345678,?t=abc%2F123%7Cxyz,"abc\/123|xyz"` + "\n", `act_1234567890123,12345678,?t=[hidden],"[hidden]"` + "\n"
+	for _, r := range []io.Reader{strings.NewReader(strings.Repeat(line, 5000)), iotest.OneByteReader(strings.NewReader(strings.Repeat(line, 5000)))} {
+		if got, err := io.ReadAll(c.HideIn(r)); string(got) != strings.Repeat(hidden, 5000) || err != nil {
+			t.Errorf("got %.100s and %v", got, err)
+		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"slices"
 )
 
 // gzippedOnce returns the .gz file in a response's body. "Content-Encoding: gzip" mostly describes the file itself,
@@ -33,12 +32,6 @@ func gzippedOnce(body io.Reader) io.Reader {
 // connection looks like a whole file.
 func endsByClosing(r *http.Response) bool {
 	return r.ProtoMajor == 1 && r.ContentLength < 0 && len(r.TransferEncoding) == 0 && !r.Uncompressed
-}
-
-// marksItsEnd reports whether the reader of a file notices if it is cut off. That of delimited text cannot.
-func marksItsEnd(extension, format string) bool {
-	return extension == ".zst" ||
-		slices.Contains([]string{".zst", ".zstd", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".parquet"}, format)
 }
 
 // wholeLines fails at the end of a text whose last line has no line end.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -8,13 +9,12 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/secret"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/internal/history"
+	"github.com/weft/weft/internal/format/input"
 )
 
 const (
@@ -27,34 +27,26 @@ const (
 	minSecret = 8
 )
 
-// Command delivers what a stream's command, run in dir, writes to standard output for the extract of a date.
-// The window need not be set.
-func Command(dir string, stream *config.Stream, date time.Time, window history.Window) Delivery {
-	open := func(ctx context.Context) (io.ReadCloser, error) {
-		output, stdout := io.Pipe()
-		var running sync.WaitGroup
-		running.Go(func() { stdout.CloseWithError(runCommand(ctx, dir, stream, date, window, stdout)) })
-		return readCloser{output.Read, func() error {
-			defer running.Wait()
-			return output.Close()
-		}}, nil
-	}
-	return limited(stream, Delivery{extracts.Received{Name: stream.Name}, open})
+// listCommand gives what the stream's command writes to standard output.
+func listCommand(_ context.Context, p Pull) ([]Delivery, error) {
+	return []Delivery{{About: extracts.Received{Name: p.Stream.Name}, Open: func(ctx context.Context) (Content, error) {
+		return Content{ReadCloser: input.Produced(func(stdout *bufio.Writer) error { return runCommand(ctx, p, stdout) })}, nil
+	}}}, nil
 }
 
-func runCommand(ctx context.Context, dir string, stream *config.Stream, date time.Time, window history.Window, stdout io.Writer) error {
-	program, arguments := stream.Command[0], stream.Command[1:]
+func runCommand(ctx context.Context, p Pull, stdout io.Writer) error {
+	program, arguments := p.Stream.Command[0], p.Stream.Command[1:]
 	cmd := exec.CommandContext(ctx, program, arguments...)
 	var stderr tail
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, stdout, &stderr, strayDelay
-	cmd.Env = append(cmd.Environ(), "WEFT_STREAM="+stream.Name, "WEFT_FROM="+window.From, "WEFT_TO="+window.To,
-		"WEFT_SLOT="+date.Format(time.RFC3339), "WEFT_DATE="+date.Format(time.DateOnly))
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.Dir, stdout, &stderr, strayDelay
+	cmd.Env = append(cmd.Environ(), "WEFT_STREAM="+p.Stream.Name, "WEFT_FROM="+p.Window.From, "WEFT_TO="+p.Window.To,
+		"WEFT_SLOT="+p.Date.Format(time.RFC3339), "WEFT_DATE="+p.Date.Format(time.DateOnly))
 	stopWithChildren(cmd)
 	err := cmd.Run()
 	if err == nil {
 		return nil
 	}
-	said := lastLines(commandSecrets(dir, arguments).Hide(string(stderr)))
+	said := lastLines(commandSecrets(p.Dir, arguments).Hide(string(stderr)))
 	if said != "" {
 		said = ", and said:\n" + said
 	}

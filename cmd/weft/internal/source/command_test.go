@@ -6,17 +6,15 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/internal/history"
 )
 
 func TestACommandsErrorHidesPartsOfSecrets(t *testing.T) {
 	t.Setenv("HEADER", "Bearer sesame")
 	script := `echo "refused ${HEADER#* } and $(echo "$0" | cut -d: -f3 | cut -d@ -f1)" >&2; exit 1`
 	stream := &config.Stream{Name: "ads", Command: []string{"sh", "-c", script, "https://me:letmein@ads.test/"}}
-	file, err := Command(t.TempDir(), stream, time.Now(), history.Window{}).Open(t.Context())
+	file, err := open(t, Pull{Dir: t.TempDir(), Stream: stream})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,9 +13,6 @@ import (
 	"github.com/weft/weft/extracts"
 )
 
-// ErrStillWritten is wrapped by the error for a file that changes while it is delivered.
-var ErrStillWritten = errors.New("is still being written")
-
 // File delivers a file that is handed to the project in dir by name.
 func File(dir, path string) (Delivery, error) {
 	info, err := os.Stat(path)
@@ -32,24 +29,23 @@ func File(dir, path string) (Delivery, error) {
 func diskFile(dir, path string, info fs.FileInfo, busy func(*os.File) bool) Delivery {
 	about := extracts.Received{Name: AsText(filepath.Base(path)), Path: relative(dir, path), Modified: info.ModTime().UTC()}
 	about.Bytes, about.Changed = info.Size(), changeTime(path, info)
-	stillWritten := fmt.Errorf("%s %w; fetch it when it is complete", about.Path, ErrStillWritten)
-	return Delivery{about, func(ctx context.Context) (io.ReadCloser, error) {
+	return Delivery{About: about, Open: func(ctx context.Context) (Content, error) {
 		file, err := os.Open(path)
 		if err != nil {
-			return nil, err
+			return Content{}, err
 		}
 		if busy(file) {
 			_ = file.Close()
-			return nil, stillWritten
+			return Content{}, stillWritten(about)
 		}
 		read := func(data []byte) (int, error) {
 			n, err := file.Read(data)
 			if errors.Is(err, io.EOF) && hasChanged(file, info) {
-				return n, stillWritten
+				return n, stillWritten(about)
 			}
 			return n, err
 		}
-		return readCloser{stoppable(ctx, read), file.Close}, nil
+		return content(stoppable(ctx, read), file.Close), nil
 	}}
 }
 

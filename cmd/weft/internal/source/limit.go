@@ -14,56 +14,70 @@ import (
 
 // limited puts a delivery under its stream's time limit, and makes its failures [*Error].
 func limited(stream *config.Stream, d Delivery) Delivery {
-	return Delivery{d.About, func(outer context.Context) (io.ReadCloser, error) {
-		ctx, cancel := context.WithCancel(outer)
-		r := &limitedReader{stream: stream, outer: outer, cancel: cancel, left: stream.TimeLimit()}
-		err := r.timed(func() (err error) {
-			r.file, err = d.Open(ctx)
+	open := d.Open
+	d.Open = func(outer context.Context) (file Content, err error) {
+		limit, ctx := newTimeLimit(outer, stream)
+		err = limit.time(func() (err error) {
+			file, err = open(ctx)
 			return err
 		})
 		if err != nil {
-			cancel()
-			return nil, err
+			limit.cancel()
+			return Content{}, err
 		}
-		return r, nil
-	}}
+		unlimited, read := file.ReadCloser, stoppable(ctx, file.ReadCloser.Read)
+		file.ReadCloser = readCloser{func(data []byte) (n int, err error) {
+			err = limit.time(func() error {
+				n, err = read(data)
+				return err
+			})
+			return n, err
+		}, func() error {
+			limit.cancel()
+			return unlimited.Close()
+		}}
+		return file, nil
+	}
+	return d
 }
 
-// limitedReader counts only the time that it waits for the source, because scripts run between two reads.
-type limitedReader struct {
+// timeLimit counts only the time that is spent waiting for the source, because scripts run between two reads.
+type timeLimit struct {
 	stream *config.Stream
-	file   io.ReadCloser
 	outer  context.Context
 	cancel func()
 	left   time.Duration
 }
 
-func (r *limitedReader) Read(data []byte) (n int, err error) {
-	err = r.timed(func() error {
-		n, err = r.file.Read(data)
-		return err
-	})
-	return n, err
+// newTimeLimit also returns a context that ends when the time is up.
+func newTimeLimit(outer context.Context, stream *config.Stream) (*timeLimit, context.Context) {
+	ctx, cancel := context.WithCancel(outer)
+	return &timeLimit{stream, outer, cancel, stream.TimeLimit()}, ctx
 }
 
-func (r *limitedReader) Close() error {
-	r.cancel()
-	return r.file.Close()
-}
-
-func (r *limitedReader) timed(wait func() error) error {
+func (l *timeLimit) time(wait func() error) error {
 	started := time.Now()
-	alarm := time.AfterFunc(r.left, r.cancel)
+	alarm := time.AfterFunc(l.left, l.cancel)
 	err := wait()
 	alarm.Stop()
-	r.left -= time.Since(started)
+	l.left -= time.Since(started)
 	switch {
-	case err == nil || errors.Is(err, io.EOF) || errors.Is(err, ErrStillWritten) || errs.IsUsage(err):
+	case err == nil || err == io.EOF || errors.Is(err, ErrStillWritten) || errs.IsUsage(err): //nolint:errorlint // a failure may wrap it
 		return err
-	case r.outer.Err() != nil:
-		return context.Cause(r.outer)
-	case r.left <= 0:
-		err = fmt.Errorf("it took longer than %s; raise timeout if it needs more", phrase.Span(r.stream.TimeLimit()))
+	case l.outer.Err() != nil:
+		return context.Cause(l.outer)
+	case l.left <= 0:
+		err = fmt.Errorf("it took longer than %s; raise timeout if it needs more", phrase.Span(l.stream.TimeLimit()))
 	}
-	return &Error{r.stream.Name, err.Error()}
+	return newError(l.stream, err)
+}
+
+// sleep waits, unless ctx ends first.
+func sleep(ctx context.Context, length time.Duration) error {
+	select {
+	case <-time.After(length):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }

@@ -1,117 +1,135 @@
 package source
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
 	"net/http"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/errs"
-	"github.com/weft/weft/cmd/weft/internal/secret"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/format"
 )
 
-const maxRedirects = 10
-
-// URL downloads a stream's URL. Any part of one can be a secret, so only its host is ever shown, and the file is named
-// after the stream.
-func URL(stream *config.Stream) Delivery {
-	address, _, _ := strings.Cut(stream.URL, "?")
-	name := stream.Name + extracts.Extensions(path.Base(address))
-	if strings.Count(address, "/") < len("///") {
-		name = stream.Name
+// listURL gives what the stream's URL answers: the records of all pages if that is JSON, and otherwise the file. Any
+// part of a URL can be a secret, so only its host is ever shown, and the file is named after the stream.
+func listURL(_ context.Context, p Pull) ([]Delivery, error) {
+	address, _, _ := strings.Cut(p.Stream.URL, "?")
+	d := download{stream: p.Stream, name: p.Stream.Name}
+	if strings.Count(address, "/") >= len("///") {
+		d.name += extracts.Extensions(path.Base(address))
 	}
-	return limited(stream, Delivery{extracts.Received{Name: name}, func(ctx context.Context) (io.ReadCloser, error) {
-		return download(ctx, stream, name)
-	}})
+	return []Delivery{{About: extracts.Received{Name: d.name}, Open: func(ctx context.Context) (Content, error) {
+		c, err := newClient(ctx, p)
+		if err != nil {
+			return Content{}, err
+		}
+		return d.open(c)
+	}}}, nil
 }
 
-func download(ctx context.Context, stream *config.Stream, name string) (io.ReadCloser, error) {
-	var secrets secret.Set
-	request, err := newRequest(ctx, stream, &secrets)
-	if err != nil {
-		return nil, err
-	}
-	// The name or the format setting says what the file is, and either can say that it is compressed.
-	endings := []string{path.Ext(strings.ToLower(name)), path.Ext(strings.ToLower("." + cmp.Or(stream.Format, name)))}
-	gzipped := slices.Contains(endings, ".gz") || slices.Contains(endings, ".gzip")
-	request.Header.Del("Accept-Encoding") // without this header, the client asks for gzip and unpacks it
+// download is the file at a stream's URL.
+type download struct {
+	stream *config.Stream
+	name   string
+}
+
+// endsIn reports whether the file's name or its format setting ends in one of some extensions.
+func (d download) endsIn(extensions ...string) bool {
+	named := func(name string) bool { return slices.Contains(extensions, path.Ext(strings.ToLower(name))) }
+	return d.stream.Format != "" && named("."+d.stream.Format) || named(d.name) && (d.stream.Format == "" || d.isPacked())
+}
+
+// isPacked reports whether the name says that the file is compressed, which no format setting takes back.
+func (d download) isPacked() bool {
+	return slices.Contains([]string{".gz", ".gzip", ".zst", ".zstd", ".zip"}, path.Ext(strings.ToLower(d.name)))
+}
+
+func (d download) isBinary() bool {
+	return d.endsIn(".gz", ".gzip", ".zst", ".zstd", ".zip", ".xlsx", ".xlsm", ".parquet")
+}
+
+// hasFormat reports whether the name or the settings say what the file is.
+func (d download) hasFormat() bool {
+	extension := strings.TrimPrefix(d.name, d.stream.Name)
+	return d.isBinary() || d.stream.Format != "" || extension != "" && format.Settings{Format: extension}.Validate() == nil
+}
+
+func (d download) open(c *client) (Content, error) {
+	gzipped := d.endsIn(".gz", ".gzip")
+	c.header.Del("Accept-Encoding") // without this header, the client asks for gzip and unpacks it
 	if gzipped {
-		request.Header.Set("Accept-Encoding", "gzip")
+		c.header.Set("Accept-Encoding", "gzip")
 	}
-	response, err := (&http.Client{CheckRedirect: guardRedirect}).Do(request)
+	var response *http.Response
+	err := c.retry(func() (err error) {
+		response, err = c.send(c.first) //nolint:bodyclose // whatever reads it does
+		return err
+	})
 	if err != nil {
-		return nil, withoutSecrets(err, request, &secrets)
+		return Content{}, err
 	}
-	if code := response.StatusCode; code != http.StatusOK {
+	if !d.isBinary() && (d.stream.Member != "" || !d.hasFormat() && isZip(response)) {
+		d.name = d.stream.Name + ".zip"
+	}
+	if d.holdsRecords(response) {
+		return readPages(c, response), nil
+	}
+	if response.StatusCode == http.StatusNoContent {
+		err = statusError(response)
+	} else if nextLink(response) != "" && d.stream.Next != config.NoPaging {
+		err = errors.New(`the answer has further pages, which weft joins only for JSON; ask for that, or set next = "none"`)
+	}
+	if err != nil {
 		_ = response.Body.Close()
-		err := fmt.Errorf("the server answered %d %s; check url and headers", code, http.StatusText(code))
-		return nil, withoutSecrets(err, request, &secrets)
+		return Content{}, c.explain(c.first, err)
 	}
 	var body io.Reader = response.Body
 	if gzipped {
 		body = gzippedOnce(body)
-	} else if endsByClosing(response) && !marksItsEnd(endings[0], endings[1]) {
-		body = &wholeLines{Reader: body}
-	}
-	return readCloser{func(data []byte) (int, error) {
-		n, err := body.Read(data)
-		if err != nil && err != io.EOF { //nolint:errorlint // a broken connection may wrap it
-			err = withoutSecrets(err, request, &secrets)
+	} else if !d.isBinary() {
+		// Any other reader notices if its file is cut off.
+		if endsByClosing(response) && !d.endsIn(".json", ".jsonl", ".ndjson") {
+			body = &wholeLines{Reader: body}
 		}
-		return n, err
-	}, response.Body.Close}, nil
+		body = c.credentials.HideIn(body)
+	}
+	file := content(explained(body.Read, func(err error) error { return c.explain(c.first, err) }), response.Body.Close)
+	file.Name = d.name
+	return file, nil
 }
 
-func newRequest(ctx context.Context, stream *config.Stream, secrets *secret.Set) (*http.Request, error) {
-	address, missing := secrets.Expand(stream.URL)
-	header := http.Header{}
-	for name, text := range stream.Headers {
-		value, err := secrets.Expand(text)
-		missing = cmp.Or(missing, err)
-		header.Set(name, value)
-	}
-	if missing != nil {
-		return nil, errs.Usagef("stream %q %w", stream.Name, missing)
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil || request.URL.Host == "" {
-		return nil, errs.Usagef("the url of stream %q is not a valid one; check it in %s", stream.Name, config.FileName)
-	}
-	request.Header, request.Host = header, cmp.Or(header.Get("Host"), request.Host) // the client ignores it as a header
-	return request, nil
+func isZip(response *http.Response) bool {
+	kind, _, _ := strings.Cut(response.Header.Get("Content-Type"), ";")
+	return kind == "application/zip" || kind == "application/x-zip-compressed"
 }
 
-// withoutSecrets rewords the error of a request so that it can be shown.
-func withoutSecrets(err error, request *http.Request, secrets *secret.Set) error {
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err
-	}
-	// What an error quotes is the server's words, which may repeat the request.
-	cause, _, _ := strings.Cut(err.Error(), ` "`)
-	return errors.New(secrets.Hide(request.URL.Host + ": " + cause))
-}
-
-// guardRedirect keeps the headers, and the first URL, from any other server.
-func guardRedirect(next *http.Request, earlier []*http.Request) error {
-	first := earlier[0]
+// holdsRecords reports whether an answer is that of a JSON API.
+func (d download) holdsRecords(response *http.Response) bool {
 	switch {
-	case len(earlier) >= maxRedirects:
-		return fmt.Errorf("more than %d redirects", maxRedirects)
-	case first.URL.Scheme == "https" && next.URL.Scheme != "https":
-		return errors.New("it redirects to a connection without encryption")
-	case next.URL.Host == first.URL.Host:
-		next.Host = first.Host
-	default:
-		maps.DeleteFunc(next.Header, func(name string, _ []string) bool { return name != "Accept-Encoding" })
+	case d.isBinary():
+		return false
+	case d.stream.Records != "":
+		return true
+	case d.endsIn(".jsonl", ".ndjson"):
+		return nextLink(response) != ""
+	case d.hasFormat():
+		return d.endsIn(".json") && cmp.Or(d.stream.Encoding, "utf-8") == "utf-8"
 	}
-	return nil
+	// Some servers call everything JSON.
+	return strings.Contains(response.Header.Get("Content-Type"), "json") && startsAsJSON(response)
+}
+
+func startsAsJSON(response *http.Response) bool {
+	body := bufio.NewReader(response.Body)
+	start, _ := body.Peek(64) // a body that has failed gives its error again
+	response.Body = readCloser{body.Read, response.Body.Close}
+	start = bytes.TrimLeft(start, "\uFEFF \t\r\n")
+	return len(start) > 0 && (start[0] == '{' || start[0] == '[')
 }

@@ -10,18 +10,29 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/history"
 )
+
+func open(t *testing.T, p Pull) (Content, error) {
+	only, err := p.Deliveries(t.Context())
+	if err != nil {
+		return Content{}, err
+	}
+	return only[0].Open(t.Context())
+}
 
 // get downloads from a server of its own, to which the stream's URL is relative.
 func get(t *testing.T, stream config.Stream, handle http.HandlerFunc) (string, error) {
 	server := httptest.NewServer(handle)
 	defer server.Close()
 	stream.Name, stream.URL = "ads", server.URL+stream.URL
-	file, err := URL(&stream).Open(t.Context())
+	file, err := open(t, Pull{Stream: &stream, Date: time.Date(2026, 1, 5, 6, 0, 0, 0, time.UTC),
+		Window: history.Window{From: "2026-01-01", To: "2026-01-04"}})
 	if err != nil {
 		return "", err
 	}
@@ -89,7 +100,7 @@ func TestADownloadWithoutALengthMustEndItsLastLine(t *testing.T) {
 		{"/a.tsv", "identity", "\xff\xfeN\x00\n\x001\x00", true},
 		{"/a.tsv", "identity", "\xff\xfeN\x00\n\x00", false},
 		{"/a.csv", "identity", "N\r\n12\r\n", false},
-		{"/a.json", "identity", `[{"N": 12}]`, false},
+		{"/a.jsonl", "identity", `[{"N": 12}]`, false},
 		{"/a.csv", "chunked", "N\n12", false},
 		{"/a.csv", "", "N\n12", false},
 	} {

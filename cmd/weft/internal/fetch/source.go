@@ -1,0 +1,58 @@
+package fetch
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/source"
+	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/engine"
+)
+
+// delivery returns the one file of a fetch: that of the request, or else that of the stream's source.
+func (f *fetcher) delivery(date time.Time) (source.Delivery, error) {
+	switch {
+	case f.request.Input != nil:
+		return source.Reader(f.request.File, f.request.Input), nil
+	case f.request.File != "":
+		return source.File(f.Dir, f.request.File)
+	}
+	window, err := f.window(date)
+	if err != nil {
+		return source.Delivery{}, err
+	}
+	only, err := source.Pull{Dir: f.Dir, Stream: f.stream, Date: date, Window: window}.Deliveries(f.ctx)
+	if err != nil {
+		return source.Delivery{}, err
+	}
+	return only[0], nil
+}
+
+// runWithoutRows is [build.run] for a file that has no records, and so names no columns. It takes those of the stream's
+// last file, or in a rerun those that it took before.
+func (b *build) runWithoutRows(noRecords error) (err error) {
+	last := b.recorded
+	if last == nil && b.Revision > 1 {
+		last, err = b.op.Extract(extracts.Name(b.Stream, b.Number))
+	}
+	if err == nil && (last == nil || last.Status != extracts.Completed) {
+		last, err = newest(b.writer, (*extracts.View).Latest)
+	}
+	if last != nil {
+		b.FileColumns = fileColumns(last)
+	}
+	if len(b.FileColumns) == 0 {
+		return cmp.Or(err, fmt.Errorf("%w; rerun this extract once the stream has one with rows", noRecords))
+	}
+	header, stored := engine.NewHeader(b.FileColumns...), last.Header()
+	for i := range header {
+		if at := stored.Exact(header[i].Name); at >= 0 {
+			header[i].Native = stored[at].Native
+		}
+	}
+	return b.run(func(*engine.Run, dsl.Env) (engine.Rows, error) {
+		return engine.FromRows(b.Received.Name, header, nil), nil
+	})
+}
