@@ -41,7 +41,7 @@ func beginDuckDB(s *session) error {
 	return s.do("BEGIN", "CREATE SCHEMA IF NOT EXISTS "+strings.TrimSuffix(s.prefix, "."), s.createRecordTable())
 }
 
-// copyDuckDB goes through a CSV file, which DuckDB reads on every core.
+// copyDuckDB goes through a CSV file, which DuckDB reads in parallel.
 func copyDuckDB(s *session, table string, rows *typedRows) (int64, error) {
 	file, err := scratch.Create(s.run.SpillDir)
 	if err != nil {
@@ -65,7 +65,11 @@ func copyDuckDB(s *session, table string, rows *typedRows) (int64, error) {
 	if err != nil || rows.count.Load() == 0 {
 		return 0, err
 	}
-	if _, err := file.Seek(0, io.SeekStart); err != nil {
+	size, err := file.Seek(0, io.SeekCurrent)
+	if err == nil {
+		_, err = file.Seek(0, io.SeekStart)
+	}
+	if err != nil {
 		return 0, err
 	}
 	path := file.Name()
@@ -76,8 +80,15 @@ func copyDuckDB(s *session, table string, rows *typedRows) (int64, error) {
 	for i, c := range rows.columns {
 		fmt.Fprintf(&types, "c%d: '%s', ", i, c.SQL)
 	}
-	const usualLine = 1 << 20
+	const usualLine = 512 << 10
 	line := max(2*longest.Load(), usualLine)
+	// By default DuckDB keeps what it has written in most of the machine's memory. It needs room for a group of rows on
+	// each thread, and for the reader's buffers.
+	const threads, groupRows = 2, 122_880
+	memory := int64(32+len(rows.columns))<<20 + 2*threads*min(size, size/rows.count.Load()*groupRows) + 32*line
+	if err := s.do(fmt.Sprint("SET threads = ", threads), fmt.Sprintf("SET memory_limit = '%d B'", memory)); err != nil {
+		return 0, err
+	}
 	return s.exec(fmt.Sprintf(`INSERT INTO %s (%s) SELECT * EXCLUDE (rest) FROM read_csv($1, columns = {%srest: 'VARCHAR'},
 		auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', new_line = '\n', max_line_size = %d, buffer_size = %d)`,
 		table, sqlNames(rows.columns), &types, line, 2*line), path)

@@ -23,7 +23,7 @@ var sqlite = &dialect{
 		WHERE $1 = '' AND t.name = $2 COLLATE NOCASE AND t.type = 'table' ORDER BY c.cid`,
 	parseType: parseSQLiteType,
 	alter: func(_ *session, from, to column, _ bool) error {
-		if from.SQL != "" && from.SQL != to.SQL && from.Kind != typing.Date {
+		if from.SQL != "" && from.SQL != to.SQL && (from.Kind != typing.Date || to.Kind != typing.Time) {
 			return errors.New("SQLite cannot change a column's type")
 		}
 		return nil

@@ -3,6 +3,7 @@ package destination_test
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -176,6 +177,17 @@ func TestTableTakesNamesAndCellsForText(t *testing.T) {
 		if err := w.try("A," + strings.Repeat("n", 65) + " / 1,2"); w.kind == database.Postgres || w.kind == database.MySQL {
 			w.wantError(err, "shorten it")
 		}
+	})
+}
+
+func TestTableTakesManyColumns(t *testing.T) {
+	inEachDatabase(t, "", func(w *warehouse) {
+		names := make([]string, 150)
+		for i := range names {
+			names[i] = "c" + strconv.Itoa(i)
+		}
+		w.fetch(strings.Join(names, ",") + strings.Repeat(" / "+strings.Repeat("1.5,text,", 74)+"7,", 2500))
+		w.wantQuery("SELECT count(*), sum(c0), sum(c148) FROM t", "2500,3750,17500")
 	})
 }
 
