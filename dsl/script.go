@@ -55,6 +55,7 @@ func ReadFile(path string, options ...Option) (*Script, error) {
 func (s *Script) Err() error { return s.errors.Err() }
 
 // Streams returns the streams that the script reads with these parameters, each once, in the order of their use.
+// Those of load and append may be patterns, such as "*_google".
 func (s *Script) Streams(params map[string]string) []string {
 	binding := &spec.Binding{Scope: s.scope(Env{Params: params})}
 	var names []string

@@ -98,6 +98,8 @@ type Input struct {
 	// Extracts are newest first. If there is a Span, only the newest is listed.
 	Extracts []Used `json:"extracts"`
 	Span     *Span  `json:"span,omitempty"`
+	// Matched is, for a pattern, the streams that were read.
+	Matched []string `json:"matched,omitempty"`
 	// Fingerprint changes if the rows may have. Format version 1 has none.
 	Fingerprint string `json:"fingerprint,omitempty"`
 }

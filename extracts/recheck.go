@@ -79,6 +79,9 @@ func (s *Snapshot) chooseAt(view *View, c Choice, at time.Time, alsoHidden func(
 // Changed asks again what a run once asked of the store, and says how the answer differs, or nothing if it gives the
 // same rows. It reads no rows, and records nothing.
 func (s *Snapshot) Changed(in Input) (string, error) {
+	if in.Role == PatternRole {
+		return s.matchesChanged(in), nil
+	}
 	view, err := s.View(in.Stream)
 	if err != nil {
 		return "", err

@@ -39,6 +39,7 @@ type Snapshot struct {
 // Snapshot returns the named streams as they all were at one moment. Any other is taken as it is at its first use.
 func (l *Library) Snapshot(streams []string) *Snapshot {
 	// Journals only grow, so if none has grown between two looks, there was a moment when all were as first seen.
+	streams = l.Expand(streams, "")
 	views := l.look(streams)
 	for steady := len(views) < 2; !steady; {
 		again := l.look(streams)

@@ -48,7 +48,9 @@ func (c *Context) Inputs(streams, subtables []string, choice extracts.Choice) ([
 func (c *Context) checkStreams() {
 	for _, name := range c.Streams() {
 		// Other errors depend on the options, and so wait until the call is bound.
-		_, _ = c.choose(name.At, name.Source, extracts.Choice{})
+		if !extracts.IsPattern(name.Source) {
+			_, _ = c.choose(name.At, name.Source, extracts.Choice{})
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/backlog"
+	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/source"
@@ -90,15 +91,14 @@ func (j *Job) catalog(p *project.Project) (extracts.Catalog, error) {
 		return nil, nil
 	}
 	if j.Input.extract == nil {
+		j.Env.Params = config.Overlay(p.Params, j.Env.Params)
 		return p.Snapshot(j.Script.Streams(j.Env.Params)), nil
 	}
 	trial, err := p.TrialManifest(j.Script.Name, j.Input.extract)
 	if err != nil {
 		return nil, err
 	}
-	params := map[string]string{}
-	maps.Copy(params, trial.Recipe.Params)
-	maps.Copy(params, j.Env.Params)
+	params := config.Overlay(config.Overlay(p.Params, trial.Recipe.Params), j.Env.Params)
 	j.Env.Params, j.Env.Meta = params, project.Meta(trial, j.Env.Zone)
 	snapshot := p.Snapshot(j.Script.Streams(params))
 	snapshot.Stream, snapshot.Number, snapshot.Date = trial.Stream, trial.Number, j.Env.Meta.Date

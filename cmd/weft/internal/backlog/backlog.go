@@ -156,15 +156,15 @@ func (s *Stream) edited(recipe extracts.Recipe) string {
 	if s.Unreadable != nil {
 		return "a script cannot be read"
 	}
-	if len(s.Scripts) != len(recipe.Scripts) {
-		return "the list of scripts was edited"
-	}
-	for i, script := range s.Scripts {
-		if script.Source != recipe.Scripts[i].Source {
+	texts := project.Texts(s.Scripts)
+	for i, script := range texts[:min(len(texts), len(recipe.Scripts))] {
+		if script.Source != recipe.Scripts[i].Source && script.Imported == recipe.Scripts[i].Imported {
 			return script.Name + " was edited"
 		}
 	}
 	switch {
+	case !slices.EqualFunc(texts, recipe.Scripts, func(a, b extracts.Script) bool { return a.Imported == b.Imported }):
+		return "the list of scripts was edited"
 	case !maps.Equal(s.Params, recipe.Params):
 		return "params were edited"
 	case config.Override(s.Settings, recipe.ReadFlags) != recipe.Read:
@@ -180,7 +180,7 @@ func (s *Stream) changed(t Task, inputs []extracts.Input) (string, error) {
 	snapshot := s.Snapshot(t)
 	snapshot.Share(s.view)
 	for _, input := range inputs {
-		if s.inputs[input.Stream] == nil && input.Stream != s.Name {
+		if s.inputs[input.Stream] == nil && input.Stream != s.Name && input.Role != extracts.PatternRole {
 			continue // only an edit can have dropped it
 		}
 		if why, err := snapshot.Changed(input); why != "" || err != nil {

@@ -16,11 +16,13 @@ import (
 const partialFor = 8 * 24 * time.Hour
 
 func (s *Stream) inspectInputs() error {
+	named := project.StreamsRead(s.From, s.Scripts, s.Params)
 	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {
 		latest, err := s.inputs[name].Latest()
 		switch {
 		case err != nil:
 			return err
+		case latest == nil && !slices.Contains(named, name): // a pattern leaves it out
 		case latest == nil:
 			s.missing = append(s.missing, name)
 		case latest.Date.After(s.latest):
@@ -67,7 +69,7 @@ func (s *Stream) Unfinished(t Task) bool {
 func (s *Stream) Basis(t Task) (string, error) {
 	hash := sha256.New()
 	fmt.Fprintln(hash, t.From, s.Params, s.survey.project.Zone, s.Unreadable)
-	for _, script := range s.Scripts {
+	for _, script := range project.Texts(s.Scripts) {
 		fmt.Fprintf(hash, "%q", script.Source)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {

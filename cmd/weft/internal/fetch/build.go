@@ -48,7 +48,7 @@ func (op *operation) begin(stream *config.Stream, writer *extracts.Writer, numbe
 
 // use sets the scripts, and takes the snapshot that they run on.
 func (b *build) use(scripts []*dsl.Script) {
-	b.scripts, b.Recipe.Scripts = scripts, texts(scripts)
+	b.scripts, b.Recipe.Scripts = scripts, project.Texts(scripts)
 	b.snapshot = b.op.Library.Snapshot(project.StreamsRead(b.stream.From, scripts, b.Recipe.Params))
 }
 
@@ -57,14 +57,6 @@ func (b *build) useToday() error {
 	scripts, err := b.op.Scripts(b.stream)
 	b.use(scripts)
 	return err
-}
-
-func texts(scripts []*dsl.Script) []extracts.Script {
-	var all []extracts.Script
-	for _, script := range scripts {
-		all = append(all, extracts.Script{Name: script.Name, Source: script.Source})
-	}
-	return all
 }
 
 // runFile is [build.run] on a received file.

@@ -6,7 +6,6 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
-	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
 )
 
@@ -72,11 +71,7 @@ func (b *build) useRecorded(old *extracts.Extract) error {
 		return errs.Usagef("%s failed, so there is no result to make again; rerun it without --as-recorded", old.Name)
 	}
 	b.Recipe, b.recorded, b.Window = old.Recipe, old, old.Window
-	var scripts []*dsl.Script
-	for _, script := range old.Recipe.Scripts {
-		scripts = append(scripts, dsl.Parse(script.Name, script.Source))
-	}
-	b.use(scripts)
+	b.use(project.Recorded(old.Recipe.Scripts))
 	b.snapshot.Replay(old.Inputs)
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/backlog"
 	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
 )
 
@@ -155,7 +156,7 @@ func (r *round) compute(t backlog.Task) error {
 		return err
 	}
 	defer b.Close()
-	b.scripts, b.Recipe.Scripts, b.snapshot = s.Scripts, texts(s.Scripts), s.Snapshot(t)
+	b.scripts, b.Recipe.Scripts, b.snapshot = s.Scripts, project.Texts(s.Scripts), s.Snapshot(t)
 	b.Date, b.From, b.Seen = t.Date.In(op.Zone), t.From, s.Seen(t.Newest && !r.unfinished && len(t.Without) == 0)
 	if err := r.giveTags(b, t); err != nil {
 		return err

@@ -104,7 +104,7 @@ func (g *Graph) Following(name string) []string {
 // the error shows when one of them changes.
 func (p *Project) reads(stream *config.Stream) []string {
 	scripts, err := p.Scripts(stream)
-	names := StreamsRead(stream.From, scripts, stream.Params)
+	names := p.Library.Expand(StreamsRead(stream.From, scripts, stream.Params), stream.Name)
 	if stream.Computed() && (err != nil || slices.ContainsFunc(scripts, broken)) {
 		if latest, err := p.Extract(stream.Name); err == nil {
 			names = append(names, slices.Collect(maps.Keys(latest.Seen))...)
@@ -114,12 +114,9 @@ func (p *Project) reads(stream *config.Stream) []string {
 	return slices.Compact(names)
 }
 
-func broken(script *dsl.Script) bool {
-	_, err := dsl.Compile(script.Name, script.Source)
-	return err != nil
-}
+func broken(script *dsl.Script) bool { return script.Err() != nil }
 
-// StreamsRead returns the streams that scripts read, and from if it is one.
+// StreamsRead returns the streams and patterns that scripts read, and from if it is one.
 func StreamsRead(from string, scripts []*dsl.Script, params map[string]string) []string {
 	var names []string
 	if from != "" {

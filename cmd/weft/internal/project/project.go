@@ -30,6 +30,8 @@ type Project struct {
 	StoreDir string
 	Zone     *time.Location
 	Streams  map[string]*config.Stream
+	// Params are those of [params], which each stream's already include.
+	Params map[string]string
 	// Library has the project's store and those of its mounts.
 	Library *extracts.Library
 
@@ -66,7 +68,7 @@ func Open(dir string) (*Project, error) {
 	if err != nil {
 		return nil, errs.Usage(err)
 	}
-	p := &Project{Dir: dir, Zone: settings.Zone, Streams: settings.Streams, Now: time.Now}
+	p := &Project{Dir: dir, Zone: settings.Zone, Streams: settings.Streams, Params: settings.Params, Now: time.Now}
 	p.StoreDir = p.Path(settings.Store)
 	store, err := extracts.Open(p.StoreDir)
 	if err != nil {
@@ -134,11 +136,11 @@ func (p *Project) Stream(name string) (*config.Stream, error) {
 func (p *Project) Scripts(stream *config.Stream) ([]*dsl.Script, error) {
 	scripts := make([]*dsl.Script, len(stream.Scripts))
 	for i, name := range stream.Scripts {
-		script, err := dsl.ReadFile(p.Path(name))
+		source, err := p.readSource(name)
 		if err != nil {
 			return nil, errs.Usagef("stream %q: cannot read a script: %w; check scripts in %s", stream.Name, err, config.FileName)
 		}
-		scripts[i] = dsl.Parse(name, script.Source) // messages name it as weft.toml does
+		scripts[i] = dsl.Parse(name, source, dsl.WithImports(p.readSource)) // messages name it as weft.toml does
 	}
 	return scripts, nil
 }

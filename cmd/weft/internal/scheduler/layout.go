@@ -44,7 +44,7 @@ func newLayout(p *project.Project) (*layout, error) {
 			return nil, err
 		}
 		settings, _ := json.Marshal(s.Stream) // it holds only texts and numbers
-		s.digest, s.upstream = digest(p, settings, s.Scripts), l.upstream(name, graph)
+		s.digest, s.upstream = digest(p, settings, p.ScriptFiles(s.Scripts)), l.upstream(name, graph)
 		for _, read := range s.upstream {
 			// Only streams that are already in the order are found, so two that read each other do not both wait.
 			if input := l.streams[read]; input != nil {

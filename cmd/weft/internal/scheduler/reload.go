@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
@@ -54,11 +55,12 @@ func (s *Scheduler) load(p project.Project) error {
 
 // projectDigest covers all that a layout is made from, as it is on disk now.
 func projectDigest(p *project.Project) string {
-	files := []string{config.FileName}
+	var scripts []string
 	for _, name := range p.Names() {
-		files = append(files, p.Streams[name].Scripts...)
+		scripts = append(scripts, p.Streams[name].Scripts...)
 	}
-	return digest(p, nil, files)
+	slices.Sort(scripts)
+	return digest(p, nil, append(p.ScriptFiles(slices.Compact(scripts)), config.FileName))
 }
 
 // digest takes a file that cannot be read for an empty one. The error shows when the file is used.
