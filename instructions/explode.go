@@ -64,25 +64,25 @@ type exploder struct {
 }
 
 func (e *exploder) pieces(b *engine.Batch) (engine.Pieces, error) {
-	texts, size, width := b.Texts(e.column), 4*pieceRows(b), max(len(e.fields), 1)
-	row, item, rest := -1, "", ""
+	texts, size := b.Texts(e.column), 4*pieceRows(b)
+	items := itemReader{fields: e.fields, cells: make([]string, max(len(e.fields), 1))}
+	row, inRow := -1, false
 	return func() (_ *engine.Batch, more bool, err error) {
-		rows, cells := engine.MakeDirty[int32](b.Arena, size)[:0], engine.Make[string](b.Arena, width*size)
-		for more = true; more && len(rows) < size; more = item != "" || row+1 < b.Len {
-			if item == "" {
+		rows, cells := engine.MakeDirty[int32](b.Arena, size)[:0], engine.MakeDirty[string](b.Arena, len(items.cells)*size)
+		for more = true; more && len(rows) < size; more = inRow || row+1 < b.Len {
+			if !inRow {
 				row++
-				item, rest, err = firstItem(texts[row])
+				items.start(texts[row])
 			}
-			if err == nil {
-				err = e.read(item, cells[len(rows):], size)
-			}
-			if err != nil {
+			if inRow, err = items.next(); err != nil {
 				return nil, false, b.CellError(row, e.column, e.name, err)
 			}
+			for i, cell := range items.cells {
+				cells[i*size+len(rows)] = cell
+			}
 			rows = append(rows, int32(row))
-			item, rest = jsontext.Cut(rest)
 		}
-		piece, added := b.Take(rows), make([]engine.Column, width)
+		piece, added := b.Take(rows), make([]engine.Column, len(items.cells))
 		for i := range added {
 			added[i] = piece.TextColumn(cells[i*size:][:len(rows)])
 		}
@@ -91,25 +91,47 @@ func (e *exploder) pieces(b *engine.Batch) (engine.Pieces, error) {
 	}, nil
 }
 
-// firstItem is [jsontext.Cut] for a cell. An empty one is like an empty array.
-func firstItem(text string) (item, rest string, err error) {
-	if array := jsontext.Trim(text); jsontext.IsArray(array) && jsontext.Valid(array) {
-		item, rest = jsontext.Cut(array)
-	} else if !scalar.IsMissing(text) {
-		err = fmt.Errorf("%s is not a JSON array; correct the cell, take an array out of an object with json, "+
-			"or split plain text with splitdown", phrase.Quote(text))
-	}
-	return item, rest, err
+// itemReader reads the items of one cell after another.
+type itemReader struct {
+	fields []string
+	cells  []string // of the last item
+
+	array, rest string
+	checked     bool // the array is known to be valid
 }
 
-// read sets the cells of an item, which lie a stride apart.
-func (e *exploder) read(item string, cells []string, stride int) error {
-	switch {
-	case len(e.fields) == 0:
-		cells[0] = jsontext.Text(item)
+func (r *itemReader) start(cell string) {
+	r.array = strings.TrimSpace(cell)
+	r.rest, r.checked = r.array, false
+}
+
+// next reads an item, which is null if the cell has none, and reports whether another follows.
+func (r *itemReader) next() (more bool, err error) {
+	if len(r.fields) > 0 && jsontext.IsArray(r.array) {
+		if rest, ok := jsontext.CutFlat(r.rest, r.fields, r.cells); ok && (rest == "]" || strings.HasPrefix(rest, ",")) {
+			r.rest = rest
+			return rest != "]", nil
+		}
+	}
+	if r.checked = r.checked || jsontext.IsArray(r.array) && jsontext.Valid(r.array); r.checked {
+		item, rest := jsontext.Cut(r.rest)
+		r.rest = jsontext.Trim(rest)
+		return strings.HasPrefix(r.rest, ","), r.read(item)
+	}
+	if scalar.IsMissing(r.array) {
+		return false, r.read("")
+	}
+	return false, fmt.Errorf("%s is not a JSON array; correct the cell, take an array out of an object with json, "+
+		"or split plain text with splitdown", phrase.Quote(r.array))
+}
+
+func (r *itemReader) read(item string) error {
+	switch clear(r.cells); {
+	case len(r.fields) == 0:
+		r.cells[0] = jsontext.Text(item)
 	case jsontext.IsObject(item):
-		for i, field := range e.fields {
-			cells[i*stride] = jsontext.Text(fieldOf(item, field))
+		for i, field := range r.fields {
+			r.cells[i] = jsontext.Text(fieldOf(item, field))
 		}
 	case !jsontext.IsNull(item):
 		return fmt.Errorf("the item %s has no fields; correct the cell, or leave fields out", phrase.Quote(item))

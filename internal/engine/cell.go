@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"strings"
 )
 
@@ -78,10 +79,29 @@ func (t *Builder) Decode(cell string) string {
 	if i < 0 {
 		return cell
 	}
-	for ; i >= 0; i = strings.IndexByte(cell, '"') {
-		t.Bytes = append(t.Bytes, cell[:i+1]...)
-		cell = cell[i+2:]
+	// JSON has a quote every few bytes, so this moves eight at a time and makes no call for each quote.
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	if cap(t.Bytes)-len(t.Bytes) < len(cell) {
+		t.Bytes = append(t.arena.Bytes(len(t.Bytes) + len(cell) + builderPiece)[:0], t.Bytes...)
 	}
-	t.Bytes = append(t.Bytes, cell...)
+	text := t.Bytes[len(t.Bytes):][:len(cell)]
+	size := copy(text, cell[:i])
+	for i+8 <= len(cell) {
+		word := binary.LittleEndian.Uint64([]byte(cell[i : i+8]))
+		binary.LittleEndian.PutUint64(text[size:], word)
+		word ^= '"' * ones
+		if quotes := (word - ones) &^ word & highs; quotes != 0 {
+			n := bits.TrailingZeros64(quotes)/8 + 1
+			size, i = size+n, i+n+1
+		} else {
+			size, i = size+8, i+8
+		}
+	}
+	for ; i < len(cell); i, size = i+1, size+1 {
+		if text[size] = cell[i]; cell[i] == '"' {
+			i++
+		}
+	}
+	t.Bytes = t.Bytes[:len(t.Bytes)+size]
 	return t.Done()
 }

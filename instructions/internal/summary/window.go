@@ -13,8 +13,8 @@ import (
 
 // Window adds columns that are worked out from the other rows of each row's group.
 //
-// The rows are read once and held. On the way, aggregates over whole groups go to the accumulators that aggregate
-// uses, and the other calls to a [sequence]. Then the held rows are read again, and get the results of both.
+// The rows are read twice. The first time, aggregates over whole groups go to the accumulators that aggregate
+// uses, and the other calls to a [sequence]. The second time, the rows get the results of both.
 type Window struct {
 	Keys []int
 	// Order lists the columns that order a group, and Reverse has a flag for each.
@@ -43,7 +43,7 @@ func (w *Window) coversGroup(call expression.Aggregate) bool {
 
 // Apply returns the rows, in their order, with the new columns.
 func (w *Window) Apply(in engine.Rows) engine.Rows {
-	step := groupby.Step{Keys: w.Keys, Header: w.Header, GroupBytes: countBytes}
+	step := groupby.Step{Keys: w.Keys, Header: w.Header, GroupBytes: countBytes, Rereads: true}
 	arguments := make([]argument, len(w.Formulas.Calls))
 	for i, call := range w.Formulas.Calls {
 		arguments[i] = argument{call.Argument, functions[call.Function].reads, in.Header, w.Zone}
@@ -92,6 +92,7 @@ func (w *Window) run(g *groupby.Groups, arguments []argument) error {
 	if err != nil {
 		return err
 	}
+	held.SkipGroups = len(ordered.calls) == len(calls)
 	return held.Map(func(rows *groupby.Rows) error {
 		columns, err := whole.results(rows.Batch, rows.Groups)
 		if err == nil {

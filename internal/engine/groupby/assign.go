@@ -64,6 +64,9 @@ func (g *Groups) insert(rows *Rows, keys rowKeys) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if !g.full && g.index.slots != nil && !g.reserve() {
+		if g.job.again != nil {
+			return errMustHold
+		}
 		g.full = true
 		g.job.lateFrom.CompareAndSwap(math.MaxUint64, rows.Positions[0])
 	}

@@ -3,6 +3,7 @@ package groupby
 
 import (
 	"encoding/binary"
+	"errors"
 	"hash/maphash"
 	"math"
 	"sync/atomic"
@@ -30,6 +31,9 @@ type Step struct {
 	// Check, if set, returns the error that Run would find in the rows. It is called before they overflow, so that
 	// the same error is reported under any budget.
 	Check func(*engine.Batch) error
+	// Rereads lets [Groups.Hold] keep nothing if the input is repeatable and all groups fit in memory. The rows then
+	// come back without positions.
+	Rereads bool
 	// Run reads the rows with [Groups.Each], [Groups.Map] or [Groups.Twice], and emits the results.
 	Run func(*Groups) error
 }
@@ -38,13 +42,21 @@ type Step struct {
 func Apply(s engine.Rows, step Step) engine.Rows {
 	return s.Pipe(step.Header, func(run *engine.Run, visit engine.Visit) error {
 		job := &groupJob{Step: step, run: run, header: s.Header, visit: visit}
+		if step.Rereads && s.Repeatable {
+			job.again = s.Each
+		}
 		job.late = orderby.NewSorter(run, step.Header)
 		defer job.late.Free()
 		job.lateFrom.Store(math.MaxUint64)
 		orderer := run.NewOrderer()
-		err := job.pass(func(take takeRows) error {
+		input := func(take takeRows) error {
 			return s.Each(run, func(b *engine.Batch) error { return take(b, orderer.Orders(b)) })
-		})
+		}
+		err := job.pass(input)
+		if errors.Is(err, errMustHold) {
+			job.again = nil
+			err = job.pass(input)
+		}
 		if err != nil {
 			return err
 		}
@@ -52,12 +64,16 @@ func Apply(s engine.Rows, step Step) engine.Rows {
 	})
 }
 
+// errMustHold ends a pass that has kept no rows, and has emitted none, when its groups turn out not to fit.
+var errMustHold = errors.New("the groups do not fit in memory")
+
 // groupJob is what the passes of one grouping share.
 type groupJob struct {
 	Step
 	run    *engine.Run
 	header engine.Header // of the input
 	visit  engine.Visit
+	again  engine.Each // reads the input, if that is done in place of holding it
 
 	// Results from position lateFrom on may be out of order, because rows may have overflowed. They wait in late.
 	lateFrom atomic.Uint64

@@ -165,15 +165,18 @@ func (g *Groups) Twice(look, change func(*Rows) error) error {
 
 // Held is the rows of a pass, kept to be read again.
 type Held struct {
+	// SkipGroups says that the rows may come back without their groups.
+	SkipGroups bool
+
 	groups *Groups
 	rows   *spill.Buffer
 }
 
 // Hold is [Groups.Each] with look, which must leave the rows alone, and keeps them. Free the result even after an error.
 func (g *Groups) Hold(look func(*Rows) error) (Held, error) {
-	held := Held{g, spill.NewBuffer(g.job.run, g.job.header)}
+	held := Held{groups: g, rows: spill.NewBuffer(g.job.run, g.job.header)}
 	err := g.Each(func(rows *Rows) error {
-		if err := look(rows); err != nil {
+		if err := look(rows); err != nil || g.job.again != nil {
 			return err
 		}
 		groups := engine.MakeDirty[uint64](rows.Arena, rows.Len)
@@ -191,6 +194,9 @@ func (g *Groups) Hold(look func(*Rows) error) (Held, error) {
 // Map is [Groups.Map] for the rows that were held.
 func (h Held) Map(change func(*Rows) error) error {
 	g := h.groups
+	if g.job.again != nil {
+		return g.job.again(g.job.run, func(b *engine.Batch) error { return h.reread(b, change) })
+	}
 	return h.rows.Each(func(b *engine.Batch, records []*spill.Record) error {
 		return g.thenEmit(change)(&Rows{
 			Batch: b, firsts: g.firsts, sources: g.sources.Sources(),
@@ -198,6 +204,19 @@ func (h Held) Map(change func(*Rows) error) error {
 			Positions: recordWords[uint64](b.Arena, records, positionWord),
 		})
 	})
+}
+
+func (h Held) reread(b *engine.Batch, change func(*Rows) error) error {
+	g, rows := h.groups, &Rows{Batch: b}
+	if !h.SkipGroups {
+		keys := g.keysOf(b)
+		rows.Groups = engine.Make[int32](b.Arena, b.Len)
+		g.index.number(b.Arena, keys.texts, keys.hashes, rows.Groups, false)
+	}
+	if err := change(rows); err != nil || rows.Len == 0 {
+		return err
+	}
+	return g.job.visit(rows.Batch)
 }
 
 // Free gives the rows' memory and disk space back.

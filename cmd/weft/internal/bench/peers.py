@@ -123,7 +123,7 @@ def run_polars(job, source, data, out):
     elif job in ("explode", "find"):
         actions = col("Actions").str.json_decode(pl.List(pl.Struct({"action_type": pl.String, "value": pl.String})))
         if job == "explode":
-            plan = left().with_columns(actions).explode("Actions").unnest("Actions")
+            plan = left().with_columns(actions).explode("Actions", empty_as_null=True).unnest("Actions")
         else:
             purchase = actions.list.filter(pl.element().struct.field("action_type") == "purchase").list.first()
             plan = left().with_columns(Purchases=purchase.struct.field("value").fill_null("0")).drop("Actions")

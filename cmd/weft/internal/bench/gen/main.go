@@ -113,7 +113,11 @@ func main() {
 					items = append(items, fmt.Sprintf(`{""action_type"":""%s"",""value"":""%d""}`, kind, 1+r.Intn(300)))
 				}
 			}
-			row(`%s,%d,"[%s]",%d.%02d`, date[i%days], adID(i/days), strings.Join(items, ","), r.Intn(900), r.Intn(100))
+			cell := "[]"
+			if len(items) > 0 {
+				cell = `"[` + strings.Join(items, ",") + `]"`
+			}
+			row("%s,%d,%s,%d.%02d", date[i%days], adID(i/days), cell, r.Intn(900), r.Intn(100))
 		}
 	})
 }
