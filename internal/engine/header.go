@@ -35,7 +35,12 @@ type Field struct {
 	Places int `json:"places,omitempty"`
 	// Fixed is the type that schema gave the column, if any. Type is then that of Fixed.
 	Fixed Fixed `json:"fixed,omitempty"`
+	// FromCells marks text that a script has picked or cut out of cells, as {Clicks} ?? "0" does, without str.
+	FromCells bool `json:"from_cells,omitempty"`
 }
+
+// HasNotation reports whether the column's numbers and dates may still be spelled as in their file.
+func (f Field) HasNotation() bool { return f.Type == Untyped || f.Type == TextType && f.FromCells }
 
 // Header lists a table's columns. It is shared, so clone it before a change.
 type Header []Field

@@ -178,7 +178,7 @@ func (b *binder) columnAt(position int) value {
 		v.name = fmt.Sprintf("col(%q)", field.Name)
 	}
 	if v.kind == kindCell || v.kind == kindText {
-		v.source = always(v.column)
+		v.source, v.fromCells = always(v.column), field.HasNotation()
 	}
 	return v
 }

@@ -148,7 +148,7 @@ func result[R comparable](b *binder, args []value, fill func(w *work, out []R)) 
 	}
 	v := b.derive(k, e, args...)
 	if v.column != 0 && (k == kindText || k == kindList) {
-		v.source = args[0].source
+		v.source, v.fromCells = args[0].source, args[0].fromCells
 	}
 	return v
 }

@@ -135,7 +135,7 @@ func (w *work) mayGrow(from string, size int64) bool {
 func toText(b *binder, args []value) value {
 	v := b.asText(args[0])
 	if v.kind != kindUnknown {
-		v.kind = kindText
+		v.kind, v.fromCells = kindText, false
 	}
 	return v
 }

@@ -131,6 +131,7 @@ func (v value) withSources(holds eval[bool], yes, no value) value {
 		return side.source
 	}
 	v.source = sourceOf(yes).where(holds, sourceOf(no)).(eval[columnRef])
+	v.fromCells = (yes.fromCells || yes.source == nil) && (no.fromCells || no.source == nil)
 	return v
 }
 

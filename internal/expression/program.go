@@ -45,6 +45,7 @@ func (p *Program) Type() engine.Type { return p.result.kind.columnType() }
 // Field describes the result as a column of a name.
 func (p *Program) Field(name string) engine.Field {
 	field := engine.Field{Name: name, Type: p.Type(), Places: p.result.places}
+	field.FromCells = p.result.kind == kindText && p.result.source != nil && p.result.fromCells
 	if p.result.bare {
 		from := p.header[p.result.column.index()]
 		field.Places, field.Fixed = from.Places, from.Fixed

@@ -66,6 +66,8 @@ type value struct {
 	// source gives the column that each row's text comes from, and with it the notation that reads 1.234 and
 	// 01/05/2026. It is nil for text of the script's own making.
 	source eval[columnRef]
+	// fromCells is [engine.Field.FromCells].
+	fromCells bool
 
 	places int // the decimal places that round has left it with
 

@@ -120,7 +120,7 @@ func (r *Respeller) inspect(b *engine.Batch, stacking bool) (csv []byte, hasDate
 		if !r.hadDoubts.Load() {
 			r.hadDoubts.Store(true)
 		}
-		if r.in.Header[c].Type != engine.Untyped {
+		if !r.in.Header[c].HasNotation() {
 			continue
 		}
 		if doubt.Order || doubt.Dotted {
@@ -141,7 +141,7 @@ func (r *Respeller) inspect(b *engine.Batch, stacking bool) (csv []byte, hasDate
 
 func (r *Respeller) hasCellsFromFiles(b *engine.Batch) bool {
 	for c, column := range b.Columns {
-		if r.in.Header[c].Type == engine.Untyped {
+		if r.in.Header[c].HasNotation() {
 			if notation, sole := column.SoleNotation(); !sole || notation != scalar.PlainNotation {
 				return true
 			}
@@ -154,7 +154,7 @@ func (r *Respeller) hasCellsFromFiles(b *engine.Batch) bool {
 func (r *Respeller) opensWithPoints(b *engine.Batch) bool {
 	for c, column := range b.Columns {
 		notation, sole := column.SoleNotation()
-		if r.in.Header[c].Type != engine.Untyped || sole && notation == scalar.PlainNotation {
+		if !r.in.Header[c].HasNotation() || sole && notation == scalar.PlainNotation {
 			continue
 		}
 		if !sole || notation.Opening == nil {

@@ -29,9 +29,12 @@ const (
 	zoneName
 	unreadDayFirst
 	unreadMonthFirst
+	unreadPadded   // 01/05/26
+	unreadUnpadded // 1/5/26
 
-	kindCount   = iota
-	unreadOrder = unreadDayFirst | unreadMonthFirst
+	kindCount     = iota
+	unreadOrder   = unreadDayFirst | unreadMonthFirst
+	unreadPadding = unreadPadded | unreadUnpadded
 )
 
 func readKind(d scalar.Date, zone *time.Location) dateKinds {
@@ -63,7 +66,20 @@ func unreadKind(text string, order scalar.DateOrder, reason error) dateKinds {
 	case scalar.MonthFirst:
 		kind |= unreadMonthFirst
 	}
-	return kind
+	return kind | padding(text)
+}
+
+// padding tells from the first two numbers in a date whether it writes a leading zero.
+func padding(text string) (kinds dateKinds) {
+	numbers := strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+	for _, number := range numbers[:min(len(numbers), 2)] {
+		if len(number) == 1 {
+			kinds |= unreadUnpadded
+		} else if number[0] == '0' {
+			kinds |= unreadPadded
+		}
+	}
+	return kinds
 }
 
 // kindsSeen is the kinds of date in one key column of the right side, with the earliest key of each.
@@ -89,13 +105,15 @@ func (s *kindsSeen) check(left dateKinds, text string) error {
 	case right&(day|midnight) != 0:
 		allowed |= day | midnight
 	}
-	if right&unreadOrder == 0 {
-		allowed |= unreadOrder
+	for _, either := range []dateKinds{unreadOrder, unreadPadding} {
+		if right&either == 0 {
+			allowed |= either
+		}
 	}
 	if right == 0 || left&^allowed == 0 {
 		return nil
 	}
-	// The last kind tells most: a time of day rather than midnight, and a date that shows its order.
+	// The last kind tells most: a time of day rather than midnight, and a date that shows its order or padding.
 	other := s.examples[bits.Len32(uint32(right))-1].Value()
 	const orExact = `, or write match = "exact" to compare them as text`
 	for _, key := range []string{text, other} {
