@@ -184,8 +184,7 @@ func (c *compiler) checkUncalled(d *definition, top *frame) {
 		unknown.Kind = syntax.Broken
 		f.arguments[name] = argument{&unknown, environment{frame: top}}
 	}
-	scope := c.scope(Env{})
-	scope.AnyParam = true
+	scope := c.scope(Env{AnyParam: true})
 	if d.Form == syntax.Function {
 		errs, _ := expression.New(c.value(d.Value, environment{frame: f})).Check(scope).(diagnostic.List)
 		c.errors = append(c.errors, errs...)

@@ -27,6 +27,8 @@ type Env struct {
 	Observe func(step *spec.Report, header table.Header) table.Visit
 	// Waiting, if set, hears from [Script.Check] of each stream that has no extract to use yet.
 	Waiting func(error)
+	// AnyParam makes [Script.Check] pass a parameter that is not set.
+	AnyParam bool
 }
 
 // Meta is what a script sees as meta: the Stream, Extract, Date, Scheduled, Tags and Source of its input.
@@ -35,7 +37,7 @@ type Meta = expression.Meta
 func (s *Script) scope(e Env) *expression.Scope {
 	return &expression.Scope{
 		Params: e.Params, Meta: e.Meta, Zone: cmp.Or(e.Zone, time.UTC), Functions: s.functions,
-		Defined: s.defined.functions,
+		Defined: s.defined.functions, AnyParam: e.AnyParam,
 	}
 }
 
@@ -100,6 +102,7 @@ func RunAll(run *table.Run, scripts []*Script, in table.Stream, env Env, write f
 	if len(scripts) == 0 {
 		return &Result{}, write(in)
 	}
+	env.AnyParam = false
 	p := bind(scripts, plan.Source(handle.Rows(in)), env)
 	if err := p.err(); err != nil {
 		return &Result{}, err

@@ -36,7 +36,7 @@ func (a *app) checkCommand() *cobra.Command {
 			case input != "" || len(options.Streams) > 0:
 				err = errs.Usagef("--input and --stream are for a named script; write `weft check SCRIPT --input FILE`")
 			default:
-				checked, err = a.checkProject(options.Params)
+				checked, err = a.checkProject(ctx, options.Params)
 			}
 			return errors.Join(a.printChecked(checked), err)
 		}),
@@ -70,7 +70,7 @@ func checkPaths(
 // checkScript checks a script for each stream that runs it, unless it is given files of its own or none does.
 func checkScript(ctx context.Context, p *project.Project, script, input string, o adhoc.Options) ([]authoring.Checked, error) {
 	if p != nil && input == "" && len(o.Streams) == 0 {
-		if uses, err := authoring.CheckUses(p, script, o.Params); uses != nil || err != nil {
+		if uses, err := authoring.CheckUses(ctx, p, script, o.Params); uses != nil || err != nil {
 			return uses, err
 		}
 	}
@@ -93,14 +93,14 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (a *app) checkProject(params map[string]string) (all []authoring.Checked, err error) {
+func (a *app) checkProject(ctx context.Context, params map[string]string) (all []authoring.Checked, err error) {
 	p, err := a.project()
 	if err != nil {
 		return nil, err
 	}
 	_, err = p.Graph()
 	for _, name := range p.Names() {
-		checked, failure := authoring.CheckStream(p, p.Streams[name], params)
+		checked, failure := authoring.CheckStream(ctx, p, p.Streams[name], params)
 		all, err = append(all, checked...), errors.Join(err, failure)
 	}
 	return all, err

@@ -38,6 +38,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.checkCommand(),
 		a.fmtCommand(),
 		a.testCommand(),
+		a.lspCommand(),
 	)
 	root.SetHelpCommand(a.helpCommand())
 	addGroup(root, "project", "Projects:",

@@ -61,6 +61,9 @@ func (e *Expression) Constant(scope *Scope) (any, error) {
 	if err := b.errors.Err(); err != nil {
 		return nil, err
 	}
+	if v.kind == kindUnknown {
+		return nil, diagnostic.List{} // under AnyParam there may be no value, and yet nothing to report
+	}
 	return v.export(), nil
 }
 

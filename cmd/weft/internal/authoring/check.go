@@ -1,16 +1,14 @@
 package authoring
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/dsl"
-	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/format"
 )
 
 // Checked is the result of checking one script.
@@ -49,21 +47,19 @@ func Check(script *dsl.Script, in engine.Header, unknown string, env dsl.Env) Ch
 
 // CheckStream checks a stream's scripts, in their order, as its next fetch would: against the columns of its newest
 // file. Params override the stream's own.
-func CheckStream(p *project.Project, stream *config.Stream, params map[string]string) ([]Checked, error) {
+func CheckStream(ctx context.Context, p *project.Project, stream *config.Stream, params map[string]string) ([]Checked, error) {
 	scripts, err := p.Scripts(stream)
 	if err != nil || len(scripts) == 0 {
 		return nil, err
 	}
-	snapshot := p.Snapshot(nil)
-	snapshot.Stream = stream.Name
-	env := dsl.Env{Catalog: snapshot, Params: config.Overlay(stream.Params, params), Zone: p.Zone}
-	env.Meta.Stream, env.Meta.Date = stream.Name, snapshot.Date
-
 	var unknown string
-	columns, err := inputColumns(p, stream)
+	rows, closeRows, err := OpenInput(ctx, p, stream)
 	if err != nil {
 		unknown = err.Error()
+	} else {
+		closeRows()
 	}
+	columns, env := rows.Header, StreamEnv(p, stream, params)
 	all := make([]Checked, len(scripts))
 	for i, script := range scripts {
 		all[i] = Check(script, columns, unknown, env)
@@ -75,53 +71,15 @@ func CheckStream(p *project.Project, stream *config.Stream, params map[string]st
 	return all, nil
 }
 
-// inputColumns returns the columns that a stream's first script would get, or why they are not known.
-func inputColumns(p *project.Project, stream *config.Stream) (engine.Header, error) {
-	name, latest := stream.Name, (*extracts.View).LatestAttempt
-	if stream.Computed() {
-		name, latest = stream.From, (*extracts.View).Latest
-	}
-	view, err := p.Library.View(name)
-	if err != nil {
-		return nil, err
-	}
-	entry, err := latest(view)
-	if entry == nil {
-		return nil, cmp.Or(err, fmt.Errorf("stream %q has no data yet", name))
-	}
-	x, err := view.Extract(entry.Number, 0)
-	if err != nil {
-		return nil, err
-	}
-	if stream.Computed() {
-		h, err := view.History(x.Number)
-		if err != nil {
-			return nil, err
-		}
-		return h.Header, nil
-	}
-	kept, err := x.OpenReceived()
-	if err != nil {
-		return nil, err
-	}
-	defer kept.Close()
-	file, err := format.OpenReader(x.Received.Name, kept, config.Override(stream.Settings, x.Recipe.ReadFlags))
-	if err != nil {
-		return nil, fmt.Errorf("the file of %s cannot be read: %w", x.Name, err)
-	}
-	defer file.Close()
-	return file.Stream().Header, nil
-}
-
 // CheckUses checks a script for each stream of the project that runs it.
-func CheckUses(p *project.Project, path string, params map[string]string) ([]Checked, error) {
+func CheckUses(ctx context.Context, p *project.Project, path string, params map[string]string) ([]Checked, error) {
 	var uses []Checked
 	for _, name := range p.Names() {
 		position := p.ScriptPosition(p.Streams[name], path)
 		if position < 0 {
 			continue
 		}
-		all, err := CheckStream(p, p.Streams[name], params)
+		all, err := CheckStream(ctx, p, p.Streams[name], params)
 		if err != nil {
 			return nil, err
 		}

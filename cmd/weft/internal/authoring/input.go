@@ -1,0 +1,60 @@
+package authoring
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
+)
+
+// StreamEnv returns what a stream's scripts would see if it were fetched now. Params override the stream's own.
+func StreamEnv(p *project.Project, stream *config.Stream, params map[string]string) dsl.Env {
+	snapshot := p.Snapshot(nil)
+	snapshot.Stream = stream.Name
+	env := dsl.Env{Catalog: snapshot, Params: config.Overlay(stream.Params, params), Zone: p.Zone}
+	env.Meta.Stream, env.Meta.Date = stream.Name, snapshot.Date
+	return env
+}
+
+// OpenInput returns the newest input of a stream's first script: its newest file, or what it is computed from.
+func OpenInput(ctx context.Context, p *project.Project, stream *config.Stream) (rows engine.Rows, closeRows func(), err error) {
+	name, latest := stream.Name, (*extracts.View).LatestAttempt
+	if stream.Computed() {
+		name, latest = stream.From, (*extracts.View).Latest
+	}
+	view, err := p.Library.View(name)
+	if err != nil {
+		return rows, nil, err
+	}
+	entry, err := latest(view)
+	if entry == nil {
+		return rows, nil, cmp.Or(err, fmt.Errorf("stream %q has no data yet", name))
+	}
+	if stream.Computed() {
+		h, err := view.History(entry.Number)
+		if err != nil {
+			return rows, nil, err
+		}
+		return h.Rows(false), func() {}, nil
+	}
+	x, err := view.Extract(entry.Number, 0)
+	if err != nil {
+		return rows, nil, err
+	}
+	kept, err := x.OpenReceived()
+	if err != nil {
+		return rows, nil, err
+	}
+	file, err := format.OpenReaderContext(ctx, x.Received.Name, kept, config.Override(stream.Settings, x.Recipe.ReadFlags), p.Limits)
+	if err != nil {
+		_ = kept.Close()
+		return rows, nil, fmt.Errorf("the file of %s cannot be read: %w", x.Name, err)
+	}
+	return file.Stream(), func() { _, _ = file.Close(), kept.Close() }, nil
+}
