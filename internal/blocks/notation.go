@@ -20,7 +20,7 @@ type Notation struct {
 	Respelled Answer `json:"respelled,omitzero"`
 }
 
-// Answer is how doubtful cells read, or the error that reading one gives.
+// Answer is how ambiguous cells read, or the error that reading one gives.
 type Answer struct {
 	Is    string `json:"is,omitempty"`
 	Error string `json:"error,omitempty"`
@@ -104,8 +104,8 @@ func (t *Table) inferRespelling() {
 				known = readAnswer(stored[i].Decimal, markNames, known)
 			}
 			notations[i] = &scalar.Notation{Decimal: live.Decimal, Order: live.Order, Respelled: scalar.Once(func() (bool, error) {
-				mark, doubt := known()
-				return byCells(c, mark, doubt)
+				mark, unsettled := known()
+				return byCells(c, mark, unsettled)
 			})}
 		}
 		t.source.Notations[c] = notations[0]
@@ -125,14 +125,14 @@ type NotationRun struct {
 	Notation Notation `json:"notation"`
 }
 
-// NotationRuns returns the runs of each column of a batch. A column with no doubtful cell has none.
+// NotationRuns returns the runs of each column of a batch. A column with no ambiguous cell has none.
 func NotationRuns(b *engine.Batch, csv []byte) ([][]NotationRun, error) {
 	runs := engine.Make[[]NotationRun](b.Arena, len(b.Columns))
-	for c, doubt := range format.Doubts(b, csv) {
-		if doubt.Spelling {
-			doubt.Spelling = slices.ContainsFunc(b.Texts(c), scalar.MayBeRespelled)
+	for c, needs := range format.NeedsOf(b, csv) {
+		if needs.Spelling {
+			needs.Spelling = slices.ContainsFunc(b.Texts(c), scalar.MayBeRespelled)
 		}
-		if doubt == (format.Doubt{}) {
+		if needs == (format.Needs{}) {
 			continue
 		}
 		column := b.Columns[c]
@@ -145,7 +145,7 @@ func NotationRuns(b *engine.Batch, csv []byte) ([][]NotationRun, error) {
 			for end < b.Len && column.Notation(end) == live {
 				end++
 			}
-			notation, err := writeNotation(live, doubt)
+			notation, err := writeNotation(live, needs)
 			if err != nil {
 				return nil, err
 			}
@@ -156,22 +156,22 @@ func NotationRuns(b *engine.Batch, csv []byte) ([][]NotationRun, error) {
 }
 
 // writeNotation answers the questions that some cells raise.
-func writeNotation(live *scalar.Notation, doubt format.Doubt) (h Notation, err error) {
-	if doubt.Spelling {
+func writeNotation(live *scalar.Notation, needs format.Needs) (h Notation, err error) {
+	if needs.Spelling {
 		respelled, err := live.IsRespelled()
 		if err != nil {
 			return h, err
 		}
 		if h.Respelled.Is = respelledNo; respelled {
-			h.Respelled.Is, doubt.Decimal = respelledYes, true
+			h.Respelled.Is, needs.Decimal = respelledYes, true
 		}
 	}
-	if doubt.Decimal {
+	if needs.Decimal {
 		h.Decimal = writeAnswer(live.Decimal, markNames)
 	}
-	if doubt.Order {
+	if needs.Order {
 		h.DateOrder = writeAnswer(live.Order, orderNames)
-	} else if doubt.Dotted {
+	} else if needs.Dotted {
 		h.DateOrder.Is = orderNames[scalar.DayFirst]
 	}
 	return h, nil

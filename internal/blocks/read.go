@@ -11,7 +11,7 @@ import (
 
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/format/delimited"
 	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/scalar"
 )
@@ -173,7 +173,7 @@ func (t *Table) load(a *engine.Arena, file io.ReaderAt, position int) (*engine.B
 	if k.lines != k.rows {
 		lines = rowLines(a, data, k)
 	}
-	b, err := format.ParseBlock(a, data, len(t.Columns))
+	b, err := delimited.ParseBlock(a, data, len(t.Columns))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.Name, err)
 	}

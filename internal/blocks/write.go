@@ -15,7 +15,7 @@ import (
 // Column is a stored column, with what it takes to read its cells as they read before they were stored.
 type Column struct {
 	engine.Field
-	// Notations has one entry if all doubtful cells read alike. If it has more, the index says which holds in each row.
+	// Notations has one entry if all ambiguous cells read alike. If it has more, the index says which holds in each row.
 	Notations []Notation `json:"habits,omitempty"`
 }
 

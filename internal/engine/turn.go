@@ -8,38 +8,38 @@ import (
 // Worker returns which of the run's workers holds the batch, for state that is kept per core.
 func (b *Batch) Worker() int { return b.worker.id }
 
-// Sequence returns a number that rises along the stream. Batches that share one reach the same worker, in order.
+// Sequence returns a number that rises from batch to batch. Batches that share one reach the same worker, in order.
 func (b *Batch) Sequence() uint64 { return b.worker.sequence }
 
 // LowestInFlight returns the lowest sequence number still in flight, not counting this batch.
 func (b *Batch) LowestInFlight() uint64 {
-	c := b.worker.pool
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	lowest := c.run.sequences.Load()
-	for _, w := range c.workers {
+	pool := b.worker.pool
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	lowest := pool.run.sequences.Load()
+	for _, w := range pool.workers {
 		if w != b.worker || b.more {
 			lowest = min(lowest, w.sequence)
 		}
 	}
-	return min(lowest, c.failed)
+	return min(lowest, pool.failed)
 }
 
-// Turn lets the batches of a stream do something one at a time, in row order.
+// Turn lets the batches of a table do something one at a time, in row order.
 type Turn struct {
 	_ byte // gives each Turn an address of its own
 }
 
 // Do waits until every earlier batch has had its turn or is gone, and calls f. Call it at most once per batch.
 func (t *Turn) Do(b *Batch, f func() error) error {
-	w, c := b.worker, b.worker.pool
+	w, pool := b.worker, b.worker.pool
 	ahead := func(other *worker) bool { return other.sequence < w.sequence && !slices.Contains(other.passed, t) }
-	c.mu.Lock()
-	for c.failed > w.sequence && slices.ContainsFunc(c.workers, ahead) {
-		c.moved.Wait()
+	pool.mu.Lock()
+	for pool.failed > w.sequence && slices.ContainsFunc(pool.workers, ahead) {
+		pool.moved.Wait()
 	}
-	overtaken := c.failed < w.sequence
-	c.mu.Unlock()
+	overtaken := pool.failed < w.sequence
+	pool.mu.Unlock()
 	if overtaken {
 		return errOvertaken
 	}
@@ -55,21 +55,21 @@ func (t *Turn) Skip(b *Batch) {
 	if b.more {
 		return
 	}
-	w, c := b.worker, b.worker.pool
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	w, pool := b.worker, b.worker.pool
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
 	w.passed = append(w.passed, t)
-	c.moved.Broadcast()
+	pool.moved.Broadcast()
 }
 
-// Orderer numbers rows so that the numbers rise along the stream, without making the workers wait for each other: by
+// Orderer numbers rows in their order, without making the workers wait for each other: by
 // their batch's sequence number, and then by position.
 type Orderer []struct {
 	next uint64
 	_    [56]byte // a cache line per worker
 }
 
-// NewOrderer returns an orderer for one pass over a stream.
+// NewOrderer returns an orderer for one pass over a table.
 func (r *Run) NewOrderer() Orderer { return make(Orderer, r.Workers) }
 
 // Orders returns the number of each row. None is 0, or has its top bit set.
@@ -83,7 +83,7 @@ func (o Orderer) Orders(b *Batch) []uint64 {
 	return orders
 }
 
-// Earliest keeps, of several findings, the one that comes first in the stream, so that a message does not depend on
+// Earliest keeps, of several findings, the one that comes first in row order, so that a message does not depend on
 // which worker was quicker. The zero value has none.
 type Earliest[T any] struct {
 	mu       sync.Mutex

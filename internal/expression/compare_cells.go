@@ -97,7 +97,7 @@ func mayBeEqual[T, Notation comparable](
 	var empty T
 	readings := func(text string) [2]T {
 		v, _, err := parse(text, *new(Notation))
-		if err == nil || !errors.Is(err, scalar.ErrDoubtful) {
+		if err == nil || !errors.Is(err, scalar.ErrAmbiguous) {
 			return [2]T{v}
 		}
 		v, _, _ = parse(text, one)

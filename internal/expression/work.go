@@ -100,15 +100,15 @@ func (w *work) date(text string) scalar.Date {
 	return d
 }
 
-// readByNotation deals with text that its spelling alone does not settle. A doubtful cell holds a good value, and a
-// fallback in its place would be a wrong result, so try does not catch a doubt.
+// readByNotation deals with text that its spelling alone does not settle. An ambiguous cell holds a good value, and a
+// fallback in its place would be a wrong result, so try does not catch this error.
 func readByNotation[T any](w *work, text string, cause error, read func(engine.Column, int, string) (T, error)) (empty T) {
-	doubtful := errors.Is(cause, scalar.ErrDoubtful)
-	if cause != nil && !doubtful {
+	ambiguous := errors.Is(cause, scalar.ErrAmbiguous)
+	if cause != nil && !ambiguous {
 		w.fail(func() error { return scalar.Unreadable(text, cause) })
 		return empty
 	}
-	if doubtful && w.source() == severalColumns {
+	if ambiguous && w.source() == severalColumns {
 		w.stop(func() error {
 			return fmt.Errorf("%s can be read in two ways, and its list has cells of several columns; "+
 				"convert each as it goes into the list, with num or date", phrase.Quote(text))
@@ -119,7 +119,7 @@ func readByNotation[T any](w *work, text string, cause error, read func(engine.C
 	switch {
 	case err == nil:
 		return v
-	case doubtful:
+	case ambiguous:
 		w.stop(func() error { return err })
 	default:
 		w.failWith(err)

@@ -17,7 +17,7 @@ const (
 	showsComma                      // 1,5 or 1.234.567
 	commaFraction                   // 1,5
 	whole                           // 15
-	doubtful                        // 1.234 or 1,234
+	ambiguous                       // 1.234 or 1,234
 	paddedPoint                     // 1.230
 	leadingZero                     // 007 or 001.500
 	listOfDigits                    // 1,2,3 or 10.0.0.1
@@ -51,12 +51,12 @@ func numberClues(cell string) clues {
 		return showsComma | commaFraction
 	case shown == scalar.Comma:
 		return showsComma
-	case err == scalar.ErrDoubtful: //nolint:errorlint // it is never wrapped, and errors.Is is slow
+	case err == scalar.ErrAmbiguous: //nolint:errorlint // it is never wrapped, and errors.Is is slow
 		if point := strings.LastIndexByte(cell, '.'); point > 0 && scalar.IsDigit(cell[point-1]) &&
 			strings.HasPrefix(cell[min(point+3, len(cell)):], "0") {
-			return doubtful | paddedPoint
+			return ambiguous | paddedPoint
 		}
-		return doubtful
+		return ambiguous
 	case err == nil && n.IsEmpty():
 		return 0
 	case err == nil && cell[0] == '+' && strings.Contains(cell, " ") && n.Scale() == 0 && len(cell) > len("+1 234 567"):

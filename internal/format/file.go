@@ -2,7 +2,7 @@
 //
 // A file is read as it was downloaded or saved: its separator, titles, total rows and footer are worked out, and
 // whatever is truly ambiguous is an error that names the setting that settles it. Nothing is decided on a sample.
-// A doubtful row or cell starts another pass over the whole source, and a clean file never pays for one.
+// An ambiguous row or cell starts another pass over the whole source, and a clean file never pays for one.
 package format
 
 import (
@@ -16,7 +16,6 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/format/delimited"
 	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/format/jsonrows"
 	"github.com/weft/weft/internal/format/typedcsv"
@@ -156,10 +155,4 @@ func (f *File) Close() error {
 	}
 	f.closers = nil
 	return err
-}
-
-// ParseBlock returns the rows that [engine.Batch.CSV] wrote, in place. It guesses nothing and skips nothing, and
-// refuses any other text. Call [engine.Batch.From] on the result.
-func ParseBlock(a *engine.Arena, data []byte, width int) (*engine.Batch, error) {
-	return delimited.ParseBlock(a, data, width)
 }

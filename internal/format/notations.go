@@ -216,11 +216,11 @@ func (s *survey) respelledBy(found *findings, column int) bool {
 		return own.holdsAmounts()
 	}
 	// Without a cell that could be misread, "1,2" is left alone where it is more likely a list than a number.
-	if !own.has(doubtful) && (own.has(listOfDigits) || found.table.has(showsPoint) && !s.semicolons) {
+	if !own.has(ambiguous) && (own.has(listOfDigits) || found.table.has(showsPoint) && !s.semicolons) {
 		return false
 	}
 	mark, err := s.markShown(found, column)
-	return mark == scalar.Comma || err != nil && own.seen&(doubtful|showsComma) != 0
+	return mark == scalar.Comma || err != nil && own.seen&(ambiguous|showsComma) != 0
 }
 
 func (s *survey) dateOrder(column int) (scalar.DateOrder, error) {

@@ -97,16 +97,16 @@ func TestStoredNumbersHaveNoDoubt(t *testing.T) {
 	}
 }
 
-func TestDoubts(t *testing.T) {
-	number, date := format.Doubt{Decimal: true, Spelling: true}, format.Doubt{Order: true}
-	for cell, want := range map[string]format.Doubt{
+func TestNeedsOf(t *testing.T) {
+	number, date := format.Needs{Decimal: true, Spelling: true}, format.Needs{Order: true}
+	for cell, want := range map[string]format.Needs{
 		"1.234": number, "-1,234 €": number, `about "2,206"`: number, "1/5/2026": date, "from 25-01-2026": date,
 		"1.23": {}, "1.2345": {}, "2026-01-05": {}, "05.01.2026": {Dotted: true},
 		"1,5": {Spelling: true, Fraction: true}, "1\u202f234": {Spelling: true}, "a, 123": {}, "123": {},
 	} {
 		b := engine.RowsBatch(new(engine.Arena), 3, [][]string{{"1", "234", "x,y"}, {"7", cell, "234"}})
-		got := format.Doubts(b, b.CSV())
-		if want == (format.Doubt{}) && got != nil || want != (format.Doubt{}) && !slices.Equal(got, []format.Doubt{{}, want, {}}) {
+		got := format.NeedsOf(b, b.CSV())
+		if want == (format.Needs{}) && got != nil || want != (format.Needs{}) && !slices.Equal(got, []format.Needs{{}, want, {}}) {
 			t.Errorf("%q: got %v, want %v in the middle column", cell, got, want)
 		}
 	}

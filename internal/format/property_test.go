@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/format/delimited"
 )
 
 // drawRows returns a header and rows of awkward cells, each row with one that is filled.
@@ -126,13 +127,13 @@ func TestParseBlockReadsWhatABatchWrote(t *testing.T) {
 		rows := rapid.SliceOf(rapid.SliceOfN(cell, width, width)).Draw(t, "rows")
 		a := new(engine.Arena)
 		text := engine.RowsBatch(a, width, rows).CSV()
-		b, err := format.ParseBlock(a, text, width)
+		b, err := delimited.ParseBlock(a, text, width)
 		if err != nil || !slices.EqualFunc(b.Rows(), rows, slices.Equal) || string(b.CSV()) != string(text) {
 			t.Fatalf("%q does not read back: %v", text, err)
 		}
 	})
 	for _, damaged := range []string{"a,b", "a\n", "a,b,c\n", "\"a\",b\n", "a,\"b\n", "a,\xff\n", "a,b\r\n", "a,b\n\n"} {
-		if _, err := format.ParseBlock(new(engine.Arena), []byte(damaged), 2); err == nil {
+		if _, err := delimited.ParseBlock(new(engine.Arena), []byte(damaged), 2); err == nil {
 			t.Errorf("%q was accepted", damaged)
 		}
 	}

@@ -13,17 +13,17 @@ import (
 // Respeller gives rows the one notation in which they leave weft. A cell's notation does not leave with it, so 2.206
 // from a German file must become 2206, and 03/01/2026 must become ISO 8601 if its column has both orders.
 //
-// A glance at a batch's punctuation shows that most batches have nothing to respell. Numbers are respelled as they
-// pass. Whether dates must be is known only after the last row, so a run that stacks tables holds its rows back from
+// A scan of its punctuation shows that most batches have nothing to respell. Numbers are respelled as they
+// pass. Whether dates must be respelled is known only after the last row, so a run that stacks tables holds its rows back from
 // the first such date on.
 type Respeller struct {
 	in        engine.Rows
 	respelled []atomic.Bool
-	// hasComma has, for a column whose numbers were respelled without a pass over their file, its notation.
+	// hasComma holds the notation of each column that is being respelled because its file's first rows have decimal commas.
 	hasComma []atomic.Pointer[scalar.Notation]
 	orders   []columnOrders
-	// hadDoubts says that it is worth looking at how the files open.
-	hadDoubts atomic.Bool
+	// hadNeeds is set once a cell needs its notation. Until then, no file's first rows are read for their decimal mark.
+	hadNeeds atomic.Bool
 	// inEncoder leaves the work to [Respeller.encode] unless rows may be held, so that CSV is made only once.
 	inEncoder bool
 }
@@ -105,7 +105,7 @@ func (r *Respeller) inspect(b *engine.Batch, stacking bool) (csv []byte, hasDate
 	if !r.hasCellsFromFiles(b) {
 		return nil, false, nil
 	}
-	// Columns that are known to change go first, so that the text which is glanced at can also be written.
+	// Columns that are known to change go first, so that the CSV that is scanned is also the one to write.
 	done := engine.Make[bool](b.Arena, len(b.Columns))
 	for c := range done {
 		if done[c] = r.hasComma[c].Load() != nil; done[c] {
@@ -115,19 +115,19 @@ func (r *Respeller) inspect(b *engine.Batch, stacking bool) (csv []byte, hasDate
 		}
 	}
 	csv = b.CSV()
-	ignore := Doubt{Dotted: !stacking, Decimal: r.hadDoubts.Load() && r.opensWithPoints(b)}
-	for c, doubt := range findDoubts(b, csv, ignore) {
-		if !r.hadDoubts.Load() {
-			r.hadDoubts.Store(true)
+	ignore := Needs{Dotted: !stacking, Decimal: r.hadNeeds.Load() && r.opensWithPoints(b)}
+	for c, needs := range findNeeds(b, csv, ignore) {
+		if !r.hadNeeds.Load() {
+			r.hadNeeds.Store(true)
 		}
 		if !r.in.Header[c].HasNotation() {
 			continue
 		}
-		if doubt.Order || doubt.Dotted {
+		if needs.Order || needs.Dotted {
 			hasDates = r.orders[c].add(b, c) || hasDates
 		}
-		if doubt.Spelling && !done[c] {
-			changed, err := r.respellNumbers(b, c, doubt.Fraction)
+		if needs.Spelling && !done[c] {
+			changed, err := r.respellNumbers(b, c, needs.Fraction)
 			if err != nil {
 				return nil, false, err
 			}

@@ -144,9 +144,9 @@ func (s Settings) parse() (choices, error) {
 	c.layout.SkipFirst, c.layout.SkipLast = count("skip_first", s.SkipFirst), count("skip_last", s.SkipLast)
 	c.layout.Totals = layout.Totals(strings.ToLower(s.Totals))
 	check(c.layout.Totals == layout.KeepTotals || c.layout.Totals == layout.DropTotals, "totals", s.Totals, `"keep" or "drop"`)
-	c.decimal = markNamed(s.Decimal)
+	c.decimal = markNames[strings.ToLower(s.Decimal)]
 	check(c.decimal != scalar.UnknownMark, "decimal", s.Decimal, `"." or ","`)
-	c.order = orderNamed(s.DateOrder)
+	c.order = orderNames[strings.ReplaceAll(strings.ToLower(s.DateOrder), "_", "-")]
 	check(c.order != scalar.UnknownOrder, "date_order", s.DateOrder, `"dmy" or "mdy"`)
 	if s.HeaderRow != 0 && s.Table != "" {
 		invalid = append(invalid, errors.New("header_row and table both say where the header is; set only one"))
@@ -181,22 +181,12 @@ func separatorNamed(name string) byte {
 	return 0
 }
 
-func markNamed(name string) scalar.DecimalMark {
-	switch strings.ToLower(name) {
-	case ".", "point", "dot":
-		return scalar.Point
-	case ",", "comma":
-		return scalar.Comma
-	}
-	return scalar.UnknownMark
+var markNames = map[string]scalar.DecimalMark{
+	".": scalar.Point, "point": scalar.Point, "dot": scalar.Point,
+	",": scalar.Comma, "comma": scalar.Comma,
 }
 
-func orderNamed(name string) scalar.DateOrder {
-	switch strings.ReplaceAll(strings.ToLower(name), "_", "-") {
-	case "dmy", "day-first", "dayfirst", "day":
-		return scalar.DayFirst
-	case "mdy", "month-first", "monthfirst", "month":
-		return scalar.MonthFirst
-	}
-	return scalar.UnknownOrder
+var orderNames = map[string]scalar.DateOrder{
+	"dmy": scalar.DayFirst, "day-first": scalar.DayFirst, "dayfirst": scalar.DayFirst, "day": scalar.DayFirst,
+	"mdy": scalar.MonthFirst, "month-first": scalar.MonthFirst, "monthfirst": scalar.MonthFirst, "month": scalar.MonthFirst,
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/weft/weft/internal/blocks"
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/format/delimited"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -125,7 +125,7 @@ func (p *Part) Decode(a *engine.Arena, file *io.SectionReader) (notes, csv []byt
 
 // parsePart returns the rows of a part, which errors will place in name from firstLine on.
 func parsePart(a *engine.Arena, header engine.Header, notes, csv []byte, name string, firstLine int64) (*engine.Batch, error) {
-	b, err := format.ParseBlock(a, bytes.TrimPrefix(csv, blocks.HeaderLine(header)), len(header))
+	b, err := delimited.ParseBlock(a, bytes.TrimPrefix(csv, blocks.HeaderLine(header)), len(header))
 	if err != nil {
 		return nil, err
 	}

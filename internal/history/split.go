@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/orderby"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/format/delimited"
 	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/scalar"
 )
@@ -275,7 +276,7 @@ func (s *splitter) seal(a *engine.Arena, p *openPart) (err error) {
 // describe fills in what a part's rows say about it, and returns the notations that they need.
 func (s *splitter) describe(a *engine.Arena, p *openPart) (notes []byte, err error) {
 	csv := p.csv[len(s.headerLine):]
-	if len(s.keyNames()) == 0 && format.Doubts(engine.RowsBatch(a, len(s.header), nil), csv) == nil {
+	if len(s.keyNames()) == 0 && format.NeedsOf(engine.RowsBatch(a, len(s.header), nil), csv) == nil {
 		return nil, nil
 	}
 	b, err := s.reread(a, csv, p.marks)
@@ -301,7 +302,7 @@ func (s *splitter) describe(a *engine.Arena, p *openPart) (notes []byte, err err
 
 // reread makes a batch of gathered rows, with their notations.
 func (s *splitter) reread(a *engine.Arena, csv []byte, marks []engine.Mark) (*engine.Batch, error) {
-	b, err := format.ParseBlock(a, csv, len(s.header))
+	b, err := delimited.ParseBlock(a, csv, len(s.header))
 	if err != nil {
 		return nil, err
 	}

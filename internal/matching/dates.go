@@ -47,11 +47,11 @@ func (s *spellingsSeen) reader(isLeft bool, zone *time.Location) dateReader {
 // read returns the date that a key spells, or the empty Date.
 func (r *dateReader) read(b *engine.Batch, column, row int, text string) (scalar.Date, error) {
 	date, order, err := scalar.ParseDateOrExplain(text, scalar.UnknownOrder)
-	doubtful := errors.Is(err, scalar.ErrDoubtful)
+	ambiguous := errors.Is(err, scalar.ErrAmbiguous)
 	switch {
 	case scalar.IsUnreadDate(err):
 		return scalar.Date{}, r.noteKind(b, unreadKind(text, order, err), text)
-	case !doubtful && (err != nil || date.IsEmpty()):
+	case !ambiguous && (err != nil || date.IsEmpty()):
 		return scalar.Date{}, nil
 	case startsWithDayAndMonth(text):
 		date, err = r.readInOrder(b, column, row, text, date, order)
@@ -83,9 +83,9 @@ func (r *dateReader) noteKind(b *engine.Batch, kind dateKinds, text string) erro
 func (r *dateReader) readInOrder(
 	b *engine.Batch, column, row int, text string, date scalar.Date, order scalar.DateOrder,
 ) (_ scalar.Date, err error) {
-	doubtful := date.IsEmpty()
+	ambiguous := date.IsEmpty()
 	var unsettled error
-	if doubtful {
+	if ambiguous {
 		if _, unsettled = b.Columns[column].Date(row, text); unsettled == nil {
 			order, unsettled = b.Columns[column].Notation(row).Order()
 		}
@@ -95,7 +95,7 @@ func (r *dateReader) readInOrder(
 	} else {
 		order, err = r.noteRight(b, row, order, unsettled), nil
 	}
-	if doubtful && err == nil {
+	if ambiguous && err == nil {
 		date, _, err = scalar.ParseDate(text, order)
 	}
 	return date, err
@@ -184,5 +184,5 @@ func DependsOnRight(text string) bool {
 		return false
 	}
 	_, _, err := scalar.ParseDate(text, scalar.UnknownOrder)
-	return errors.Is(err, scalar.ErrDoubtful)
+	return errors.Is(err, scalar.ErrAmbiguous)
 }

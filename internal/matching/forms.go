@@ -135,8 +135,8 @@ func (r *keyReader) valueForm(row int, text string) (form, hashed string, err er
 		form = r.dateForm(date)
 		return form, form, nil
 	}
-	n, doubtful := numeral(text, scalar.Point)
-	if doubtful && r.rule == Loose {
+	n, ambiguous := numeral(text, scalar.Point)
+	if ambiguous && r.rule == Loose {
 		n, err = r.b.Columns[r.column].Number(row, text)
 	}
 	if n.IsEmpty() || err != nil {
@@ -167,16 +167,16 @@ func (r *keyReader) numberForm(n scalar.Number) (form, hashed string) {
 }
 
 // numeral returns the number that a key spells, if any, and whether that depended on the given mark.
-func numeral(text string, mark scalar.DecimalMark) (n scalar.Number, doubtful bool) {
+func numeral(text string, mark scalar.DecimalMark) (n scalar.Number, ambiguous bool) {
 	if !scalar.IsNumeral(text) {
 		return scalar.Number{}, false
 	}
 	n, _, err := scalar.ParseNumber(text, scalar.UnknownMark)
-	if doubtful = errors.Is(err, scalar.ErrDoubtful); doubtful {
+	if ambiguous = errors.Is(err, scalar.ErrAmbiguous); ambiguous {
 		n, _, err = scalar.ParseNumber(text, mark)
 	}
 	if err != nil {
 		return scalar.Number{}, false
 	}
-	return n, doubtful
+	return n, ambiguous
 }

@@ -76,7 +76,7 @@ func ParseDateOrExplain(text string, order DateOrder) (d Date, shown DateOrder, 
 	case s.unread != nil:
 		return Date{}, shown, s.unread
 	case swappable && shown == UnknownOrder && order == UnknownOrder && month != day:
-		return Date{}, UnknownOrder, ErrDoubtful
+		return Date{}, UnknownOrder, ErrAmbiguous
 	case shown != UnknownOrder && order != UnknownOrder && shown != order:
 		return Date{}, shown, ErrMixedOrder
 	}
@@ -272,5 +272,5 @@ func (s *dateScanner) expect(c byte) { s.failed = !s.skip(c) || s.failed }
 // IsDate reports whether text spells a date, in one order of day and month or the other.
 func IsDate(text string) bool {
 	d, _, err := ParseDate(text, UnknownOrder)
-	return !d.IsEmpty() || isError(err, ErrDoubtful)
+	return !d.IsEmpty() || isError(err, ErrAmbiguous)
 }

@@ -75,7 +75,7 @@ func TestOrderOfDayAndMonth(t *testing.T) {
 		want         string
 		err          error
 	}{
-		{"01/05/2026", UnknownOrder, UnknownOrder, "", ErrDoubtful},
+		{"01/05/2026", UnknownOrder, UnknownOrder, "", ErrAmbiguous},
 		{"01/05/2026", DayFirst, UnknownOrder, "2026-05-01", nil},
 		{"01/05/2026", MonthFirst, UnknownOrder, "2026-01-05", nil},
 		{"01.05.2026", MonthFirst, UnknownOrder, "2026-05-01", nil},

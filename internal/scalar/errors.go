@@ -31,7 +31,7 @@ func (e *UnreadableError) Error() string {
 		return text + " is not a date; give its format with date(..., format), or a fallback with try(date(...), nil)"
 	case isError(e.Err, ErrNotBool):
 		return text + " is not true, yes, 1, false, no or 0; compare the cell with a value instead"
-	case isError(e.Err, ErrDoubtful):
+	case isError(e.Err, ErrAmbiguous):
 		return text + " could have the day or the month first; set date_order, or give the date's format"
 	case isError(e.Err, ErrMixedOrder):
 		return text + " does not have the column's order of day and month; correct the cell or date_order"

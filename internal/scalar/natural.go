@@ -43,7 +43,7 @@ func AppendPlainKey(dst []byte, text string, zone *time.Location) (key []byte, o
 // file leaves in doubt.
 func (nt *Notation) AppendKey(dst []byte, text string, zone *time.Location) ([]byte, error) {
 	n, _, err := ParseNumber(text, UnknownMark)
-	if isError(err, ErrDoubtful) {
+	if isError(err, ErrAmbiguous) {
 		if n, err = nt.Number(text); err != nil {
 			return dst, err
 		}

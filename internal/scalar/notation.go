@@ -30,7 +30,7 @@ const (
 )
 
 // Notation is how one column of one file writes numbers and dates. It follows each cell wherever the cell goes, and is
-// asked only about doubtful cells such as 1.234 and 01/05/2026, so finding the answer may be slow. Where the file
+// asked only about ambiguous cells such as 1.234 and 01/05/2026, so finding the answer may be slow. Where the file
 // does not settle the question, the error names the setting that would.
 type Notation struct {
 	Decimal func() (DecimalMark, error)
@@ -138,7 +138,7 @@ func agreed[T comparable](notations NotationSet, ask func(*Notation) (T, error))
 // Number reads a cell as a number. The notation is asked only if the text can be read in two ways.
 func (nt *Notation) Number(text string) (Number, error) {
 	n, _, err := ParseNumber(text, UnknownMark)
-	if isError(err, ErrDoubtful) {
+	if isError(err, ErrAmbiguous) {
 		var mark DecimalMark
 		if mark, err = nt.Decimal(); err == nil {
 			n, _, err = ParseNumber(text, cmp.Or(mark, Point))
@@ -153,7 +153,7 @@ func (nt *Notation) Number(text string) (Number, error) {
 // AppendRespelled is [AppendRespelled] for a cell, whose mark may be unknown. One that is no number is appended as it is.
 func (nt *Notation) AppendRespelled(dst []byte, text string, mark DecimalMark) ([]byte, error) {
 	respelled, err := AppendRespelled(dst, text, mark)
-	if isError(err, ErrDoubtful) {
+	if isError(err, ErrAmbiguous) {
 		mark, unknown := nt.Decimal()
 		if unknown != nil {
 			return dst, Unreadable(text, unknown)
@@ -170,9 +170,9 @@ func (nt *Notation) AppendRespelled(dst []byte, text string, mark DecimalMark) (
 // and to make sure that 25/01/2026 agrees with the rest of its column.
 func (nt *Notation) Date(text string) (Date, error) {
 	d, shown, err := ParseDate(text, UnknownOrder)
-	if doubtful := isError(err, ErrDoubtful); doubtful || shown != UnknownOrder {
+	if ambiguous := isError(err, ErrAmbiguous); ambiguous || shown != UnknownOrder {
 		switch order, unsettled := nt.Order(); {
-		case unsettled != nil && (doubtful || errors.Is(unsettled, ErrMixedOrder)):
+		case unsettled != nil && (ambiguous || errors.Is(unsettled, ErrMixedOrder)):
 			err = unsettled
 		case unsettled == nil && order != shown:
 			d, _, err = ParseDate(text, order)
@@ -189,10 +189,10 @@ func ReadsDifferently(text string, a, b *Notation) (fix string) {
 	if a == b {
 		return ""
 	}
-	if _, _, err := ParseNumber(text, UnknownMark); isError(err, ErrDoubtful) && disagree(a.Decimal, b.Decimal) {
+	if _, _, err := ParseNumber(text, UnknownMark); isError(err, ErrAmbiguous) && disagree(a.Decimal, b.Decimal) {
 		return "convertnumbers"
 	}
-	if _, _, err := ParseDate(text, UnknownOrder); isError(err, ErrDoubtful) && disagree(a.Order, b.Order) {
+	if _, _, err := ParseDate(text, UnknownOrder); isError(err, ErrAmbiguous) && disagree(a.Order, b.Order) {
 		return "convertdates"
 	}
 	return ""

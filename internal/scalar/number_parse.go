@@ -9,8 +9,8 @@ import (
 // The errors of the parsers cost nothing to return, so the parsers also serve to classify cells.
 var (
 	ErrNotNumber = errors.New("not a number")
-	// ErrDoubtful is for a cell such as 1.234 or 01/05/2026, which cannot be read without its [Notation].
-	ErrDoubtful = errors.New("can be read in two ways")
+	// ErrAmbiguous is for a cell such as 1.234 or 01/05/2026, which cannot be read without its [Notation].
+	ErrAmbiguous = errors.New("can be read in two ways")
 )
 
 // ParseNumber reads a number as people write one: 1234.5, 1,234.5, 1.234,5, 1 234,5, 1.2e3, .5, (12.50), $12, 12 zł,

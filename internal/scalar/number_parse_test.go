@@ -42,7 +42,7 @@ func TestDoubtfulNumbers(t *testing.T) {
 		"1.234": {"1.234", "1234"}, "1,234": {"1234", "1.234"}, "-123.450": {"-123.45", "-123450"},
 		"95,769%": {"957.69", "0.95769"}, "$2.206": {"2.206", "2206"},
 	} {
-		if _, _, err := ParseNumber(text, UnknownMark); !errors.Is(err, ErrDoubtful) {
+		if _, _, err := ParseNumber(text, UnknownMark); !errors.Is(err, ErrAmbiguous) {
 			t.Errorf("%q without a mark: %v", text, err)
 		}
 		for i, mark := range []DecimalMark{Point, Comma} {

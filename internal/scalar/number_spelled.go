@@ -103,7 +103,7 @@ func splitDecimal(text string, mark DecimalMark, scientific bool) (whole, fracti
 		return text, "", shown, nil
 	case grouped && last != UnknownMark && !scientific:
 		if mark == UnknownMark {
-			return "", "", UnknownMark, ErrDoubtful
+			return "", "", UnknownMark, ErrAmbiguous
 		}
 		return whole, fraction, UnknownMark, nil
 	}

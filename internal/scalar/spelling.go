@@ -146,7 +146,7 @@ func AppendRangeKey(dst []byte, text string) ([]byte, bool) {
 	}
 	if IsNumeral(text) {
 		n, _, err := ParseNumber(text, UnknownMark)
-		if errors.Is(err, ErrDoubtful) {
+		if errors.Is(err, ErrAmbiguous) {
 			return dst, false
 		}
 		if err == nil {
@@ -154,7 +154,7 @@ func AppendRangeKey(dst []byte, text string) ([]byte, bool) {
 		}
 	}
 	d, _, err := ParseDate(text, UnknownOrder)
-	if errors.Is(err, ErrDoubtful) || d.HasOffset() {
+	if errors.Is(err, ErrAmbiguous) || d.HasOffset() {
 		return dst, false
 	}
 	if err == nil && !d.IsEmpty() {

@@ -173,7 +173,7 @@ func (p *Profile) addNumber(plain string, digits numeral.Digits) {
 // only for whoever goes on to read its value.
 func (p *Profile) addSpelled(column engine.Column, row int, cell string) {
 	n, _, err := scalar.ParseNumber(cell, scalar.UnknownMark)
-	if errors.Is(err, scalar.ErrDoubtful) {
+	if errors.Is(err, scalar.ErrAmbiguous) {
 		if n, err = column.Number(row, cell); err != nil {
 			n, err = scalar.NewNumber(999_999_999, 3), nil // has room for either reading
 		}
@@ -233,7 +233,7 @@ func (p *Profile) addUnit(unit string) {
 
 func (p *Profile) addDate(cell string) {
 	d, _, err := scalar.ParseDate(cell, scalar.UnknownOrder)
-	if errors.Is(err, scalar.ErrDoubtful) {
+	if errors.Is(err, scalar.ErrAmbiguous) {
 		d, _, err = scalar.ParseDate(cell, scalar.DayFirst)
 	}
 	switch {

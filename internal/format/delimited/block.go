@@ -8,7 +8,8 @@ import (
 
 var errNotBlock = errors.New("the rows are not as weft wrote them")
 
-// ParseBlock returns the rows that [engine.Batch.CSV] wrote. It skips nothing and refuses any other text.
+// ParseBlock returns the rows that [engine.Batch.CSV] wrote, in place. It skips nothing and refuses any other text.
+// Call [engine.Batch.From] on the result.
 func ParseBlock(a *engine.Arena, data []byte, width int) (*engine.Batch, error) {
 	if len(data) == 0 {
 		return engine.ChunkBatch(a, engine.Chunk{Starts: []uint32{0}, Width: width, Stride: width}), nil

@@ -43,8 +43,8 @@ func (r *rowReader) skipTo(line int64) {
 
 // looksLikeJSON recognises objects, whose lines would pass for a header and rows.
 func looksLikeJSON(start string) bool {
-	const glance = 256
-	bare := strings.Join(strings.Fields(start[:min(len(start), glance)]), "")
+	const enough = 256
+	bare := strings.Join(strings.Fields(start[:min(len(start), enough)]), "")
 	return bare == "[]" || strings.HasPrefix(strings.TrimPrefix(bare, "["), `{"`)
 }
 

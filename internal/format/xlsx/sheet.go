@@ -18,9 +18,9 @@ import (
 // Sheet is one sheet as CSV, with a record for each of its rows.
 type Sheet struct {
 	csv input.Spool
-	// numeric and doubtful say which columns hold a number, and which a text such as 1.234.
-	numeric, doubtful [excelize.MaxColumns + 1]bool
-	rows              []row
+	// numeric and ambiguous say which columns hold a number, and which a text such as 1.234.
+	numeric, ambiguous [excelize.MaxColumns + 1]bool
+	rows               []row
 }
 
 // row is the outline of a row. Its cells from first to last wait in a spool.
@@ -90,8 +90,8 @@ func (s *Sheet) collect(book *workbook, part sheetPart, unpadded io.Writer) erro
 		}
 		if c.isNumber {
 			s.numeric[c.column] = true
-		} else if _, _, err := scalar.ParseNumber(c.text, scalar.UnknownMark); errors.Is(err, scalar.ErrDoubtful) {
-			s.doubtful[c.column] = true
+		} else if _, _, err := scalar.ParseNumber(c.text, scalar.UnknownMark); errors.Is(err, scalar.ErrAmbiguous) {
+			s.ambiguous[c.column] = true
 		}
 		_, err := out.Write(text)
 		return err
@@ -186,5 +186,5 @@ func (s *Sheet) pad(book *workbook, unpadded *input.Spool) error {
 // for one in two ways.
 func (s *Sheet) HoldsNumbers(headerLine int64, column int) bool {
 	column += s.rows[headerLine-1].left
-	return column < len(s.numeric) && s.numeric[column] && !s.doubtful[column]
+	return column < len(s.numeric) && s.numeric[column] && !s.ambiguous[column]
 }

@@ -105,7 +105,7 @@ func isBooleanWord(text string) bool {
 
 func (s *columnStats) addNumber(column engine.Column, row int, text string) {
 	n, _, err := scalar.ParseNumber(text, scalar.UnknownMark)
-	ambiguous := errors.Is(err, scalar.ErrDoubtful)
+	ambiguous := errors.Is(err, scalar.ErrAmbiguous)
 	if ambiguous {
 		n, err = column.Number(row, text)
 		s.numbers.addAmbiguity(err)
@@ -123,7 +123,7 @@ func (s *columnStats) addNumber(column engine.Column, row int, text string) {
 
 func (s *columnStats) addDate(column engine.Column, row int, text string) {
 	d, _, err := scalar.ParseDate(text, scalar.UnknownOrder)
-	ambiguous := errors.Is(err, scalar.ErrDoubtful)
+	ambiguous := errors.Is(err, scalar.ErrAmbiguous)
 	if ambiguous {
 		d, err = column.Date(row, text)
 		s.dates.addAmbiguity(err)

@@ -123,7 +123,7 @@ func (r *boundReader) parse(row int, text string) (bound, boundKind, error) {
 	}
 	column := r.b.Columns[r.column]
 	date, _, err := scalar.ParseDate(text, scalar.UnknownOrder)
-	if errors.Is(err, scalar.ErrDoubtful) {
+	if errors.Is(err, scalar.ErrAmbiguous) {
 		if date, err = column.Date(row, text); err != nil {
 			return bound{}, emptyBound, err
 		}

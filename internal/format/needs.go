@@ -5,8 +5,8 @@ import (
 	"github.com/weft/weft/internal/scan"
 )
 
-// Doubt says which parts of its notation a column's cells may need.
-type Doubt struct {
+// Needs says which parts of its notation a column's cells may need.
+type Needs struct {
 	Decimal  bool // to read 1.234
 	Order    bool // to read 25/01/2026
 	Spelling bool // to write 1.234, 1,5 or 1 234
@@ -14,49 +14,49 @@ type Doubt struct {
 	Dotted   bool // none, but 25.01.2026 has an order that other files may not share
 }
 
-// Doubts returns the doubts of each column of a batch, or nil if there are none. They count inside a longer cell too,
+// NeedsOf returns the needs of each column of a batch, or nil if there are none. They count inside a longer cell too,
 // since a script may cut it up. csv is the batch's CSV.
-func Doubts(b *engine.Batch, csv []byte) []Doubt { return findDoubts(b, csv, Doubt{}) }
+func NeedsOf(b *engine.Batch, csv []byte) []Needs { return findNeeds(b, csv, Needs{}) }
 
-// findDoubts saves the time of placing dotted dates or groups of three digits, if Dotted or Decimal is to be ignored.
-func findDoubts(b *engine.Batch, csv []byte, ignore Doubt) []Doubt {
-	d := doubtFinder{batch: b, csv: csv}
+// findNeeds is [NeedsOf], which is faster if it may ignore Dotted or Decimal.
+func findNeeds(b *engine.Batch, csv []byte, ignore Needs) []Needs {
+	d := needsFinder{batch: b, csv: csv}
 	scan.DigitMarks(csv, !ignore.Decimal || !ignore.Dotted, func(at int) {
 		switch mark := csv[at]; {
 		case mark == ',' || mark == '.' && !scan.IsDigit(csv, at+4):
 			groups := scan.IsDigit(csv, at-1) && scan.IsDigit(csv, at+2) && scan.IsDigit(csv, at+3) && !scan.IsDigit(csv, at+4)
 			if !groups || !ignore.Decimal {
-				doubt := d.doubtAt(at)
-				doubt.Spelling, doubt.Decimal, doubt.Fraction = true, doubt.Decimal || groups, doubt.Fraction || !groups
+				needs := d.needsAt(at)
+				needs.Spelling, needs.Decimal, needs.Fraction = true, needs.Decimal || groups, needs.Fraction || !groups
 			}
 		case mark != '.' && mark != '/' && mark != '-':
-			d.doubtAt(at).Spelling = true
+			d.needsAt(at).Spelling = true
 		case mark == '.' && ignore.Dotted, !precedesYear(csv, at):
 		case mark == '.':
-			d.doubtAt(at).Dotted = true
+			d.needsAt(at).Dotted = true
 		default:
-			d.doubtAt(at).Order = true
+			d.needsAt(at).Order = true
 		}
 	})
-	return d.doubts
+	return d.columns
 }
 
-// doubtFinder looks at punctuation alone, and finds out about cells only if some of it is doubtful.
-type doubtFinder struct {
-	batch  *engine.Batch
-	csv    []byte
-	doubts []Doubt
-	starts []uint32
-	cell   int // of the latest doubt
+// needsFinder maps offsets in CSV to columns. It scans the text only when it is first asked, which for most batches is never.
+type needsFinder struct {
+	batch   *engine.Batch
+	csv     []byte
+	columns []Needs
+	starts  []uint32
+	cell    int // that of the latest offset
 }
 
-func (d *doubtFinder) doubtAt(offset int) *Doubt {
-	if a := d.batch.Arena; d.doubts == nil {
+func (d *needsFinder) needsAt(offset int) *Needs {
+	if a := d.batch.Arena; d.columns == nil {
 		index := &engine.MakeDirty[scan.Index](a, 1)[0]
 		index.Spaced = false
 		index.Scan(d.csv, ',')
 		d.starts = index.Starts(engine.MakeDirty[uint32](a, index.Room()))
-		d.doubts = engine.Make[Doubt](a, len(d.batch.Columns))
+		d.columns = engine.Make[Needs](a, len(d.batch.Columns))
 	}
 	for int(d.starts[d.cell]) > offset {
 		d.cell--
@@ -64,7 +64,7 @@ func (d *doubtFinder) doubtAt(offset int) *Doubt {
 	for int(d.starts[d.cell+1]) <= offset {
 		d.cell++
 	}
-	return &d.doubts[d.cell%len(d.doubts)]
+	return &d.columns[d.cell%len(d.columns)]
 }
 
 // precedesYear reports whether a digit mark is the second of the two in 1/5/2026 or 05.01.2026.
