@@ -29,8 +29,9 @@ func (s *Store) update(ctx context.Context, ref Ref, edit func(*Entry)) error {
 		if err != nil {
 			return err
 		}
-		edit(&r.Entry)
-		return view.journal.add(0, *r)
+		changed := *r // the journal counts the due exports from its lines as they were
+		edit(&changed.Entry)
+		return view.journal.add(0, changed)
 	})
 }
 
