@@ -80,7 +80,8 @@ func (w *warehouse) tryOn(day int, csv string) error {
 func (w *warehouse) note(outcomes []*fetch.Outcome, err error) error {
 	w.receipt = destination.Receipt{}
 	for _, o := range outcomes {
-		for _, w.receipt = range o.Exports {
+		if len(o.Exports) > 0 {
+			w.receipt = o.Exports[0]
 		}
 	}
 	return err
