@@ -14,6 +14,11 @@ import (
 
 // Valid reports whether text is one JSON value.
 func Valid(text string) bool {
+	for rest, ok := text, IsArray(text); ok; ok = has(rest, 0, ',') { // an array of flat objects, as most are
+		if rest, _ = CutFlat(rest, nil, nil); rest == "]" {
+			return true
+		}
+	}
 	// encoding/json limits nesting, where the faster gjson would run out of stack.
 	if len(text) > 10_000 {
 		return json.Valid([]byte(text))
@@ -93,6 +98,12 @@ func Members(object string) iter.Seq2[string, string] {
 
 // Member returns the raw value of an object's first member with this key, or "" if it has none.
 func Member(object, key string) string {
+	// What is looked for is often a plain string in the first member.
+	if colon := len(key) + len(`{""`); has(object, colon, ':') && plainStringEnd(object, 1) == colon-1 && object[2:colon-1] == key {
+		if end := plainStringEnd(object, colon+1); end >= 0 {
+			return object[colon+1 : end+1]
+		}
+	}
 	for found, raw := range Members(object) {
 		if found == key {
 			return raw
@@ -111,6 +122,9 @@ func skipSpace(text string, at int) int {
 }
 
 func skipString(text string, at int) int {
+	if end := plainStringEnd(text, at); end >= 0 {
+		return end + 1
+	}
 	for at++; at < len(text); at++ {
 		switch text[at] {
 		case '"':

@@ -12,7 +12,7 @@ import (
 // FuzzPartsAreThoseOfEncodingJSON also runs every function on what is not JSON.
 func FuzzPartsAreThoseOfEncodingJSON(f *testing.F) {
 	for _, seed := range []string{
-		`[]`, ` [ ] `, `{ }`, `[1, "a\"]" ,[2,[]], {"b":"}"},null ]`, `{"a" : [1, 2] , "b\u00e9":"\\", "":1e5}`, `"x\n"`, `[1,`, `{"a"`, `"`,
+		`[]`, ` [ ] `, `{ }`, `[1, "a\"]" ,[2,[]], {"b":"}"},null ]`, `{"a" : [1, 2] , "b\u00e9":"\\", "":1e5}`, `"x\n"`, `[{"a":"b"},{"c":1}]`, `[{"a":01}]`, `{"a":"b"}`, `[1,`, `{"a"`, `"`,
 	} {
 		f.Add(seed)
 	}
@@ -21,6 +21,15 @@ func FuzzPartsAreThoseOfEncodingJSON(f *testing.F) {
 		items, members, cell := slices.Collect(jsontext.Items(raw)), map[string]string{}, jsontext.Text(raw)
 		for key, value := range jsontext.Members(raw) {
 			members[key] = value
+		}
+		if got := jsontext.Valid(text); got != json.Valid([]byte(text)) {
+			t.Fatalf("Valid(%s) = %t", text, got)
+		}
+		for key, first := range jsontext.Members(raw) {
+			if got := jsontext.Member(raw, key); got != first && jsontext.Valid(text) {
+				t.Errorf("%q of %s: %q", key, text, got)
+			}
+			break
 		}
 		if !jsontext.Valid(text) || !utf8.ValidString(text) {
 			return
