@@ -16,8 +16,15 @@ import (
 	"github.com/weft/weft/internal/typing"
 )
 
-// The number formats of dates.
-const dayFormat, timeFormat = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
+// Some number formats.
+const (
+	dayFormat, timeFormat = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
+	booleanFormat         = `"TRUE";"TRUE";"FALSE"`
+	// With textFormat, text stays text also when someone edits the cell.
+	textFormat = "@"
+	// generalFormat shows as many digits as fit.
+	generalFormat = "General"
+)
 
 // column is how one column's cells are written.
 type column struct {
@@ -31,20 +38,19 @@ type column struct {
 	epoch int64
 
 	// The styles, as attributes. numberStyles is by a number's decimal places.
-	nameStyle, textStyle, dayStyle, timeStyle string
+	nameStyle, textStyle, dayStyle, timeStyle, booleanStyle string
 	numberStyles                              []string
 }
 
 func newColumn(book *outline, index int, field engine.Field, t typing.Type, width int) column {
-	// With the format @, text stays text also when someone edits the cell.
-	c := column{name: field.Name, kind: t.Kind, epoch: book.epoch, textStyle: book.style("@")}
+	c := column{name: field.Name, kind: t.Kind, epoch: book.epoch, textStyle: book.style(textFormat)}
 	c.letters, _ = excelize.ColumnNumberToName(index + 1)
 	c.isComputed = field.Type == engine.NumberType
 	whole := t.Precision - t.Scale
 	switch {
 	case t.IsNumber() && c.isComputed && !t.Fixed && t.Scale >= scalar.DivisionPlaces && whole <= exactDigits-6:
-		// Quotients are rounded already. They get the default format, which shows as many digits as fit.
-		c.numberStyles, width = make([]string, t.Scale+1), min(width, 12)
+		// Quotients are rounded already, so their last digits are no reason to make them text.
+		c.numberStyles, width = []string{book.style(generalFormat)}, min(width, 12)
 	case t.IsNumber() && t.Longest <= exactDigits && t.Unit == "":
 		// A number from a file keeps its last zeros. Computed ones have none, and line up at the point.
 		least := 0
@@ -59,11 +65,13 @@ func newColumn(book *outline, index int, field engine.Field, t typing.Type, widt
 		c.dayStyle, width = book.style(dayFormat), max(width, len(dayFormat))
 	case t.Kind == typing.Time && !t.Zoned:
 		c.dayStyle, c.timeStyle, width = book.style(dayFormat), book.style(timeFormat), max(width, len(timeFormat))
-	case t.Kind != typing.Boolean || !t.Plain:
+	case t.Kind == typing.Boolean && t.Plain:
+		c.booleanStyle, width = book.style(booleanFormat), len("FALSE")
+	default:
 		c.kind = typing.Text
 	}
 	c.width = min(max(width, widthOf(c.name), 4), maxWidth)
-	c.nameStyle = book.headerStyle(c.kind)
+	c.nameStyle = book.headerStyle(c.numberStyles != nil)
 	return c
 }
 
@@ -106,7 +114,7 @@ func (c *column) appendCell(xml, number []byte, cells *engine.Column, row int, c
 			return append(strconv.AppendFloat(startValue(xml, c.timeStyle), days, 'f', -1, 64), valueEnd...), nil
 		}
 	case typing.Boolean:
-		if cell == "true" {
+		if xml = append(xml, c.booleanStyle...); cell == "true" {
 			return append(xml, ` t="b"><v>1`+valueEnd...), nil
 		}
 		return append(xml, ` t="b"><v>0`+valueEnd...), nil

@@ -19,7 +19,6 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/weft/weft/internal/phrase"
-	"github.com/weft/weft/internal/typing"
 )
 
 // Existing is a workbook of which one sheet is to change.
@@ -68,7 +67,7 @@ type outline struct {
 	// epoch is the workbook's count of days on 1970-01-01.
 	epoch int64
 
-	styles map[string]string // by number format, or by alignment for a header
+	styles map[string]string // those that have been added
 	err    error             // of adding a style
 }
 
@@ -154,21 +153,31 @@ func (o *outline) clearSheet(name string) error {
 // style returns the attribute that gives a cell a number format.
 func (o *outline) style(format string) string {
 	const builtInText = 49
-	if format == "@" {
-		return o.addStyle(format, excelize.Style{NumFmt: builtInText})
+	style := excelize.Style{Alignment: alignment(format == generalFormat || format[0] == '0')}
+	if format == textFormat {
+		style.NumFmt = builtInText
+	} else if format != generalFormat {
+		style.CustomNumFmt = &format
 	}
-	return o.addStyle(format, excelize.Style{CustomNumFmt: &format})
+	return o.addStyle(format, style)
 }
 
 // headerStyle returns the attribute for the name of a column, which is aligned like its cells.
-func (o *outline) headerStyle(kind typing.Kind) string {
-	side := cmp.Or(map[typing.Kind]string{typing.Text: "left", typing.Boolean: "center"}[kind], "right")
-	return o.addStyle(side, excelize.Style{
+func (o *outline) headerStyle(isNumber bool) string {
+	return o.addStyle(fmt.Sprint("header ", isNumber), excelize.Style{
 		Font:      &excelize.Font{Bold: true, Family: "Calibri", Size: 11},
 		Fill:      excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"F2F2F2"}},
 		Border:    []excelize.Border{{Type: "bottom", Style: 1, Color: "808080"}},
-		Alignment: &excelize.Alignment{Horizontal: side},
+		Alignment: alignment(isNumber),
 	})
+}
+
+// alignment puts numbers on the right, with a gap before the next column, and all else on the left.
+func alignment(isNumber bool) *excelize.Alignment {
+	if isNumber {
+		return &excelize.Alignment{Horizontal: "right", Indent: 1}
+	}
+	return &excelize.Alignment{Horizontal: "left"}
 }
 
 func (o *outline) addStyle(key string, style excelize.Style) string {
