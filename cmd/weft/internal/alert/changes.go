@@ -113,22 +113,18 @@ func (c *comparison) succeed() {
 }
 
 func (c *comparison) failures() {
-	var listed []string
+	var listed []int
 	for _, item := range c.items[status.Failed] {
-		keys := []string{"none"}
-		if item.Extracts != nil {
-			keys = strings.Fields(strings.Trim(fmt.Sprint(item.Extracts), "[]"))
+		numbers := item.Extracts
+		if numbers == nil {
+			numbers = []int{0}
 		}
-		if slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(c.told.Failures, key) }) {
+		if slices.ContainsFunc(numbers, func(n int) bool { return !slices.Contains(c.told.Failures, n) }) {
 			c.fail(item.Subject() + ": " + item.Why)
 		}
-		listed = append(listed, keys...)
+		listed = append(listed, numbers...)
 	}
-	// While the stream is failing, an extract leaves the list whenever it is about to be tried again.
-	if c.told.Failing {
-		listed = append(listed, c.told.Failures...)
-	}
-	c.told.Failures = slices.Compact(slices.Sorted(slices.Values(listed)))
+	c.told.Failures = listed
 }
 
 func (c *comparison) fetched(f Fetch) {

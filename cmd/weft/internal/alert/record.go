@@ -46,8 +46,8 @@ type announced struct {
 	Warned  string `json:"warned,omitempty"`
 
 	Failing bool `json:"failing,omitempty"`
-	// Failures are the failed extracts that are known, and Slot is the last slot that has failed for good.
-	Failures []string  `json:"failures,omitempty"`
+	// Failures are the numbers of the failed extracts that are known, and Slot is the last slot that has failed for good.
+	Failures []int  `json:"failures,omitempty"`
 	Slot     time.Time `json:"slot,omitzero"`
 
 	Overdue bool `json:"overdue,omitempty"`
