@@ -148,7 +148,7 @@ func (s *sheetWriter) start() (xml []byte, err error) {
 		excelize.NameSpaceSpreadSheet.Value, s.columns[len(s.columns)-1].letters, s.rows+1)
 	for c, column := range s.columns {
 		// Widths count in digits, and capitals and bold letters are wider than those.
-		xml = fmt.Appendf(xml, `<col min="%d" max="%[1]d" width="%.1f" customWidth="1"/>`, c+1, 1.15*float64(column.width)+3)
+		xml = fmt.Appendf(xml, `<col min="%d" max="%[1]d" width="%.1f" customWidth="1"/>`, c+1, 1.15*float64(column.width)+2)
 	}
 	xml = append(xml, `</cols><sheetData><row r="1">`...)
 	for _, column := range s.columns {

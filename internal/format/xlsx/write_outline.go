@@ -172,10 +172,10 @@ func (o *outline) headerStyle(isNumber bool) string {
 	})
 }
 
-// alignment puts numbers on the right, with a gap before the next column, and all else on the left.
+// alignment puts numbers on the right, and all else on the left.
 func alignment(isNumber bool) *excelize.Alignment {
 	if isNumber {
-		return &excelize.Alignment{Horizontal: "right", Indent: 1}
+		return &excelize.Alignment{Horizontal: "right"}
 	}
 	return &excelize.Alignment{Horizontal: "left"}
 }

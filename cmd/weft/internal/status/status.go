@@ -238,7 +238,7 @@ func (c *checker) exports() error {
 	for _, state := range states {
 		item := Item{Kind: NotExported, To: state.To, Why: state.To + " is not up to date", Remedy: "the next fetch tries to export"}
 		if state.Error != "" {
-			item.Why, item.Date = state.To+": "+state.Error, state.Since.In(c.Zone)
+			item.Why, item.Date = state.To+": "+strings.TrimPrefix(state.Error, state.To+": "), state.Since.In(c.Zone)
 		}
 		if state.Due {
 			c.add(item)
