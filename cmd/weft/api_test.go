@@ -106,7 +106,7 @@ func TestAnUnreliableAPIGivesEachRecordOnceAndLeaksNothing(t *testing.T) {
 	api := &mockAPI{refresh: marker + "-refresh-1", uses: map[string]int{}, requests: map[string]int{}}
 	server := httptest.NewServer(api)
 	defer server.Close()
-	settings := ""
+	settings := fmt.Sprintf("[[alerts]]\nwebhook = '%s/alerts?key=%s-hook'\n", server.URL, marker)
 	for name, own := range map[string]string{
 		"links":   "next = 'paging.next'\nhistory = 'append'\noauth.client_secret = '${CLIENT}'\noauth.refresh_token = '${REFRESH}'",
 		"cursors": "next = 'paging.after'\ncursor = 'page'\noauth.client_secret = '${CLIENT}'",
@@ -128,7 +128,14 @@ func TestAnUnreliableAPIGivesEachRecordOnceAndLeaksNothing(t *testing.T) {
 		return strings.Count(log, "msg=committed") >= 3 && strings.Contains(log, "page 5: ") && strings.Contains(log, "invalid_client") &&
 			strings.Contains(log, "PostgreSQL: ") && strings.Contains(log, `source of \"files\"`)
 	})
-	seen := map[string]string{"the web page": s.crawl(), "weft list": f.weft("", "list") + f.weft("", "show", "links")}
+	var alerts string
+	f.await("the alerts", func() bool {
+		api.mu.Lock()
+		defer api.mu.Unlock()
+		alerts = api.alerts
+		return strings.Contains(alerts, `"stream":"crm"`) && strings.Contains(alerts, `"stream":"files"`)
+	})
+	seen := map[string]string{"the alerts": alerts, "the web page": s.crawl(), "weft list": f.weft("", "list") + f.weft("", "show", "links")}
 	s.terminate()
 	seen["the log"] = s.log()
 

@@ -45,6 +45,7 @@ func (a *app) fetchCommand() *cobra.Command {
 			if request.Step, err = parseStep(step); err != nil {
 				return err
 			}
+			defer a.watchFetches(ctx, p, &request.Options)()
 			if all || project.IsPattern(args[0]) {
 				return a.fetchAll(ctx, p, append(args, "*")[0], request)
 			}

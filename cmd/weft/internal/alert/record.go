@@ -47,7 +47,7 @@ type announced struct {
 
 	Failing bool `json:"failing,omitempty"`
 	// Failures are the numbers of the failed extracts that are known, and Slot is the last slot that has failed for good.
-	Failures []int  `json:"failures,omitempty"`
+	Failures []int     `json:"failures,omitempty"`
 	Slot     time.Time `json:"slot,omitzero"`
 
 	Overdue bool `json:"overdue,omitempty"`

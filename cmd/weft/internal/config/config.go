@@ -34,6 +34,7 @@ type File struct {
 	// Params are those of every stream that does not set its own.
 	Params map[string]string `toml:"params"`
 	Each   Each              `toml:"each"`
+	Alerts []Receiver        `toml:"alerts"`
 
 	// Zone is what Timezone names.
 	Zone *time.Location `toml:"-"`
@@ -92,7 +93,7 @@ func (f *File) check() []error {
 			problems = append(problems, fmt.Errorf("stream %s: %w", phrase.Quote(name), problem))
 		}
 	}
-	return append(problems, f.checkExportsApart()...)
+	return slices.Concat(problems, f.checkExportsApart(), f.checkAlerts())
 }
 
 // Overlay returns the parameters of both, with own in place of the usual ones.

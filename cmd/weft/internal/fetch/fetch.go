@@ -113,7 +113,10 @@ func RunAll(ctx context.Context, p *project.Project, streams []string, r Request
 	})
 }
 
-func (op *operation) fetch(stream *config.Stream, r Request) error {
+func (op *operation) fetch(stream *config.Stream, r Request) (err error) {
+	if op.Ended != nil && !stream.Computed() {
+		defer func() { op.Ended(stream.Name, err) }()
+	}
 	return op.locked(stream, func(writer *extracts.Writer) error {
 		if !stream.Computed() {
 			return (&fetcher{op, r, stream, writer}).fetchEachWindow()

@@ -30,6 +30,8 @@ type Options struct {
 	Watch func(name string, rows engine.Rows) engine.Rows
 	// Slots returns the open slots that computed streams wait for. The default is those that a scheduler has published.
 	Slots func() []agenda.Slot
+	// Ended, if set, is told how the fetch of each stream that is not computed has ended.
+	Ended func(stream string, err error)
 }
 
 // Outcome is what became of one stream.

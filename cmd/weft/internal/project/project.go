@@ -30,6 +30,7 @@ type Project struct {
 	StoreDir string
 	Zone     *time.Location
 	Streams  map[string]*config.Stream
+	Alerts   []config.Receiver
 	// Params are those of [params], which each stream's already include.
 	Params map[string]string
 	// Library has the project's store and those of its mounts.
@@ -68,7 +69,7 @@ func Open(dir string) (*Project, error) {
 	if err != nil {
 		return nil, errs.Usage(err)
 	}
-	p := &Project{Dir: dir, Zone: settings.Zone, Streams: settings.Streams, Params: settings.Params, Now: time.Now}
+	p := &Project{Dir: dir, Zone: settings.Zone, Streams: settings.Streams, Alerts: settings.Alerts, Params: settings.Params, Now: time.Now}
 	p.StoreDir = p.Path(settings.Store)
 	store, err := extracts.Open(p.StoreDir)
 	if err != nil {

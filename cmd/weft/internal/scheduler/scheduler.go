@@ -17,6 +17,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
+	"github.com/weft/weft/cmd/weft/internal/alert"
 	"github.com/weft/weft/cmd/weft/internal/project"
 )
 
@@ -54,6 +55,8 @@ type Scheduler struct {
 	original *project.Project // as given to Open, with the limits and the clock that a reload keeps
 	queue    *queue
 	counters *metrics.Set
+	alerts   *alert.Monitor
+	alertDue chan struct{} // asks for alerts to be sent
 
 	layout       atomic.Pointer[layout]
 	reloadFailed atomic.Bool
@@ -77,7 +80,8 @@ func Open(ctx context.Context, p *project.Project, o Options) (*Scheduler, error
 func open(ctx context.Context, p *project.Project, o Options, t timing) (s *Scheduler, err error) {
 	o.Jobs = cmp.Or(o.Jobs, DefaultJobs)
 	s = &Scheduler{Options: o, timing: t, original: p, counters: metrics.NewSet(), loadedDigest: projectDigest(p)}
-	s.slotEnded = make(chan struct{}, 1)
+	s.slotEnded, s.alertDue = make(chan struct{}, 1), make(chan struct{}, 1)
+	s.alerts = &alert.Monitor{Started: p.Now(), Patience: s.retryTime}
 	if err := s.load(*p); err != nil {
 		return nil, err
 	}
@@ -124,6 +128,7 @@ func (s *Scheduler) Run(ctx context.Context, ready func()) error {
 	ready()
 	var upkeep sync.WaitGroup
 	upkeep.Go(func() { s.refreshAndPrune(ctx) })
+	upkeep.Go(func() { s.sendAlerts(ctx) })
 	for tick := s.nextTick(); ctx.Err() == nil; {
 		select {
 		case <-ctx.Done():

@@ -63,6 +63,9 @@ func (w *worker) Work(ctx context.Context, j *river.Job[arguments]) error {
 		log.Info("stopped; the slot goes back into the queue")
 		return context.Cause(ctx)
 	}
+	if !isRetried(err) || j.Attempt >= j.MaxAttempts {
+		w.noteEnd(ctx, l, s.Name, at, err)
+	}
 	bounds := []float64{0.1, 1, 10, 60, 300, 1800}
 	w.counters.GetOrCreatePrometheusHistogramExt(series("weft_fetch_duration_seconds", "stream", s.Name), bounds).UpdateDuration(began)
 	if err == nil {
@@ -78,11 +81,13 @@ func (w *worker) Work(ctx context.Context, j *river.Job[arguments]) error {
 	return errors.Join(river.RecordOutput(ctx, ended), w.failure(log, j, err))
 }
 
+func isRetried(err error) bool { return fetch.IsTransient(err) || errors.Is(err, errNotReady) }
+
 // failure logs the error of an attempt, and returns what makes River retry it or not.
 func (w *worker) failure(log *slog.Logger, j *river.Job[arguments], err error) error {
 	plain := errors.New(strings.ReplaceAll(err.Error(), "\x00", "\uFFFD")) // PostgreSQL refuses a NUL
 	switch {
-	case !fetch.IsTransient(err) && !errors.Is(err, errNotReady):
+	case !isRetried(err):
 		log.Error("fetch failed, and is not retried; fix the script or the file, or fetch the slot with --at and --scheduled",
 			"error", err)
 		return river.JobCancel(plain)

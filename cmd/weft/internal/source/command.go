@@ -35,18 +35,27 @@ func listCommand(_ context.Context, p Pull) ([]Delivery, error) {
 }
 
 func runCommand(ctx context.Context, p Pull, stdout io.Writer) error {
-	program, arguments := p.Stream.Command[0], p.Stream.Command[1:]
+	variables := []string{
+		"WEFT_STREAM=" + p.Stream.Name, "WEFT_FROM=" + p.Window.From, "WEFT_TO=" + p.Window.To,
+		"WEFT_SLOT=" + p.Date.Format(time.RFC3339), "WEFT_DATE=" + p.Date.Format(time.DateOnly),
+	}
+	return RunProgram(ctx, p.Dir, p.Stream.Command, variables, nil, stdout)
+}
+
+// RunProgram runs a command of weft.toml in dir, with some more environment variables, until it or ctx ends. Its error
+// has the end of what the command has said, without secrets.
+func RunProgram(ctx context.Context, dir string, command, variables []string, stdin io.Reader, stdout io.Writer) error {
+	program, arguments := command[0], command[1:]
 	cmd := exec.CommandContext(ctx, program, arguments...)
 	var stderr tail
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.Dir, stdout, &stderr, strayDelay
-	cmd.Env = append(cmd.Environ(), "WEFT_STREAM="+p.Stream.Name, "WEFT_FROM="+p.Window.From, "WEFT_TO="+p.Window.To,
-		"WEFT_SLOT="+p.Date.Format(time.RFC3339), "WEFT_DATE="+p.Date.Format(time.DateOnly))
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, stdin, stdout, &stderr, strayDelay
+	cmd.Env = append(cmd.Environ(), variables...)
 	stopWithChildren(cmd)
 	err := cmd.Run()
 	if err == nil {
 		return nil
 	}
-	said := lastLines(commandSecrets(p.Dir, arguments).Hide(string(stderr)))
+	said := lastLines(commandSecrets(dir, arguments).Hide(string(stderr)))
 	if said != "" {
 		said = ", and said:\n" + said
 	}
