@@ -154,8 +154,9 @@ func TestAnUnreliableAPIGivesEachRecordOnceAndLeaksNothing(t *testing.T) {
 			t.Errorf("%s has a secret: %q", place, text[max(at-100, 0):min(at+100, len(text))])
 		}
 	}
-	if !strings.Contains(seen["the web page"], "access_token=[hidden]") || strings.Count(seen["the store"], `{"id":11,`) < 3 {
-		t.Error("the search has missed the records")
+	shown, stored := strings.Contains(seen["the web page"], "access_token=[hidden]"), strings.Count(seen["the store"], `{"id":11,`)
+	if !shown || stored < 3 {
+		t.Errorf("the search has missed the records: on the web page %t, in the store %d times", shown, stored)
 	}
 }
 

@@ -39,7 +39,7 @@ type column struct {
 
 	// The styles, as attributes. numberStyles is by a number's decimal places.
 	nameStyle, textStyle, dayStyle, timeStyle, booleanStyle string
-	numberStyles                              []string
+	numberStyles                                            []string
 }
 
 func newColumn(book *outline, index int, field engine.Field, t typing.Type, width int) column {
