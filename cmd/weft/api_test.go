@@ -3,6 +3,8 @@
 package main
 
 import (
+	"bytes"
+	"compress/gzip"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -21,6 +23,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -181,7 +184,7 @@ func (s serving) crawl() (text string) {
 	return text
 }
 
-// unpackedStore returns the names and contents of all files in the store, and what any zstd frame in them holds.
+// unpackedStore returns the names and contents of all files in the store, with received files and zstd frames unpacked.
 func (f folder) unpackedStore() (text string) {
 	decoder, err := zstd.NewReader(nil)
 	f.check(err)
@@ -191,7 +194,11 @@ func (f folder) unpackedStore() (text string) {
 			return err
 		}
 		content, err := os.ReadFile(path)
-		text += path
+		if text += path; err == nil && strings.HasSuffix(path, ".s2.gz") {
+			outer, bad := gzip.NewReader(bytes.NewReader(content))
+			f.check(bad)
+			content, err = io.ReadAll(s2.NewReader(outer))
+		}
 		const magic = "\x28\xb5\x2f\xfd"
 		for i, frame := range strings.Split(string(content), magic) {
 			if unpacked, _ := decoder.DecodeAll([]byte(magic+frame), nil); i > 0 && len(unpacked) > 0 {

@@ -93,7 +93,7 @@ func sqliteColumn(_ driver.Rows, _ int, name string) column {
 		return integerColumn
 	case has("CHAR", "CLOB", "TEXT", "BLOB"):
 		return textColumn
-	case has("REAL", "FLOA", "DOUB", "DEC", "NUM"):
+	case has("REAL", "FLOA", "DOUBLE", "DEC", "NUM"):
 		return numberColumn
 	case has("BOOL"):
 		return booleanColumn

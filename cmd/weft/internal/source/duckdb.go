@@ -37,7 +37,18 @@ func readDuckDB(ctx context.Context, conn database.Conn, q query, out *result) e
 		return err
 	}
 	q.text = "SELECT coalesce(COLUMNS(*)::VARCHAR, '') FROM (\n" + q.text + "\n)"
-	return streamDuckDB(ctx, conn.(*database.DuckConn).Driver, q, out)
+	// Without a limit DuckDB keeps all that it has read in memory. A query that needs more gets DuckDB's own limit.
+	for _, settings := range [][]string{{"SET threads = 2", "SET memory_limit = '32MB'"}, {"RESET threads", "RESET memory_limit"}} {
+		for _, setting := range settings {
+			if _, err := conn.Exec(ctx, setting); err != nil {
+				return err
+			}
+		}
+		if err = streamDuckDB(ctx, conn.(*database.DuckConn).Driver, q, out); err == nil || out.rows > 0 {
+			break
+		}
+	}
+	return err
 }
 
 func duckColumn(name string) column {

@@ -25,7 +25,8 @@ func limited(stream *config.Stream, d Delivery) Delivery {
 			limit.cancel()
 			return Content{}, err
 		}
-		unlimited, read := file.ReadCloser, stoppable(ctx, file.ReadCloser.Read)
+		unlimited := file.ReadCloser
+		read := stoppable(ctx, unlimited.Read)
 		file.ReadCloser = readCloser{func(data []byte) (n int, err error) {
 			err = limit.time(func() error {
 				n, err = read(data)

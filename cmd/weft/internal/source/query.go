@@ -139,6 +139,7 @@ type result struct {
 	file    *typedcsv.Writer
 	columns []column
 	scratch []byte
+	rows    int64
 }
 
 func (r *result) start(names []string, columns []column) (err error) {
@@ -156,7 +157,7 @@ func (r *result) start(names []string, columns []column) (err error) {
 
 // add takes a row, in which NULL is the empty text. It keeps none of the cells, and may replace them.
 func (r *result) add(cells []string) error {
-	r.scratch = r.scratch[:0]
+	r.scratch, r.rows = r.scratch[:0], r.rows+1
 	for i, c := range r.columns {
 		if c.respell != nil && cells[i] != "" {
 			start := len(r.scratch)

@@ -129,8 +129,8 @@ func Reader(name string, r io.Reader) Delivery {
 	}}
 }
 
-func content(read func([]byte) (int, error), close func() error) Content {
-	return Content{ReadCloser: readCloser{read, close}}
+func content(read func([]byte) (int, error), end func() error) Content {
+	return Content{ReadCloser: readCloser{read, end}}
 }
 
 // readCloser is an [io.ReadCloser] made of functions.
