@@ -104,7 +104,7 @@ func (m *Monitor) sendTo(ctx context.Context, p *project.Project, receiver confi
 			return err
 		}
 		delete(m.pauses, key)
-		queue[i].SentTo = append(q.SentTo, key)
+		queue[i].SentTo = append(queue[i].SentTo, key)
 		// If the store cannot be written, the next look or send says so.
 		_ = m.update(context.WithoutCancel(ctx), p, func(r *record) {
 			if at := slices.IndexFunc(r.Queue, func(other queued) bool { return other.ID == q.ID }); at >= 0 {
