@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/cmd/weft/internal/totals"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/orderby"
 	"github.com/weft/weft/internal/engine/spill"
@@ -80,11 +81,11 @@ func Compare(run *engine.Run, before, after engine.Rows, o Options) (*Report, er
 
 	sorter := orderby.NewSorter(run, engine.NewHeader("side"))
 	defer sorter.Free()
-	var sums [2]*sums
+	var sums [2]*totals.Sums
 	for side, rows := range []engine.Rows{before, after} {
-		sums[side] = newSums(rows.Header)
+		sums[side] = totals.New(rows.Header)
 		err := format.Respell(rows).Rows().Each(run, func(b *engine.Batch) error {
-			sums[side].add(b)
+			sums[side].Add(b)
 			b.Pick(shared[side])
 			texts := sortTexts(b, keys)
 			b.Columns = []engine.Column{b.ConstantColumn(sides[side])}
@@ -94,7 +95,8 @@ func Compare(run *engine.Run, before, after engine.Rows, o Options) (*Report, er
 			return nil, err
 		}
 	}
-	r.RowsBefore, r.RowsAfter, r.Totals = sums[0].rows, sums[1].rows, totals(sums, o.Keys)
+	r.RowsBefore, r.RowsAfter = sums[0].Rows(), sums[1].Rows()
+	r.Totals = compareTotals([2]engine.Header{before.Header, after.Header}, sums, o.Keys)
 
 	m, turn := matcher{report: r, keyed: len(keys) > 0, samples: o.Samples}, new(engine.Turn)
 	err := sorter.Each(func(b *engine.Batch, records []*spill.Record) error {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -58,4 +59,22 @@ func (p pager) to(label string, page int) turn {
 	}
 	p.query.Set(p.parameter, strconv.Itoa(page))
 	return turn{label, "?" + p.query.Encode()}
+}
+
+// jump is a form that leads to any page.
+type jump struct {
+	Parameter  string
+	Page, Last int
+	// Others are the rest of the query.
+	Others url.Values
+}
+
+// Jump returns nil if the turns reach every page.
+func (p pager) Jump() *jump {
+	if p.last <= 3 {
+		return nil
+	}
+	others := maps.Clone(p.query)
+	others.Del(p.parameter)
+	return &jump{p.parameter, p.page, p.last, others}
 }

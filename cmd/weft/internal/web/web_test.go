@@ -100,7 +100,7 @@ func TestDataComesInPages(t *testing.T) {
 	}
 	s.fetch("wide", 1, csv.String())
 	s.shows("/data/wide", "1–50 of 300 columns", "1–100 of 250 rows", "r0c49 1 r1c0", "r100c49")
-	s.hides("/data/wide", "c50")
+	s.hides("/data/wide", "r1c50")
 	s.hides("/data/wide", "r101")
 	s.shows("/data/wide?page=2&columns=3", "101–150 of 300 columns", "101 r101c100", "r200c149")
 	s.shows("/data/wide?page=99999999999999999999&columns=-1", "1–50 of", "201–250 of 250 rows", "r250c49")
@@ -113,7 +113,7 @@ func TestDataComesInPages(t *testing.T) {
 func TestCellsAreCutAndSpelledOut(t *testing.T) {
 	s := newSample(t, map[string]string{"weft.toml": "[streams.odd]"})
 	s.fetch("odd", 1, "A,B\n\"one\ntwo\u202e\","+strings.Repeat("é", 100_000)+"\n")
-	s.shows("/data/odd", `one\ntwo\u202e `+strings.Repeat("é", maxCellRunes)+"…")
+	s.shows("/data/odd", `one ↵ two \u202e `+strings.Repeat("é", maxCellRunes)+"…")
 }
 
 func TestLongHistoryComesInPages(t *testing.T) {

@@ -1,0 +1,176 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/errs"
+	"github.com/weft/weft/cmd/weft/internal/explore"
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/engine"
+)
+
+// The limits of a request that reads rows. Past readMemory, a sort or a comparison goes on on disk.
+const (
+	readTime     = 30 * time.Second
+	downloadTime = 5 * time.Minute
+	readMemory   = 256 << 20
+)
+
+// readers has a place for each request that may read rows at once. The others wait, so that fetches keep their share.
+var readers = make(chan struct{}, 4)
+
+// routeBrowsing adds the views that read rows.
+func (s *site) routeBrowsing(mux *http.ServeMux) {
+	mux.Handle("GET /data/{address...}", formView(s, "data", s.data))
+	mux.Handle("GET /compare/{address...}", formView(s, "compare", s.compare))
+	mux.Handle("GET /history/{name...}", formView(s, "history", s.history))
+	mux.Handle("GET /days/{name...}", formView(s, "days", s.days))
+	mux.HandleFunc("GET /workbook/{address...}", s.workbook)
+	mux.HandleFunc("GET /received/{address...}", s.received)
+}
+
+// formView is [view] for one with a form. What is wrong with the reader's query is shown under that, to be corrected.
+func formView[T interface{ status() int }](s *site, name string, load func(*http.Request) (T, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		content, err := load(r)
+		if err != nil {
+			s.fail(w, err)
+			return
+		}
+		s.render(w, content.status(), name, content)
+	}
+}
+
+// read gives do a run within the limits.
+func (s *site) read(r *http.Request, limit time.Duration, do func(*engine.Run) error) error {
+	tooSlow := fmt.Errorf("this was stopped after %.0f seconds; ask for less, or use a script", limit.Seconds())
+	ctx, cancel := context.WithTimeoutCause(r.Context(), limit, tooSlow)
+	defer cancel()
+	select {
+	case readers <- struct{}{}:
+		defer func() { <-readers }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	whole := engine.NewRun(ctx, s.Limits)
+	run := whole.Within(readMemory)
+	whole.Close()
+	defer run.Close()
+	return do(run)
+}
+
+// form is a request's query, from which a view makes its fields and its links.
+type form struct {
+	explore.Query
+	// Names are the table's columns.
+	Names []string
+	// Problem is why the query has no answer.
+	Problem error
+
+	values url.Values
+}
+
+func newForm(r *http.Request) form {
+	v := r.URL.Query()
+	maps.DeleteFunc(v, func(_ string, values []string) bool { return values[0] == "" })
+	return form{values: v, Query: explore.Query{
+		Find: strings.TrimSpace(v.Get("find")), Where: strings.TrimSpace(v.Get("where")), Day: v.Get("day"), By: v.Get("by"),
+		Sort: v.Get("sort"), Descending: v.Has("desc"), Columns: v["column"],
+	}}
+}
+
+// answer runs the form's query on a table. It returns only an error that no other query would avoid.
+func (s *site) answer(r *http.Request, f *form, table *extracts.History, do func(*engine.Run, *explore.Selection) error) error {
+	f.Names = table.Header.Names()
+	f.Problem = s.read(r, readTime, func(run *engine.Run) error {
+		selection, err := explore.Select(table, f.Query, s.Zone)
+		if err != nil {
+			return err
+		}
+		return do(run, selection)
+	})
+	if errs.Has[*extracts.DamageError](f.Problem) {
+		return f.Problem
+	}
+	return nil
+}
+
+func (f *form) status() int {
+	if f.Problem == nil || errors.Is(f.Problem, extracts.ErrFreed) {
+		return http.StatusOK
+	}
+	return http.StatusBadRequest
+}
+
+// With returns the query, from the first row on, with parameters set to values in turn. An empty value removes one.
+func (f *form) With(pairs ...string) string {
+	v := maps.Clone(f.values)
+	v.Del("page")
+	v.Del("row")
+	for pair := range slices.Chunk(pairs, 2) {
+		if v.Set(pair[0], pair[1]); pair[1] == "" {
+			v.Del(pair[0])
+		}
+	}
+	return "?" + v.Encode()
+}
+
+// Link returns the address of another view of the same rows, with changes as for [form.With].
+func (f *form) Link(view, name string, pairs ...string) string {
+	same := form{values: maps.Clone(f.values)}
+	maps.DeleteFunc(same.values, func(key string, _ []string) bool {
+		return !slices.Contains([]string{"find", "where", "day", "by", "column"}, key)
+	})
+	return link(view, name) + strings.TrimSuffix(same.With(pairs...), "?")
+}
+
+// Keeping returns those of some parameters that are set, for a form to pass on.
+func (f *form) Keeping(names ...string) url.Values {
+	kept := maps.Clone(f.values)
+	maps.DeleteFunc(kept, func(key string, _ []string) bool { return !slices.Contains(names, key) })
+	return kept
+}
+
+// choice is a checkbox or an option.
+type choice struct {
+	Name   string
+	Chosen bool
+}
+
+// Label is the name as it is shown.
+func (c choice) Label() []span { return spans(c.Name) }
+
+func choices(names []string, chosen ...string) []choice {
+	all := make([]choice, len(names))
+	for i, name := range names {
+		all[i] = choice{name, slices.Contains(chosen, name)}
+	}
+	return all
+}
+
+// ColumnChoices lists the table's columns. If none is chosen, all are shown.
+func (f *form) ColumnChoices() []choice { return choices(f.Names, f.Columns...) }
+
+// HasHistory reports whether the stream has a history with some extract in it.
+func (m *summary) HasHistory() bool { return m.Latest != nil && m.view.IsHistory() }
+
+// openHistory opens the history of the stream that a request names.
+func (s *site) openHistory(r *http.Request) (*summary, *extracts.History, error) {
+	m := s.summary(r.PathValue("name"), nil)
+	if m.Err != nil {
+		return nil, nil, m.Err
+	}
+	if !m.HasHistory() {
+		return nil, nil, fmt.Errorf("%w: %s has no history", errNoPage, m.Name)
+	}
+	table, err := m.view.History(0)
+	return m, table, err
+}
