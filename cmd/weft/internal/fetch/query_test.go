@@ -29,17 +29,17 @@ func typesOf(p testProject) (types string) {
 func TestEveryDatabaseGivesExactValuesAndTypes(t *testing.T) {
 	databasetest.Each(t, func(t *testing.T, address string) {
 		kind := database.KindOf(address)
-		long, local := "123456789012345678901234567890123456.70", "TIMESTAMP"
+		long, local, charset := "123456789012345678901234567890123456.70", "TIMESTAMP", ""
 		types, times := "integer decimal(2) number text date time", "2026-01-05T10:30:00.5"
 		switch kind {
 		case database.MySQL:
-			local = "DATETIME(6)"
+			local, charset = "DATETIME(6)", " CHARSET utf8mb4" // the server's default may be latin1
 		case database.SQLite: // it has no exact decimals, and no type for dates
 			long, types, times = "0.7", "integer number number text any any", "2026-01-05 10:30:00.5"
 		default:
 		}
 		databasetest.Exec(t, address,
-			`CREATE TABLE t (n INTEGER, id BIGINT, "Sum, ""net""" DECIMAL(38,2), ratio DOUBLE PRECISION, zip VARCHAR(40), day DATE, seen `+local+`)`,
+			`CREATE TABLE t (n INTEGER, id BIGINT, "Sum, ""net""" DECIMAL(38,2), ratio DOUBLE PRECISION, zip VARCHAR(40), day DATE, seen `+local+`)`+charset,
 			`INSERT INTO t VALUES (1, 123456789012345678, `+long+`, 1000000, '01067', '2026-01-05', '2026-01-05 10:30:00.5'),
 				(2, NULL, NULL, NULL, NULL, NULL, NULL), (3, -1, NULL, 1.234, '1,5', NULL, NULL), (4, NULL, NULL, 0.1, 'Total 😀'';
 "x', NULL, NULL)`)
