@@ -42,7 +42,7 @@ func (l *Library) Verify(ctx context.Context) (*Verification, error) {
 		return nil, err
 	}
 	result := &verifier{
-		Verification: Verification{Problems: []string{}}, library: l, lost: map[Used]error{}, checked: map[string]map[string]bool{},
+		Verification: Verification{Problems: []string{}}, library: l, checked: map[string]map[string]bool{},
 	}
 	for _, stream := range streams {
 		result.note(l.Store.verifyStream(ctx, stream, result))
@@ -65,7 +65,8 @@ func (s *Store) verifyStream(ctx context.Context, stream string, result *verifie
 	if err != nil {
 		return err
 	}
-	result.views = map[string]*View{} // taken after this view, they hold all that its extracts were built from
+	// Views that are taken after this one hold all that its extracts were built from.
+	result.views, result.lost = map[string]*View{}, map[Used]error{}
 	revisions, deleted := map[int]int{}, map[int]bool{}
 	err = view.walk(func(r *record) { revisions[r.Number], deleted[r.Number] = r.Revision, r.Deleted }, nil)
 	if err != nil {
