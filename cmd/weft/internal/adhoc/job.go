@@ -98,6 +98,20 @@ func (j *Job) catalog(p *project.Project) (extracts.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
+	if x := j.Input.extract; j.Input.file == nil && trial.Stream != x.KnownAs() {
+		// The script is that of a stream which is computed from this one, and so starts from its history.
+		view, err := p.Library.View(x.KnownAs())
+		if err != nil {
+			return nil, err
+		}
+		if view.HistoryRule() != nil {
+			history, err := view.History(x.Number)
+			if err != nil {
+				return nil, err
+			}
+			j.Input.Rows = history.Rows(false)
+		}
+	}
 	params := config.Overlay(config.Overlay(p.Params, trial.Recipe.Params), j.Env.Params)
 	j.Env.Params, j.Env.Meta = params, project.Meta(trial, j.Env.Zone)
 	snapshot := p.Snapshot(j.Script.Streams(params))
