@@ -54,7 +54,9 @@ func bind(scripts []*Script, input *plan.Node, env Env) *Plan {
 		p.nodes.Add(inputStep, p.result.Node)
 	}
 	for _, s := range scripts {
-		b := &binding{spec.Binding{Scope: s.scope(env), Catalog: env.Catalog, Tables: &p.tables, Scopes: s.scopes, Tags: p.tags}, s}
+		b := &binding{spec.Binding{
+			Scope: s.scope(env), Catalog: env.Catalog, Input: input, Tables: &p.tables, Scopes: s.scopes, Tags: p.tags,
+		}, s}
 		p.bindings, p.length = append(p.bindings, b), p.length+s.length
 		b.Scope.OnMeta = func() { p.readsMeta = true }
 		for i := 0; i < len(s.calls) && !b.Full(); i++ {

@@ -16,10 +16,15 @@ const PatternRole Role = "pattern"
 // character. Neither matches the / after a mount.
 func IsPattern(name string) bool { return strings.ContainsAny(name, "*?") }
 
+// Matches reports whether a pattern stands for a stream.
+func Matches(pattern, stream string) bool {
+	matches, _ := path.Match(pattern, stream)
+	return matches && stream != ""
+}
+
 func matching(pattern string, names []string, except string) []string {
 	return slices.Compact(slices.DeleteFunc(slices.Sorted(slices.Values(names)), func(name string) bool {
-		matches, _ := path.Match(pattern, name)
-		return !matches || name == except
+		return !Matches(pattern, name) || name == except
 	}))
 }
 
@@ -79,7 +84,18 @@ func (s *Snapshot) readable(names []string, choose func(*View) ([]Used, error)) 
 
 // matchesChanged is [Snapshot.Changed] for a pattern.
 func (s *Snapshot) matchesChanged(in Input) string {
-	now := s.readable(matching(in.Stream, s.library.Names(), s.Stream), func(view *View) ([]Used, error) { return s.choose(view, in.Choice) })
+	now := s.readable(matching(in.Stream, s.library.Names(), s.Stream), func(view *View) ([]Used, error) {
+		chosen, err := s.choose(view, in.Choice)
+		if err != nil || slices.Contains(in.Matched, view.name) {
+			return chosen, err
+		}
+		// A stream that began later, such as a new client's, is no change to the results of earlier days.
+		at, err := s.horizon(view)
+		if err == nil && !slices.ContainsFunc(chosen, func(u Used) bool { return !u.Date.After(at) }) {
+			err = &NoExtractError{}
+		}
+		return chosen, err
+	})
 	for _, name := range slices.Concat(now, in.Matched) {
 		if !slices.Contains(in.Matched, name) {
 			return fmt.Sprintf("it would now also read %q", name)

@@ -31,7 +31,7 @@ type loadOptions struct {
 }
 
 func (o *loadOptions) Bind(c *spec.Context, _ *plan.Node) *plan.Node {
-	inputs, ok := c.Matching(o.Streams, o.Choice(o.All), true)
+	inputs, ok := c.Matching(o.Streams, o.Choice(o.All), nil)
 	if !ok {
 		return nil
 	}

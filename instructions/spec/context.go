@@ -14,8 +14,10 @@ type Binding struct {
 	Scope *expression.Scope
 	// Catalog may be nil: then the script has no streams to read.
 	Catalog extracts.Catalog
-	Tables  *subtable.Set
-	Scopes  Scopes
+	// Input is what the first script started from, or nil if its columns are not known.
+	Input  *Node
+	Tables *subtable.Set
+	Scopes Scopes
 	// Lost says that a statement could not be read, so that tables may exist which Tables lacks.
 	Lost bool
 

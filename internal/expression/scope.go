@@ -40,6 +40,8 @@ type Meta struct {
 	Scheduled bool
 	Tags      []string
 	Source    string
+	// From is the stream that the input comes from, if the extract is computed. Formulas do not see it.
+	From string
 }
 
 func (s *Scope) withDefaults() Scope {

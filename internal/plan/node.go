@@ -32,6 +32,7 @@ type Node struct {
 	// Step is the number that it was added to its plan with.
 	Step int
 
+	stacks  bool           // it has the rows of all its inputs
 	origins map[int]Origin // only those that differ from the default of [Node.Origin]
 	make    func(inputs []engine.Rows) engine.Rows
 	open    func(*engine.Run, []engine.Rows) (engine.Rows, error)

@@ -60,7 +60,7 @@ func Stack(nodes ...*Node) *Node {
 		return nodes[0]
 	}
 	n := New(nil, func(in []engine.Rows) engine.Rows { return engine.Stack(in...) }, nodes...)
-	n.AnyOrder, n.Holds = true, Nothing
+	n.AnyOrder, n.Holds, n.stacks = true, Nothing, true
 	for input, node := range nodes {
 		var positions []int
 		n.Header, positions = engine.MergeHeader(n.Header, node.Header)

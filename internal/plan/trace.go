@@ -29,3 +29,17 @@ func (n *Node) Trace(column int, stop func(*Node) bool) (from []Output, copied b
 	follow(Output{n, column})
 	return from, copied
 }
+
+// HasRowsOf reports whether the rows of a node are made from those of another. One that only lends columns, as the right
+// side of a join does, does not count.
+func (n *Node) HasRowsOf(other *Node) bool {
+	seen := map[*Node]bool{}
+	for pending := []*Node{n}; len(pending) > 0; pending = pending[1:] {
+		for i, input := range pending[0].Inputs {
+			if (i == 0 || pending[0].stacks) && !seen[input.Node] {
+				seen[input.Node], pending = true, append(pending, input.Node)
+			}
+		}
+	}
+	return n == other || seen[other]
+}

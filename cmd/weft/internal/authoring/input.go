@@ -18,7 +18,7 @@ func StreamEnv(p *project.Project, stream *config.Stream, params map[string]stri
 	snapshot := p.Snapshot(nil)
 	snapshot.Stream = stream.Name
 	env := dsl.Env{Catalog: snapshot, Params: config.Overlay(stream.Params, params), Zone: p.Zone}
-	env.Meta.Stream, env.Meta.Date = stream.Name, snapshot.Date
+	env.Meta.Stream, env.Meta.From, env.Meta.Date = stream.Name, stream.From, snapshot.Date
 	return env
 }
 

@@ -25,7 +25,7 @@ func Meta(m *extracts.Manifest, zone *time.Location) expression.Meta {
 		Tags: m.Recipe.Tags, Source: m.Received.Name,
 	}
 	if from, ok := StartOf(m); ok {
-		meta.Source = from.String()
+		meta.Source, meta.From = from.String(), from.Stream
 	}
 	return meta
 }
