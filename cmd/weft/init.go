@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,30 +11,35 @@ import (
 )
 
 func (a *app) initCommand() *cobra.Command {
-	var alsoFetch bool
+	var alsoFetch, agency bool
 	cmd := &cobra.Command{
 		Use:     "init DIR",
-		Short:   "Make an example project, with data and a golden test",
-		Example: "  weft init demo --fetch",
+		Short:   "Make an example project, with data and golden tests",
+		Example: "  weft init demo --fetch\n  weft init agency --agency --fetch",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := example.Write(args[0]); err != nil {
+			project := example.Small
+			if agency {
+				project = example.Agency
+			}
+			if err := project.Write(args[0]); err != nil {
 				return err
 			}
 			a.reports().Printf("made an example project in %s", args[0])
 			if alsoFetch {
 				a.dir = args[0]
-				return a.fetchExample(cmd.Context())
+				return a.fetchExample(cmd.Context(), project.Shown)
 			}
-			a.reports().Printf("next:\n  cd %s\n  weft fetch --all\n  weft export spend\n  weft show facebook_ads", args[0])
+			a.reports().Printf("next:\n  cd %s\n  weft fetch --all\n  %s", args[0], strings.Join(project.Next, "\n  "))
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&alsoFetch, "fetch", false, "also fetch its streams, and show a history and a join")
+	cmd.Flags().BoolVar(&alsoFetch, "fetch", false, "also fetch its streams, and show the results")
+	cmd.Flags().BoolVar(&agency, "agency", false, "make an agency's project: three clients, two ad platforms, ROAS and pacing")
 	return cmd
 }
 
-func (a *app) fetchExample(ctx context.Context) error {
+func (a *app) fetchExample(ctx context.Context, results []example.Result) error {
 	p, err := a.project()
 	if err != nil {
 		return err
@@ -43,11 +49,8 @@ func (a *app) fetchExample(ctx context.Context) error {
 	}
 	run := a.newRun(ctx)
 	defer run.Close()
-	for _, shown := range [][2]string{
-		{"spend", "three pulls that restate each other, as one table"},
-		{"facebook_ads", "a report, joined with google_ads"},
-	} {
-		history, err := p.History(shown[0])
+	for _, shown := range results {
+		history, err := p.History(shown.Stream)
 		if err != nil {
 			return err
 		}
@@ -55,7 +58,7 @@ func (a *app) fetchExample(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		a.stdout.Printf("\n%s: %s", shown[0], shown[1])
+		a.stdout.Printf("\n%s: %s", shown.Stream, shown.Caption)
 		a.stdout.Table(history.Header.Names(), rows)
 	}
 	return nil

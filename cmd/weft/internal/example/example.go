@@ -1,4 +1,4 @@
-// Package example is the project that `weft init` makes.
+// Package example has the projects that `weft init` makes.
 package example
 
 import (
@@ -12,12 +12,44 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/errs"
 )
 
-//go:embed all:project
+//go:embed all:project all:agency
 var embedded embed.FS
 
+// Project is an example, with what to look at once it is fetched.
+type Project struct {
+	folder string
+	// Next lists commands to try after the first fetch.
+	Next  []string
+	Shown []Result
+}
+
+// Result is a stream that is worth a look.
+type Result struct{ Stream, Caption string }
+
+// Small is the project of the tutorial.
+var Small = Project{
+	folder: "project",
+	Next:   []string{"weft export spend", "weft show facebook_ads"},
+	Shown: []Result{
+		{"spend", "three pulls that restate each other, as one table"},
+		{"facebook_ads", "a report, joined with google_ads"},
+	},
+}
+
+// Agency is the project of the manual's worked example.
+var Agency = Project{
+	folder: "agency",
+	Next:   []string{"weft export pacing", "weft test"},
+	Shown: []Result{
+		{"ads", "the first rows of all clients and platforms, in euros, as in out/agency.sqlite"},
+		{"roas", "the first rows of the daily report, as in each client's workbook in out"},
+		{"pacing", "spend against budget"},
+	},
+}
+
 // Write puts the project in a folder, unless that would overwrite a file.
-func Write(dir string) error {
-	files, err := fs.Sub(embedded, "project")
+func (p Project) Write(dir string) error {
+	files, err := fs.Sub(embedded, p.folder)
 	if err != nil {
 		return err
 	}
