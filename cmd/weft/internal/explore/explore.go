@@ -86,12 +86,12 @@ func Select(table *extracts.History, q Query, zone *time.Location) (s *Selection
 // Rows returns the rows that fit, in order and with the chosen columns. With origin, a last column has each row's extract.
 func (s *Selection) Rows(run *engine.Run, origin bool) (engine.Rows, error) {
 	rows, err := s.fitting(run, origin)
+	if err != nil {
+		return rows, err
+	}
 	columns := slices.Clone(s.Shown)
 	if origin {
 		columns = append(columns, len(s.table.Header))
-	}
-	if err != nil {
-		return rows, err
 	}
 	return s.sorted(rows).Pick(columns), nil
 }

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -8,18 +9,23 @@ import (
 	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/scalar"
 	"github.com/weft/weft/internal/syntax"
 )
 
 const (
 	maxFilterBytes = 2000
-	// filterScratch is about the most memory that a filter takes on each core.
-	filterScratch = 16 << 20
+	// A filter gets rows until they could take pieceScratch of memory, and fails if one takes them past maxScratch.
+	pieceScratch, maxScratch = 16 << 20, 256 << 20
 )
+
+var errLongCells = errors.New("the filter could take too much memory on this row's long cells; write a simpler one")
 
 var (
 	// multipliers can make a text many times as long, so that a few calls of them would fill any memory.
 	multipliers = []string{"repeat", "zfill", "replace", "regex_replace", "join", "map", "toJSON", "toBase64", "url_encode"}
+	// spellers can make a long text of a number that is short to write.
+	spellers = []string{"fixed", "str", "string"}
 	// loops run their condition once for each item, so each one inside another multiplies the time.
 	loops = []string{"any", "all", "find", "filter"}
 )
@@ -28,11 +34,11 @@ var (
 //
 // Nothing can stop an expression in the middle of a batch, so its limits are kept in two ways. What could multiply its
 // cost is refused, which leaves no value longer than the cells and literals that it names together. Then it gets only
-// as many rows at a time as fit in filterScratch, and the run may end between any two such pieces.
+// as many rows at a time as fit in pieceScratch, and the run may end between any two such pieces.
 type filter struct {
 	program *expression.Program
-	// length is that of its text, and cells how often it names a column.
-	length, cells, operations int
+	// literals is the most bytes that do not come from cells, and cells how often it names a column.
+	literals, cells, operations int
 }
 
 func newFilter(text string, header engine.Header, zone *time.Location) (*filter, error) {
@@ -43,7 +49,7 @@ func newFilter(text string, header engine.Header, zone *time.Location) (*filter,
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	f := &filter{length: len(text)}
+	f := &filter{literals: len(text)}
 	if err := f.measure(root, false); err != nil {
 		return nil, err
 	}
@@ -74,6 +80,9 @@ func (f *filter) measure(n *syntax.Node, inLoop bool) error {
 		f.cells++
 	case len(n.Args) > 0:
 		f.operations++
+		if isCall && slices.Contains(spellers, n.Text) {
+			f.literals += scalar.MaxDigits
+		}
 	}
 	for _, argument := range n.Args {
 		if err := f.measure(argument, inLoop || isLoop); err != nil {
@@ -85,10 +94,17 @@ func (f *filter) measure(n *syntax.Node, inLoop bool) error {
 
 func (f *filter) apply(rows engine.Rows) engine.Rows {
 	return rows.Expand(rows.Header, func(b *engine.Batch) (engine.Pieces, error) {
-		step, to := max(filterScratch/max(f.operations*(f.cells*b.RowBytes()+f.length), 1), 1), 0
+		sizes, to := b.EncodedSizes(f.program.Columns()), 0
 		return func() (*engine.Batch, bool, error) {
-			from, piece := to, b
-			if to = min(from+step, b.Len); to-from < b.Len {
+			from, scratch := to, 0
+			for ; to < b.Len && scratch < pieceScratch; to++ {
+				scratch += f.operations * (f.cells*sizes[to] + f.literals)
+			}
+			if scratch > maxScratch {
+				return nil, false, b.RowError(to-1, errLongCells)
+			}
+			piece := b
+			if to-from < b.Len {
 				piece = b.Slice(from, to)
 			}
 			holds, err := f.program.Holds(piece)

@@ -78,10 +78,20 @@ type form struct {
 	values url.Values
 }
 
-func newForm(r *http.Request) form {
+// newForm reads a query about a table of these columns.
+func newForm(r *http.Request, header engine.Header) form {
 	v := r.URL.Query()
 	maps.DeleteFunc(v, func(_ string, values []string) bool { return values[0] == "" })
-	return form{values: v, Query: explore.Query{
+	names := header.Names()
+	for _, parameter := range []string{"column", "key", "sort", "by", "chart"} {
+		for i, sent := range v[parameter] {
+			// A browser sends each line break in a form's field as CRLF.
+			if name := strings.ReplaceAll(sent, "\r\n", "\n"); !slices.Contains(names, sent) {
+				v[parameter][i] = name
+			}
+		}
+	}
+	return form{Names: names, values: v, Query: explore.Query{
 		Find: strings.TrimSpace(v.Get("find")), Where: strings.TrimSpace(v.Get("where")), Day: v.Get("day"), By: v.Get("by"),
 		Sort: v.Get("sort"), Descending: v.Has("desc"), Columns: v["column"],
 	}}
@@ -89,7 +99,6 @@ func newForm(r *http.Request) form {
 
 // answer runs the form's query on a table. It returns only an error that no other query would avoid.
 func (s *site) answer(r *http.Request, f *form, table *extracts.History, do func(*engine.Run, *explore.Selection) error) error {
-	f.Names = table.Header.Names()
 	f.Problem = s.read(r, readTime, func(run *engine.Run) error {
 		selection, err := explore.Select(table, f.Query, s.Zone)
 		if err != nil {

@@ -54,8 +54,13 @@ func showCell(text string) shownCell {
 	return c
 }
 
-// showTotal gives all of a sum's digits, and as many places as its cells have.
-func showTotal(t totals.Total) string { return showNumber(t.Sum, t.Type.Scale) }
+// showTotal gives all of a sum's digits, and as many places as its cells have, and their currency.
+func showTotal(t totals.Total) string {
+	if t.Type.Unit == "" || t.Sum.IsEmpty() {
+		return showNumber(t.Sum, t.Type.Scale)
+	}
+	return showNumber(t.Sum, t.Type.Scale) + " " + t.Type.Unit
+}
 
 func showNumber(n scalar.Number, places int) string {
 	if n.IsEmpty() {

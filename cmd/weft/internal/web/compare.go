@@ -47,10 +47,10 @@ type comparedCell struct {
 
 func (s *site) compare(r *http.Request) (*compareView, error) {
 	h, err := s.heading(r, "compare")
-	v := &compareView{heading: h, form: newForm(r)}
 	if err != nil || h.Status != extracts.Completed {
-		return v, err
+		return &compareView{heading: h}, err
 	}
+	v := &compareView{heading: h, form: newForm(r, h.Header())}
 	after, err := h.Alone()
 	if err != nil {
 		return nil, err
@@ -61,7 +61,7 @@ func (s *site) compare(r *http.Request) (*compareView, error) {
 		}
 	}
 	keys := v.values["key"]
-	v.Keys, v.Keyed = choices(after.Header.Names(), keys...), len(keys) > 0
+	v.Keys, v.Keyed = choices(v.Names, keys...), len(keys) > 0
 	before, err := s.History(v.Before)
 	if v.Problem = err; err != nil {
 		return v, nil

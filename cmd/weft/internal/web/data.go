@@ -14,11 +14,10 @@ import (
 	"github.com/weft/weft/internal/engine"
 )
 
-const (
-	columnsPerPage = 50
-	// A table of more bytes than this is added up only if the reader asks, so that it opens at once.
-	maxBytesToAddUp = 1 << 30
-)
+const columnsPerPage = 50
+
+// A table of more bytes than this is added up only if the reader asks, so that it opens at once. Tests lower it.
+var maxBytesToAddUp int64 = 1 << 30
 
 // sheet is the rows of an extract or a history that fit a query.
 type sheet struct {
@@ -73,10 +72,10 @@ type dataView struct {
 
 func (s *site) data(r *http.Request) (*dataView, error) {
 	h, err := s.heading(r, "data")
-	v := &dataView{heading: h, sheet: sheet{form: newForm(r), Table: h.Address}}
 	if err != nil || h.Status != extracts.Completed {
-		return v, err
+		return &dataView{heading: h}, err
 	}
+	v := &dataView{h, sheet{form: newForm(r, h.Header()), Table: h.Address}}
 	table, err := h.Alone()
 	if err != nil {
 		return nil, err
@@ -97,7 +96,7 @@ func (s *site) history(r *http.Request) (*historyView, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &historyView{m, sheet{form: newForm(r), Table: m.Name, Origins: m.view.HistoryRule() != nil}}
+	v := &historyView{m, sheet{form: newForm(r, table.Header), Table: m.Name, Origins: m.view.HistoryRule() != nil}}
 	return v, s.fillSheet(r, &v.sheet, table)
 }
 

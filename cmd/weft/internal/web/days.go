@@ -42,14 +42,14 @@ type pullRow struct {
 	Data, Compare string
 }
 
-type figure struct{ Value, Change string }
+type figure struct{ Name, Value, Change string }
 
 func (s *site) days(r *http.Request) (*daysView, error) {
 	m, table, err := s.openHistory(r)
 	if err != nil {
 		return nil, err
 	}
-	v := &daysView{Stream: m, form: newForm(r)}
+	v := &daysView{Stream: m, form: newForm(r, table.Header)}
 	if table.By == "" {
 		if v.By == "" {
 			err := s.read(r, readTime, func(run *engine.Run) (err error) {
@@ -61,7 +61,7 @@ func (s *site) days(r *http.Request) (*daysView, error) {
 			}
 			v.values.Set("by", v.By)
 		}
-		if v.Dates = choices(table.Header.Names(), v.By); v.By == "" {
+		if v.Dates = choices(v.Names, v.By); v.By == "" {
 			return v, nil
 		}
 	}
@@ -176,7 +176,10 @@ func (v *daysView) listPulls(pulls []explore.Pull, names []string, by string) {
 			}
 		}
 		for k, total := range now {
-			f := figure{Value: showTotal(total)}
+			f := figure{Name: "Rows", Value: showTotal(total)}
+			if k > 0 {
+				f.Name = v.Measures[k-1].Name
+			}
 			if last != nil {
 				change, _ := total.Sum.Sub(last[k].Sum) // empty if it has too many digits
 				f.Change = signed(showNumber(change, total.Type.Scale))

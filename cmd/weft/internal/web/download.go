@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/explore"
@@ -48,12 +49,15 @@ func (s *site) finish(d *download, err error) {
 
 // workbook sends all the rows of a view. Those of a history come with their extracts.
 func (s *site) workbook(w http.ResponseWriter, r *http.Request) {
-	asked, f := r.PathValue("address"), newForm(r)
+	asked := r.PathValue("address")
 	table, err := s.table(asked)
 	if err != nil {
 		s.fail(w, err)
 		return
 	}
+	// A reader who stops reading must not keep a place among the readers.
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(downloadTime + readTime))
+	f := newForm(r, table.Header)
 	d := &download{to: w, name: strings.ReplaceAll(asked, "/", "-") + ".xlsx"}
 	err = s.read(r, downloadTime, func(run *engine.Run) error {
 		selection, err := explore.Select(table, f.Query, s.Zone)
