@@ -25,6 +25,7 @@ type Plan struct {
 	tables    subtable.Set
 	bindings  []*binding
 	steps     []*step
+	shown     int // how many steps have a report
 	tags      map[string]bool
 	readsMeta bool
 
@@ -76,6 +77,9 @@ func (p *Plan) add(b *binding, call *spec.Call) {
 	s := &step{binding: b, call: call, number: len(p.steps)}
 	p.steps, p.tables.Statement = append(p.steps, s), s.number
 	if call != nil {
+		if s.position = -1; call.Spec != passSpec {
+			s.position, p.shown = p.shown, p.shown+1
+		}
 		p.bindStep(s)
 		return
 	}
@@ -92,6 +96,9 @@ func (p *Plan) bindStep(s *step) {
 	p.tables.Statement = s.number
 	s.report = s.newReport()
 	c := s.Context(s.call, s.report)
+	if asked := p.env.Unmatched; asked != nil && asked.Step == s.position {
+		c.Unmatched = asked
+	}
 	options, routing := c.Decode()
 	if instruction.NoRows {
 		if s.finished = true; options != nil {

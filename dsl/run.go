@@ -25,6 +25,8 @@ type Env struct {
 
 	// Observe, if set, is called for each step that gives rows. What it returns sees them, and must not change them.
 	Observe func(step *spec.Report, header table.Header) table.Visit
+	// Unmatched, if set, asks a join for its unmatched keys.
+	Unmatched *spec.UnmatchedKeys
 	// Waiting, if set, hears from [Script.Check] of each stream that has no extract to use yet.
 	Waiting func(error)
 	// AnyParam makes [Script.Check] pass a parameter that is not set.

@@ -21,6 +21,8 @@ type step struct {
 	call   *spec.Call
 	number int
 	report *spec.Report
+	// position is that of its report among those of the run, or -1.
+	position int
 	// from is the table that it reads, node is what the instruction made of that, and table is where that goes.
 	from, node *plan.Node
 	table      *subtable.Table

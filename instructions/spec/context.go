@@ -28,6 +28,7 @@ type Binding struct {
 	Tags map[string]bool
 
 	grown growingHeader
+	read  map[*Node]extracts.Used
 }
 
 // Full reports whether there are as many faults as will be reported.
@@ -44,6 +45,8 @@ type Context struct {
 	Scope *expression.Scope
 	// Report is the step's part of the run's report.
 	Report *Report
+	// Unmatched is set if a join of this step is asked for its unmatched keys.
+	Unmatched *UnmatchedKeys
 
 	binding *Binding
 	call    *Call

@@ -46,6 +46,15 @@ type JoinSide struct {
 	Samples [][]string `json:"unmatched_samples,omitempty"`
 }
 
+// UnmatchedKeys asks one join of a run for the key of each row that has no partner. That makes the join slower.
+type UnmatchedKeys struct {
+	// Step is the position of the step's report, and Join that of the join within it.
+	Step, Join int
+	// Left and Right get a key as it was compared, as a line of CSV that is valid only during the call. They are called
+	// from several cores at once. A key with an empty cell is left out, unless such keys match.
+	Left, Right func(key string)
+}
+
 // Lines returns the report as text.
 func (r JoinReport) Lines() []string {
 	title := fmt.Sprintf("%s join with %s", r.How, r.With)

@@ -41,6 +41,9 @@ func (o *options) Bind(c *spec.Context, in *spec.Node) *spec.Node {
 			// After the first right side, the left's keys have been checked, and may rightly have been repeated.
 			checksLeftKeys: turn == 0 && o.Relation.leftIsUnique() && !o.How.byInterval(),
 		}
+		if c.Unmatched != nil && c.Unmatched.Join == turn {
+			p.unmatched = c.Unmatched
+		}
 		if o.RightSelect.IsSet() {
 			p.where = c.Condition(p.right.header, o.RightSelect)
 		}

@@ -38,10 +38,14 @@ func (o outcome) text() string {
 	return strings.Join(lines, " ")
 }
 
-func execute(limits engine.Limits, script string, left engine.Rows, rights streams) (o outcome, err error) {
+func execute(limits engine.Limits, script string, left engine.Rows, rights streams) (outcome, error) {
+	return executeAsking(nil, limits, script, left, rights)
+}
+
+func executeAsking(keys *spec.UnmatchedKeys, limits engine.Limits, script string, left engine.Rows, rights streams) (o outcome, err error) {
 	run := engine.NewRun(context.Background(), limits)
 	defer run.Close()
-	env := dsl.Env{Catalog: rights, Zone: time.FixedZone("", 3600)}
+	env := dsl.Env{Catalog: rights, Zone: time.FixedZone("", 3600), Unmatched: keys}
 	result, err := dsl.Parse("test.weft", script).Run((*table.Run)(run), handle.Of(left), env, func(s table.Stream) (err error) {
 		o.header = s.Header.Names()
 		o.rows, err = engine.Collect(run, handle.Rows(s))

@@ -134,7 +134,7 @@ func (p *pieces) maxPairs() int { return 2 * max(len(p.heads), p.x.run.BatchRows
 
 // sampleUnmatchedFrom samples the paired rows, from first on, whose keys are not on the right.
 func (p *pieces) sampleUnmatchedFrom(first int) {
-	for row := first; row < p.row && len(p.counts.leftSamples) < maxSamples; row++ {
+	for row := first; row < p.row && (len(p.counts.leftSamples) < maxSamples || p.x.unmatched != nil); row++ {
 		if p.heads[row] == nil {
 			p.sampleUnmatched(row)
 		}
@@ -142,6 +142,9 @@ func (p *pieces) sampleUnmatchedFrom(first int) {
 }
 
 func (p *pieces) sampleUnmatched(row int) {
+	if p.x.unmatched != nil && (!p.keys.IsEmpty(row) || p.x.NullKeys == matchNulls) {
+		p.x.unmatched.Left(p.keys.Forms[row])
+	}
 	if len(p.counts.leftSamples) < maxSamples && !p.keys.IsEmpty(row) {
 		p.counts.leftSamples = addSample(p.counts.leftSamples, p.b, p.keys.Forms[row])
 	}

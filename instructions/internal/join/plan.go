@@ -22,6 +22,8 @@ type plan struct {
 	*options
 	zone   *time.Location
 	report *spec.Report
+	// unmatched is nil unless someone asks for every unmatched key.
+	unmatched *spec.UnmatchedKeys
 
 	left, right side
 	rightName   string

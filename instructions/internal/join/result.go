@@ -86,7 +86,13 @@ func (x *execution) finishRight(right *rightSide, ordered bool, visit engine.Vis
 				counts.rightSamples = addSample(counts.rightSamples, b, unmatched[i].form())
 			}
 		}
-		if !x.How.keepsUnmatchedRight() && len(counts.rightSamples) == maxSamples {
+		if x.unmatched != nil {
+			for _, e := range unmatched {
+				if !e.is(emptyKey) {
+					x.unmatched.Right(e.form())
+				}
+			}
+		} else if !x.How.keepsUnmatchedRight() && len(counts.rightSamples) == maxSamples {
 			return errSampled
 		}
 		if !x.How.keepsUnmatchedRight() || b.Len == 0 {

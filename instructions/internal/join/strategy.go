@@ -73,6 +73,8 @@ func (x *execution) choose(left, right engine.Rows, ranges []columnRanges) (chos
 		obstacle = "the result needs every right row"
 	case x.Relation.rightIsUnique() && !x.How.byInterval():
 		obstacle = "relation checks every right row"
+	case x.unmatched != nil:
+		obstacle = "every unmatched key is counted"
 	case len(x.left.keys) == 0:
 		obstacle = "there are no keys"
 	}

@@ -127,20 +127,20 @@ onload = () => {
 			scripts: page.scripts.length,
 			ran: view.ran,
 			styled: view.getComputedStyle(page.body).margin == "0px",
-			overflows: page.documentElement.scrollWidth > view.innerWidth,
+			overflows: seen[frame.getAttribute("src")]?.overflows || page.documentElement.scrollWidth > view.innerWidth,
 		};
 	}
 	document.body.textContent = JSON.stringify(seen);
 };
 </script>`
 
-// browse opens pages in frames as narrow as a phone, so that one start of the browser sees them all.
+// browse opens pages in frames of a desktop's and a phone's width, so that one start of the browser sees them all.
 func browse(t *testing.T, chromium string, mux *http.ServeMux, paths []string) map[string]sight {
 	t.Helper()
 	mux.HandleFunc("/inspector", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "<html>", inspector)
 		for _, path := range paths {
-			fmt.Fprintf(w, `<iframe width="400" src="%s"></iframe>`, html.EscapeString(path))
+			fmt.Fprintf(w, `<iframe width="1280" src="%s"></iframe><iframe width="390" src="%[1]s"></iframe>`, html.EscapeString(path))
 		}
 	})
 	server := httptest.NewServer(mux)

@@ -53,6 +53,7 @@ func Handler(p *project.Project, o Options) http.Handler {
 	mux.Handle("GET /extracts/{address...}", view(s, "run", s.run))
 	mux.Handle("GET /lineage/{address...}", view(s, "lineage", s.lineage))
 	s.routeBrowsing(mux)
+	s.routeTracing(mux)
 	mux.Handle("GET /static/{file}", http.FileServerFS(files))
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { s.fail(w, errNoPage) })
 	return secured(mux)

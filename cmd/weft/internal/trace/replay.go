@@ -1,0 +1,83 @@
+// Package trace answers questions about a stored extract from its recorded scripts and inputs: which statements made
+// a column, and which keys a join left unmatched. It changes nothing.
+package trace
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/dsl"
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
+)
+
+// replay is the run that made an extract, ready to be bound or run again.
+type replay struct {
+	*extracts.Extract
+	scripts  []*dsl.Script
+	snapshot *extracts.Snapshot
+	env      dsl.Env
+}
+
+func newReplay(library *extracts.Library, x *extracts.Extract) (*replay, error) {
+	zone, err := time.LoadLocation(x.Recipe.Timezone)
+	if mount, mounted := strings.CutSuffix(mountOf(x), "/"); mounted && err == nil {
+		library, err = library.Mounts[mount]()
+	}
+	if err != nil {
+		return nil, err
+	}
+	snapshot := library.Snapshot(nil)
+	snapshot.Stream, snapshot.Number, snapshot.Date = x.Stream, x.Number, x.Date.In(zone)
+	snapshot.Replay(x.Inputs)
+	env := dsl.Env{Catalog: snapshot, Params: x.Recipe.Params, Meta: project.Meta(&x.Manifest, zone), Zone: zone}
+	return &replay{x, project.Recorded(x.Recipe.Scripts), snapshot, env}, nil
+}
+
+// mountOf returns what this project writes before the names in an extract's manifest: "MOUNT/", or nothing.
+func mountOf(x *extracts.Extract) string { return strings.TrimSuffix(x.KnownAs(), x.Stream) }
+
+// withInput calls use with the rows that the scripts started from.
+func (r *replay) withInput(ctx context.Context, limits engine.Limits, use func(engine.Rows) error) error {
+	if from, computed := project.StartOf(&r.Manifest); computed {
+		history, err := r.snapshot.From(from)
+		if err != nil {
+			return err
+		}
+		return use(history.Rows(false))
+	}
+	kept, err := r.OpenReceived()
+	if err != nil {
+		return err
+	}
+	defer kept.Close()
+	file, err := format.OpenReaderContext(ctx, r.Received.Name, kept, r.Recipe.Read, limits)
+	if errors.Is(err, format.ErrNoRecords) {
+		return use(engine.Empty(engine.NewHeader(r.FileColumns...)))
+	}
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return use(file.Stream())
+}
+
+// bind returns the plan. It opens the received file only if the manifest is too old to name its columns.
+func (r *replay) bind(ctx context.Context) (plan *dsl.Plan, err error) {
+	// An input that is gone is an error here, not a stream that is still to be fetched.
+	var gone error
+	r.env.Waiting = func(err error) { gone = err }
+	if r.FileColumns != nil {
+		plan, err = dsl.Bind(r.scripts, engine.NewHeader(r.FileColumns...), r.env)
+	} else {
+		err = r.withInput(ctx, engine.Limits{}, func(rows engine.Rows) (err error) {
+			plan, err = dsl.Bind(r.scripts, rows.Header, r.env)
+			return err
+		})
+	}
+	return plan, errors.Join(err, gone)
+}

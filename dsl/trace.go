@@ -1,0 +1,187 @@
+package dsl
+
+import (
+	"slices"
+
+	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/plan"
+	"github.com/weft/weft/internal/syntax"
+)
+
+// Trace is how a plan makes one column of its result.
+type Trace struct {
+	// Statements are those that make, change or bring the column or one that it comes from, the last one first.
+	Statements []Statement
+	// Sources are the columns from outside the scripts that it comes from.
+	Sources []Source
+}
+
+// Statement is a step of a [Trace].
+type Statement struct {
+	Quotation
+	// Step is the position of its report among those of a run.
+	Step int `json:"step"`
+	// Via has the calls that led to it, if it is in a definition, and the defined functions that it uses.
+	Via   []Quotation `json:"via,omitempty"`
+	Makes []Made      `json:"makes,omitempty"`
+	// Uncertain says that only a run can tell its part in the column, because it is or follows a pivot or sql.
+	// It then has no Makes, and MayUse lists the columns that the trace goes on with.
+	Uncertain bool     `json:"uncertain,omitempty"`
+	MayUse    []string `json:"may_use,omitempty"`
+}
+
+// Quotation is a statement as it is written.
+type Quotation struct {
+	Script string `json:"script"`
+	Line   int    `json:"line"`
+	Text   string `json:"text"`
+}
+
+// Source is a column of an extract that a script reads, or of the input if Extract is zero.
+type Source struct {
+	Extract extracts.Used
+	Column  string
+}
+
+// Trace follows the result's column of this name back through the statements. It reads no row.
+func (p *Plan) Trace(column string) (Trace, error) {
+	t := &tracer{plan: p, wanted: map[int][]plan.Output{}, seen: map[plan.Output]bool{}, files: map[string][]*syntax.Statement{}}
+	if result := p.result.Node; result != nil {
+		position, err := result.Header.Find(column)
+		if err != nil {
+			return Trace{}, err
+		}
+		t.follow(plan.Output{Node: result, Column: position})
+	}
+	for _, s := range slices.Backward(p.steps) {
+		if p.result.Node == nil && s.table != nil && s.table.Node == nil {
+			t.addUncertain(s, column)
+		} else {
+			t.addStep(s)
+		}
+	}
+	return t.Trace, nil
+}
+
+type tracer struct {
+	Trace
+	plan *Plan
+	// wanted has, by step, the columns of its result that are still to be followed.
+	wanted map[int][]plan.Output
+	seen   map[plan.Output]bool
+	files  map[string][]*syntax.Statement
+}
+
+func (t *tracer) follow(c plan.Output) {
+	if t.seen[c] {
+		return
+	}
+	t.seen[c] = true
+	name := c.Node.Header[c.Column].Name
+	if c.Node.Step == inputStep {
+		t.Sources = append(t.Sources, Source{Column: name})
+	} else if used, ok := t.plan.steps[c.Node.Step].ExtractOf(c.Node); ok {
+		t.Sources = append(t.Sources, Source{used, name})
+	} else if len(c.Node.Inputs) > 0 {
+		t.wanted[c.Node.Step] = append(t.wanted[c.Node.Step], c)
+	}
+}
+
+// followThrough follows a column to the edge of its statement, and adds the names that it has there to a list.
+func (t *tracer) followThrough(e *explainer, list *[]string, n *plan.Node, column int) (copied bool) {
+	from, _ := n.Trace(column, e.isOutside)
+	for _, source := range from {
+		t.follow(source)
+	}
+	return e.addSources(list, n, column)
+}
+
+func (t *tracer) addStep(s *step) {
+	e := &explainer{step: s}
+	for _, c := range t.wanted[s.number] {
+		made := &Made{Column: c.Node.Header[c.Column].Name}
+		if copied := t.followThrough(e, &made.From, c.Node, c.Column); !copied || !slices.Equal(made.From, []string{made.Column}) {
+			e.Makes = append(e.Makes, *made)
+		}
+	}
+	if len(e.Makes) > 0 {
+		t.add(s, Statement{Makes: e.Makes})
+	}
+}
+
+// addUncertain adds a step whose columns are not known. The trace goes on with all that a pivot or sql reads. If a step
+// only waits for another table, its input is known, and the trace goes on with the column of the name, if there is one.
+func (t *tracer) addUncertain(s *step, column string) {
+	e, statement := &explainer{step: s}, Statement{Uncertain: true}
+	if s.node != nil {
+		for _, input := range s.node.Inputs {
+			for _, read := range input.Read() {
+				t.followThrough(e, &statement.MayUse, input.Node, read)
+			}
+		}
+	} else if s.from != nil {
+		if position := s.from.Header.Exact(column); position >= 0 {
+			t.followThrough(e, &statement.MayUse, s.from, position)
+		}
+	}
+	t.add(s, statement)
+}
+
+func (t *tracer) add(s *step, statement Statement) {
+	if !s.isShown() {
+		return
+	}
+	statement.Step = s.position
+	var functions []Quotation
+	for at := s.call.At; at.Source != nil; at = at.Source.Call {
+		if t.files[at.Source.Name] == nil {
+			t.files[at.Source.Name] = syntax.Parse(at.Source.Name, at.Source.Text).Statements
+		}
+		written := statementAt(t.files[at.Source.Name], at.Start)
+		if written == nil {
+			continue
+		}
+		if at == s.call.At {
+			statement.Quotation = quote(written)
+		} else {
+			statement.Via = append(statement.Via, quote(written))
+		}
+		for _, argument := range written.Arguments {
+			functions = quoteFunctions(functions, argument.Value, s.script.defined)
+		}
+	}
+	statement.Via = append(statement.Via, functions...)
+	t.Statements = append(t.Statements, statement)
+}
+
+// statementAt returns the call whose name starts at an offset.
+func statementAt(all []*syntax.Statement, offset int32) *syntax.Statement {
+	for _, s := range all {
+		if s.Name != nil && s.Name.At.Start == offset {
+			return s
+		}
+		if inner := statementAt(s.Body, offset); inner != nil {
+			return inner
+		}
+	}
+	return nil
+}
+
+func quote(s *syntax.Statement) Quotation {
+	place := s.Span.Place()
+	return Quotation{place.Script, place.Line, s.Span.Text()}
+}
+
+// quoteFunctions adds the defined functions that a value calls, directly or not, each once.
+func quoteFunctions(list []Quotation, value *syntax.Node, sees definitions) []Quotation {
+	if value == nil {
+		return list
+	}
+	if d := sees[value.Text]; d != nil && value.Kind == syntax.Call && !slices.Contains(list, quote(d.Statement)) {
+		list = quoteFunctions(append(list, quote(d.Statement)), d.Value, d.sees)
+	}
+	for _, argument := range value.Args {
+		list = quoteFunctions(list, argument, sees)
+	}
+	return list
+}
