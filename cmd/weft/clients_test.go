@@ -102,7 +102,8 @@ ok      tests/captured
 1 passed
 $ echo 'dune = { currency = "USD" }' >> weft.toml && weft fetch dune_meta inbox/bolt/meta/2026-01-07.json -q && weft status
 all is up to date
+$ echo '{"data": [{"date_start": "2026-01-07", "campaign_name": "us_x", "spend": "1"}]}' > idle.json && weft fetch dune_meta idle.json -q
 $ weft export ads | grep -c dune
-6
+7
 `))
 }
