@@ -238,3 +238,124 @@ done:
 	MOVQ AX, marks+48(FP)
 	VZEROUPPER
 	RET
+
+// These are a quote, a backslash, the last control character, the bit that makes a square bracket curly, and { and }.
+DATA jsonBytes<>+0(SB)/4, $0x22222222
+DATA jsonBytes<>+4(SB)/4, $0x5c5c5c5c
+DATA jsonBytes<>+8(SB)/4, $0x1f1f1f1f
+DATA jsonBytes<>+12(SB)/4, $0x20202020
+DATA jsonBytes<>+16(SB)/4, $0x7b7b7b7b
+DATA jsonBytes<>+20(SB)/4, $0x7d7d7d7d
+GLOBL jsonBytes<>(SB), RODATA|NOPTR, $24
+
+// EITHER marks the bytes of a register that equal those of one of two others.
+#define EITHER(bytes, one, other, to) \
+	VPCMPEQB bytes, one, Y10;  \
+	VPCMPEQB bytes, other, to; \
+	VPOR     Y10, to, to
+
+// RESULT keeps the marks in Y2 and Y3 that are the text's.
+#define RESULT(to) \
+	GATHER(AX);  \
+	SHRQ CX, AX; \
+	ANDQ R8, AX; \
+	MOVQ AX, to
+
+// func jsonAVX2(text string) (quotes, escapes, brackets uint64)
+TEXT ·jsonAVX2(SB), NOSPLIT, $0-40
+	MOVQ text_base+0(FP), SI
+
+	// DX is how many bytes the text lacks of a word, and R8 marks those that it has.
+	MOVQ    $const_wordSize, DX
+	XORL    AX, AX
+	SUBQ    text_len+8(FP), DX
+	CMOVQLT AX, DX
+	MOVQ    DX, CX
+	MOVQ    $-1, R8
+	SHRQ    CX, R8
+
+	// Near the end of a page, the word is read CX bytes early, so that it ends where the text does.
+	MOVL    SI, BX
+	ANDL    $4095, BX
+	CMPL    BX, $(4096-const_wordSize)
+	JHI     early
+	XORL    CX, CX
+	JMP     load
+
+early:
+	SUBQ CX, SI
+
+load:
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+
+	VPBROADCASTD jsonBytes<>+0(SB), Y4
+	VPCMPEQB     Y0, Y4, Y2
+	VPCMPEQB     Y1, Y4, Y3
+	RESULT(quotes+16(FP))
+
+	VPBROADCASTD jsonBytes<>+4(SB), Y4
+	VPBROADCASTD jsonBytes<>+8(SB), Y5
+	VPMINUB      Y0, Y5, Y6
+	VPMINUB      Y1, Y5, Y7
+	EITHER(Y0, Y4, Y6, Y2)
+	EITHER(Y1, Y4, Y7, Y3)
+	RESULT(escapes+24(FP))
+
+	VPBROADCASTD jsonBytes<>+12(SB), Y4
+	VPBROADCASTD jsonBytes<>+16(SB), Y5
+	VPBROADCASTD jsonBytes<>+20(SB), Y6
+	VPOR         Y0, Y4, Y0
+	VPOR         Y1, Y4, Y1
+	EITHER(Y0, Y5, Y6, Y2)
+	EITHER(Y1, Y5, Y6, Y3)
+	RESULT(brackets+32(FP))
+	VZEROUPPER
+	RET
+
+// The 16 bytes from n on are a shuffle that drops n bytes at the start, and adds zeros at the end.
+DATA slide<>+0(SB)/8, $0x0706050403020100
+DATA slide<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA slide<>+16(SB)/8, $-1
+DATA slide<>+24(SB)/8, $-1
+GLOBL slide<>(SB), RODATA|NOPTR, $32
+
+// HALVE writes X0 at DI without the quotes at odd offsets, and moves DI past it.
+#define HALVE \
+	VPCMPEQB  X0, X4, X1;         \
+	VPACKSSWB X5, X1, X1;         \
+	VPMOVMSKB X1, AX;             \
+	POPCNTL   AX, BX;             \
+	SHLL      $4, AX;             \
+	VPSHUFB   (R8)(AX*1), X0, X0; \
+	VMOVDQU   X0, (DI);           \
+	ADDQ      $16, DI;            \
+	SUBQ      BX, DI
+
+// func halveQuotesAVX2(dst []byte, text string) int
+TEXT ·halveQuotesAVX2(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  text_base+24(FP), SI
+	MOVQ  text_len+32(FP), CX
+	LEAQ  -16(SI)(CX*1), CX
+	LEAQ  ·quoteShuffles(SB), R8
+	SPLAT($0x22, X4, X4)
+	VPXOR X5, X5, X5
+
+whole:
+	VMOVDQU (SI), X0
+	HALVE
+	ADDQ    $16, SI
+	CMPQ    SI, CX
+	JLS     whole
+
+	// The rest is the text's last 16 bytes, less the SI that have been copied.
+	SUBQ    CX, SI
+	LEAQ    slide<>(SB), DX
+	VMOVDQU (CX), X0
+	VPSHUFB (DX)(SI*1), X0, X0
+	HALVE
+	SUBQ    SI, DI
+	SUBQ    dst_base+0(FP), DI
+	MOVQ    DI, ret+40(FP)
+	RET

@@ -9,26 +9,21 @@ import (
 	"github.com/weft/weft/internal/engine/groupby"
 	"github.com/weft/weft/internal/engine/orderby"
 	"github.com/weft/weft/internal/expression"
-	"github.com/weft/weft/internal/mem"
 )
 
 // sequence works out the calls of a window that depend on a row's neighbours.
 //
 // Only their arguments are sorted, by group and then in the window's order, each row with its number. A [scan] walks
-// through them and adds the results to a second sorter, under the row's number. That brings them back into the order
-// of the input.
+// through them and adds the results to a [rowResults], which brings them back into the order of the input.
 type sequence struct {
 	*Window
 	groups *groupby.Groups
 	calls  []orderedCall
 
-	counts             groupby.PerGroup[int] // of rows
-	added              int                   // guarded by the turn of counts
-	arguments, results *orderby.Sorter
-
-	inOrder  *orderby.Sorted // the results
-	turn     engine.Turn     // guards attached
-	attached int
+	counts    groupby.PerGroup[int] // of rows
+	added     int                   // guarded by the turn of counts
+	arguments *orderby.Sorter
+	results   *rowResults
 }
 
 type orderedCall struct {
@@ -50,12 +45,13 @@ func (s *sequence) start() {
 		}
 	}
 	s.arguments = orderby.NewSorter(s.groups.Run(), make(engine.Header, width))
-	s.results = orderby.NewSorter(s.groups.Run(), make(engine.Header, len(s.calls)))
 }
 
 func (s *sequence) free() {
 	s.arguments.Free()
-	s.results.Free()
+	if s.results != nil {
+		s.results.free()
+	}
 }
 
 func (s *sequence) add(rows *groupby.Rows, all []values, order []string) error {
@@ -103,6 +99,7 @@ func (s *sequence) finish() error {
 		return err
 	}
 	run := s.groups.Run()
+	s.results = newRowResults(run, s.added, len(s.calls))
 	readers, size := make([]*reader, run.Workers), min(sorted.BatchRows(), run.BatchRows())
 	group, position := 0, 0
 	err = run.Produce(nil, func(a *engine.Arena) (engine.Task, error) {
@@ -125,7 +122,7 @@ func (s *sequence) finish() error {
 	})
 	s.arguments.Free()
 	if err == nil {
-		s.inOrder, err = s.results.Sorted()
+		err = s.results.seal()
 	}
 	return err
 }
@@ -144,13 +141,12 @@ func (s *sequence) scan(a *engine.Arena, r *reader, group int) error {
 			return err
 		}
 		rows := here.chunk
-		groups, keys := engine.MakeDirty[stretch](a, rows.Len), engine.MakeDirty[string](a, rows.Len)
+		groups, numbers := engine.MakeDirty[stretch](a, rows.Len), engine.MakeDirty[int](a, rows.Len)
 		for row, record := range rows.records {
 			if lo+row == bounds.hi {
 				bounds, group = stretch{bounds.hi, bounds.hi + s.counts.At(group)}, group+1
 			}
-			groups[row] = bounds
-			keys[row] = mem.View(binary.BigEndian.AppendUint64(a.Bytes(8)[:0], *record.Word(rowNumberWord)))
+			groups[row], numbers[row] = bounds, int(*record.Word(rowNumberWord))
 		}
 		out := engine.NewBatch(a, rows.Len)
 		for _, scan := range scans {
@@ -160,7 +156,7 @@ func (s *sequence) scan(a *engine.Arena, r *reader, group int) error {
 			}
 			out.Add(column)
 		}
-		if err := s.results.Add(out, keys); err != nil {
+		if err := s.results.add(out, numbers); err != nil {
 			return err
 		}
 	}
@@ -172,20 +168,9 @@ func (s *sequence) attach(b *engine.Batch, columns []engine.Column) error {
 	if len(s.calls) == 0 {
 		return nil
 	}
-	var first int
-	err := s.turn.Do(b, func() error {
-		first, s.attached = s.attached, s.attached+b.Len
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	records, err := s.inOrder.Range(b.Arena, first, first+b.Len)
-	if err != nil {
-		return err
-	}
-	for i, column := range s.inOrder.Batch(b.Arena, records).Columns {
+	results, err := s.results.next(b)
+	for i, column := range results {
 		columns[s.calls[i].index] = column
 	}
-	return nil
+	return err
 }

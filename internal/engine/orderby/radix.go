@@ -193,7 +193,7 @@ func (buf sortedBuffer) setPrefixes(entries []entry, layout *prefixLayout) {
 // capacity of stack.
 func (s span) sortPrefixes(stack []int) {
 	if len(s.entries) <= fewEntries {
-		slices.SortStableFunc(s.entries, func(x, y entry) int { return cmp.Compare(x.prefix, y.prefix) })
+		insertionSort(s.entries)
 		return
 	}
 	varying := varyingBits(s.entries, s.entries[0].prefix)
@@ -217,6 +217,16 @@ func (s span) sortPrefixes(stack []int) {
 			s.slice(lo, hi).sortPrefixes(next[len(next):])
 		}
 		lo = hi
+	}
+}
+
+// insertionSort is a stable sort by prefix, without the call for each comparison that package slices would make.
+func insertionSort(entries []entry) {
+	for i, e := range entries {
+		for ; i > 0 && entries[i-1].prefix > e.prefix; i-- {
+			entries[i] = entries[i-1]
+		}
+		entries[i] = e
 	}
 }
 

@@ -58,6 +58,9 @@ func (s *Sorted) BatchRows() int {
 
 // Range returns the records from position lo up to hi.
 func (s *Sorted) Range(a *engine.Arena, lo, hi int) ([]*spill.Record, error) {
+	if lo == hi {
+		return nil, nil
+	}
 	if s.starts == nil {
 		return fetch(s.buffer, a, s.entries[lo:hi]), nil
 	}
