@@ -56,9 +56,15 @@ func (s *Selection) Page(run *engine.Run, columns []int, offset, count int) (*Pa
 		if from, to := max(offset-passed, 0), min(offset+count-passed, b.Len); from < to {
 			page.Rows = append(page.Rows, s.copyRows(b.Slice(from, to), columns)...)
 		}
-		passed += b.Len
+		// A sort has added up all rows before it gives the first.
+		if passed += b.Len; s.sort >= 0 && passed >= offset+count {
+			return engine.ErrEnough
+		}
 		return nil
 	}))
+	if errors.Is(err, engine.ErrEnough) {
+		err = nil
+	}
 	page.Summary = sums.summary()
 	return page, err
 }
