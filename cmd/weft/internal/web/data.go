@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 
@@ -63,6 +64,8 @@ type singleRow struct {
 type singleField struct {
 	Name []span
 	Cell shownCell
+	// Trace leads to the statements that made the column, if the row's extract has it.
+	Trace string
 }
 
 type dataView struct {
@@ -186,13 +189,18 @@ func (s *site) fillSingle(v *sheet, table *extracts.History, load func(columns [
 		return fmt.Errorf("there is no row %d among %s", n, count(page.Count, "row"))
 	}
 	row := &singleRow{Number: int(n), Back: v.With("page", strconv.Itoa(int(n-1)/pageSize+1)), From: table.Newest}
-	for c, cell := range page.Rows[0].Cells {
-		row.Fields = append(row.Fields, singleField{spans(v.Names[c]), shownCell{Spans: spans(cell.Text), Reading: cell.Reading}})
-	}
 	if v.Origins {
 		if row.From, err = s.Extract(page.Rows[0].Extract); err != nil {
 			return err
 		}
+	}
+	own := row.From.Header()
+	for c, cell := range page.Rows[0].Cells {
+		field := singleField{Name: spans(v.Names[c]), Cell: shownCell{Spans: spans(cell.Text), Reading: cell.Reading}}
+		if own.Exact(v.Names[c]) >= 0 {
+			field.Trace = link("columns", address(row.From.Name, row.From.Revision)) + "?name=" + url.QueryEscape(v.Names[c])
+		}
+		row.Fields = append(row.Fields, field)
 	}
 	v.Single = row
 	return nil
