@@ -2,8 +2,11 @@ package extracts
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Ref names an extract of a store.
@@ -139,11 +142,117 @@ func (l *lineage) dependants(of Ref) []Ref {
 	return found
 }
 
-// Dependants returns the extracts that were built from one.
-func (s *Store) Dependants(of Ref) ([]Ref, error) {
-	l, err := s.lineage()
+// Reader is one revision of an extract that was built from another.
+type Reader struct {
+	Ref
+	Revision int
+	Date     time.Time
+	// Replaced says that the extract has a later revision.
+	Replaced bool
+}
+
+// Address returns STREAM@N.R.
+func (r Reader) Address() string { return fmt.Sprintf("%s.%d", r.Ref, r.Revision) }
+
+// Readers returns the revisions in x's own store that read exactly this revision of it, by stream and then newest first.
+// What is damaged hides nothing else: the error names it, and comes with the readers that were found.
+func (x *Extract) Readers() ([]Reader, error) {
+	if x.Status == Failed {
+		return nil, nil // a range of numbers may pass over it
+	}
+	streams, err := x.store.Streams()
+	var found []Reader
+	problems := []error{err}
+	for _, stream := range streams {
+		some, err := x.readersIn(stream)
+		found, problems = append(found, some...), append(problems, err)
+	}
+	return found, errors.Join(problems...)
+}
+
+func (x *Extract) readersIn(stream string) (found []Reader, err error) {
+	view, err := x.store.View(stream)
 	if err != nil {
 		return nil, err
 	}
-	return l.dependants(of), nil
+	var candidates []*record
+	problems := []error{view.walk(func(r *record) {
+		if !r.Deleted && contains(r.BuiltFrom, Ref{x.stream, x.Number}) {
+			candidates = append(candidates, r)
+		}
+	}, nil)}
+	slices.SortFunc(candidates, func(a, b *record) int { return NewestFirst(a.Entry, b.Entry) })
+	for _, r := range candidates {
+		for revision := r.Revision; revision > 0; revision-- {
+			reader, err := view.Extract(r.Number, revision)
+			var read bool
+			if err == nil {
+				read, err = reader.hasRead(x)
+			}
+			if problems = append(problems, err); read {
+				found = append(found, Reader{Ref{stream, r.Number}, revision, reader.Date, revision < r.Revision})
+			}
+		}
+	}
+	return found, errors.Join(problems...)
+}
+
+func (x *Extract) hasRead(other *Extract) (bool, error) {
+	isOther := func(u Used) bool { return u.Number == other.Number && u.Revision == other.Revision }
+	for _, in := range x.Inputs {
+		if in.Stream != other.stream {
+			continue
+		}
+		if slices.ContainsFunc(in.Extracts, isOther) {
+			return true, nil
+		}
+		if in.Span != nil && (x.stream != other.stream || x.Number != other.Number) {
+			if has, err := other.isInSpan(in); has || err != nil {
+				return has, err
+			}
+		}
+	}
+	return false, nil
+}
+
+// isInSpan reports whether this revision is among those that an input's span stands for.
+func (x *Extract) isInSpan(in Input) (bool, error) {
+	if !slices.ContainsFunc(in.Span.Numbers, func(r [2]int) bool { return r[0] <= x.Number && x.Number <= r[1] }) {
+		return false, nil
+	}
+	then, err := x.store.openJournalAt(x.stream, in.Span.Journal)
+	if err != nil {
+		return false, err
+	}
+	r, err := then.last(x.Number, 0)
+	if r == nil {
+		return false, err
+	}
+	_, admitted := in.Choice.filter().Admits(r.Tags)
+	newest := Entry{Number: in.Extracts[0].Number, Date: in.Extracts[0].Date}
+	return admitted && r.Revision == x.Revision && NewestFirst(r.Entry, newest) >= 0, nil
+}
+
+// Sources returns the revisions that one of x's inputs gave it, newest first. Unlike [Input.Extracts], it has all those
+// of a span. If they cannot be found any more, it returns the listed one with the error.
+func (x *Extract) Sources(in Input) ([]Used, error) {
+	if in.Span == nil || strings.Contains(in.Stream, mountSeparator) {
+		return in.Extracts, nil
+	}
+	view, err := x.store.View(in.Stream)
+	if err != nil {
+		return in.Extracts, err
+	}
+	without := 0
+	if in.Stream == x.stream {
+		without = x.Number
+	}
+	layers, err := view.recall(in, without)
+	all := slices.Clone(in.Extracts)
+	for _, r := range slices.Backward(layers) {
+		if r.Number != all[0].Number {
+			all = append(all, r.used(in.Stream, x.Date, "read along with "+all[0].Name))
+		}
+	}
+	return all, err
 }

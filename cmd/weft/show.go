@@ -38,9 +38,13 @@ func (a *app) showCommand() *cobra.Command {
 // shownExtract is what `weft show --json` writes.
 type shownExtract struct {
 	extracts.Manifest
-	Folder    string     `json:"folder"`
-	WentInto  []string   `json:"went_into,omitempty"`
-	FirstRows [][]string `json:"first_rows,omitempty"`
+	Folder string `json:"folder"`
+	// WentInto has the extracts that read this revision, and Readers the revisions of them that did.
+	WentInto []string `json:"went_into,omitempty"`
+	Readers  []string `json:"went_into_revisions,omitempty"`
+	// Unsearched says which damaged streams or extracts may hide further readers.
+	Unsearched string     `json:"unsearched,omitempty"`
+	FirstRows  [][]string `json:"first_rows,omitempty"`
 }
 
 func (a *app) show(ctx context.Context, p *project.Project, address string, rows int) error {
@@ -55,11 +59,7 @@ func (a *app) show(ctx context.Context, p *project.Project, address string, rows
 		}
 	}
 	if p.Streams[x.KnownAs()] != nil {
-		dependants, err := p.Library.Store.Dependants(extracts.Ref{Stream: x.Stream, Number: x.Number})
-		if err != nil {
-			return err
-		}
-		shown.WentInto = names(dependants)
+		shown.findReaders(x)
 	}
 	if a.json {
 		return a.printJSON(shown)
@@ -71,6 +71,16 @@ func (a *app) show(ctx context.Context, p *project.Project, address string, rows
 		return nil
 	}
 	return shown.printBody(a.stdout)
+}
+
+func (s *shownExtract) findReaders(x *extracts.Extract) {
+	readers, err := x.Readers()
+	for _, r := range readers {
+		s.WentInto, s.Readers = append(s.WentInto, r.String()), append(s.Readers, r.Address())
+	}
+	if s.WentInto = slices.Compact(s.WentInto); err != nil {
+		s.Unsearched = err.Error()
+	}
 }
 
 func (s *shownExtract) printFacts(out *terminal.Output, zone *time.Location) {
@@ -99,7 +109,8 @@ func (s *shownExtract) printFacts(out *terminal.Output, zone *time.Location) {
 	fact("scripts", scripts...)
 	fact("params", params...)
 	fact("built from", s.inputs()...)
-	fact("went into", s.WentInto...)
+	fact("went into", s.Readers...)
+	fact("unsearched", strings.Split(s.Unsearched, "\n")...)
 	fact("folder", s.Folder)
 }
 
@@ -108,8 +119,12 @@ func (s *shownExtract) inputs() []string {
 	seen := map[string]bool{}
 	for _, input := range s.Inputs {
 		for _, used := range input.Extracts {
-			if !seen[used.Name] {
-				all, seen[used.Name] = append(all, fmt.Sprintf("%s (revision %d)", used.Name, used.Revision)), true
+			text := fmt.Sprintf("%s (revision %d)", used.Name, used.Revision)
+			if input.Span != nil && input.Span.Count > 1 {
+				text += " and " + phrase.Count(input.Span.Count-1, "earlier extract")
+			}
+			if !seen[text] {
+				all, seen[text] = append(all, text), true
 			}
 		}
 	}

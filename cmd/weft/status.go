@@ -42,7 +42,7 @@ func (a *app) printAttention(items []status.Item) error {
 			remedies = append(remedies, "\n  "+item.Remedy)
 		}
 		color := terminal.Yellow
-		if item.Kind == status.Failed {
+		if item.Kind == status.Failed || item.Kind == status.Broken {
 			color = terminal.Red
 		}
 		if !a.json {

@@ -41,7 +41,7 @@ func (s *Scheduler) Metrics(w http.ResponseWriter, _ *http.Request) {
 	}
 	oneIf := map[bool]float64{true: 1}
 	gauge("weft_healthy").Set(oneIf[s.health() == nil])
-	gauge("weft_project_loaded").Set(oneIf[!s.reloadFailed.Load()])
+	gauge("weft_project_loaded").Set(oneIf[s.ReloadError() == nil])
 	for name := range l.streams {
 		for _, state := range agenda.States() {
 			gauge("weft_slots", "stream", name, "state", string(state))

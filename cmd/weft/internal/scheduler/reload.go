@@ -23,11 +23,19 @@ func (s *Scheduler) reloadIfEdited() {
 	if err == nil {
 		err = s.load(*p)
 	}
-	if s.reloadFailed.Store(err != nil); err != nil {
+	if s.reloadError.Store(&err); err != nil {
 		s.Log.Error("cannot reload the project, and go on with it as it was", "error", err)
 	} else {
 		s.Log.Info("reloaded the project")
 	}
+}
+
+// ReloadError says why the project's files, as they are now, are not in force. It is nil if they are.
+func (s *Scheduler) ReloadError() error {
+	if err := s.reloadError.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 func (s *Scheduler) load(p project.Project) error {

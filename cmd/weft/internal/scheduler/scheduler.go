@@ -58,11 +58,12 @@ type Scheduler struct {
 	alerts   *alert.Monitor
 	alertDue chan struct{} // asks for alerts to be sent
 
-	layout       atomic.Pointer[layout]
-	reloadFailed atomic.Bool
-	lastPlan     atomic.Pointer[plan] // of the last round that succeeded
-	lastErrors   sync.Map             // by log message
-	slotEnded    chan struct{}        // asks for a refresh
+	layout      atomic.Pointer[layout]
+	reloadError atomic.Pointer[error] // of the last edit
+	cutOff      atomic.Bool           // the last round failed
+	lastPlan    atomic.Pointer[plan]  // of the last round that succeeded
+	lastErrors  sync.Map              // by log message
+	slotEnded   chan struct{}         // asks for a refresh
 
 	// Only the goroutine of the rounds uses these.
 	ticks                    int
@@ -100,15 +101,17 @@ func (s *Scheduler) Queue() string { return s.queue.name }
 
 // Slots returns the slots that have come and are not done, and each stream's next.
 func (s *Scheduler) Slots(context.Context) ([]agenda.Slot, error) {
-	if err := s.health(); err != nil {
-		return nil, err
+	if s.cutOff.Load() || s.health() != nil {
+		return nil, errNoQueue
 	}
 	return slices.Clone(s.lastPlan.Load().open), nil
 }
 
+var errNoQueue = errors.New("the scheduler cannot reach its queue; see its log")
+
 func (s *Scheduler) health() error {
 	if last := s.lastPlan.Load(); last == nil || time.Since(last.applied) > s.timing.unhealthyAfter {
-		return errors.New("the scheduler cannot reach its queue; see its log")
+		return errNoQueue
 	}
 	return nil
 }
@@ -164,7 +167,7 @@ func (s *Scheduler) round(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute) // or a lost connection would stop the rounds for good
 	defer cancel()
 	l, previous := s.layout.Load(), s.lastPlan.Load()
-	p := &plan{layout: l, history: l.history(), restarted: previous == nil, reloadFailed: s.reloadFailed.Load()}
+	p := &plan{layout: l, history: l.history(), restarted: previous == nil, reloadFailed: s.ReloadError() != nil}
 	err := s.queue.locked(ctx, s.queue.name, func(tx *sql.Tx) error {
 		jobs, err := s.queue.jobs(ctx, tx)
 		if err != nil {
@@ -180,7 +183,7 @@ func (s *Scheduler) round(ctx context.Context) error {
 	if errors.Is(err, rivertype.ErrJobRunning) {
 		return s.round(ctx) // River has begun a retry that the plan meant to remove
 	}
-	if err != nil {
+	if s.cutOff.Store(err != nil); err != nil {
 		s.firstSeen = nil // live workers may have been cut off just as long
 		return err
 	}

@@ -31,7 +31,7 @@ func (s *Scheduler) refreshAndPrune(ctx context.Context) {
 		s.logOnce(ctx, "cannot refresh", err)
 
 		// An edit that could not be loaded may have raised keep_days.
-		if s.reloadFailed.Load() || time.Since(pruned) < pruneTicks*s.timing.tick {
+		if s.ReloadError() != nil || time.Since(pruned) < pruneTicks*s.timing.tick {
 			return
 		}
 		pruned = time.Now()

@@ -75,7 +75,7 @@ func (w *worker) Work(ctx context.Context, j *river.Job[arguments]) error {
 	w.counter("weft_fetches_total", "stream", s.Name, "result", "error").Inc()
 	var ended output
 	_, ended.Stored = err.(*fetch.ExportError) //nolint:errorlint // joined with another, it would not be the only one
-	if !w.reloadFailed.Load() {                // or else the wrong edit may be the cause, and undoing it must retry the slot
+	if w.ReloadError() == nil {                // or else the wrong edit may be the cause, and undoing it must retry the slot
 		ended.Fingerprint = fingerprint(l.history(), s, at)
 	}
 	return errors.Join(river.RecordOutput(ctx, ended), w.failure(log, j, err))

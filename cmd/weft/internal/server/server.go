@@ -66,7 +66,8 @@ func Run(ctx context.Context, p *project.Project, o Options) error {
 	private, public := http.NewServeMux(), http.NewServeMux()
 	private.Handle("GET /metrics", metrics)
 	private.Handle("/", web.RequireToken(token, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		web.Handler(s.Project(), web.Options{Schedule: s.Slots}).ServeHTTP(w, r) // the project changes with each edit
+		// The project changes with each edit.
+		web.Handler(s.Project(), web.Options{Schedule: s.Slots, ReloadError: s.ReloadError()}).ServeHTTP(w, r)
 	})))
 	public.HandleFunc("GET /healthz", s.Health)
 	if web.IsLoopback(address) {

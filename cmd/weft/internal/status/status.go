@@ -2,6 +2,7 @@
 package status
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,6 +23,8 @@ type Kind string
 const (
 	// Failed is a fetch or a result that has failed, or a stream that cannot be read.
 	Failed Kind = "failed"
+	// Broken is a stream with a script that cannot be read or has an error, so that its next run will fail.
+	Broken Kind = "broken"
 	// Retrying is a slot that has failed and will be tried again.
 	Retrying Kind = "retrying"
 	// Waiting is a result or a slot that lacks an input.
@@ -98,7 +101,7 @@ func Check(p *project.Project, o Options) ([]Item, error) {
 		if len(o.Streams) > 0 && !slices.Contains(o.Streams, name) {
 			continue
 		}
-		c := checker{Project: p, Options: o, name: name}
+		c := checker{Project: p, Options: o, name: name, graph: graph}
 		if err := c.check(backlog.New(p, graph, o.Slots)); err != nil {
 			c.add(Item{Kind: Failed, Why: err.Error()})
 		}
@@ -112,6 +115,7 @@ type checker struct {
 	*project.Project
 	Options
 	name  string
+	graph *project.Graph
 	view  *extracts.View
 	items []Item
 }
@@ -150,6 +154,8 @@ func (c *checker) check(survey *backlog.Survey) (err error) {
 			}
 		}
 	}
+	c.scripts(stream)
+	c.failedInputs()
 	c.slots(tasks)
 	if err := c.overdue(); err != nil {
 		return err
@@ -190,6 +196,34 @@ func (c *checker) task(t backlog.Task) error {
 	}
 	c.add(item)
 	return nil
+}
+
+func (c *checker) scripts(stream *backlog.Stream) {
+	err := stream.Unreadable
+	for _, script := range stream.Scripts {
+		err = cmp.Or(err, script.Err())
+	}
+	if err != nil && !slices.ContainsFunc(c.items, func(i Item) bool { return strings.Contains(i.Why, err.Error()) }) {
+		c.add(Item{Kind: Broken, Why: err.Error(), Remedy: "mend the script; until then its runs fail, and readers get the old extracts"})
+	}
+}
+
+// failedInputs adds the computed streams behind a computed one whose newest result has failed. Its own result agrees
+// with theirs, and so is neither due nor stale, yet it lacks what has been fetched since.
+func (c *checker) failedInputs() {
+	computed := func(name string) bool { return c.Project.Streams[name].Computed() }
+	if !computed(c.name) {
+		return
+	}
+	for _, name := range c.graph.Upstream(c.name, computed) {
+		view, err := c.Library.View(name)
+		if err != nil || !computed(name) {
+			continue // one that cannot be read has an item of its own
+		}
+		if last, _ := view.LatestAttempt(); last != nil && last.HasFailed() {
+			c.add(Item{Kind: Waiting, Date: last.Date.In(c.Zone), Why: "it waits for " + extracts.Name(name, last.Number) + ", which has failed"})
+		}
+	}
 }
 
 // slots adds what only the scheduler knows, since a source that gives no file stores nothing.

@@ -55,11 +55,17 @@ func newHostileSample(t *testing.T) *sample {
 	return s
 }
 
-func TestInBrowser(t *testing.T) {
+func needChromium(t *testing.T) string {
+	t.Helper()
 	chromium, err := exec.LookPath("chromium")
 	if err != nil || testing.Short() {
 		t.Skip("this needs chromium on PATH, and no -short")
 	}
+	return chromium
+}
+
+func TestInBrowser(t *testing.T) {
+	chromium := needChromium(t)
 	query := url.QueryEscape(hostile)
 	texts := map[string]string{
 		"/":                                   hostile + " tag",
@@ -143,6 +149,12 @@ func browse(t *testing.T, chromium string, mux *http.ServeMux, paths []string) m
 			fmt.Fprintf(w, `<iframe width="1280" src="%s"></iframe><iframe width="390" src="%[1]s"></iframe>`, html.EscapeString(path))
 		}
 	})
+	return report[map[string]sight](t, chromium, mux)
+}
+
+// report returns the JSON that /inspector leaves in its body.
+func report[T any](t *testing.T, chromium string, mux *http.ServeMux) (seen T) {
+	t.Helper()
 	server := httptest.NewServer(mux)
 	defer server.Close()
 
@@ -158,7 +170,6 @@ func browse(t *testing.T, chromium string, mux *http.ServeMux, paths []string) m
 	dom, err := exec.CommandContext(ctx, chromium, append(flags, server.URL+"/inspector")...).Output()
 	must(t, err)
 	_, body, _ := strings.Cut(string(dom), "<body>")
-	var seen map[string]sight
 	if err := json.Unmarshal([]byte(words(body)), &seen); err != nil {
 		t.Fatalf("%v in %s", err, dom)
 	}

@@ -11,25 +11,32 @@ import (
 	"github.com/weft/weft/extracts"
 )
 
-// The plot's place in the view box of templates/pictures.html.
+// Across a chart, places are in percent, so that it fits any width and its text keeps its size. Down, they are in pixels,
+// as in templates/pictures.html.
 const (
-	halfWidth, fullWidth    = 576, 1200
-	leftMargin, rightMargin = 64, 44
-	plotTop, plotBottom     = 12, 168
-	dateLabelWidth          = 92
-	lineColours             = 6
+	plotTop, plotBottom = 12, 168
+	// dateLabelGap suits half a wide screen. On a narrower one, the style sheet hides every other label.
+	dateLabelGap = 18
+	lineColours  = 6
 )
 
 // chart is a line chart over the dates of some extracts.
 type chart struct {
 	Title         string
-	Width         float64
 	Levels, Dates []tick
 	Lines         []*line
 	Failures      []point
+	// Strips has one for each extract.
+	Strips []strip
 
-	xs  []float64 // one for each extract
 	top float64
+}
+
+// strip is the part of a chart that is nearer to one extract than to any other. It takes the clicks, since points overlap.
+type strip struct {
+	X, Left, Width float64
+	Link, Name     string
+	Values         []string
 }
 
 type tick struct {
@@ -43,10 +50,7 @@ type line struct {
 	Points []point
 }
 
-type point struct {
-	X, Y          float64
-	Link, Caption string
-}
+type point struct{ X, Y float64 }
 
 // axis goes from 0 up in equal steps.
 type axis struct {
@@ -75,40 +79,51 @@ func shortCount(v float64) string {
 	return strings.Replace(humanize.SIWithDigits(v, 1, ""), " ", "", 1)
 }
 
-// newChart takes at least one extract, newest first.
-func newChart(title string, rows []extractRow, zone *time.Location, y axis) *chart {
-	c := &chart{Title: title, Width: fullWidth, top: y.step * float64(y.steps)}
-	if anyJoin(rows) {
-		c.Width = halfWidth // rows and rates stand side by side
-	}
-	c.xs = placeDates(rows, leftMargin, c.Right())
+// newChart takes at least one extract, newest first. It ends at the newest one's date, or else today.
+func (s *site) newChart(title string, rows []extractRow, end time.Time, y axis) *chart {
+	c := &chart{Title: title, top: y.step * float64(y.steps)}
 	for i := range y.steps + 1 {
 		value := y.step * float64(i)
 		c.Levels = append(c.Levels, tick{c.height(value), y.label(value)})
 	}
-	layout := dateLayout(rows[0].Date.Sub(rows[len(rows)-1].Date))
+	if end.After(rows[0].Date) {
+		c.Dates = append(c.Dates, tick{100, "today"})
+	}
+	xs, layout := placeDates(rows, end), dateLayout(end.Sub(rows[len(rows)-1].Date))
 	for i, row := range rows {
-		if n := len(c.Dates); n == 0 || c.Dates[n-1].At-c.xs[i] >= dateLabelWidth {
-			c.Dates = append(c.Dates, tick{c.xs[i], row.Date.In(zone).Format(layout)})
+		if n := len(c.Dates); n == 0 || c.Dates[n-1].At-xs[i] >= dateLabelGap {
+			c.Dates = append(c.Dates, tick{xs[i], row.Date.In(s.Zone).Format(layout)})
 		}
+		const reach = 3 // beyond the first and the last point
+		left, right := xs[i]-reach, xs[i]+reach
+		if i+1 < len(xs) {
+			left = hundredths((xs[i+1] + xs[i]) / 2)
+		}
+		if i > 0 {
+			right = c.Strips[i-1].Left
+		}
+		c.Strips = append(c.Strips, strip{
+			X: xs[i], Left: left, Width: hundredths(right - left), Link: link("extracts", row.Name), Name: row.Name + ", " + s.date(row.Date),
+		})
 	}
 	return c
 }
 
-// Right is where the plot ends.
-func (c *chart) Right() float64 { return c.Width - rightMargin }
-
-// placeDates places extracts by their dates, so that a gap shows. If all have one date, it spaces them evenly.
-func placeDates(rows []extractRow, left, right float64) []float64 {
-	newest := rows[0].Date.Unix()
-	span := newest - rows[len(rows)-1].Date.Unix()
+// placeDates places extracts by their dates, so that a gap shows. It then moves apart those that are too close to tell.
+func placeDates(rows []extractRow, end time.Time) []float64 {
+	last := len(rows) - 1
+	span, gap := end.Unix()-rows[last].Date.Unix(), min(2, 50/float64(len(rows)))
 	xs := make([]float64, len(rows))
 	for i, row := range rows {
-		back := (float64(i) + 0.5) / float64(len(rows))
-		if span > 0 {
-			back = float64(newest-row.Date.Unix()) / float64(span)
+		if xs[i] = 100 - 100*(float64(i)+0.5)/float64(len(rows)); span > 0 {
+			xs[i] = 100 - 100*float64(end.Unix()-row.Date.Unix())/float64(span)
 		}
-		xs[i] = tenths(right - back*(right-left))
+		if i > 0 {
+			xs[i] = min(xs[i], xs[i-1]-gap)
+		}
+	}
+	for i := range xs {
+		xs[i] = hundredths(max(xs[i], float64(last-i)*gap))
 	}
 	return xs
 }
@@ -128,13 +143,16 @@ func dateLayout(span time.Duration) string {
 
 func tenths(v float64) float64 { return math.Round(v*10) / 10 }
 
+func hundredths(v float64) float64 { return math.Round(v*100) / 100 }
+
 func (c *chart) height(value float64) float64 {
 	return tenths(plotBottom - value/c.top*(plotBottom-plotTop))
 }
 
-// point is a value of the extract at position i.
-func (c *chart) point(i int, value float64, row extractRow, caption string) point {
-	return point{c.xs[i], c.height(value), link("extracts", row.Name), caption}
+// point places a value of the extract at position i, and adds its caption to that extract's strip.
+func (c *chart) point(i int, value float64, caption string) point {
+	c.Strips[i].Values = append(c.Strips[i].Values, caption)
+	return point{c.Strips[i].X, c.height(value)}
 }
 
 // add extends the line of this name, or starts it.

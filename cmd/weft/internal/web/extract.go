@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/status"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/instructions/spec"
 )
@@ -54,6 +55,9 @@ func (s *site) heading(r *http.Request, tab string) (heading, error) {
 	return h, nil
 }
 
+// IsReplaced reports whether the extract has a later revision.
+func (h heading) IsReplaced() bool { return h.Revision < len(h.Revisions) }
+
 // local returns inputs by the names that they have in this project. A mounted extract knows them by its own.
 func (h heading) local(inputs []extracts.Used) []extracts.Used {
 	renamed := slices.Clone(inputs)
@@ -66,6 +70,8 @@ func (h heading) local(inputs []extracts.Used) []extracts.Used {
 type runView struct {
 	heading
 	Reports []stepView
+	// Items are what `weft status` lists for this extract, if this is its newest revision.
+	Items []status.Item
 }
 
 type stepView struct {
@@ -83,6 +89,15 @@ func (s *site) run(r *http.Request) (*runView, error) {
 	}
 	steps, err := project.Steps(&h.Manifest)
 	v := &runView{heading: h}
+	if h.Status == extracts.Completed && !h.IsReplaced() {
+		own, _ := s.summaries(r.Context(), []string{h.Of}) // the stream's page has the error
+		for _, item := range own[0].Items {
+			if slices.Contains(item.Extracts, h.Number) {
+				item.Extracts = []int{h.Number}
+				v.Items = append(v.Items, item)
+			}
+		}
+	}
 	for _, step := range steps {
 		source := slices.IndexFunc(h.Recipe.Scripts, func(script extracts.Script) bool { return script.Name == step.Script })
 		shown := min(len(step.Extracts), maxExtractsOfStep)
@@ -94,9 +109,11 @@ func (s *site) run(r *http.Request) (*runView, error) {
 type lineageView struct {
 	heading
 	BuiltFrom paged[extracts.Used]
-	WentInto  paged[extracts.Ref]
+	WentInto  paged[extracts.Reader]
 	// Mounted extracts do not know their readers.
 	Mounted bool
+	// Unlisted and Unsearched say why one of the two lists may lack something.
+	Unlisted, Unsearched error
 }
 
 func (s *site) lineage(r *http.Request) (*lineageView, error) {
@@ -104,15 +121,20 @@ func (s *site) lineage(r *http.Request) (*lineageView, error) {
 	if err != nil {
 		return nil, err
 	}
+	v := &lineageView{heading: h, Mounted: h.Of != h.Stream}
 	var inputs []extracts.Used
 	for _, input := range h.Inputs {
-		inputs = append(inputs, h.local(input.Extracts)...)
+		used, err := h.Sources(input)
+		if used = h.local(used); input.Span != nil && input.Span.Count > 1 {
+			used[0].Why = "the newest of " + count(input.Span.Count, "extract") + " that were read as one table"
+		}
+		inputs, v.Unlisted = append(inputs, used...), errors.Join(v.Unlisted, err)
 	}
-	v := &lineageView{heading: h, BuiltFrom: paginate(r, "from", "extract", inputs, pageSize), Mounted: h.Of != h.Stream}
-	if v.Mounted {
-		return v, nil
+	v.BuiltFrom = paginate(r, "from", "extract", inputs, pageSize)
+	var readers []extracts.Reader
+	if !v.Mounted {
+		readers, v.Unsearched = h.Readers()
 	}
-	dependants, err := s.Library.Store.Dependants(extracts.Ref{Stream: h.Of, Number: h.Number})
-	v.WentInto = paginate(r, "into", "extract", dependants, pageSize)
-	return v, err
+	v.WentInto = paginate(r, "into", "revision", readers, pageSize)
+	return v, nil
 }

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/weft/weft/cmd/weft/internal/agenda"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/web/layout"
 )
@@ -15,7 +14,6 @@ const (
 	boxHeight, rowPitch   = 32, 44
 	columnGap, margin     = 72, 4
 	runeWidth, boxPadding = 7.3, 40
-	maxLabelRunes         = 32
 )
 
 func linksOf(g *project.Graph) []layout.Edge {
@@ -39,7 +37,6 @@ type drawing struct {
 
 type box struct {
 	*summary
-	Label       string
 	X, Y, Width float64
 	Current     bool
 	// Curves are drawn again, on top, while the pointer is on the box.
@@ -62,23 +59,28 @@ func (s *site) wholeGraph(r *http.Request) (*graphView, error) {
 	if err != nil {
 		return nil, err
 	}
-	slots, err := s.slots(r.Context())
+	all, err := s.summaries(r.Context(), s.Names())
 	links := linksOf(graph)
-	alone := slices.DeleteFunc(s.Names(), func(name string) bool {
-		return slices.ContainsFunc(links, func(l layout.Edge) bool { return l.From == name || l.To == name })
+	alone := slices.DeleteFunc(slices.Clone(all), func(m *summary) bool {
+		return slices.ContainsFunc(links, func(l layout.Edge) bool { return l.From == m.Name || l.To == m.Name })
 	})
-	return &graphView{s.draw(links, graph.Order, slots, ""), s.summaries(alone, slots)}, err
+	return &graphView{s.draw(links, graph.Order, all, ""), alone}, err
 }
 
-// draw lays links out from left to right. Order has the project's own streams, each after those that it reads.
-func (s *site) draw(links []layout.Edge, order []string, slots []agenda.Slot, current string) []*drawing {
+// draw lays links out from left to right. Order has the project's own streams, each after those that it reads, and
+// known has the summaries of those that are linked.
+func (s *site) draw(links []layout.Edge, order []string, known []*summary, current string) []*drawing {
 	var drawings []*drawing
 	for _, group := range layout.Arrange(links, order) {
 		d, boxes := new(drawing), map[string]*box{}
 		for _, node := range group.Nodes {
-			label := cut(node.Name, maxLabelRunes)
-			boxes[node.Name] = &box{summary: s.summary(node.Name, slots), Label: label, Current: node.Name == current}
-			d.Boxes = append(d.Boxes, boxes[node.Name])
+			b := &box{Current: node.Name == current}
+			if i := slices.IndexFunc(known, func(m *summary) bool { return m.Name == node.Name }); i >= 0 {
+				b.summary = known[i]
+			} else {
+				b.summary = s.summary(node.Name, nil)
+			}
+			d.Boxes, boxes[node.Name] = append(d.Boxes, b), b
 		}
 		columns := d.place(group)
 		for _, route := range group.Routes {
@@ -96,8 +98,8 @@ type grid []struct{ left, right float64 }
 
 func (d *drawing) place(group layout.Group) grid {
 	widths := make([]float64, group.Columns)
-	for i, node := range group.Nodes {
-		widths[node.Column] = max(widths[node.Column], float64(len([]rune(d.Boxes[i].Label)))*runeWidth+boxPadding)
+	for _, node := range group.Nodes {
+		widths[node.Column] = max(widths[node.Column], float64(len([]rune(node.Name)))*runeWidth+boxPadding)
 	}
 	columns, left := make(grid, group.Columns), float64(margin)
 	for i, width := range widths {

@@ -21,7 +21,7 @@ type overviewView struct {
 	Total, Troubled int
 	Streams         []overviewRow
 	Drawings        []*drawing
-	// Problem is an error of the schedule or the graph. The streams are still listed.
+	// Problem is an error of the graph. The streams are still listed.
 	Problem error
 }
 
@@ -33,9 +33,8 @@ type overviewRow struct {
 }
 
 func (s *site) overview(r *http.Request) (*overviewView, error) {
-	slots, slotsErr := s.slots(r.Context())
-	all := s.summaries(s.Library.Names(), slots)
-	v := &overviewView{Search: r.FormValue("q"), Total: len(all)}
+	all, problem := s.summaries(r.Context(), s.Library.Names())
+	v := &overviewView{Search: r.FormValue("q"), Total: len(all), Problem: problem}
 	var troubled, calm []overviewRow
 	for _, m := range all {
 		row := overviewRow{summary: m}
@@ -50,11 +49,9 @@ func (s *site) overview(r *http.Request) (*overviewView, error) {
 	}
 	v.Troubled = len(troubled)
 	v.Streams = slices.DeleteFunc(append(troubled, calm...), func(row overviewRow) bool { return !matches(row.Name, v.Search) })
-	graph, graphErr := s.Graph()
-	if graphErr == nil && len(all) <= maxStreamsInOverviewGraph {
-		v.Drawings = s.draw(linksOf(graph), graph.Order, slots, "")
+	if graph, err := s.Graph(); err == nil && len(all) <= maxStreamsInOverviewGraph {
+		v.Drawings = s.draw(linksOf(graph), graph.Order, all, "")
 	}
-	v.Problem = cmp.Or(slotsErr, graphErr)
 	return v, nil
 }
 
@@ -68,7 +65,8 @@ func (row *overviewRow) load() error {
 		return err
 	}
 	joins, err := row.joins(row.Latest.Number)
-	if len(joins) > 0 {
+	// An anti join is there to find rows without a partner.
+	if joins = slices.DeleteFunc(joins, func(join spec.JoinReport) bool { return join.How == "anti" }); len(joins) > 0 {
 		row.Weakest = new(slices.MinFunc(joins, func(a, b spec.JoinReport) int {
 			return cmp.Compare(rateOf(a.Left), rateOf(b.Left))
 		}))

@@ -13,10 +13,10 @@ func (s *site) isAhead(slot agenda.Slot) bool {
 	return slot.State == agenda.Due && slot.At.After(s.Now())
 }
 
-// slots returns the slots, the most worrying first, and then the oldest.
-func (s *site) slots(ctx context.Context) ([]agenda.Slot, error) {
+// slots returns the slots, the most worrying first, and then the oldest. If they are not known, a notice says so.
+func (s *site) slots(ctx context.Context) (slots []agenda.Slot, known bool) {
 	if s.Schedule == nil {
-		return nil, nil
+		return nil, true
 	}
 	slots, err := s.Schedule(ctx)
 	worry := func(slot agenda.Slot) int {
@@ -24,21 +24,21 @@ func (s *site) slots(ctx context.Context) ([]agenda.Slot, error) {
 	}
 	return slices.SortedFunc(slices.Values(slots), func(a, b agenda.Slot) int {
 		return cmp.Or(worry(b)-worry(a), a.At.Compare(b.At), cmp.Compare(a.Stream, b.Stream))
-	}), err
+	}), err == nil
 }
 
 type scheduleView struct {
 	Slots   paged[agenda.Slot]
+	Known   bool
 	Streams []*summary
+	Problem error
 }
 
 func (s *site) schedule(r *http.Request) (*scheduleView, error) {
-	slots, err := s.slots(r.Context())
-	if err != nil {
-		return nil, err
-	}
+	slots, known := s.slots(r.Context())
 	scheduled := slices.DeleteFunc(s.Names(), func(name string) bool { return s.Streams[name].Schedule == "" })
-	v := &scheduleView{Streams: s.summaries(scheduled, slots)}
+	v := &scheduleView{Known: known}
+	v.Streams, v.Problem = s.summaries(r.Context(), scheduled)
 	v.Slots = paginate(r, "page", "slot", slices.DeleteFunc(slots, s.isAhead), pageSize)
 	return v, nil
 }

@@ -1,12 +1,14 @@
 package web
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
+	"github.com/weft/weft/cmd/weft/internal/status"
 	"github.com/weft/weft/cmd/weft/internal/web/layout"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/instructions/spec"
@@ -26,11 +28,10 @@ type streamView struct {
 	Total, Failed int
 	Extracts      paged[extractRow]
 	Rows, Rates   *chart
-	// Failure is the newest extract, if that failed.
-	Failure    *extracts.Extract
-	FirstSlots []agenda.Slot
-	Neighbours []*drawing
-	Unfolded   bool
+	Tags          []tagCount
+	FirstSlots    []agenda.Slot
+	Neighbours    []*drawing
+	Unfolded      bool
 	// Problem is an error that does not keep the extracts from being listed.
 	Problem error
 }
@@ -43,29 +44,56 @@ type extractRow struct {
 	Err error
 }
 
+// tagCount is a tag, and how many of a stream's extracts have it.
+type tagCount struct {
+	Name  string
+	Count int
+}
+
 func (s *site) stream(r *http.Request) (*streamView, error) {
-	slots, slotsErr := s.slots(r.Context())
-	m := s.summary(r.PathValue("name"), slots)
+	name := r.PathValue("name")
+	names := []string{name}
+	var near []layout.Edge
+	var order []string
+	if graph, err := s.Graph(); err == nil {
+		near = slices.DeleteFunc(linksOf(graph), func(l layout.Edge) bool { return l.From != name && l.To != name })
+		order = graph.Order
+	}
+	for _, l := range near {
+		names = append(names, l.From, l.To)
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	all, problem := s.summaries(r.Context(), names)
+	m := all[slices.Index(names, name)]
 	if m.Err != nil {
 		return nil, m.Err
 	}
-	v := &streamView{summary: m, Tag: r.FormValue("tag"), Only: extracts.Status(r.FormValue("status"))}
+	v := &streamView{summary: m, Tag: r.FormValue("tag"), Only: extracts.Status(r.FormValue("status")), Problem: problem}
 	if err := v.listExtracts(r); err != nil {
 		return nil, err
 	}
-	v.Rows, v.Rates = s.rowChart(v.Extracts.Items), s.rateChart(v.Extracts.Items)
+	if rows := v.Extracts.Items; len(rows) > 0 {
+		end := rows[0].Date.In(s.Zone)
+		if now := s.Now().In(s.Zone); v.Extracts.Pager.Start == 0 && now.Format(time.DateOnly) > end.Format(time.DateOnly) {
+			end = now // so that a stream that has stopped shows it
+		}
+		v.Rows, v.Rates = s.rowChart(rows, end), s.rateChart(rows, end)
+	}
 	v.FirstSlots = m.Slots[:min(len(m.Slots), maxSlotsOfStream)]
-	var failureErr error
-	if m.Attempt != nil && m.Attempt.Status == extracts.Failed {
-		v.Failure, failureErr = m.view.Extract(m.Attempt.Number, 0)
-	}
-	graph, graphErr := s.Graph()
-	if graphErr == nil {
-		near := slices.DeleteFunc(linksOf(graph), func(l layout.Edge) bool { return l.From != m.Name && l.To != m.Name })
-		v.Neighbours, v.Unfolded = s.draw(near, graph.Order, slots, m.Name), len(near) <= maxLinksUnfolded
-	}
-	v.Problem = cmp.Or(slotsErr, failureErr, graphErr)
+	v.Neighbours, v.Unfolded = s.draw(near, order, all, name), len(near) <= maxLinksUnfolded
 	return v, nil
+}
+
+// Destination returns the status of one of the stream's exports.
+func (v *streamView) Destination(to fmt.Stringer) string {
+	switch {
+	case slices.ContainsFunc(v.Items, func(item status.Item) bool { return item.To == to.String() }):
+		return string(status.NotExported)
+	case v.Latest == nil || v.unchecked:
+		return ""
+	}
+	return "exported"
 }
 
 func (v *streamView) listExtracts(r *http.Request) error {
@@ -75,13 +103,20 @@ func (v *streamView) listExtracts(r *http.Request) error {
 	}
 	v.Total = len(entries)
 	var rows []extractRow
+	tagged := map[string]int{}
 	for _, e := range entries {
+		for _, tag := range e.Tags {
+			tagged[tag]++
+		}
 		if e.Status == extracts.Failed {
 			v.Failed++
 		}
 		if (v.Tag == "" || slices.Contains(e.Tags, v.Tag)) && (v.Only == "" || e.Status == v.Only) {
 			rows = append(rows, extractRow{Entry: e, Name: extracts.Name(v.Name, e.Number)})
 		}
+	}
+	for _, tag := range slices.Sorted(maps.Keys(tagged)) {
+		v.Tags = append(v.Tags, tagCount{tag, tagged[tag]})
 	}
 	v.Extracts = paginate(r, "page", "extract", rows, pageSize)
 	for i := range v.Extracts.Items {
@@ -92,48 +127,40 @@ func (v *streamView) listExtracts(r *http.Request) error {
 	return nil
 }
 
-func (s *site) rowChart(rows []extractRow) *chart {
-	if len(rows) == 0 {
-		return nil
-	}
+func (s *site) rowChart(rows []extractRow, end time.Time) *chart {
 	var most int64
 	for _, row := range rows {
 		most = max(most, row.Rows)
 	}
-	c := newChart("Rows over time", rows, s.Zone, countAxis(most))
+	c := s.newChart("Rows over time", rows, end, countAxis(most))
 	for i, row := range slices.Backward(rows) {
 		if row.Status == extracts.Failed {
-			c.Failures = append(c.Failures, c.point(i, 0, row, s.caption(row, "failed")))
+			c.Failures = append(c.Failures, c.point(i, 0, "failed"))
 		} else {
-			c.add("rows", c.point(i, float64(row.Rows), row, s.caption(row, count(row.Rows, "row"))))
+			c.add("rows", c.point(i, float64(row.Rows), count(row.Rows, "row")))
 		}
 	}
 	return c
 }
 
 // rateChart has a line for each join. It knows a join by its right side, because lines move when a script is edited.
-func (s *site) rateChart(rows []extractRow) *chart {
-	if !anyJoin(rows) {
+func (s *site) rateChart(rows []extractRow, end time.Time) *chart {
+	if !slices.ContainsFunc(rows, func(row extractRow) bool { return len(row.Joins) > 0 }) {
 		return nil
 	}
-	c := newChart("Left rows matched, by join", rows, s.Zone, percentAxis())
+	c := s.newChart("Left rows matched, by join", rows, end, percentAxis())
 	for i, row := range slices.Backward(rows) {
 		seen := map[string]int{}
 		for _, join := range row.Joins {
 			name, matched := join.With, rateOf(join.Left)
+			if join.How == "anti" {
+				name += " (anti join)"
+			}
 			if seen[name]++; seen[name] > 1 {
 				name = fmt.Sprintf("%s (%d)", name, seen[name])
 			}
-			c.add(name, c.point(i, float64(matched), row, s.caption(row, fmt.Sprintf("%s matched in %s", matched, name))))
+			c.add(name, c.point(i, float64(matched), fmt.Sprintf("%s matched in %s", matched, name)))
 		}
 	}
 	return c
-}
-
-func anyJoin(rows []extractRow) bool {
-	return slices.ContainsFunc(rows, func(row extractRow) bool { return len(row.Joins) > 0 })
-}
-
-func (s *site) caption(row extractRow, value string) string {
-	return fmt.Sprintf("%s, %s: %s", row.Name, s.date(row.Date), value)
 }

@@ -2,14 +2,16 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
 	"github.com/weft/weft/cmd/weft/internal/config"
+	"github.com/weft/weft/cmd/weft/internal/status"
 	"github.com/weft/weft/extracts"
 )
 
-// summary is how a stream is doing, from the end of its journal alone.
+// summary is how a stream is doing.
 type summary struct {
 	Name string
 	// Settings is nil for a mounted stream.
@@ -19,10 +21,13 @@ type summary struct {
 	// Slots are those whose time has come, and Next is the one after them, if any.
 	Slots []agenda.Slot
 	Next  *agenda.Slot
+	// Items are what `weft status` lists for it, the gravest first. Only [site.summaries] finds them.
+	Items []status.Item
 	// Err says why the stream cannot be read. It is shown in its place, so that the others still are.
 	Err error
 
-	view *extracts.View
+	view      *extracts.View
+	unchecked bool
 }
 
 func (s *site) summary(name string, slots []agenda.Slot) *summary {
@@ -46,20 +51,45 @@ func (s *site) summary(name string, slots []agenda.Slot) *summary {
 	return m
 }
 
-func (s *site) summaries(names []string, slots []agenda.Slot) []*summary {
+// byGravity orders the kinds of items.
+var byGravity = []status.Kind{
+	status.Failed, status.Broken, status.NotExported, status.Retrying, status.Overdue, status.Waiting, status.Surplus,
+	status.Partial, status.Stale, status.Due,
+}
+
+// summaries returns one for each name, with its items. The error says why these are not known, as in a cycle of streams.
+func (s *site) summaries(ctx context.Context, names []string) ([]*summary, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	slots, _ := s.slots(ctx)
+	items, err := status.Check(s.Project, status.Options{Streams: names, Slots: slots})
+	slices.SortStableFunc(items, func(a, b status.Item) int {
+		return cmp.Or(slices.Index(byGravity, a.Kind)-slices.Index(byGravity, b.Kind), b.Date.Compare(a.Date))
+	})
 	all := make([]*summary, len(names))
 	for i, name := range names {
 		all[i] = s.summary(name, slots)
+		for _, item := range items {
+			if item.Stream == name {
+				all[i].Items = append(all[i].Items, item)
+			}
+		}
+		all[i].unchecked = err != nil
 	}
-	return all
+	return all, err
 }
 
-// Status is one word, which is also a class in the style sheet.
+// Status is also a class in the style sheet. A mounted stream has no items, so its last attempt decides.
 func (m *summary) Status() string {
 	switch {
 	case m.Err != nil:
 		return "unreadable"
-	case m.Attempt != nil && m.Attempt.Status == extracts.Failed:
+	case len(m.Items) > 0:
+		return string(m.Items[0].Kind)
+	case m.unchecked:
+		return "unknown"
+	case m.hasFailedElsewhere():
 		return string(extracts.Failed)
 	case len(m.Slots) > 0:
 		return string(m.Slots[0].State)
@@ -69,9 +99,17 @@ func (m *summary) Status() string {
 	return string(extracts.Completed)
 }
 
-func (m *summary) troubled() bool {
-	return slices.Contains([]agenda.State{"unreadable", agenda.Failed, agenda.Retrying, agenda.Waiting}, agenda.State(m.Status()))
+func (m *summary) hasFailedElsewhere() bool {
+	return m.Settings == nil && m.Attempt != nil && m.Attempt.HasFailed()
 }
+
+func (m *summary) troubled() bool { return m.Err != nil || len(m.Items) > 0 || m.hasFailedElsewhere() }
+
+// FirstItems returns as many items as fit in a list of streams.
+func (m *summary) FirstItems() []status.Item { return m.Items[:min(len(m.Items), 3)] }
+
+// IsPulled reports whether the stream's extracts are pulls that are laid over each other.
+func (m *summary) IsPulled() bool { return m.view != nil && m.view.HistoryRule() != nil }
 
 // Origin says what feeds the stream.
 func (m *summary) Origin() string {

@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"net/url"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,9 @@ const maxCellRunes = 300
 func (s *site) functions() template.FuncMap {
 	return template.FuncMap{
 		"project": s.name,
+		"notices": s.notices,
+		"known":   s.isKnown,
+		"fold":    fold,
 		"zone":    s.Zone.String,
 		"date":    s.date,
 		"ago":     func(t time.Time) string { return humanize.RelTime(t, s.Now(), "ago", "from now") },
@@ -56,6 +60,29 @@ func cut(text string, runes int) string {
 		return start + "…"
 	}
 	return text
+}
+
+// folded is a message whose middle is put away if it is long. A traceback has its cause at its end.
+type folded struct {
+	Head, Middle, Tail string
+	Hidden             int
+}
+
+func fold(message any) folded {
+	const head, tail, longestWhole = 1, 3, 7
+	text := strings.TrimRight(fmt.Sprint(message), "\r\n")
+	lines := strings.Split(text, "\n")
+	if len(lines) <= longestWhole {
+		return folded{Head: text}
+	}
+	end := len(lines) - tail
+	return folded{strings.Join(lines[:head], "\n"), strings.Join(lines[head:end], "\n"), strings.Join(lines[end:], "\n"), end - head}
+}
+
+// isKnown reports whether a stream, or that of an extract, is still in the project, and so has a page.
+func (s *site) isKnown(name string) bool {
+	stream, _, _ := strings.Cut(name, "@")
+	return s.Streams[stream] != nil || slices.Contains(s.Library.Names(), stream)
 }
 
 // link returns the path of a view of a stream or an extract.

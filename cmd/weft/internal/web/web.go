@@ -30,6 +30,8 @@ var files embed.FS
 type Options struct {
 	// Schedule, if set, returns the slots that are not committed yet.
 	Schedule func(context.Context) ([]agenda.Slot, error)
+	// ReloadError, if set, says why the project is not that of its files as they are now.
+	ReloadError error
 }
 
 // site is the page of one project.
@@ -103,6 +105,24 @@ func (s *site) render(w http.ResponseWriter, status int, name string, content an
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	_, _ = page.WriteTo(w)
+}
+
+// notice is something that is wrong with the server itself. Every page begins with it.
+type notice struct {
+	Title string
+	Err   error
+}
+
+func (s *site) notices() (all []notice) {
+	if s.ReloadError != nil {
+		all = append(all, notice{"The last edit cannot be loaded, so the old version of the project is still in force.", s.ReloadError})
+	}
+	if s.Schedule != nil {
+		if _, err := s.Schedule(context.Background()); err != nil {
+			all = append(all, notice{"No slot can start, and the open ones are not known.", err})
+		}
+	}
+	return all
 }
 
 func (s *site) name() string { return filepath.Base(s.Dir) }

@@ -19,22 +19,23 @@ import (
 
 func TestOverview(t *testing.T) {
 	s := newShop(t)
-	s.shows("/", "4 streams", "completed 2026-01-01 07:00 1 week ago 4", "2026-01-03 07:00", "4 75%",
+	s.shows("/", "4 streams 1 to look at", "2026-01-03 07:00", "4 75%", "failed sales@2", "completed 2026-01-01 07:00 1 week ago 4",
 		"totals fed by sales", "unused", "empty")
+	s.fetch("sales", 2, "ID,Units\na,1\n")
 	s.hides("/", "to look at")
 	s.shows("/?q=SAL", "4 streams", "Tags sales")
 	s.hides("/?q=SAL", "unused")
 
 	s.fetchFailing("sales", 4, "ID,Units\na,many\n")
 	s.shows("/", "1 to look at", "Tags sales", "failed 2026-01-03 07:00", "prices")
-	s.shows("/streams/sales", "sales@4 failed:", `"many" is not a number`)
+	s.shows("/streams/sales", "failed sales@5", `"many" is not a number`)
 }
 
 func TestStream(t *testing.T) {
 	s := newShop(t)
 	s.shows("/streams/sales", "3, 1 failed",
-		"Rows over time", "sales@1, 2026-01-01 07:00: 2 rows", "sales@3, 2026-01-03 07:00: 4 rows", "sales@2, 2026-01-02 07:00: failed",
-		"Left rows matched", "100% matched in prices", "75% matched in prices",
+		"Rows over time", "today", "sales@3, 2026-01-03 07:00: 4 rows", "sales@2, 2026-01-02 07:00: failed", "07:00: 2 rows",
+		"Left rows matched", "75% matched in prices", "100% matched in prices", "Tags first 1",
 		"sales@3 2026-01-03 07:00 scheduled completed 4 75%", "sales@2 2026-01-02 07:00 scheduled failed", "2 100% first")
 	s.shows("/streams/sales?tag=first", "1 extract", "sales@1")
 	s.hides("/streams/sales?tag=first", "sales@3")
@@ -82,12 +83,14 @@ func TestSchedule(t *testing.T) {
 		agenda.Slot{Stream: "prices", At: day(8), State: agenda.Failed, Attempts: 5, Error: "gave up"})
 	s.shows("/schedule", "3 slots", "failed 5 gave up", "retrying 2 2026-01-12 07:00 no answer", "waiting waits for prices")
 	s.shows("/streams/sales", "waiting", "waits for prices")
-	s.shows("/graph", "prices: failed", "sales: waiting", "totals: completed", "On their own unused")
+	s.shows("/graph", "prices: failed", "sales: failed", "totals: completed", "On their own unused")
 
 	s.page = Handler(s.Project, Options{})
 	s.shows("/schedule", "No slot is due")
 	s.page = Handler(s.Project, Options{Schedule: func(context.Context) ([]agenda.Slot, error) { return nil, errors.New("no queue") }})
 	s.shows("/", "no queue", "sales")
+	s.shows("/graph", "no queue", "sales")
+	s.shows("/schedule", "no queue", "The queue does not answer", "prices")
 }
 
 func TestDataComesInPages(t *testing.T) {
@@ -159,7 +162,7 @@ func TestCycles(t *testing.T) {
 	})
 	s.shows("/graph", "mistyped: unreadable", "b: empty", "a: empty")
 	s = newSample(t, map[string]string{"weft.toml": "streams = { a = { from = 'b' }, b = { from = 'a' } }"})
-	s.shows("/", "form a cycle", "a fed by b", "b fed by a")
+	s.shows("/", "form a cycle", "a fed by b unknown", "b fed by a")
 }
 
 var linkPattern = regexp.MustCompile(`(?:href|src)="([^"]*)"`)
