@@ -136,7 +136,7 @@ func TestMountedExtractsLeadToTheirOwnInputs(t *testing.T) {
 		[streams.prices]
 		[streams.copy]
 		from = "shop/sales"`, newShop(t).Dir)})
-	s.shows("/graph", "shop/sales: completed", "copy: empty")
+	s.shows("/graph", "shop/sales: completed", "copy: due")
 	s.shows("/extracts/shop/sales@3", "Read shop/prices@1")
 	s.shows("/lineage/shop/sales@3", "shop/prices@1", "does not know its readers")
 	s.crawl()
