@@ -15,10 +15,9 @@ import (
 // only the journals, and links to the files that never change.
 func (s *Store) Fork(ctx context.Context, dir string) (*Store, error) {
 	streams, err := s.Streams()
-	fork := *s
-	fork.fs, fork.dir = durable.OnDisk(dir), dir
+	fork := &Store{Histories: s.Histories, Zone: s.Zone, fs: durable.OnDisk(dir), dir: dir}
 	if err != nil || len(streams) == 0 {
-		return &fork, err
+		return fork, err
 	}
 	unlock, err := s.fs.Lock(ctx, ".")
 	if err != nil {
@@ -33,7 +32,7 @@ func (s *Store) Fork(ctx context.Context, dir string) (*Store, error) {
 			return nil, err
 		}
 	}
-	return &fork, nil
+	return fork, nil
 }
 
 func forkStream(from, to string) error {

@@ -88,7 +88,10 @@ func (x *Extract) neededParts(freed freedExtracts, pages map[string]bool) (neede
 			return nil, err
 		}
 		for _, digest := range list.Pages {
-			pages[pageFile(digest)] = pages[pageFile(digest)]
+			// False keeps the page's file, without saying that its parts have been counted.
+			if _, listed := pages[pageFile(digest)]; !listed {
+				pages[pageFile(digest)] = false
+			}
 		}
 		for i := 0; x.Revision == left.Revision && file == left.List && i < len(left.Kept); i++ {
 			needed = append(needed, list.Parts[left.Kept[i]])
