@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 
@@ -186,7 +187,7 @@ func (c *compiler) checkUncalled(d *definition, top *frame) {
 	}
 	scope := c.scope(Env{AnyParam: true})
 	if d.Form == syntax.Function {
-		errs, _ := expression.New(c.value(d.Value, environment{frame: f})).Check(scope).(diagnostic.List)
+		errs, _ := errors.AsType[diagnostic.List](expression.New(c.value(d.Value, environment{frame: f})).Check(scope))
 		c.errors = append(c.errors, errs...)
 		return
 	}

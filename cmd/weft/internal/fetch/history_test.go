@@ -220,7 +220,7 @@ func checkHistoryAgainstModel(t *testing.T, setting string, seed uint64) {
 		case 3:
 			must(0, os.RemoveAll(filepath.Join(p.StoreDir, "ads", "history.cache")))
 		}
-		if err != nil && !(pruned && errors.Is(err, extracts.ErrFreed)) {
+		if err != nil && (!pruned || !errors.Is(err, extracts.ErrFreed)) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		for _, asOf := range []int{today, 2 + r.IntN(14)} {

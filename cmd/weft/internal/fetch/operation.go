@@ -159,7 +159,7 @@ func (op *operation) writeDueExports() {
 			op.export(stream, !askAll)
 			return nil
 		})
-		failures := append(op.sideErrors, err)
+		failures := append(slices.Clip(op.sideErrors), err)
 		op.sideErrors = before
 		for _, failure := range failures {
 			if failure != nil {

@@ -101,17 +101,18 @@ func leavesAChangingFile(p testProject, put func(name, content string)) {
 	put("1/a1.csv", "N\n1\n")
 	listed := must(source.Pull{Dir: p.Dir, Stream: p.Streams["ads"]}.Deliveries(p.t.Context()))
 	put("1/a1.csv", "N\n1\n2\n")
-	_, err := readAll(p, listed[0])
+	err := readAll(p, listed[0])
 	wantError(p.t, err, "still being written")
 }
 
-func readAll(p testProject, d source.Delivery) (int64, error) {
+func readAll(p testProject, d source.Delivery) error {
 	file, err := d.Open(p.t.Context())
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer file.Close()
-	return io.Copy(io.Discard, file)
+	_, err = io.Copy(io.Discard, file)
+	return err
 }
 
 func takesALargeArchive(p testProject, put func(name, content string)) {
@@ -148,7 +149,7 @@ func TestAServerThatFailsIsNoDayWithoutFiles(t *testing.T) {
 		p := newProject(t, fmt.Sprintf("streams.ads = { source = '%s/*.csv', settle = '0s' }", folder.URL))
 		listed := must(source.Pull{Stream: p.Streams["ads"]}.Deliveries(t.Context()))
 		folder.Cut()
-		_, err := readAll(p, listed[0])
+		err := readAll(p, listed[0])
 		if !fetch.IsTransient(err) {
 			t.Errorf("a cut connection gives %v", err)
 		}

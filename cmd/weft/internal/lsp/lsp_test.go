@@ -95,7 +95,7 @@ func TestCompletion(t *testing.T) {
 func TestHover(t *testing.T) {
 	path := newProject(t)
 	for typed, want := range map[string]string{
-		"sel|ect({CTR} > 1)":                                    "Keeps the rows",
+		"s|elect({CTR} > 1)":                                    "Keeps the rows",
 		"select({CTR} > 1, comp|lement = true)":                 "does not hold",
 		"select(upp|er({Campaign}) == 'A')":                     "upper(",
 		"select({Cli|cks} > 100)":                               "cells as they were read\n    \"2.206\" and \"15\"",
@@ -114,7 +114,7 @@ func TestHover(t *testing.T) {
 func TestDefinition(t *testing.T) {
 	path := newProject(t)
 	for typed, want := range map[string]string{
-		"import \"lib.weft\"\ndoub|led(1)":                      "lib.weft:3:4",
+		"import \"lib.weft\"\nd|oubled(1)":                      "lib.weft:3:4",
 		"import \"li|b.weft\"":                                  "lib.weft:0:0",
 		"addfield({😀} = 1, {B} = 2)\nconvert({B} = {|B} + 1)":   "own.weft:0:19",
 		"head(1, into = \"top\")\nhead(1, subtable = \"t|op\")": "own.weft:0:15",
