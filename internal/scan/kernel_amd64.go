@@ -43,7 +43,7 @@ func jsonAVX2(text string) (quotes, escapes, brackets uint64)
 
 func halveQuotes(dst []byte, text string) int {
 	if hasAVX2 && len(text) >= HalvingRoom {
-		return halveQuotesAVX2(dst, text)
+		return halveQuotesAVX2(dst, text, &quoteShuffles)
 	}
 	return halveQuotesPortable(dst, text)
 }
@@ -62,4 +62,4 @@ var quoteShuffles = func() (shuffles [256][16]byte) {
 }()
 
 //go:noescape
-func halveQuotesAVX2(dst []byte, text string) int
+func halveQuotesAVX2(dst []byte, text string, shuffles *[256][16]byte) int

@@ -332,13 +332,13 @@ GLOBL slide<>(SB), RODATA|NOPTR, $32
 	ADDQ      $16, DI;            \
 	SUBQ      BX, DI
 
-// func halveQuotesAVX2(dst []byte, text string) int
-TEXT ·halveQuotesAVX2(SB), NOSPLIT, $0-48
+// func halveQuotesAVX2(dst []byte, text string, shuffles *[256][16]byte) int
+TEXT ·halveQuotesAVX2(SB), NOSPLIT, $0-56
 	MOVQ  dst_base+0(FP), DI
 	MOVQ  text_base+24(FP), SI
 	MOVQ  text_len+32(FP), CX
 	LEAQ  -16(SI)(CX*1), CX
-	LEAQ  ·quoteShuffles(SB), R8
+	MOVQ  shuffles+40(FP), R8
 	SPLAT($0x22, X4, X4)
 	VPXOR X5, X5, X5
 
@@ -357,5 +357,5 @@ whole:
 	HALVE
 	SUBQ    SI, DI
 	SUBQ    dst_base+0(FP), DI
-	MOVQ    DI, ret+40(FP)
+	MOVQ    DI, ret+48(FP)
 	RET
