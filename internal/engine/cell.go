@@ -2,9 +2,8 @@ package engine
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"strings"
-
-	"github.com/weft/weft/internal/scan"
 )
 
 var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true}
@@ -76,13 +75,33 @@ func (t *Builder) Decode(cell string) string {
 		return cell
 	}
 	cell = cell[1 : len(cell)-1]
-	if strings.IndexByte(cell, '"') < 0 {
+	i := strings.IndexByte(cell, '"')
+	if i < 0 {
 		return cell
 	}
-	room := len(cell) + scan.HalvingRoom
-	if cap(t.Bytes)-len(t.Bytes) < room {
-		t.Bytes = append(t.arena.Bytes(len(t.Bytes) + room + builderPiece)[:0], t.Bytes...)
+	// JSON has a quote every few bytes, so this moves eight at a time and makes no call for each quote.
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	if cap(t.Bytes)-len(t.Bytes) < len(cell) {
+		t.Bytes = append(t.arena.Bytes(len(t.Bytes) + len(cell) + builderPiece)[:0], t.Bytes...)
 	}
-	t.Bytes = t.Bytes[:len(t.Bytes)+scan.HalveQuotes(t.Bytes[len(t.Bytes):][:room], cell)]
+	text := t.Bytes[len(t.Bytes):][:len(cell)]
+	size := copy(text, cell[:i])
+	for i+8 <= len(cell) {
+		word := binary.LittleEndian.Uint64([]byte(cell[i : i+8]))
+		binary.LittleEndian.PutUint64(text[size:], word)
+		word ^= '"' * ones
+		if quotes := (word - ones) &^ word & highs; quotes != 0 {
+			n := bits.TrailingZeros64(quotes)/8 + 1
+			size, i = size+n, i+n+1
+		} else {
+			size, i = size+8, i+8
+		}
+	}
+	for ; i < len(cell); i, size = i+1, size+1 {
+		if text[size] = cell[i]; cell[i] == '"' {
+			i++
+		}
+	}
+	t.Bytes = t.Bytes[:len(t.Bytes)+size]
 	return t.Done()
 }

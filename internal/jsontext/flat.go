@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/weft/weft/internal/format/numeral"
-	"github.com/weft/weft/internal/scan"
 )
 
 // CutFlat is [Valid], [Cut], [Member] and [Text] in one pass, for the commonest item: an object of plain numbers and of
@@ -17,16 +16,15 @@ func CutFlat(text string, keys, cells []string) (rest string, ok bool) {
 		return "", false
 	}
 	clear(cells)
-	stops := stopsOf(text)
 	for seen := uint64(0); ; {
 		start := afterSpace(text, at+1)
-		end := stops.plainStringEnd(text, start)
+		end := plainStringEnd(text, start)
 		if end < 0 || !has(text, end+1, ':') {
 			return "", false
 		}
 		key, value := text[start+1:end], ""
 		start = afterSpace(text, end+2)
-		if end = stops.plainStringEnd(text, start); end >= 0 {
+		if end = plainStringEnd(text, start); end >= 0 {
 			value, at = text[start+1:end], end+1
 		} else {
 			_, size := numeral.Prefix(text[start:])
@@ -56,22 +54,6 @@ func afterSpace(text string, at int) int {
 		return at + 1
 	}
 	return at
-}
-
-// stops marks the quotes, backslashes and control characters near the start of a text.
-type stops uint64
-
-func stopsOf(text string) stops {
-	masks := scan.JSON(text)
-	return stops(masks.Quotes | masks.Escapes)
-}
-
-// plainStringEnd is the function of that name, without a search if the marks reach far enough.
-func (s stops) plainStringEnd(text string, at int) int {
-	if end := at + 1 + bits.TrailingZeros64(uint64(s)>>uint(at+1)); end < scan.JSONWindow && text[at] == '"' && text[end] == '"' {
-		return end
-	}
-	return plainStringEnd(text, at)
 }
 
 // plainStringEnd returns where the string that starts here has its closing quote, or -1 if there is no string, or it has

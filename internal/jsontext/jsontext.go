@@ -7,12 +7,9 @@ package jsontext
 import (
 	"encoding/json"
 	"iter"
-	"math/bits"
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/weft/weft/internal/scan"
 )
 
 // Valid reports whether text is one JSON value.
@@ -102,12 +99,12 @@ func Members(object string) iter.Seq2[string, string] {
 // Member returns the raw value of an object's first member with this key, or "" if it has none.
 func Member(object, key string) string {
 	// Plain strings need no decoding, and most members have nothing else.
-	for stops, at := stopsOf(object), 0; ; {
-		colon := stops.plainStringEnd(object, at+1) + 1
+	for at := 0; ; {
+		colon := plainStringEnd(object, at+1) + 1
 		if colon == 0 || !has(object, colon, ':') {
 			break
 		}
-		end := stops.plainStringEnd(object, colon+1) + 1
+		end := plainStringEnd(object, colon+1) + 1
 		if end == 0 {
 			break
 		}
@@ -149,38 +146,21 @@ func skipString(text string, at int) int {
 }
 
 func skipValue(text string, at int) int {
-	switch {
-	case has(text, at, '"'):
-		return skipString(text, at)
-	case has(text, at, '{') || has(text, at, '['):
-		return skipNested(text, at)
-	}
-	for at < len(text) && text[at] > ' ' && text[at] != ',' && text[at] != ']' && text[at] != '}' {
-		at++
+	for depth := 0; at < len(text); at++ {
+		switch text[at] {
+		case '"':
+			at = skipString(text, at) - 1
+		case '[', '{':
+			depth++
+		case ']', '}':
+			if depth--; depth < 0 {
+				return at
+			}
+		case ',', ' ', '\t', '\r', '\n':
+			if depth == 0 {
+				return at
+			}
+		}
 	}
 	return at
-}
-
-// skipNested skips an array or an object, by counting the brackets that are outside strings.
-func skipNested(text string, at int) int {
-	var wasInside uint64 // all ones if the window starts in a string
-	for depth := 0; at < len(text); {
-		masks, next := scan.JSON(text[at:]), at+scan.JSONWindow
-		for escapes := masks.Escapes; escapes != 0; escapes &= escapes - 1 {
-			if i := bits.TrailingZeros64(escapes); text[at+i] == '\\' {
-				escaped := uint64(2) << i
-				masks.Quotes, escapes, next = masks.Quotes&^escaped, escapes&^escaped, max(next, at+i+2)
-			}
-		}
-		inside := masks.Inside() ^ wasInside
-		for brackets := masks.Brackets &^ inside; brackets != 0; brackets &= brackets - 1 {
-			if i := at + bits.TrailingZeros64(brackets); text[i] == '{' || text[i] == '[' {
-				depth++
-			} else if depth--; depth == 0 {
-				return i + 1
-			}
-		}
-		at, wasInside = next, -(inside >> 63)
-	}
-	return len(text)
 }

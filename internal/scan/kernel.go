@@ -59,15 +59,3 @@ func flattenPortable(ends []uint64, offsets []uint32) int {
 	}
 	return count
 }
-
-// halveQuotesPortable leaves out the quotes at odd offsets, which is one of any two neighbours.
-func halveQuotesPortable(dst []byte, text string) (size int) {
-	for at := 0; at < len(text); at += 2 {
-		dst[size] = text[at]
-		if size++; at+1 < len(text) && text[at+1] != '"' {
-			dst[size] = text[at+1]
-			size++
-		}
-	}
-	return size
-}

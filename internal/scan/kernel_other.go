@@ -9,8 +9,3 @@ func classify(data []byte, separator byte, words []masks, delimiters []uint64, s
 func flatten(ends []uint64, offsets []uint32) int { return flattenPortable(ends, offsets) }
 
 func digitMarks(csv []byte, points bool, visit func(int)) { digitMarksPortable(csv, points, visit) }
-
-// JSON returns the masks of the start of a text.
-func JSON(text string) JSONMasks { return jsonPortable(text) }
-
-func halveQuotes(dst []byte, text string) int { return halveQuotesPortable(dst, text) }

@@ -65,12 +65,3 @@ func (x *Index) dropStrays(data []byte, separator byte, word int, inside, wasEdg
 		}
 	}
 }
-
-// HalvingRoom is how much longer than its text the destination of [HalveQuotes] must be.
-const HalvingRoom = 16
-
-// HalveQuotes copies a text whose quotes are doubled, with one of each two, and returns the size of the copy. JSON in
-// a cell has a quote every few bytes, too many to search for one by one.
-func HalveQuotes(dst []byte, text string) int {
-	return halveQuotes(dst[:len(text)+HalvingRoom:len(dst)], text)
-}

@@ -1,8 +1,7 @@
 // Package scan finds the cells of delimited text without looking at it byte by byte.
 //
 // One pass turns every 64 bytes into bit masks of quotes, separators and line ends. A prefix XOR over the quote
-// mask blanks out the quoted stretches, and the bits that remain are the ends of cells. [JSON] makes such
-// masks for the JSON in a cell.
+// mask blanks out the quoted stretches, and the bits that remain are the ends of cells.
 package scan
 
 import (
