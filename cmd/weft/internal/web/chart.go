@@ -15,17 +15,18 @@ import (
 // as in templates/pictures.html.
 const (
 	plotTop, plotBottom = 12, 168
-	// dateLabelGap suits half a wide screen. On a narrower one, the style sheet hides every other label.
+	// dateLabelGap suits half a wide screen. A narrower chart needs twice as much.
 	dateLabelGap = 18
 	lineColours  = 6
 )
 
 // chart is a line chart over the dates of some extracts.
 type chart struct {
-	Title         string
-	Levels, Dates []tick
-	Lines         []*line
-	Failures      []point
+	Title    string
+	Levels   []tick
+	Dates    []dateTick
+	Lines    []*line
+	Failures []point
 	// Strips has one for each extract.
 	Strips []strip
 
@@ -42,6 +43,12 @@ type strip struct {
 type tick struct {
 	At    float64
 	Label string
+}
+
+type dateTick struct {
+	tick
+	// Crowded says that a narrow chart has no room for it.
+	Crowded bool
 }
 
 type line struct {
@@ -87,13 +94,11 @@ func (s *site) newChart(title string, rows []extractRow, end time.Time, y axis) 
 		c.Levels = append(c.Levels, tick{c.height(value), y.label(value)})
 	}
 	if end.After(rows[0].Date) {
-		c.Dates = append(c.Dates, tick{100, "today"})
+		c.label(100, "today")
 	}
 	xs, layout := placeDates(rows, end), dateLayout(end.Sub(rows[len(rows)-1].Date))
 	for i, row := range rows {
-		if n := len(c.Dates); n == 0 || c.Dates[n-1].At-xs[i] >= dateLabelGap {
-			c.Dates = append(c.Dates, tick{xs[i], row.Date.In(s.Zone).Format(layout)})
-		}
+		c.label(xs[i], row.Date.In(s.Zone).Format(layout))
 		const reach = 3 // beyond the first and the last point
 		left, right := xs[i]-reach, xs[i]+reach
 		if i+1 < len(xs) {
@@ -107,6 +112,19 @@ func (s *site) newChart(title string, rows []extractRow, end time.Time, y axis) 
 		})
 	}
 	return c
+}
+
+// label adds a date to the left of the others, if there is room.
+func (c *chart) label(x float64, text string) {
+	next := dateTick{tick: tick{x, text}}
+	if n := len(c.Dates); n > 0 {
+		last := c.Dates[n-1]
+		if last.At-x < dateLabelGap {
+			return
+		}
+		next.Crowded = !last.Crowded && last.At-x < 2*dateLabelGap
+	}
+	c.Dates = append(c.Dates, next)
 }
 
 // placeDates places extracts by their dates, so that a gap shows. It then moves apart those that are too close to tell.
