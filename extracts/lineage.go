@@ -160,17 +160,21 @@ func (x *Extract) Readers() ([]Reader, error) {
 	if x.Status == Failed {
 		return nil, nil // a range of numbers may pass over it
 	}
+	own, err := x.store.View(x.stream)
+	if err != nil {
+		return nil, err
+	}
 	streams, err := x.store.Streams()
 	var found []Reader
 	problems := []error{err}
 	for _, stream := range streams {
-		some, err := x.readersIn(stream)
+		some, err := x.readersIn(stream, own)
 		found, problems = append(found, some...), append(problems, err)
 	}
 	return found, errors.Join(problems...)
 }
 
-func (x *Extract) readersIn(stream string) (found []Reader, err error) {
+func (x *Extract) readersIn(stream string, own *View) (found []Reader, err error) {
 	view, err := x.store.View(stream)
 	if err != nil {
 		return nil, err
@@ -187,7 +191,7 @@ func (x *Extract) readersIn(stream string) (found []Reader, err error) {
 			reader, err := view.Extract(r.Number, revision)
 			var read bool
 			if err == nil {
-				read, err = reader.hasRead(x)
+				read, err = reader.hasRead(x, own)
 			}
 			if problems = append(problems, err); read {
 				found = append(found, Reader{Ref{stream, r.Number}, revision, reader.Date, revision < r.Revision})
@@ -197,7 +201,7 @@ func (x *Extract) readersIn(stream string) (found []Reader, err error) {
 	return found, errors.Join(problems...)
 }
 
-func (x *Extract) hasRead(other *Extract) (bool, error) {
+func (x *Extract) hasRead(other *Extract, others *View) (bool, error) {
 	isOther := func(u Used) bool { return u.Number == other.Number && u.Revision == other.Revision }
 	for _, in := range x.Inputs {
 		if in.Stream != other.stream {
@@ -207,7 +211,7 @@ func (x *Extract) hasRead(other *Extract) (bool, error) {
 			return true, nil
 		}
 		if in.Span != nil && (x.stream != other.stream || x.Number != other.Number) {
-			if has, err := other.isInSpan(in); has || err != nil {
+			if has, err := other.isInSpan(in, others); has || err != nil {
 				return has, err
 			}
 		}
@@ -215,10 +219,13 @@ func (x *Extract) hasRead(other *Extract) (bool, error) {
 	return false, nil
 }
 
-// isInSpan reports whether this revision is among those that an input's span stands for.
-func (x *Extract) isInSpan(in Input) (bool, error) {
+// isInSpan reports whether this revision is among those that an input's span stands for. Own is its stream.
+func (x *Extract) isInSpan(in Input, own *View) (bool, error) {
 	if !slices.ContainsFunc(in.Span.Numbers, func(r [2]int) bool { return r[0] <= x.Number && x.Number <= r[1] }) {
 		return false, nil
+	}
+	if newest, _ := own.find(x.Number, 0); newest != nil && newest.Revision == 1 && len(in.Span.Numbers) < mostRanges {
+		return true, nil // which spares reading the journal once for each reader
 	}
 	then, err := x.store.openJournalAt(x.stream, in.Span.Journal)
 	if err != nil {

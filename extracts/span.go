@@ -8,6 +8,9 @@ import (
 	"github.com/weft/weft/internal/history"
 )
 
+// mostRanges limits [Span.Numbers]. With fewer, they are exact.
+const mostRanges = 16
+
 // Span stands for the extracts of an input that has too many to list: a history, or all the earlier extracts of a
 // stream. They are the completed ones up to the input's only listed extract, which the input's tags admit.
 type Span struct {
@@ -37,7 +40,6 @@ func (v *View) spanOf(layers []*record) (*Span, error) {
 			span.Numbers = append(span.Numbers, [2]int{r.Number, r.Number})
 		}
 	}
-	const mostRanges = 16
 	if extra := len(span.Numbers) - mostRanges; extra > 0 {
 		span.Numbers[extra][0] = span.Numbers[0][0]
 		span.Numbers = span.Numbers[extra:]
