@@ -13,7 +13,7 @@ import (
 )
 
 // page signs in as a browser does, with the token as the password.
-func (s serving) page(path, password string) (*http.Response, string) {
+func (s serving) page(path, password string) (status int, challenge, text string) {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.address()+path, nil)
 	s.check(err)
@@ -23,14 +23,14 @@ func (s serving) page(path, password string) (*http.Response, string) {
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	s.check(err)
-	return response, string(body)
+	return response.StatusCode, response.Header.Get("WWW-Authenticate"), string(body)
 }
 
 func (s serving) awaitPage(text string, present bool) (body string) {
 	s.t.Helper()
 	s.want("/healthz", "", http.StatusOK, "ok") // by now it has made its token
 	s.await("a change of "+text, func() bool {
-		_, body = s.page("/", s.storedToken())
+		_, _, body = s.page("/", s.storedToken())
 		return strings.Contains(body, text) == present
 	})
 	return body
@@ -41,13 +41,12 @@ func TestSignIn(t *testing.T) {
 	s := newFolder(t, map[string]string{"weft.toml": "streams.ads = {}"}).serve()
 	s.want("/healthz", "", http.StatusOK, "ok")
 	for _, path := range []string{"/", "/streams/ads", "/static/style.css", "/?token=" + s.storedToken()} {
-		refused, body := s.page(path, "guess")
-		if refused.StatusCode != http.StatusUnauthorized || strings.Contains(body, "ads") ||
-			!strings.HasPrefix(refused.Header.Get("WWW-Authenticate"), "Basic ") {
-			t.Errorf("%s does not ask for a password: %v", path, refused)
+		status, challenge, body := s.page(path, "guess")
+		if status != http.StatusUnauthorized || strings.Contains(body, "ads") || !strings.HasPrefix(challenge, "Basic ") {
+			t.Errorf("%s does not ask for a password: %d %q", path, status, challenge)
 		}
-		if admitted, _ := s.page(path, s.storedToken()); admitted.StatusCode != http.StatusOK {
-			t.Errorf("%s gives %s with the token", path, admitted.Status)
+		if status, _, _ = s.page(path, s.storedToken()); status != http.StatusOK {
+			t.Errorf("%s gives %d with the token", path, status)
 		}
 	}
 }
