@@ -53,7 +53,8 @@ func (w *worker) Work(ctx context.Context, j *river.Job[arguments]) error {
 		return river.JobCancel(errors.New("the stream has no schedule any more"))
 	}
 	log, began := w.logFor(s.Name, at).With("attempt", j.Attempt), time.Now()
-	defer w.startHeartbeat(ctx, j.ID, output{Fingerprint: fingerprint(l.history(), s, at)})()
+	stopHeartbeat := w.startHeartbeat(ctx, j.ID, output{Fingerprint: fingerprint(l.history(), s, at)})
+	defer stopHeartbeat()
 	err := errors.New("its worker died or lost the database again and again; check the machine's memory")
 	if j.Args.Deaths < maxDeaths {
 		log.Info("fetching")
@@ -78,6 +79,7 @@ func (w *worker) Work(ctx context.Context, j *river.Job[arguments]) error {
 	if w.ReloadError() == nil {                // or else the wrong edit may be the cause, and undoing it must retry the slot
 		ended.Fingerprint = fingerprint(l.history(), s, at)
 	}
+	stopHeartbeat() // River reads the recorded output at each heartbeat, without a lock
 	return errors.Join(river.RecordOutput(ctx, ended), w.failure(log, j, err))
 }
 
