@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -24,6 +25,9 @@ type Respeller struct {
 	orders   []columnOrders
 	// hadNeeds is set once a cell needs its notation. Until then, no file's first rows are read for their decimal mark.
 	hadNeeds atomic.Bool
+	// batches counts those that were inspected, and sole has the notation that each column has had in the later ones.
+	batches atomic.Int64
+	sole    []atomic.Pointer[scalar.Notation]
 	// inEncoder leaves the work to [Respeller.encode] unless rows may be held, so that CSV is made only once.
 	inEncoder bool
 }
@@ -33,7 +37,7 @@ func Respell(rows engine.Rows) *Respeller {
 	width := len(rows.Header)
 	return &Respeller{
 		in: rows, respelled: make([]atomic.Bool, width), hasComma: make([]atomic.Pointer[scalar.Notation], width),
-		orders: make([]columnOrders, width),
+		orders: make([]columnOrders, width), sole: make([]atomic.Pointer[scalar.Notation], width),
 	}
 }
 
@@ -115,6 +119,9 @@ func (r *Respeller) inspect(b *engine.Batch, stacking bool) (csv []byte, hasDate
 		}
 	}
 	csv = b.CSV()
+	if !stacking && r.isSettled(b) && !hasQuotedCommaBeforeDigit(csv) {
+		return csv, false, nil
+	}
 	ignore := Needs{Dotted: !stacking, Decimal: r.hadNeeds.Load() && r.opensWithPoints(b)}
 	for c, needs := range findNeeds(b, csv, ignore) {
 		if !r.hadNeeds.Load() {
@@ -137,6 +144,39 @@ func (r *Respeller) inspect(b *engine.Batch, stacking bool) (csv []byte, hasDate
 		}
 	}
 	return csv, hasDates, nil
+}
+
+// isSettled reports whether only a decimal comma could change a batch: each column still has one notation, so its dates
+// have one order, and its file opens with a decimal point. Finding that out pays only in a long result.
+func (r *Respeller) isSettled(b *engine.Batch) bool {
+	const shortResult = 16
+	if r.batches.Add(1) <= shortResult || !r.opensWithPoints(b) {
+		return false
+	}
+	for c, column := range b.Columns {
+		notation, _ := column.SoleNotation()
+		if r.in.Header[c].HasNotation() && !r.sole[c].CompareAndSwap(nil, notation) && r.sole[c].Load() != notation {
+			return false
+		}
+	}
+	return true
+}
+
+// hasQuotedCommaBeforeDigit jumps from quote to quote, since a cell with a comma has them.
+func hasQuotedCommaBeforeDigit(csv []byte) bool {
+	for {
+		start := bytes.IndexByte(csv, '"')
+		if start < 0 {
+			return false
+		}
+		at := start + 1
+		for ; csv[at] != '"'; at++ {
+			if csv[at] == ',' && scalar.IsDigit(csv[at+1]) {
+				return true
+			}
+		}
+		csv = csv[at+1:]
+	}
 }
 
 func (r *Respeller) hasCellsFromFiles(b *engine.Batch) bool {
@@ -200,6 +240,12 @@ func (r *Respeller) replace(b *engine.Batch, c int, texts, respelled []string, n
 
 // finishDates hands on the rows that were held, with the columns that have both orders in ISO 8601.
 func (r *Respeller) finishDates(run *engine.Run, held *spill.Buffer, visit engine.Visit) error {
+	for c := range r.orders {
+		// Settled batches were not searched for dates, so they count as having some if any other batch has.
+		if notation := r.sole[c].Load(); notation != nil && r.orders[c].sources != nil {
+			r.orders[c].sources[dateSource{notation: notation}] = struct{}{}
+		}
+	}
 	mixed := slices.DeleteFunc(engine.Positions(len(r.orders)), func(c int) bool { return !r.orders[c].differ() })
 	switch {
 	case held == nil && len(mixed) > 0:
