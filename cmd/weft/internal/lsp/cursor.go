@@ -18,8 +18,9 @@ type cursor struct {
 	token syntax.Token
 	// before and after are the statement's other tokens.
 	before, after []syntax.Token
-	// depth is the number of open brackets, and option is the name that the argument starts with, if any.
-	depth  int
+	// depth is the number of open brackets, and argument that of the statement's arguments before the place.
+	depth, argument int
+	// option is the name that the argument starts with, if any.
 	option string
 }
 
@@ -41,7 +42,7 @@ func (d *document) cursorAt(offset int) cursor {
 		case t.Text == ")" || t.Text == "]":
 			c.depth--
 		case c.depth == 1 && t.Text == ",":
-			c.option = ""
+			c.option, c.argument = "", c.argument+1
 		case c.depth == 1 && t.Text == "=":
 			c.option = c.before[i-1].Text
 		}
@@ -89,13 +90,7 @@ func (c cursor) options() []spec.Option {
 
 // currentOption returns the option whose value the place is in, named or not, or the zero Option.
 func (c cursor) currentOption() spec.Option {
-	position, depth := 0, 0
-	for _, t := range c.before {
-		depth += strings.Count("([", t.Text) - strings.Count(")]", t.Text)
-		if depth == 1 && t.Text == "," {
-			position++
-		}
-	}
+	position := c.argument
 	for _, o := range c.options() {
 		if o.Leading {
 			position--
