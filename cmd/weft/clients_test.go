@@ -90,7 +90,7 @@ func TestTheAgencyProjectThroughItsUpkeep(t *testing.T) {
 	dir := t.TempDir()
 	p := &docPage{t: t, scratch: dir, cwd: dir}
 	p.block([]string{"console"}, strings.TrimSpace(`
-$ weft init . --agency -q && weft fmt --check && weft check -q > /dev/null && weft fetch --all -q
+$ weft init . --agency -q && weft fmt --check && weft check -q > /dev/null && weft fetch --all --at 2026-01-11T06:00:00Z -q
 $ test $(wc -l < weft.toml) -lt 60
 $ weft verify > /dev/null
 ...
