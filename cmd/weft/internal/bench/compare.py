@@ -29,6 +29,8 @@ class Job(NamedTuple):
     # How many times faster than the faster peer it must be, in no more memory than the leaner peer.
     target: float = 2.0
     piped: bool = False
+    output: str = "csv"
+    peers: tuple[str, ...] = ("duckdb", "polars")
 
 
 MAIN = {
@@ -48,6 +50,23 @@ SHAPES = {
     "parquet": Job("lookup", "ads.parquet"),
     "german": Job("german", "german.csv"),
     "pipe": Job("lookup", piped=True),
+    "jsonl": Job("copy", "nested.jsonl", 1.5, peers=("duckdb",)),
+    "json": Job("copy", "nested.json", 1.5, peers=("duckdb",)),
+    "typed": Job("copy", "typed.parquet", 1.5, output="parquet", peers=("duckdb",)),
+    "typed_net": Job("net", "typed.parquet", 1.5, output="parquet", peers=("duckdb",)),
+}
+# The inputs that DuckDB makes out of ads.csv, as a query and the options of its COPY.
+NESTED = """SELECT "Date", "Ad ID", {'id': "Campaign ID", 'name': "Ad name", 'targets': {'countries': ["Country", 'DE']}} AS "Campaign",
+    [{'type': 'view', 'value': "Impressions"::INT}, {'type': 'click', 'value': "Clicks"::INT}][:1 + "Clicks"::INT % 2] AS "Actions",
+    'Try "' || "Ad name" || '"' || chr(10) || 'on your ' || "Device" AS "Text", "Spend" FROM ads WHERE "Impressions"::INT % 3 = 0"""
+TYPED = """SELECT "Date"::DATE AS "Date", "Date"::TIMESTAMP + to_seconds("Impressions"::INT) AS "Updated", "Campaign ID",
+    "Ad ID"::BIGINT AS "Ad ID", "Ad name", "Device", "Impressions"::BIGINT AS "Impressions", "Clicks"::INT AS "Clicks",
+    "Spend"::DECIMAL(18,2) AS "Spend", "Clicks"::INT / nullif("Impressions"::INT, 0) AS "CTR" FROM ads"""
+DERIVED = {
+    "ads.parquet": ("FROM ads", "parquet"),
+    "typed.parquet": (TYPED, "parquet"),
+    "nested.jsonl": (NESTED, "json"),
+    "nested.json": (NESTED, "json, ARRAY"),
 }
 REPORTS = {name: Job(name) for name in ("share", "rank", "lag", "week", "filldates")} | {
     name: Job(name, "actions.csv") for name in ("explode", "find")
@@ -65,12 +84,13 @@ def generate(args, data):
     if not args.shapes:
         return
     ads = data / "ads.csv"
-    call("gzip", "--keep", ads)
+    call("gzip", "--keep", "--force", ads)
     with open(ads, newline="", encoding="utf-8") as text, open(data / "ads-utf16.csv", "w", newline="", encoding="utf-16") as wide:
         shutil.copyfileobj(text, wide)
-    copy = f"COPY (FROM read_csv('{ads}', all_varchar = true)) TO '{data}/ads.parquet'"
-    call(sys.executable, "-c", "import duckdb, sys; duckdb.sql(sys.argv[1])", copy, stdout=subprocess.DEVNULL)
-    (data / "days").mkdir()
+    for name, (query, options) in DERIVED.items():
+        copy = f"COPY (WITH ads AS (FROM read_csv('{ads}', all_varchar = true)) {query}) TO '{data}/{name}' (FORMAT {options})"
+        call(sys.executable, "-c", "import duckdb, sys; duckdb.sql(sys.argv[1])", copy, stdout=subprocess.DEVNULL)
+    (data / "days").mkdir(exist_ok=True)
     with open(ads, "rb") as lines:
         header = lines.readline()
         for day in range(DAYS):
@@ -107,7 +127,7 @@ def measure(command, piped=None):
 
 
 def compare(args, weft, data, name, job, scratch):
-    out = {engine: scratch / f"{engine}.csv" for engine in ("weft", "duckdb", "polars")}
+    out = {engine: scratch / f"{engine}.{job.output}" for engine in ("weft", *job.peers)}
     source, piped = data / job.input, data / job.input if job.piped else None
     given, script = "-" if piped else source, HERE / f"jobs/{job.script}.weft"
     project = new_project(weft, data, job, scratch / name) if args.through == "fetch" or name == "history" else None
@@ -166,7 +186,7 @@ def main():
     in_memory = "/dev/shm" if os.path.isdir("/dev/shm") else None
     with tempfile.TemporaryDirectory() as inputs, tempfile.TemporaryDirectory(dir=in_memory) as outputs:
         data, scratch = (args.data or Path(inputs)).resolve(), Path(outputs)
-        if not all((data / name).exists() for name in ["days" if args.shapes else "ads.csv"] + ["actions.csv"] * args.actions):
+        if not all((data / name).exists() for name in ["nested.json" if args.shapes else "ads.csv"] + ["actions.csv"] * args.actions):
             generate(args, data)
         weft = (args.weft or scratch / "weft").resolve()
         if not args.weft:

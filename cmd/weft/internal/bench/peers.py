@@ -1,6 +1,6 @@
 """Runs one benchmark job on a peer engine and prints the seconds it took.
 
-    python peers.py duckdb|polars JOB INPUT DATA_DIR OUT.csv
+    python peers.py duckdb|polars JOB INPUT DATA_DIR OUT
 
 The clock starts after the imports, and every column is read as text unless the job
 computes with it, so each peer runs at its best and its output keeps every digit.
@@ -30,6 +30,8 @@ SQL = {
         (SELECT *, unnest(if(len(items) = 0, [NULL], items)) AS item FROM (SELECT *, {ACTIONS} AS items FROM input))""",
     "find": f"""SELECT "Date", "Ad ID", "Spend",
         coalesce(list_filter({ACTIONS}, lambda a: a.action_type = 'purchase')[1].value, '0') AS "Purchases" FROM input""",
+    "copy": "FROM input",
+    "net": 'SELECT *, "Spend" * 0.85 AS "Net" FROM input WHERE "Clicks" > 10',
     "german": f"SELECT * REPLACE ({RESPELLED}) FROM input",
     "lookup": 'SELECT * FROM input LEFT JOIN campaigns USING ("Campaign ID")',
     "outer": 'SELECT * FROM input FULL JOIN analytics USING ("Date", "Ad ID")',
@@ -68,6 +70,9 @@ def run_duckdb(job, source, data, out):
     def read(path):
         if path.endswith(".parquet"):
             return f"read_parquet('{path}')"
+        if ".json" in path:
+            columns = "{'Date': 'TEXT', 'Ad ID': 'TEXT', 'Campaign': 'JSON', 'Actions': 'JSON', 'Text': 'TEXT', 'Spend': 'TEXT'}"
+            return f"read_json('{path}', columns = {columns})"
         # DuckDB's parallel reader loses its place among the line breaks of texts.csv.
         options = {"ads-utf16.csv": ", encoding = 'utf-16'", "texts.csv": ", parallel = false"}.get(Path(path).name, "")
         return f"read_csv('{path}', all_varchar = true, header = true{options})"
@@ -75,7 +80,7 @@ def run_duckdb(job, source, data, out):
     paths = {t: f"{data}/{t}.csv" for t in ("ads", "campaigns", "analytics", "flights", "terms")}
     paths |= {"input": source, "days": f"{data}/days/*.csv"}
     tables = ", ".join(f"{t} AS NOT MATERIALIZED (FROM {read(path)})" for t, path in paths.items())
-    db.execute(f"COPY (WITH {tables} {SQL[job]}) TO '{out}' (HEADER)")
+    db.execute(f"COPY (WITH {tables} {SQL[job]}) TO '{out}'")
     return time.perf_counter() - start
 
 

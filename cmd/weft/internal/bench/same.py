@@ -1,4 +1,4 @@
-"""Exits 0 if two CSV files hold the same rows: python same.py JOB GOT.csv WANT.csv
+"""Exits 0 if two CSV or Parquet files hold the same rows: python same.py JOB GOT.csv WANT.csv
 
 Cells compare as text, computed columns by value. Order counts for the sort job only. A peer's shares are
 floating-point, so they compare as a weighted mean.
@@ -8,11 +8,13 @@ import sys
 
 import duckdb
 
-COMPUTED = {"compute": ["Gross"], "report": ["Spend"], "long": ["Gross", "Revenue"], "week": ["Week"]}
+COMPUTED = {"compute": ["Gross"], "report": ["Spend"], "long": ["Gross", "Revenue"], "week": ["Week"], "net": ["Net"]}
 
 
 def fingerprint(job, path):
     table = f"read_csv('{path}', all_varchar = true, header = true, parallel = false)"
+    if path.endswith(".parquet"):  # A decimal's cast to DOUBLE may be off in the last digit, and that of its text is not.
+        table = f"""(SELECT COLUMNS(*)::TEXT FROM (SELECT * REPLACE ("CTR"::TEXT::DOUBLE AS "CTR") FROM '{path}'))"""
     names = [row[0] for row in duckdb.sql(f"DESCRIBE FROM {table}").fetchall()]
     if job == "filldates":
         names.sort()
