@@ -31,10 +31,10 @@ func (o *convertOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 			c.Errorf(field.At, "%v (addfield makes a new column)", err)
 			continue
 		}
-		header := withType(in.Header, value.Type(), target)
-		if places := value.Field("").Places; places != header[target].Places {
+		header, made := in.Header, value.Field(in.Header[target].Name)
+		if made.Native, made.Fixed = header[target].Native, ""; made != header[target] {
 			header = slices.Clone(header)
-			header[target].Places = places
+			header[target] = made
 		}
 		in = assign(in, header, target, field.Value, value)
 	}

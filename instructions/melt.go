@@ -35,7 +35,7 @@ func (o *meltOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	}
 	fields := in.Header.Pick(melted)
 	header := c.NewColumn(in.Header.Pick(keys), c.At(&o.Variable), engine.Field{Name: o.Variable})
-	header = c.NewColumn(header, c.At(&o.Value), engine.Field{Name: o.Value, Type: commonType(fields)})
+	header = c.NewColumn(header, c.At(&o.Value), commonField(o.Value, fields))
 	names := fields.Names()
 	out := in.Expand(header, func(b *engine.Batch) (engine.Pieces, error) { return meltBatch(b, keys, melted, names), nil })
 	for i, key := range keys {
@@ -44,13 +44,16 @@ func (o *meltOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	return out.Making(len(keys)).Making(len(keys)+1, melted...).RowByRow()
 }
 
-func commonType(fields engine.Header) engine.Type {
+// commonField describes a column that has the cells of all these.
+func commonField(name string, fields engine.Header) engine.Field {
+	common := engine.Field{Name: name, Type: fields[0].Type}
 	for _, field := range fields {
-		if field.Type != fields[0].Type {
-			return engine.Untyped
+		if field.Type != common.Type {
+			return engine.Field{Name: name}
 		}
+		common.FromCells = common.FromCells || field.FromCells
 	}
-	return fields[0].Type
+	return common
 }
 
 func meltBatch(b *engine.Batch, keys, melted []int, names []string) engine.Pieces {

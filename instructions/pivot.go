@@ -41,7 +41,7 @@ type pivotOptions struct {
 
 func (o *pivotOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	sums := planSummary(c, in.Header, append(slices.Clone(o.Keys), o.Column), o.Value)
-	sums.Header = sums.Header.With(engine.Field{Type: sums.Results[0].Type()})
+	sums.Header = sums.Header.With(sums.Results[0].Field(""))
 	if len(sums.Calls) == 0 && !c.Failed() {
 		c.Errorf(c.At(&o.Value), "value must be an aggregate, as a cell can have many rows; write sum({Name}) or first({Name})")
 	}
@@ -87,7 +87,8 @@ func pivotHeader(long engine.Header, labels []string) (engine.Header, map[string
 	header, value := slices.Clone(long[:len(long)-2]), long[len(long)-1]
 	columns := make(map[string]int, len(labels))
 	for i, label := range labels {
-		header, columns[label] = append(header, engine.Field{Name: cmp.Or(label, "(empty)"), Type: value.Type}), i
+		field := engine.Field{Name: cmp.Or(label, "(empty)"), Type: value.Type, FromCells: value.FromCells}
+		header, columns[label] = append(header, field), i
 	}
 	return header.Unique(), columns
 }

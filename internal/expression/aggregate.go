@@ -54,15 +54,15 @@ func (a Aggregate) Columns() []int {
 	return a.Argument.Columns()
 }
 
-// Type returns the type of the call's result.
-func (a Aggregate) Type() engine.Type {
+// Field describes the call's result as a column of a name.
+func (a Aggregate) Field(name string) engine.Field {
 	switch a.Function {
 	case "min", "max", "first", "last", "lag", "lead":
-		return a.Argument.Type()
+		return engine.Field{Name: name, Type: a.Argument.Type(), FromCells: a.Argument.Field(name).FromCells}
 	case "list":
-		return engine.TextType
+		return engine.Field{Name: name, Type: engine.TextType}
 	}
-	return engine.NumberType
+	return engine.Field{Name: name, Type: engine.NumberType}
 }
 
 // Grouping binds expressions that give one value for each group of some rows.
@@ -119,7 +119,7 @@ func (b *binder) callColumn(n *syntax.Node, rows engine.Header, header *engine.H
 		b.errors = append(b.errors, inner.errors...)
 		return Aggregate{}, value{}
 	}
-	*header = append(*header, engine.Field{Name: name, Type: call.Type()})
+	*header = append(*header, call.Field(name))
 	b.header = *header
 	v := b.columnAt(len(b.header) - 1)
 	v.name = name

@@ -158,7 +158,7 @@ func TestGrouping(t *testing.T) {
 	}
 	var described []string
 	for _, call := range grouping.Calls {
-		described = append(described, call.Function+call.Separator+":"+string(call.Type()))
+		described = append(described, call.Function+call.Separator+":"+string(call.Field("").Type))
 	}
 	if want := []string{"list; :text", "sum:number", "count:number", "max:"}; !slices.Equal(described, want) {
 		t.Errorf("got the calls %q, want %q", described, want)
