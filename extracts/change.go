@@ -57,7 +57,7 @@ func (s *Store) Tag(ctx context.Context, ref Ref, add, remove []string) (now tag
 	return now, err
 }
 
-// Exported notes that an extract's export is no longer due.
-func (s *Store) Exported(ctx context.Context, ref Ref) error {
-	return s.update(ctx, ref, func(e *Entry) { e.ExportDue = false })
+// SetExportDue asks that an extract's export be written again, or notes that it has been.
+func (s *Store) SetExportDue(ctx context.Context, ref Ref, due bool) error {
+	return s.update(ctx, ref, func(e *Entry) { e.ExportDue = due })
 }

@@ -130,7 +130,7 @@ func TestAJournalThatHasLostAnyKindOfLineGivesNoOlderState(t *testing.T) {
 	}
 	for name, change := range map[string]func(*extracts.Store) error{
 		"tag": tag, "revision": revise,
-		"export": func(s *extracts.Store) error { return s.Exported(t.Context(), first) },
+		"export": func(s *extracts.Store) error { return s.SetExportDue(t.Context(), first, false) },
 		"delete": func(s *extracts.Store) error { return s.Delete(t.Context(), first) },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 // Delete removes extracts with all their revisions: all of them or, even if it is killed, none. It fails
 // if an extract that would stay was built from one of them.
 func (s *Store) Delete(ctx context.Context, refs ...Ref) error {
-	_, err := s.remove(ctx, func(l *lineage) ([]Ref, error) { return refs, l.checkDeletable(refs) })
+	_, err := s.remove(ctx, false, func(l *lineage) ([]Ref, error) { return refs, l.checkDeletable(refs) })
 	return err
 }
 
@@ -43,15 +43,21 @@ func (s *Store) Deletable(refs []Ref, withResults bool) ([]Ref, error) {
 }
 
 func (l *lineage) checkDeletable(refs []Ref) error {
-	going := map[Ref]bool{}
+	going := map[string]map[int]*record{} // by stream, as checkNeedsNoFreedRows takes them
 	for _, ref := range refs {
-		going[ref] = true
+		if going[ref.Stream] == nil {
+			going[ref.Stream] = map[int]*record{}
+		}
+		going[ref.Stream][ref.Number] = nil
 	}
 	for _, ref := range refs {
 		if l.records[ref] == nil {
 			return notFound(ref.String())
 		}
-		staying := slices.DeleteFunc(l.dependants(ref), func(other Ref) bool { return going[other] })
+		staying := slices.DeleteFunc(l.dependants(ref), func(other Ref) bool {
+			_, goes := going[other.Stream][other.Number]
+			return goes
+		})
 		if len(staying) == 0 {
 			continue
 		}
@@ -61,17 +67,8 @@ func (l *lineage) checkDeletable(refs []Ref) error {
 		}
 		return fmt.Errorf("%s cannot be deleted, because it went into %s; %s", ref, listRefs(staying), advice)
 	}
-	for stream, view := range l.views {
-		changed := map[int]*record{}
-		for _, ref := range refs {
-			if ref.Stream == stream {
-				changed[ref.Number] = nil
-			}
-		}
-		if len(changed) == 0 {
-			continue
-		}
-		if err := view.checkNeedsNoFreedRows(context.Background(), changed); err != nil {
+	for stream, changed := range going {
+		if err := l.views[stream].checkNeedsNoFreedRows(context.Background(), changed); err != nil {
 			return fmt.Errorf("%s cannot be deleted: %w", listRefs(refs), err)
 		}
 	}
@@ -96,24 +93,23 @@ type Retention struct {
 	Cutoffs map[string]time.Time
 	// Now keeps an extract that is dated in the future from counting as its stream's latest.
 	Now time.Time
-}
-
-// Prunable returns what [Store.Prune] would remove.
-func (s *Store) Prunable(keep Retention) ([]Ref, error) {
-	l, err := s.lineage()
-	if err != nil {
-		return nil, err
-	}
-	return l.prunable(keep)
+	// DryRun only says what would go.
+	DryRun bool
 }
 
 // Prune removes and returns the old extracts, except for each stream's latest and those that a kept one was built from.
 func (s *Store) Prune(ctx context.Context, keep Retention) ([]Ref, error) {
-	return s.remove(ctx, func(l *lineage) ([]Ref, error) { return l.prunable(keep) })
+	if !keep.DryRun {
+		return s.remove(ctx, true, keep.prunable)
+	}
+	l, err := s.lineage()
+	if err != nil {
+		return nil, err
+	}
+	return keep.prunable(l)
 }
 
-func (l *lineage) prunable(keep Retention) ([]Ref, error) {
-	l.pruning = true
+func (keep Retention) prunable(l *lineage) ([]Ref, error) {
 	old := map[Ref]bool{}
 	for ref, r := range l.records {
 		inHistory := l.views[ref.Stream].rule != nil && r.Status == Completed
@@ -123,7 +119,7 @@ func (l *lineage) prunable(keep Retention) ([]Ref, error) {
 	}
 	for stream, view := range l.views {
 		for _, orFailed := range []bool{false, true} {
-			latest, err := view.newest(func(e Entry) bool { return !e.Date.After(keep.Now) && (orFailed || e.Status == Completed) })
+			latest, err := view.Newest(func(e Entry) bool { return !e.Date.After(keep.Now) && (orFailed || e.Status == Completed) })
 			if err != nil {
 				return nil, err
 			}
@@ -145,8 +141,8 @@ func (l *lineage) prunable(keep Retention) ([]Ref, error) {
 }
 
 // remove deletes what choose returns: first from the journals, which is final, and then from the disk.
-func (s *Store) remove(ctx context.Context, choose func(*lineage) ([]Ref, error)) ([]Ref, error) {
-	l, refs, err := s.markDeleted(ctx, choose)
+func (s *Store) remove(ctx context.Context, forAge bool, choose func(*lineage) ([]Ref, error)) ([]Ref, error) {
+	l, refs, err := s.markDeleted(ctx, forAge, choose)
 	if err != nil {
 		return nil, err
 	}
@@ -178,7 +174,7 @@ func (s *Store) remove(ctx context.Context, choose func(*lineage) ([]Ref, error)
 
 // markDeleted makes a delete final. The extracts may be in several journals, which cannot be written at once, so it
 // first lists them in one line of their own. From then on every reader takes them for deleted.
-func (s *Store) markDeleted(ctx context.Context, choose func(*lineage) ([]Ref, error)) (*lineage, []Ref, error) {
+func (s *Store) markDeleted(ctx context.Context, forAge bool, choose func(*lineage) ([]Ref, error)) (*lineage, []Ref, error) {
 	unlock, err := s.fs.Lock(ctx, ".")
 	if err != nil {
 		return nil, nil, err
@@ -208,9 +204,9 @@ func (s *Store) markDeleted(ctx context.Context, choose func(*lineage) ([]Ref, e
 	if err != nil {
 		return nil, nil, err
 	}
-	ranges := compress(refs)
+	ranges := Ranges(refs)
 	for i := range ranges {
-		ranges[i].Pruned = l.pruning
+		ranges[i].Pruned = forAge
 	}
 	line, _ := json.Marshal(ranges)
 	if err := log.Append(line); err != nil {
@@ -247,7 +243,7 @@ func (s *Store) finishDelete() error {
 }
 
 // deleting returns the extracts of a delete that is under way or was killed.
-func (s *Store) deleting() (ranges []numberRange, err error) {
+func (s *Store) deleting() (ranges []Range, err error) {
 	var line []byte
 	log, err := linelog.Open(s.fs, deletingFile, deletingDamaged)
 	if err == nil {

@@ -36,12 +36,12 @@ import (
 // manifest that describe files, and the caller fills in the rest.
 type Draft struct {
 	Manifest
+	// Previous is the revision that it follows, if any.
+	Previous *Extract
 
 	writer   *Writer
 	files    []*durable.File
 	incoming *Incoming
-	// before is the revision that it follows, if any.
-	before *record
 	// parts and list are set by [Draft.WriteParts].
 	parts *partWriter
 	list  []history.Part
@@ -155,24 +155,13 @@ func (d *Draft) addToJournal(view *View, manifest Digest) error {
 		if before == nil {
 			return cmp.Or(err, deletedMeanwhile(Name(d.Stream, d.Number)))
 		}
-		if err := d.keepHandTags(view, before); err != nil {
-			return err
-		}
+		// Tags that were added or removed by hand stay so.
+		added, removed := before.Tags.Without(d.Previous.ScriptTags...), d.Previous.ScriptTags.Without(before.Tags...)
+		d.Tags = d.ScriptTags.With(added...).Without(removed...)
 		line.Tags, inputs = d.Tags, append(inputs, expand(before.BuiltFrom)...)
 	}
-	line.BuiltFrom = compress(inputs)
+	line.BuiltFrom = Ranges(inputs)
 	return view.journal.add(1, line)
-}
-
-// keepHandTags carries over the tags that were added to or removed from the previous revision by hand.
-func (d *Draft) keepHandTags(view *View, before *record) error {
-	previous, err := view.open(before)
-	if err != nil {
-		return err
-	}
-	added, removed := before.Tags.Without(previous.ScriptTags...), previous.ScriptTags.Without(before.Tags...)
-	d.Tags = d.ScriptTags.With(added...).Without(removed...)
-	return nil
 }
 
 func (d *Draft) finishPacking() error {

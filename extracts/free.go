@@ -104,13 +104,13 @@ func (v *View) isKept(number int, left remains, file string) bool {
 }
 
 // Free frees what the histories of a store no longer need of their old extracts, and returns those that were not freed
-// before. It waits for their streams' locks. A dry run changes nothing.
-func (s *Store) Free(ctx context.Context, keep Retention, limits engine.Limits, dryRun bool) (all []Ref, err error) {
+// before. It waits for their streams' locks.
+func (s *Store) Free(ctx context.Context, keep Retention, limits engine.Limits) (all []Ref, err error) {
 	run := engine.NewRun(ctx, limits)
 	defer run.Close()
 	for _, stream := range slices.Sorted(maps.Keys(s.Histories)) {
 		if cutoff, ok := keep.Cutoffs[stream]; ok {
-			refs, err := s.freeStream(run, stream, cutoff, keep.Now, dryRun)
+			refs, err := s.freeStream(run, stream, cutoff, keep.Now, keep.DryRun)
 			if all = append(all, refs...); err != nil {
 				return all, err
 			}
@@ -119,10 +119,9 @@ func (s *Store) Free(ctx context.Context, keep Retention, limits engine.Limits, 
 	return all, nil
 }
 
-func (s *Store) freeStream(run *engine.Run, stream string, cutoff, now time.Time, dryRun bool) ([]Ref, error) {
+func (s *Store) freeStream(run *engine.Run, stream string, cutoff, now time.Time, dryRun bool) (_ []Ref, err error) {
 	var w *Writer
 	if !dryRun {
-		var err error
 		if w, err = s.Lock(run.Context(), stream); err != nil {
 			return nil, err
 		}
@@ -153,7 +152,7 @@ func (v *View) oldExtracts(cutoff, now time.Time) (old []*record, fresh []Ref, e
 	if err != nil {
 		return nil, nil, err
 	}
-	latest, err := v.newest(func(e Entry) bool { return e.Status == Completed && !e.Date.After(now) })
+	latest, err := v.LatestAt(now)
 	if latest == nil {
 		return nil, nil, err
 	}

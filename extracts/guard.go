@@ -24,7 +24,7 @@ func (d *Draft) CheckHistory(run *engine.Run) error {
 		return cmp.Or(err, fmt.Errorf("%s cannot be replaced, because %w rows that it may have replaced; fetch the file "+
 			"with a later date", Name(d.Stream, d.Number), ErrFreed))
 	}
-	if before := d.before; d.Rows == 0 && !d.AllowEmpty && before != nil && before.Rows > 0 {
+	if before := d.Previous; d.Rows == 0 && !d.AllowEmpty && before != nil && before.Rows > 0 {
 		return d.emptyError(before.Rows)
 	}
 	if view.rule.By == "" || view.rule.Gaps != "" && d.Rows > 0 {

@@ -68,6 +68,8 @@ func (v *View) layersUpTo(r *record) ([]*record, error) {
 	return v.layers(func(e Entry) bool { return NewestFirst(e, r.Entry) >= 0 })
 }
 
+func everyEntry(Entry) bool { return true }
+
 // layers returns the completed extracts that fit, oldest first.
 func (v *View) layers(fits func(Entry) bool) ([]*record, error) {
 	var layers []*record

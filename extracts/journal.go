@@ -18,8 +18,8 @@ type record struct {
 	Entry
 	Manifest Digest `json:"manifest"`
 	// BuiltFrom lists the extracts of this store that went into any revision.
-	BuiltFrom []numberRange `json:"built_from,omitempty"`
-	Deleted   bool          `json:"deleted,omitempty"`
+	BuiltFrom []Range `json:"built_from,omitempty"`
+	Deleted   bool    `json:"deleted,omitempty"`
 	// Pruned says that it was deleted for its age.
 	Pruned bool    `json:"pruned,omitempty"`
 	SoFar  summary `json:"so_far"`
@@ -52,7 +52,7 @@ type journal struct {
 	stream string
 	log    *linelog.Log
 	// deleting lists extracts that are deleted, though the journal may not say so yet.
-	deleting []numberRange
+	deleting []Range
 
 	records  []*record         // those read so far, last first
 	byNumber map[int][]*record // the same, by extract

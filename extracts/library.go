@@ -9,18 +9,21 @@ const mountSeparator = "/"
 
 // Library is all that a project can read: the streams of its own store, and those of the projects that it mounts.
 type Library struct {
-	Store   *Store
-	Streams []string
-	// Undated lists the streams whose latest extract holds for readers of every date.
-	Undated []string
-	// EmptyIfMissing lists those whose extracts may be stacked though they differ in their columns.
-	EmptyIfMissing []string
-	// From has, for each computed stream, the stream that it starts from.
-	From map[string]string
+	Store    *Store
+	Streams  []string
+	Settings map[string]StreamSettings
 	// Mounts opens each mounted project, whose streams are called MOUNT/STREAM.
 	Mounts map[string]func() (*Library, error)
 	// Hint says how to declare a stream.
 	Hint string
+}
+
+// StreamSettings are those that matter to a stream's readers.
+type StreamSettings struct {
+	// From is the stream that a computed one starts from.
+	From string
+	// Undated makes its latest extract hold for every date. EmptyIfMissing lets stacked extracts differ in their columns.
+	Undated, EmptyIfMissing bool
 }
 
 // Names returns the names of all streams, leaving out those of a mount that cannot be opened.
@@ -47,8 +50,7 @@ func (l *Library) View(name string) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	view.name, view.undated = name, slices.Contains(owner.Undated, stream)
-	view.emptyIfMissing = slices.Contains(owner.EmptyIfMissing, stream)
+	view.name, view.settings = name, owner.Settings[stream]
 	if view.cumulative = owner.isFromHistory(stream); view.cumulative {
 		view.rule = nil
 	}
@@ -73,9 +75,9 @@ func (l *Library) locate(name string) (owner *Library, stream string, err error)
 // isFromHistory reports whether a stream is computed from one with a history, directly or not.
 func (l *Library) isFromHistory(stream string) bool {
 	const longestChain = 100 // more is a cycle, which is reported elsewhere
-	for range longestChain {
+	for steps := 0; l.Settings[stream].From != "" && steps < longestChain; steps++ {
 		var err error
-		if l, stream, err = l.locateFrom(stream); l == nil || err != nil {
+		if l, stream, err = l.locate(l.Settings[stream].From); err != nil {
 			return false
 		}
 		if _, ok := l.Store.Histories[stream]; ok {
@@ -83,13 +85,6 @@ func (l *Library) isFromHistory(stream string) bool {
 		}
 	}
 	return false
-}
-
-func (l *Library) locateFrom(stream string) (*Library, string, error) {
-	if l.From[stream] == "" {
-		return nil, "", nil
-	}
-	return l.locate(l.From[stream])
 }
 
 // Unknown returns the error for a name that is not a stream's.

@@ -19,8 +19,8 @@ func (r Ref) String() string { return Name(r.Stream, r.Number) }
 
 func compareRefs(a, b Ref) int { return cmp.Or(strings.Compare(a.Stream, b.Stream), a.Number-b.Number) }
 
-// numberRange is consecutive extracts of a stream. It keeps the line short for an extract that read a long history.
-type numberRange struct {
+// Range is consecutive extracts of a stream, as in ads@3..9. It keeps the line short for one that read a long history.
+type Range struct {
 	Stream string `json:"stream"`
 	First  int    `json:"first"`
 	Last   int    `json:"last"`
@@ -28,19 +28,32 @@ type numberRange struct {
 	Pruned bool `json:"pruned,omitempty"`
 }
 
-func compress(refs []Ref) []numberRange {
-	var ranges []numberRange
+func (r Range) String() string {
+	if r.First == r.Last {
+		return Name(r.Stream, r.First)
+	}
+	return fmt.Sprintf("%s@%d..%d", r.Stream, r.First, r.Last)
+}
+
+// Has reports whether an extract is in the range.
+func (r Range) Has(ref Ref) bool {
+	return r.Stream == ref.Stream && r.First <= ref.Number && ref.Number <= r.Last
+}
+
+// Ranges returns the fewest ranges that have just these extracts, in order.
+func Ranges(refs []Ref) []Range {
+	var ranges []Range
 	for _, ref := range slices.SortedFunc(slices.Values(refs), compareRefs) {
 		if n := len(ranges) - 1; n >= 0 && ranges[n].Stream == ref.Stream && ref.Number <= ranges[n].Last+1 {
 			ranges[n].Last = ref.Number
 		} else {
-			ranges = append(ranges, numberRange{Stream: ref.Stream, First: ref.Number, Last: ref.Number})
+			ranges = append(ranges, Range{Stream: ref.Stream, First: ref.Number, Last: ref.Number})
 		}
 	}
 	return ranges
 }
 
-func expand(ranges []numberRange) []Ref {
+func expand(ranges []Range) []Ref {
 	var refs []Ref
 	for _, r := range ranges {
 		for number := r.First; number <= r.Last; number++ {
@@ -50,10 +63,8 @@ func expand(ranges []numberRange) []Ref {
 	return refs
 }
 
-func contains(ranges []numberRange, ref Ref) bool {
-	return slices.ContainsFunc(ranges, func(r numberRange) bool {
-		return r.Stream == ref.Stream && r.First <= ref.Number && ref.Number <= r.Last
-	})
+func contains(ranges []Range, ref Ref) bool {
+	return slices.ContainsFunc(ranges, func(r Range) bool { return r.Has(ref) })
 }
 
 // localInputs returns the extracts that were read, and those that count as read, which a [Span] may have more of. It
@@ -71,7 +82,7 @@ func localInputs(inputs []Input) (read, counted []Ref) {
 				read = append(read, Ref{input.Stream, r.Number})
 			}
 			for _, numbers := range input.Span.Numbers {
-				counted = append(counted, expand([]numberRange{{Stream: input.Stream, First: numbers[0], Last: numbers[1]}})...)
+				counted = append(counted, expand([]Range{{Stream: input.Stream, First: numbers[0], Last: numbers[1]}})...)
 			}
 		}
 	}
@@ -100,8 +111,6 @@ type lineage struct {
 	views   map[string]*View
 	records map[Ref]*record
 	deleted map[Ref]bool
-	// pruning says that what is about to be deleted goes for its age.
-	pruning bool
 }
 
 func (s *Store) lineage() (*lineage, error) {
@@ -179,14 +188,10 @@ func (x *Extract) readersIn(stream string, own *View) (found []Reader, err error
 	if err != nil {
 		return nil, err
 	}
-	var candidates []*record
-	problems := []error{view.walk(func(r *record) {
-		if !r.Deleted && contains(r.BuiltFrom, Ref{x.stream, x.Number}) {
-			candidates = append(candidates, r)
-		}
-	}, nil)}
-	slices.SortFunc(candidates, func(a, b *record) int { return NewestFirst(a.Entry, b.Entry) })
-	for _, r := range candidates {
+	candidates, err := view.layers(everyEntry)
+	candidates = slices.DeleteFunc(candidates, func(r *record) bool { return !contains(r.BuiltFrom, Ref{x.stream, x.Number}) })
+	problems := []error{err}
+	for _, r := range slices.Backward(candidates) {
 		for revision := r.Revision; revision > 0; revision-- {
 			reader, err := view.Extract(r.Number, revision)
 			var read bool
@@ -250,11 +255,7 @@ func (x *Extract) Sources(in Input) ([]Used, error) {
 	if err != nil {
 		return in.Extracts, err
 	}
-	without := 0
-	if in.Stream == x.stream {
-		without = x.Number
-	}
-	layers, err := view.recall(in, without)
+	layers, err := view.recall(in, Ref{x.stream, x.Number})
 	all := slices.Clone(in.Extracts)
 	for _, r := range slices.Backward(layers) {
 		if r.Number != all[0].Number {

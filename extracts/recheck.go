@@ -28,7 +28,7 @@ func (s *Snapshot) horizon(view *View) (time.Time, error) {
 	if slices.Contains(s.Following, view.name) {
 		at = at.Add(-time.Nanosecond)
 	}
-	if !view.undated {
+	if !view.settings.Undated {
 		return at, nil
 	}
 	latest, err := view.Latest()
@@ -71,7 +71,7 @@ func (s *Snapshot) chooseAt(view *View, c Choice, at time.Time, alsoHidden func(
 		return nil, err
 	}
 	for i := range chosen {
-		chosen[i].Age, chosen[i].EmptyIfMissing = s.Date.Sub(chosen[i].Date), view.emptyIfMissing
+		chosen[i].Age, chosen[i].EmptyIfMissing = s.Date.Sub(chosen[i].Date), view.settings.EmptyIfMissing
 	}
 	return c.checkAge(view.name, chosen)
 }

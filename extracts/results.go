@@ -37,11 +37,6 @@ func (s *Store) NoteFailure(ctx context.Context, ref Ref, failure Failure) error
 	return s.update(ctx, ref, func(e *Entry) { e.Failure = failure })
 }
 
-// MarkExportDue asks that an extract's export be written again.
-func (s *Store) MarkExportDue(ctx context.Context, ref Ref) error {
-	return s.update(ctx, ref, func(e *Entry) { e.ExportDue = true })
-}
-
 // Result is an extract that may be gone.
 type Result struct {
 	Entry
@@ -104,9 +99,6 @@ func (v *View) CommittedAfter(commits int) ([]Entry, error) {
 	}
 }
 
-// Newest returns the newest extract that fits, or nil.
-func (v *View) Newest(fits func(Entry) bool) (*Entry, error) { return v.newest(fits) }
-
 // ExportsDue returns the extracts whose export is still to be written, newest first. It reads only as far back as the
 // oldest of them.
 func (v *View) ExportsDue() ([]Entry, error) {
@@ -122,4 +114,14 @@ func (j *journal) exportsDue() (map[int]Entry, error) {
 		}
 	}, func(summary) bool { return count != nil && len(due) == *count })
 	return due, err
+}
+
+// Pruned returns the numbers of the extracts that were removed for their age, and not by hand.
+func (v *View) Pruned() (numbers []int, err error) {
+	err = v.walk(func(r *record) {
+		if r.Pruned {
+			numbers = append(numbers, r.Number)
+		}
+	}, nil)
+	return numbers, err
 }

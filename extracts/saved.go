@@ -54,7 +54,7 @@ func (w *Writer) SaveHistory(run *engine.Run) error {
 	if err != nil || view.rule == nil {
 		return err
 	}
-	layers, err := view.layers(func(Entry) bool { return true })
+	layers, err := view.layers(everyEntry)
 	if err != nil {
 		return err
 	}

@@ -176,14 +176,6 @@ func (s *Snapshot) open(view *View, in Input, records []*record, open func(*reco
 	return a, err
 }
 
-// own returns the number of the extract being made if it is of this stream, and otherwise 0.
-func (s *Snapshot) own(stream string) int {
-	if stream == s.Stream {
-		return s.Number
-	}
-	return 0
-}
-
 // recall is ask for a run that gets the answers of an earlier one.
 func (s *Snapshot) recall(view *View, question Input) (in Input, records []*record, err error) {
 	i := slices.IndexFunc(s.recorded, question.sameQuestion)
@@ -194,7 +186,7 @@ func (s *Snapshot) recall(view *View, question Input) (in Input, records []*reco
 		records, err = view.findAll(in.Extracts)
 		return in, records, err
 	}
-	records, err = view.recall(in, s.own(in.Stream))
+	records, err = view.recall(in, Ref{s.Stream, s.Number})
 	in.Span = new(*in.Span)
 	in.Span.exact = records
 	if in.Span.Rule != nil {

@@ -27,7 +27,7 @@ type Span struct {
 
 func (v *View) spanOf(layers []*record) (*Span, error) {
 	span := &Span{Count: len(layers), Journal: v.journal.log.End(), Rule: v.rule, exact: layers}
-	all, err := v.layers(func(Entry) bool { return true })
+	all, err := v.layers(everyEntry)
 	slices.SortFunc(all, func(a, b *record) int { return a.Number - b.Number })
 	included := make(map[*record]bool, len(layers))
 	for _, r := range layers {
@@ -47,9 +47,8 @@ func (v *View) spanOf(layers []*record) (*Span, error) {
 	return span, err
 }
 
-// recall returns a span's extracts at the revisions that were read. Without is the extract that was being made, if it
-// is of this stream.
-func (v *View) recall(in Input, without int) ([]*record, error) {
+// recall returns a span's extracts at the revisions that were read. Reader is the extract that was being made.
+func (v *View) recall(in Input, reader Ref) ([]*record, error) {
 	then, err := v.journal.store.openJournalAt(v.journal.stream, in.Span.Journal)
 	if err != nil {
 		return nil, err
@@ -61,7 +60,7 @@ func (v *View) recall(in Input, without int) ([]*record, error) {
 	}
 	layers, err := past.layers(func(e Entry) bool {
 		_, admitted := in.Choice.filter().Admits(e.Tags)
-		return admitted && e.Number != without && NewestFirst(e, newest.Entry) >= 0
+		return admitted && (Ref{in.Stream, e.Number}) != reader && NewestFirst(e, newest.Entry) >= 0
 	})
 	if err != nil || len(layers) != in.Span.Count {
 		return nil, cmp.Or(err, fmt.Errorf("the journal of %q no longer has the extracts that were read", v.name))

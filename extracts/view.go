@@ -16,11 +16,8 @@ import (
 type View struct {
 	journal *journal
 	// name is the stream as its reader calls it, which differs in a mounted store.
-	name string
-	// undated says that the latest extract holds for readers of every date.
-	undated bool
-	// emptyIfMissing says that its extracts may be stacked though they differ in their columns.
-	emptyIfMissing bool
+	name     string
+	settings StreamSettings
 	// rule is set if the stream has a history. Cumulative says that it is computed from one, so that each extract holds all.
 	rule       *history.Rule
 	cumulative bool
@@ -105,20 +102,26 @@ func (v *View) Slot(date time.Time) (*Entry, error) {
 
 // Latest returns the newest completed extract, or nil.
 func (v *View) Latest() (*Entry, error) {
-	return v.newest(func(e Entry) bool { return e.Status == Completed })
+	return v.Newest(func(e Entry) bool { return e.Status == Completed })
 }
 
 // Before returns the completed extract that comes before another by date, or nil.
 func (v *View) Before(later Entry) (*Entry, error) {
-	return v.newest(func(e Entry) bool {
+	return v.Newest(func(e Entry) bool {
 		return e.Status == Completed && e.Number != later.Number && NewestFirst(e, later) > 0
 	})
 }
 
 // LatestAttempt returns the newest extract, completed or failed, or nil.
-func (v *View) LatestAttempt() (*Entry, error) { return v.newest(func(Entry) bool { return true }) }
+func (v *View) LatestAttempt() (*Entry, error) { return v.Newest(everyEntry) }
 
-func (v *View) newest(fits func(Entry) bool) (*Entry, error) {
+// LatestAt returns the newest completed extract that is not dated after a time, or nil.
+func (v *View) LatestAt(at time.Time) (*Entry, error) {
+	return v.Newest(func(e Entry) bool { return e.Status == Completed && !e.Date.After(at) })
+}
+
+// Newest returns the newest extract that fits, or nil.
+func (v *View) Newest(fits func(Entry) bool) (*Entry, error) {
 	var best newestSoFar
 	_, err := v.entries(func(e Entry) {
 		if fits(e) {

@@ -47,12 +47,10 @@ func (w *Writer) Begin(number int) (*Draft, error) {
 	d := &Draft{writer: w, Manifest: Manifest{FormatVersion: formatVersion, Stream: w.stream}}
 	d.Number, d.Revision = view.NextNumber(), 1
 	if number != 0 {
-		before, err := view.mustFind(number, 0)
-		if err != nil {
+		if d.Previous, err = view.Extract(number, 0); err != nil {
 			return nil, err
 		}
-		d.Number, d.Revision, d.Received = number, before.Revision+1, before.Received
-		d.before, d.Window = before, before.Window
+		d.Number, d.Revision, d.Received, d.Window = number, d.Previous.Revision+1, d.Previous.Received, d.Previous.Window
 	}
 	if err := cmp.Or(view.journal.checkNoFolder(d.Number, d.Revision), view.journal.checkLength()); err != nil {
 		return nil, err

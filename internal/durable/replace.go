@@ -2,6 +2,7 @@ package durable
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -31,6 +32,30 @@ func WriteFile(path string, write func(io.Writer) error) error {
 		return cannotWrite(path, failed.Err)
 	}
 	return err
+}
+
+// WriteBytes is [WriteFile] for content that is at hand.
+func WriteBytes(path string, data []byte) error {
+	return WriteFile(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// KeptName returns the name in a file. If there is none it keeps fresh there, under the lock of the file's folder.
+func KeptName(ctx context.Context, path, fresh string) (string, error) {
+	if _, err := os.Stat(path); err != nil {
+		unlock, err := OnDisk(filepath.Dir(path)).Lock(ctx, ".")
+		if err != nil {
+			return "", err
+		}
+		defer unlock()
+	}
+	text, err := os.ReadFile(path) // another process may have been first
+	if errors.Is(err, fs.ErrNotExist) {
+		return fresh, WriteBytes(path, []byte(fresh+"\n"))
+	}
+	return strings.TrimSpace(string(text)), err
 }
 
 // replace writes a file under a temporary name, and publishes it. Old is the file that has the name now, or nil.

@@ -1,7 +1,12 @@
 // Package agenda describes the slots that a scheduler has yet to commit, for its log, its metrics and the web page.
 package agenda
 
-import "time"
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"time"
+)
 
 // State says why a slot is not committed yet.
 type State string
@@ -34,4 +39,21 @@ type Slot struct {
 	NextTry  time.Time
 	// Error is that of the last try. It is shown, so it must hold no secret.
 	Error string
+}
+
+// maxAge is how long a published agenda counts. A scheduler that lives publishes more often.
+const maxAge = time.Minute
+
+// Path returns the file in a store in which a scheduler publishes its open slots as JSON, for other commands to see.
+func Path(storeDir string) string { return filepath.Join(storeDir, ".scheduler", "agenda.json") }
+
+// Published returns the open slots of the scheduler that works on a store, or nil if none does.
+func Published(storeDir string) (slots []Slot) {
+	if info, err := os.Stat(Path(storeDir)); err != nil || time.Since(info.ModTime()) > maxAge {
+		return nil
+	}
+	if text, err := os.ReadFile(Path(storeDir)); err != nil || json.Unmarshal(text, &slots) != nil {
+		return nil
+	}
+	return slots
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/status"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/durable"
 )
 
@@ -163,8 +162,7 @@ func (c *comparison) commits(isKnown bool) {
 		if !isKnown && x.Made.Before(c.Started.Truncate(time.Second)) {
 			break
 		}
-		steps, _ := project.Steps(&x.Manifest)
-		for _, warning := range spec.Warnings(steps) {
+		for _, warning := range project.Warnings(&x.Manifest) {
 			warnings = append(warnings, extracts.Name(c.stream.Name, e.Number)+": "+warning)
 		}
 		isNew = true

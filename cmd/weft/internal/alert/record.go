@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"sync"
@@ -96,10 +95,7 @@ func (m *Monitor) update(ctx context.Context, p *project.Project, change func(*r
 		return nil
 	}
 	if lockErr == nil {
-		err = durable.WriteFile(path, func(w io.Writer) error {
-			_, err := w.Write(text)
-			return err
-		})
+		err = durable.WriteBytes(path, text)
 	}
 	if err = cmp.Or(lockErr, err); err != nil {
 		m.unsaved = text

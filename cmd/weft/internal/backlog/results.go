@@ -73,7 +73,7 @@ func (s *Stream) Basis(t Task) (string, error) {
 		fmt.Fprintf(hash, "%q", script.Source)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {
-		latest, err := s.inputs[name].Newest(completedBy(t.AsOf))
+		latest, err := s.inputs[name].LatestAt(t.AsOf)
 		if err != nil {
 			return "", err
 		}
@@ -85,10 +85,6 @@ func (s *Stream) Basis(t Task) (string, error) {
 		}
 	}
 	return fmt.Sprintf("%.8x", hash.Sum(nil)), nil
-}
-
-func completedBy(t time.Time) func(extracts.Entry) bool {
-	return func(e extracts.Entry) bool { return e.Status == extracts.Completed && !e.Date.After(t) }
 }
 
 // pairing is the extracts of from since some date, and their results.
@@ -184,7 +180,7 @@ func (s *Stream) recentSince(commits []extracts.Entry) (time.Time, error) {
 		return time.Time{}, err
 	}
 	earliest := slices.MaxFunc(append(commits, *latest), extracts.NewestFirst).Date
-	before, err := from.Newest(completedBy(earliest.Add(-time.Nanosecond)))
+	before, err := from.LatestAt(earliest.Add(-time.Nanosecond))
 	if before == nil {
 		return time.Time{}, err
 	}
@@ -219,7 +215,7 @@ func (s *Stream) task(p *pairing, i int) Task {
 // AsOf returns the time as of which a computed stream's result for an extract of from sees its inputs.
 func AsOf(p *project.Project, stream string, start int) (asOf time.Time, err error) {
 	graph, err := p.Graph()
-	if err != nil || p.Streams[stream] == nil || !p.Streams[stream].Computed() {
+	if err != nil || !p.IsComputed(stream) {
 		return asOf, err
 	}
 	s, err := New(p, graph, nil).Stream(stream)

@@ -1,7 +1,6 @@
 package backlog
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -41,13 +40,13 @@ func (s *Stream) noteWaits(t *Task) error {
 }
 
 func streamsOf(lacks []lack, late bool) []string {
-	names := map[string]bool{}
+	var names []string
 	for _, l := range lacks {
 		if l.late == late {
-			names[l.stream] = true
+			names = append(names, l.stream)
 		}
 	}
-	return slices.Sorted(maps.Keys(names))
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // lacks returns what is open in from at a date, and in the other inputs at another, also behind computed inputs.
@@ -95,7 +94,7 @@ func (v *Survey) lacksOfComputed(name string, at, asOf time.Time) ([]lack, error
 // ResultAt returns the result of a computed stream that holds at a time. It is due if it is missing, and otherwise
 // failed or current: its inputs are not looked at.
 func (s *Stream) ResultAt(at time.Time) (Task, error) {
-	start, err := s.inputs[s.From].Newest(completedBy(at))
+	start, err := s.inputs[s.From].LatestAt(at)
 	if start == nil {
 		return Task{}, err
 	}
@@ -121,7 +120,7 @@ func (v *Survey) openSlots(name string, view *extracts.View, at time.Time) ([]la
 		if slot.Stream != name || slot.Stored || slot.At.After(at) || !slot.Next.IsZero() && !slot.Next.After(at) {
 			continue
 		}
-		latest, err := view.Newest(completedBy(at))
+		latest, err := view.LatestAt(at)
 		if err != nil {
 			return nil, err
 		}

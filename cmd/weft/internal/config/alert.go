@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"path"
 	"slices"
 
 	"github.com/weft/weft/cmd/weft/internal/secret"
+	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -23,10 +23,7 @@ type Receiver struct {
 
 // Covers reports whether the receiver gets the alerts of a stream.
 func (r Receiver) Covers(stream string) bool {
-	return r.Streams == nil || slices.ContainsFunc(r.Streams, func(pattern string) bool {
-		matches, _ := path.Match(pattern, stream)
-		return matches
-	})
+	return r.Streams == nil || slices.ContainsFunc(r.Streams, func(pattern string) bool { return extracts.Matches(pattern, stream) })
 }
 
 var errNoWebhook = errors.New("webhook must be a URL that starts with https:// or http://")

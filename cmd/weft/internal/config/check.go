@@ -16,36 +16,46 @@ import (
 
 func (s *Stream) check(project *File) []error {
 	problems := []error{
-		extracts.CheckName(s.Name), s.checkOrigin(), s.checkFrom(project), s.checkSchedule(), s.checkFollowing(),
+		extracts.CheckName(s.Name), s.checkOrigin(), s.checkFrom(project), s.checkSchedule(), s.checkMissingColumns(),
 		s.checkHistory(project), s.checkLookback(), s.Validate(),
 	}
-	return slices.DeleteFunc(slices.Concat(problems, s.checkExports(project), s.checkNumbers()), func(err error) bool { return err == nil })
+	problems = append(append(problems, s.checkExports(project)...),
+		s.Wait.check("wait", 0, `such as "2h"`), s.Overdue.check("overdue", 1, `in hours, such as "26h"`),
+		s.Timeout.check("timeout", 1, `such as "10m"`), s.Settle.check("settle", 0, `such as "10s"`),
+		checkRange("keep_days", s.KeepDays, 1, maxKeepDays, "a number from %d to %d, or leave it out to keep everything"),
+		checkRange("catch_up", s.CatchUp, 1, maxCatchUp, "a number of slots from %d to %d"),
+		checkRange("retries", s.Retries, 0, maxRetries, "a number from %d to %d"),
+	)
+	return slices.DeleteFunc(problems, func(err error) bool { return err == nil })
 }
 
-func (s *Stream) checkNumbers() (problems []error) {
-	if s.Timeout != "" && s.Timeout.or(0) <= 0 {
-		problems = append(problems, fmt.Errorf(`timeout is %q; write a length of time such as "10m"`, s.Timeout))
+func (d Duration) check(setting string, least time.Duration, example string) error {
+	if d != "" && d.or(-1) < least {
+		return fmt.Errorf("%s is %q; write a length of time %s", setting, d, example)
 	}
-	if s.Settle != "" && s.Settle.or(-1) < 0 {
-		problems = append(problems, fmt.Errorf(`settle is %q; write a length of time such as "10s"`, s.Settle))
+	return nil
+}
+
+func checkRange(setting string, n *int, least, most int, advice string) error {
+	if n != nil && (*n < least || *n > most) {
+		return fmt.Errorf("%s is %d; give "+advice, setting, *n, least, most)
 	}
-	if s.KeepDays != nil && (*s.KeepDays < 1 || *s.KeepDays > maxKeepDays) {
-		problems = append(problems, fmt.Errorf("keep_days is %d; give a number from 1 to %d, or leave it out to keep everything",
-			*s.KeepDays, maxKeepDays))
+	return nil
+}
+
+func (s *Stream) checkMissingColumns() error {
+	if s.MissingColumns != "" && s.MissingColumns != "empty" && s.MissingColumns != "fail" {
+		return fmt.Errorf(`missing_columns is %q; write "empty" or "fail"`, s.MissingColumns)
 	}
-	if n := s.CatchUpLimit(); n < 1 || n > maxCatchUp {
-		problems = append(problems, fmt.Errorf("catch_up is %d; give a number of slots from 1 to %d", n, maxCatchUp))
-	}
-	if n := s.RetryLimit(); n < 0 || n > maxRetries {
-		problems = append(problems, fmt.Errorf("retries is %d; give a number from 0 to %d", n, maxRetries))
-	}
-	return problems
+	return nil
 }
 
 func (s *Stream) checkFrom(project *File) error {
 	mount, _, mounted := strings.Cut(s.From, "/")
 	_, declared := project.Streams[s.From]
 	switch {
+	case !s.Computed() && s.Wait != "":
+		return errors.New("wait is for a computed stream; remove it, or give the stream a from")
 	case !s.Computed():
 		return nil
 	case mounted && project.Mounts[mount] == "":

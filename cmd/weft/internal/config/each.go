@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -35,8 +35,8 @@ func (f *File) decode(text []byte) error {
 		Streams map[string]map[string]any `toml:"streams"`
 	}
 	asWritten := decodeStrictly(text, f)
-	if _, unknown := errors.AsType[*toml.StrictMissingError](asWritten); unknown || toml.Unmarshal(text, &plain) != nil || len(plain.Each) == 0 {
-		return explainTOML(asWritten)
+	if errs.Has[*toml.StrictMissingError](asWritten) || toml.Unmarshal(text, &plain) != nil || len(plain.Each) == 0 {
+		return explainTOML(asWritten, true)
 	}
 	streams, err := plain.Each.expand(plain.Streams)
 	if err != nil {
@@ -44,14 +44,14 @@ func (f *File) decode(text []byte) error {
 	}
 	var all map[string]any
 	if err := toml.Unmarshal(text, &all); err != nil {
-		return explainTOML(err)
+		return explainTOML(err, true)
 	}
 	all["streams"] = streams
 	if text, err = toml.Marshal(all); err != nil {
 		return err
 	}
 	*f = File{dir: f.dir}
-	return explainExpanded(decodeStrictly(text, f))
+	return explainTOML(decodeStrictly(text, f), false)
 }
 
 func (each Each) expand(declared map[string]map[string]any) (map[string]any, error) {

@@ -99,7 +99,7 @@ func (s *Stream) checkLocalExport(project *File, e Export, to *destination.Targe
 	switch {
 	case !filepath.IsLocal(to.To):
 		return fmt.Errorf(`%q leaves the project's folder; write a path inside it, such as "out/{stream}.csv"`, e)
-	case isWithin(store, file):
+	case IsWithin(store, file):
 		return fmt.Errorf(`%q is inside the store; write a path such as "out/{stream}.csv"`, e)
 	case throughLink:
 		return matchesSource(e)
@@ -108,7 +108,7 @@ func (s *Stream) checkLocalExport(project *File, e Export, to *destination.Targe
 	}
 	// The data chooses these names, so they must lie where none of them can hit a file that the project needs.
 	before, _, _ := strings.Cut(file, e.Placeholder())
-	if folder := filepath.Dir(before + "value"); isWithin(folder, store) || isWithin(folder, project.locate(".")) {
+	if folder := filepath.Dir(before + "value"); IsWithin(folder, store) || IsWithin(folder, project.locate(".")) {
 		return fmt.Errorf(`%q needs a folder of its own above %s, as in "out/%[2]s.csv"`, e, e.Placeholder())
 	}
 	if s.Source != "" && mayOverlap(fill(file, e.Placeholder(), anyValue), fill(project.locate(s.Source), "*", anyValue)) {
@@ -121,7 +121,8 @@ func matchesSource(e Export) error {
 	return fmt.Errorf(`%q matches the stream's source, which would fetch it again; write a path such as "out/{stream}.csv"`, e)
 }
 
-func isWithin(folder, path string) bool {
+// IsWithin reports whether a path is that of a folder, or lies below it. It follows no link.
+func IsWithin(folder, path string) bool {
 	rest, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(rest)
 }

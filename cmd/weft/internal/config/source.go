@@ -76,6 +76,9 @@ func (s *Stream) IsCurrentOnly() bool {
 	return (s.URL != "" || s.Database != "") && !s.asksFor("from", "to", "date")
 }
 
+// TakesWindow reports whether the stream's source can be asked for certain days.
+func (s *Stream) TakesWindow() bool { return len(s.Command) > 0 || s.asksFor("from", "to") }
+
 // asksFor reports whether the stream's request or query names one of these days.
 func (s *Stream) asksFor(days ...string) bool {
 	var query database.Query

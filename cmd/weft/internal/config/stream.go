@@ -105,3 +105,9 @@ func (s *Stream) CatchUpLimit() int {
 
 // RetryLimit is how often a slot is tried again after its source has failed.
 func (s *Stream) RetryLimit() int { return *cmp.Or(s.Retries, new(defaultRetries)) }
+
+// WaitLimit returns how long a computed stream waits for a slot of an input, if that is limited.
+func (s *Stream) WaitLimit() (time.Duration, bool) { return s.Wait.or(0), s.Wait != "" }
+
+// OverdueAfter returns how old the stream's latest extract may be, if that is limited.
+func (s *Stream) OverdueAfter() (time.Duration, bool) { return s.Overdue.or(0), s.Overdue != "" }

@@ -18,22 +18,17 @@ func decodeStrictly(text []byte, f *File) error {
 	return toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f)
 }
 
-// explainTOML puts the decoder's errors in the user's terms. It quotes no line, because one may hold a secret.
-func explainTOML(err error) error {
-	return explain(err, func(failure *toml.DecodeError) string {
-		line, column := failure.Position()
-		return fmt.Sprintf("%s:%d:%d", FileName, line, column)
-	})
-}
-
-// explainExpanded is [explainTOML] for text whose lines are not those of the file.
-func explainExpanded(err error) error {
-	return explain(err, func(*toml.DecodeError) string { return FileName })
-}
-
-func explain(err error, place func(*toml.DecodeError) string) error {
+// explainTOML puts the decoder's errors in the user's terms. It quotes no line, because one may hold a secret, and
+// names one only if the text was the file as it is written.
+func explainTOML(err error, asWritten bool) error {
 	if err == nil {
 		return nil
+	}
+	place := func(failure *toml.DecodeError) string {
+		if line, column := failure.Position(); asWritten {
+			return fmt.Sprintf("%s:%d:%d", FileName, line, column)
+		}
+		return FileName
 	}
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		var all []error

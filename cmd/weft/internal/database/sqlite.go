@@ -12,21 +12,24 @@ import (
 	_ "modernc.org/sqlite" // the database/sql driver "sqlite", in pure Go
 )
 
-func openSQLite(ctx context.Context, path string, readOnly bool) (Conn, error) {
+// SQLitePool opens the file at a path, with the driver's parameters. No character of the path is taken for one of them.
+func SQLitePool(path, parameters string) (*sql.DB, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	address := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: fmt.Sprintf("_pragma=busy_timeout(%d)", LockTimeout.Milliseconds()),
-	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: parameters}
+	return sql.Open("sqlite", address.String())
+}
+
+func openSQLite(ctx context.Context, path string, readOnly bool) (Conn, error) {
+	parameters := fmt.Sprintf("_pragma=busy_timeout(%d)", LockTimeout.Milliseconds())
 	info, err := os.Stat(path)
 	isNew := err != nil || info.Size() == 0
 	if readOnly {
-		address.RawQuery += "&mode=ro"
+		parameters += "&mode=ro"
 	}
-	pool, err := sql.Open("sqlite", address.String())
+	pool, err := SQLitePool(path, parameters)
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ type Change struct {
 func Stale(ctx context.Context, p *project.Project, s fetch.Selection, run fetch.Options, o Options) (changes []Change, err error) {
 	err = fetch.TryStale(ctx, p, s, run, func(trial *project.Project, outcomes []*fetch.Outcome) error {
 		for _, made := range outcomes {
-			if made.Status != extracts.Completed || made.Unchanged {
+			if !made.IsNew() {
 				continue
 			}
 			i := slices.IndexFunc(changes, func(c Change) bool { return c.Stream == made.Stream })

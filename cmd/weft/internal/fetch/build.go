@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"reflect"
 	"slices"
 	"time"
 
@@ -35,6 +36,12 @@ type build struct {
 	recorded *extracts.Extract
 	// byDay is set if the scripts run only on the days of a history that have changed.
 	byDay *byDay
+	// mayDropColumns starts as [Options.AllowDroppedColumns].
+	mayDropColumns bool
+	// unasked says that the extract is made because it is due or stale, and not by request.
+	unasked bool
+	// position follows its name in the progress, if it is one of several.
+	position string
 }
 
 func (op *operation) begin(stream *config.Stream, writer *extracts.Writer, number int) (*build, error) {
@@ -43,7 +50,20 @@ func (op *operation) begin(stream *config.Stream, writer *extracts.Writer, numbe
 		return nil, err
 	}
 	draft.Recipe = extracts.Recipe{Params: stream.Params, Read: stream.Settings, Timezone: op.Zone.String()}
-	return &build{Draft: draft, op: op, stream: stream, writer: writer, started: time.Now()}, nil
+	return &build{Draft: draft, op: op, stream: stream, writer: writer, started: time.Now(), mayDropColumns: op.AllowDroppedColumns}, nil
+}
+
+// latest opens the stream's latest extract, or returns nil if there is none.
+func (b *build) latest() (*extracts.Extract, error) {
+	view, err := b.writer.View()
+	if err != nil {
+		return nil, err
+	}
+	entry, err := view.Latest()
+	if entry == nil {
+		return nil, err
+	}
+	return view.Extract(entry.Number, 0)
 }
 
 // use sets the scripts, and takes the snapshot that they run on.
@@ -116,7 +136,7 @@ func (b *build) run(input func(*engine.Run, dsl.Env) (engine.Rows, error)) error
 		return err
 	}
 	if b.op.Watch != nil {
-		rows = b.op.Watch(extracts.Name(b.Stream, b.Number), rows)
+		rows = b.op.Watch(extracts.Name(b.Stream, b.Number)+b.position, rows)
 	}
 	result, err := dsl.RunAll((*table.Run)(run), b.scripts, handle.Of(rows), env, func(out table.Stream) error {
 		if err := b.checkColumns(out.Header); err != nil {
@@ -168,6 +188,15 @@ func (b *build) commitOrFail(failure error) error {
 	b.saveHistory()
 	b.op.note(b.Manifest)
 	return nil
+}
+
+// repeatsExported reports whether a revision that nobody has asked for by name has the rows that are exported already.
+func (b *build) repeatsExported() bool {
+	if !b.unasked || b.Revision == 1 {
+		return false
+	}
+	old, err := b.op.Extract(b.Previous.Name) // as it is now, since a delete may have made its export due
+	return err == nil && !old.ExportDue && old.Date.Equal(b.Date) && old.Data == b.Data && reflect.DeepEqual(old.Columns, b.Columns)
 }
 
 // worthKeeping reports whether to commit a failure as a failed extract. It is false for one that would hide a

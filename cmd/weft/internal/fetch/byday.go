@@ -103,17 +103,12 @@ func (b *build) learnDays(d *byDay, view *extracts.View) error {
 	if err != nil {
 		return err
 	}
-	var numbers []int
+	var earlier *extracts.Extract
 	if before != nil {
-		numbers = append(numbers, before.Number)
+		earlier, _ = view.Extract(before.Number, 0) // a result that cannot be read only costs time
 	}
-	if b.Revision > 1 {
-		numbers = append(numbers, b.Number)
-	}
-	for _, number := range numbers {
-		// A result that cannot be read only costs time.
-		x, err := view.Extract(number, 0)
-		if err != nil {
+	for _, x := range []*extracts.Extract{earlier, b.Previous} {
+		if x == nil {
 			continue
 		}
 		parts, _ := x.Parts()

@@ -14,10 +14,10 @@ import (
 
 // guardColumns asks that the result have all the columns of the stream's latest extract, if it is to take its place.
 func (b *build) guardColumns() error {
-	if b.op.AllowDroppedColumns {
+	if b.mayDropColumns {
 		return nil
 	}
-	latest, err := newest(b.writer, (*extracts.View).Latest)
+	latest, err := b.latest()
 	if latest != nil && extracts.NewestFirst(b.Entry, latest.Entry) <= 0 {
 		b.keep = latest.Header()
 	}
@@ -36,8 +36,8 @@ func (b *build) checkColumns(header engine.Header) error {
 // guardFileColumns asks that the file share a column with that of the stream's latest extract. An error message that a
 // server sends in place of a report reads as a table too, but shares none.
 func (b *build) guardFileColumns() error {
-	latest, err := newest(b.writer, (*extracts.View).Latest)
-	if latest != nil && !b.op.AllowDroppedColumns {
+	latest, err := b.latest()
+	if latest != nil && !b.mayDropColumns {
 		b.lastFile = fileColumns(latest)
 	}
 	return err
@@ -79,24 +79,18 @@ func (b *build) checkFileColumns() error {
 // checkHistoryColumns fails if the result lacks a column of the extract before it, since a renamed column would become
 // two that are each half empty. A pull that arrives late is also compared with the one after it, for the same reason.
 func (b *build) checkHistoryColumns(view *extracts.View, header engine.Header) error {
-	if b.op.AllowDroppedColumns || len(header) == 0 {
+	if b.mayDropColumns || len(header) == 0 {
 		return nil
 	}
 	before, after, err := b.neighbours(view)
 	if err != nil {
 		return err
 	}
-	var previous *extracts.Extract
-	if b.Revision > 1 {
-		if previous, err = view.Extract(b.Number, 0); err != nil {
-			return err
-		}
-	}
-	rerun := previous != nil && previous.Status == extracts.Completed && previous.Received.Kept == b.Received.Kept
+	rerun := b.Previous != nil && b.Previous.Status == extracts.Completed && b.Previous.Received.Kept == b.Received.Kept
 	if before != nil {
 		lost := lacking(header, before.Header().Names())
 		if rerun { // what it lacked before was let in then
-			lost = slices.DeleteFunc(lost, func(name string) bool { return len(lacking(previous.Header(), []string{name})) > 0 })
+			lost = slices.DeleteFunc(lost, func(name string) bool { return len(lacking(b.Previous.Header(), []string{name})) > 0 })
 		}
 		if len(lost) > 0 {
 			return droppedColumnsError(before.Name, extracts.Name(b.Stream, b.Number), lost, lacking(before.Header(), header.Names()))

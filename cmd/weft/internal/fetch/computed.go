@@ -23,26 +23,26 @@ func Refresh(ctx context.Context, p *project.Project, o Options, streams ...stri
 	})
 }
 
-func (op *operation) survey(name string) (*backlog.Stream, error) {
-	return backlog.New(op.Project, op.graph, op.Slots()).Stream(name)
+// survey returns a stream as it is now, and its tasks.
+func (op *operation) survey(name string, scope backlog.Scope) (*backlog.Stream, []backlog.Task, error) {
+	s, err := backlog.New(op.Project, op.graph, op.Slots()).Stream(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	tasks, err := s.Tasks(scope)
+	return s, tasks, err
 }
 
 // refreshInputs makes the due results of the computed streams that a stream reads, before it reads them.
-func (op *operation) refreshInputs(name string) {
-	op.refresh(op.graph.Upstream(name, func(input string) bool { return op.Streams[input].Computed() }))
-}
+func (op *operation) refreshInputs(name string) { op.refresh(op.graph.Upstream(name, op.IsComputed)) }
 
 // refresh makes the due results of these streams, which are in the graph's order.
 func (op *operation) refresh(names []string) {
 	for _, name := range names {
-		stream := op.Streams[name]
-		if stream == nil || !stream.Computed() || op.refreshed[name] || op.narrow && !op.concerned[name] || op.ctx.Err() != nil {
+		if !op.IsComputed(name) || op.refreshed[name] || op.skips(name) || op.heldUp(name) {
 			continue
 		}
-		if op.heldUp(name) {
-			continue
-		}
-		if err := op.refreshStream(stream); err != nil {
+		if err := op.refreshStream(op.Streams[name]); err != nil {
 			op.sideError(name, &RefreshError{name, err})
 		}
 	}
@@ -65,25 +65,12 @@ func (op *operation) refreshStream(stream *config.Stream) error {
 		return t.State == backlog.Due || t.Newest && (caughtUp || retry && t.State == backlog.Failed)
 	}
 	// Most often there is nothing to do. A fetch of an input must still wait for a writer that may not have seen it.
-	if s, err := op.survey(stream.Name); err == nil && !retry {
-		if tasks, err := s.Tasks(backlog.Recent); err == nil && !slices.ContainsFunc(tasks, wanted) {
+	if !retry {
+		if _, tasks, err := op.survey(stream.Name, backlog.Recent); err == nil && !slices.ContainsFunc(tasks, wanted) {
 			return nil
 		}
 	}
-	return op.lockedIfFree(stream, func(writer *extracts.Writer) error {
+	return op.locked(stream, op.insistsOn(stream.Name), func(writer *extracts.Writer) error {
 		return op.work(stream, writer, backlog.Recent, wanted, nil)
 	})
-}
-
-// newest opens the extract that find picks, or returns nil if there is none.
-func newest(writer *extracts.Writer, find func(*extracts.View) (*extracts.Entry, error)) (*extracts.Extract, error) {
-	view, err := writer.View()
-	if err != nil {
-		return nil, err
-	}
-	entry, err := find(view)
-	if entry == nil {
-		return nil, err
-	}
-	return view.Extract(entry.Number, 0)
 }

@@ -69,7 +69,7 @@ func (op *operation) remakeMissing(name string) {
 
 func (op *operation) markExportsDue(refs []extracts.Ref) error {
 	for _, ref := range refs {
-		if err := op.Library.Store.MarkExportDue(op.ctx, ref); err != nil {
+		if err := op.Library.Store.SetExportDue(op.ctx, ref, true); err != nil {
 			return err
 		}
 	}

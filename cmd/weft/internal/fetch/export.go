@@ -15,30 +15,46 @@ import (
 	"github.com/weft/weft/internal/engine"
 )
 
-// export brings each destination of a stream up to date, under the stream's lock. One that fails holds up no other.
-// With onlyDue, it contacts none that is known to be up to date.
-func (op *operation) export(stream *config.Stream, onlyDue bool) {
-	log, err := openExportLog(op.Project, stream)
-	if err == nil {
-		err = op.sendAll(log, onlyDue)
-	}
-	if err != nil {
-		op.sideErrors = append(op.sideErrors, &ExportError{Extract: extracts.Ref{Stream: stream.Name}, Err: err})
+// writeDueExports brings the destinations of each stream up to date.
+func (op *operation) writeDueExports() {
+	for _, name := range op.graph.Order {
+		stream := op.Streams[name]
+		if len(stream.Exports) == 0 || op.unsent || op.skips(name) {
+			continue
+		}
+		states, err := ExportStates(op.Project, stream)
+		if !op.insistsOn(name) && err == nil && !slices.ContainsFunc(states, func(s ExportState) bool { return s.Due }) {
+			continue
+		}
+		if err := op.locked(stream, op.insistsOn(name), func(*extracts.Writer) error {
+			if err := op.export(stream); err != nil {
+				return &ExportError{Extract: extracts.Ref{Stream: name}, Err: err}
+			}
+			return nil
+		}); err != nil {
+			op.sideError(name, err)
+		}
 	}
 }
 
-func (op *operation) sendAll(log *exportLog, onlyDue bool) error {
-	for _, export := range log.stream.Exports {
+// export brings each destination of a stream up to date, under the stream's lock. One that fails holds up no other.
+func (op *operation) export(stream *config.Stream) error {
+	log, err := openExportLog(op.Project, stream)
+	if err != nil {
+		return err
+	}
+	for _, export := range stream.Exports {
 		w, err := log.work(export)
 		if err != nil {
 			return err
 		}
-		if len(w.extracts) == 0 || onlyDue && !w.isDue {
+		// A table may have been dropped. Only a command about its stream finds that out, since it takes a connection.
+		if len(w.extracts) == 0 || !w.isDue && !op.insistsOn(stream.Name) {
 			continue
 		}
 		failed := op.send(log, export, w)
 		for _, failure := range failed {
-			op.sideErrors = append(op.sideErrors, failure)
+			op.sideError(stream.Name, failure)
 		}
 		if op.ctx.Err() != nil {
 			return nil // an interrupt is not the destination's failure
@@ -50,10 +66,10 @@ func (op *operation) sendAll(log *exportLog, onlyDue bool) error {
 		return err
 	}
 	for _, e := range done {
-		if err := op.Library.Store.Exported(op.ctx, extracts.Ref{Stream: log.stream.Name, Number: e.Number}); err != nil {
+		if err := op.Library.Store.SetExportDue(op.ctx, extracts.Ref{Stream: stream.Name, Number: e.Number}, false); err != nil {
 			return err
 		}
-		if o := op.outcomeOf(log.stream, e); o != nil {
+		if o := op.outcomeOf(stream, e); o != nil {
 			o.ExportDue = false
 		}
 	}

@@ -1,17 +1,11 @@
 package fetch
 
 import (
-	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/destination"
@@ -35,7 +29,7 @@ func ExportData(run *engine.Run, p *project.Project, h *extracts.History, origin
 		return data, err
 	}
 	data.Origin = destination.Origin{Place: durable.FollowLinks(p.StoreDir), Stream: stream, Commits: view.Commits()}
-	data.Origin.Store, err = storeID(run.Context(), p.StoreDir)
+	data.Origin.Store, err = durable.KeptName(run.Context(), filepath.Join(p.StoreDir, ".id"), rand.Text())
 	switch {
 	case err != nil || origin: // the digests of parts do not cover that column
 	case to.Mode != destination.Append:
@@ -144,26 +138,4 @@ func addAllExtracts(data *destination.Data, view *extracts.View) error {
 	}
 	data.Rows = data.RowsOf(data.Parts)
 	return nil
-}
-
-// storeID returns the random name by which tables know a store, and makes one up if there is none.
-func storeID(ctx context.Context, dir string) (string, error) {
-	path := filepath.Join(dir, ".id")
-	text, err := os.ReadFile(path)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return strings.TrimSpace(string(text)), err
-	}
-	unlock, err := durable.OnDisk(dir).Lock(ctx, ".")
-	if err != nil {
-		return "", err
-	}
-	defer unlock()
-	if text, err := os.ReadFile(path); err == nil { // another process was first
-		return strings.TrimSpace(string(text)), nil
-	}
-	id := rand.Text()
-	return id, durable.WriteFile(path, func(w io.Writer) error {
-		_, err := fmt.Fprintln(w, id)
-		return err
-	})
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -203,8 +202,5 @@ func (log *exportLog) save() error {
 	if err != nil || bytes.Equal(text, log.saved) || len(log.attempts)+len(log.saved) == 0 {
 		return err
 	}
-	return durable.WriteFile(log.path, func(w io.Writer) error {
-		_, err := w.Write(text)
-		return err
-	})
+	return durable.WriteBytes(log.path, text)
 }

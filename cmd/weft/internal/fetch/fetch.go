@@ -72,9 +72,7 @@ func Run(ctx context.Context, p *project.Project, r Request) ([]*Outcome, error)
 	}
 	return runOperation(ctx, p, r.Options, func(op *operation) error {
 		op.fetched = r.stat()
-		if r.Alone {
-			op.narrow, op.unsent = true, true
-		} else {
+		if op.narrow = r.Alone; !r.Alone {
 			op.concern(stream.Name)
 			op.refreshInputs(stream.Name)
 		}
@@ -117,7 +115,7 @@ func (op *operation) fetch(stream *config.Stream, r Request) (err error) {
 	if op.Ended != nil && !stream.Computed() {
 		defer func() { op.Ended(stream.Name, err) }()
 	}
-	return op.locked(stream, func(writer *extracts.Writer) error {
+	return op.locked(stream, true, func(writer *extracts.Writer) error {
 		if !stream.Computed() {
 			return (&fetcher{op, r, stream, writer}).fetchEachWindow()
 		}
@@ -172,14 +170,7 @@ func (f *fetcher) fetch() error {
 	if err != nil {
 		return err
 	}
-	slot, err := f.committedSlot(date, d)
-	if err != nil {
-		return err
-	}
-	if slot != nil && f.request.Once {
-		return f.unchanged(slot)
-	}
-	return f.take(d, date, slot)
+	return f.take(d, date)
 }
 
 // fromFolder reports whether the fetch takes the new files of a source.
@@ -193,11 +184,20 @@ func (f *fetcher) date() time.Time {
 	return f.request.At.In(f.Zone)
 }
 
-// take makes an extract of a delivery. Slot is the extract that its slot has already, if any.
-func (f *fetcher) take(d source.Delivery, date time.Time, slot *extracts.Entry) error {
+// take makes an extract of a delivery, or a revision of the one that its slot has already.
+func (f *fetcher) take(d source.Delivery, date time.Time) error {
+	slot, err := f.committedSlot(date, d)
 	number := 0
-	if slot != nil {
+	switch {
+	case err != nil:
+		return err
+	case slot == nil:
+	case !f.request.Once:
 		number = slot.Number
+	case f.fromFolder():
+		return nil // a file that has changed since this slot took it belongs to the next
+	default:
+		return f.unchanged(slot)
 	}
 	b, err := f.begin(f.stream, f.writer, number)
 	if err != nil {

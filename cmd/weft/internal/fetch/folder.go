@@ -19,7 +19,7 @@ func (f *fetcher) takeNewFiles() error {
 		return err
 	}
 	for _, d := range deliveries {
-		err := f.takeNewFile(d)
+		err := f.take(d, f.date())
 		if errors.Is(err, source.ErrStillWritten) {
 			f.noteWaiting(f.stream.Name, d.About.Path)
 		} else if err != nil {
@@ -39,15 +39,6 @@ func (f *fetcher) newFiles(ctx context.Context) ([]source.Delivery, error) {
 		return nil, err
 	}
 	return source.Pull{Dir: f.Dir, Stream: f.stream, Taken: taken, ArrivedBy: f.request.ArrivedBy}.Deliveries(ctx)
-}
-
-func (f *fetcher) takeNewFile(d source.Delivery) error {
-	date := f.date()
-	slot, err := f.committedSlot(date, d)
-	if err != nil || slot != nil && f.request.Once {
-		return err // a file that has changed since this slot took it belongs to the next
-	}
-	return f.take(d, date, slot)
 }
 
 // keepFailedFile keeps a file once, however many fetches find it in the folder and fail on it. Another error than

@@ -80,7 +80,7 @@ func (b *build) saveHistory() {
 	if b.stream.History == nil {
 		return
 	}
-	if latest, _ := newest(b.writer, (*extracts.View).Latest); latest != nil && (latest.Number == b.Number || b.Revision == 1) {
+	if latest, _ := b.latest(); latest != nil && (latest.Number == b.Number || b.Revision == 1) {
 		run := engine.NewRun(b.op.ctx, b.op.Limits)
 		defer run.Close()
 		_ = b.writer.SaveHistory(run)

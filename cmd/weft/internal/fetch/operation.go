@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"time"
@@ -52,6 +51,9 @@ type Outcome struct {
 	Problem string `json:"problem,omitempty"`
 }
 
+// IsNew reports whether a completed revision was committed.
+func (o *Outcome) IsNew() bool { return o.Status == extracts.Completed && !o.Unchanged }
+
 // operation is one command, with all that follows from it.
 type operation struct {
 	*project.Project
@@ -72,8 +74,6 @@ type operation struct {
 	retry bool
 	// mayChangeColumns lets a new revision of a sound extract have other columns.
 	mayChangeColumns bool
-	// following says that an extract is being made because it is due or stale, and not by request.
-	following bool
 	// unsent leaves the exports due.
 	unsent bool
 
@@ -81,7 +81,6 @@ type operation struct {
 	broken    map[string]bool // the streams that have failed without a trace in the store
 	gaveUp    map[taskKey]bool
 	writers   map[string]*extracts.Writer // the locks that are held to the end
-	position  [2]int                      // which of how many extracts is being made
 }
 
 // runOperation calls do, and then makes the results and writes the exports that are due, each once.
@@ -97,14 +96,6 @@ func runOperation(ctx context.Context, p *project.Project, o Options, do func(*o
 	}
 	if o.Slots == nil {
 		op.Slots = func() []agenda.Slot { return agenda.Published(p.StoreDir) }
-	}
-	if o.Watch != nil {
-		op.Watch = func(name string, rows engine.Rows) engine.Rows {
-			if op.position[1] > 1 {
-				name += fmt.Sprintf(" (%d of %d)", op.position[0], op.position[1])
-			}
-			return o.Watch(name, rows)
-		}
 	}
 	defer func() {
 		for _, writer := range op.writers {
@@ -122,13 +113,21 @@ func runOperation(ctx context.Context, p *project.Project, o Options, do func(*o
 	return op.outcomes, cmp.Or(context.Cause(ctx), errors.Join(append([]error{failure}, op.sideErrors...)...))
 }
 
-func isNew(o *Outcome) bool { return o.Status == extracts.Completed && !o.Unchanged }
-
 // concern says that the command is about these streams.
 func (op *operation) concern(streams ...string) {
-	for _, name := range op.graph.Downstream(streams, func(name string) bool { return op.Streams[name].Computed() }) {
+	for _, name := range op.graph.Downstream(streams, op.IsComputed) {
 		op.concerned[name] = true
 	}
+}
+
+// skips reports whether the operation does no more in a stream.
+func (op *operation) skips(name string) bool {
+	return op.narrow && !op.concerned[name] || op.ctx.Err() != nil
+}
+
+// insistsOn reports whether the command is about a stream, and not just a round of [Refresh] through all of them.
+func (op *operation) insistsOn(name string) bool {
+	return op.concerned[name] && (op.retry || op.narrow)
 }
 
 // sideError fails the command if it is about the stream, and otherwise only reports the error.
@@ -140,71 +139,30 @@ func (op *operation) sideError(stream string, err error) {
 	}
 }
 
-// writeDueExports brings the destinations of each stream up to date.
-func (op *operation) writeDueExports() {
-	for _, name := range op.graph.Order {
-		stream := op.Streams[name]
-		if len(stream.Exports) == 0 || op.unsent || op.narrow && !op.concerned[name] || op.ctx.Err() != nil {
-			continue
-		}
-		// A table may have been dropped. Only a command about its stream finds that out, since it takes a connection.
-		askAll := op.concerned[name] && (op.retry || op.narrow)
-		states, err := ExportStates(op.Project, stream)
-		if !askAll && err == nil && !slices.ContainsFunc(states, func(s ExportState) bool { return s.Due }) {
-			continue
-		}
-		before := op.sideErrors
-		op.sideErrors = nil
-		err = op.lockedIfFree(stream, func(*extracts.Writer) error {
-			op.export(stream, !askAll)
-			return nil
-		})
-		failures := append(slices.Clip(op.sideErrors), err)
-		op.sideErrors = before
-		for _, failure := range failures {
-			if failure != nil {
-				op.sideError(name, failure)
-			}
-		}
-	}
-}
-
 // locked calls do under a stream's lock. An operation holds one lock at a time, or takes all that it needs in the
-// order of their names, so no two can wait for each other.
-func (op *operation) locked(stream *config.Stream, do func(*extracts.Writer) error) error {
-	return op.lockedWithin(op.ctx, stream, do)
-}
-
-var errBusy = errors.New("the stream is busy")
-
-// lockedIfFree is [operation.locked], but leaves a stream to a process that is busy with it, unless a command of this
-// operation has concerned it.
-func (op *operation) lockedIfFree(stream *config.Stream, do func(*extracts.Writer) error) error {
-	if op.concerned[stream.Name] && (op.retry || op.narrow) {
-		return op.locked(stream, do)
-	}
-	ctx, cancel := context.WithTimeoutCause(op.ctx, busyAfter, errBusy)
-	defer cancel()
-	err := op.lockedWithin(ctx, stream, do)
-	if errors.Is(err, errBusy) {
-		op.broken[stream.Name] = true
-		return nil
-	}
-	return err
-}
-
-func (op *operation) lockedWithin(ctx context.Context, stream *config.Stream, do func(*extracts.Writer) error) error {
+// order of their names, so no two can wait for each other. Unless it is to wait, it leaves a stream to a process that is
+// busy with it.
+func (op *operation) locked(stream *config.Stream, wait bool, do func(*extracts.Writer) error) error {
 	if writer := op.writers[stream.Name]; writer != nil {
 		return do(writer)
 	}
+	ctx, cancel := op.ctx, func() {}
+	if !wait {
+		ctx, cancel = context.WithTimeoutCause(ctx, busyAfter, errBusy)
+	}
+	defer cancel()
 	writer, err := op.Library.Store.Lock(ctx, stream.Name)
 	if err != nil {
-		op.broken[stream.Name] = true
+		if op.broken[stream.Name] = true; errors.Is(err, errBusy) {
+			return nil
+		}
 		return err
 	}
 	defer writer.Close()
 	return do(writer)
 }
+
+var errBusy = errors.New("the stream is busy")
 
 // hold locks streams and the computed ones that read them until the operation ends, so that no other process
 // publishes them half done.

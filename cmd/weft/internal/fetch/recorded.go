@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
 )
@@ -20,7 +21,8 @@ func (b *build) checkAsRecorded(failure error) error {
 	if failure == nil {
 		failure = fmt.Errorf("%s did not come out as recorded (checksum %s instead of %s), so nothing was stored",
 			old.Name, b.Data.XXH128, old.Data.XXH128)
-	} else if old.FormatVersion > 1 || b.op.ctx.Err() != nil || IsTransient(failure) || isFromStore(failure) {
+	} else if old.FormatVersion > 1 || b.op.ctx.Err() != nil || IsTransient(failure) || errs.Has[*extracts.DamageError](failure) ||
+		errors.Is(failure, extracts.ErrFreed) || errors.Is(failure, extracts.ErrNotFound) {
 		return failure
 	}
 	if old.FormatVersion > 1 {
@@ -28,11 +30,6 @@ func (b *build) checkAsRecorded(failure error) error {
 	}
 	return fmt.Errorf("%w\nThe first release made %s, and these rules have been mended since:\n  %s\n"+
 		"To take today's result, rerun without --as-recorded", failure, old.Name, strings.Join(b.mendedRules(old), "\n  "))
-}
-
-func isFromStore(err error) bool {
-	_, damaged := errors.AsType[*extracts.DamageError](err)
-	return damaged || errors.Is(err, extracts.ErrFreed) || errors.Is(err, extracts.ErrNotFound)
 }
 
 // mendedRules names the rules by which a run may differ from that of the first release.

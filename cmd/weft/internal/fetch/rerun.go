@@ -3,7 +3,6 @@ package fetch
 import (
 	"context"
 
-	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
@@ -25,28 +24,29 @@ func Rerun(ctx context.Context, p *project.Project, address string, asRecorded b
 	return runOperation(ctx, p, o, func(op *operation) error {
 		op.concern(stream.Name)
 		op.refreshed[stream.Name] = true
-		return op.locked(stream, func(writer *extracts.Writer) error {
+		return op.locked(stream, true, func(writer *extracts.Writer) error {
 			old, err := p.Attempt(address)
 			if err != nil {
 				return err
 			}
 			if stream.Computed() && !asRecorded {
-				return op.rerunRange(stream, writer, project.Range{Stream: stream.Name, First: old.Number, Last: old.Number})
+				return op.rerunRange(stream, writer, extracts.Range{Stream: stream.Name, First: old.Number, Last: old.Number})
 			}
-			return op.rerun(stream, writer, old, asRecorded)
+			b, err := op.begin(stream, writer, old.Number)
+			if err != nil {
+				return err
+			}
+			defer b.Close()
+			return b.rerun(old, asRecorded)
 		})
 	})
 }
 
-func (op *operation) rerun(stream *config.Stream, writer *extracts.Writer, old *extracts.Extract, asRecorded bool) error {
-	if err := op.checkSlotFree(old); err != nil {
+// rerun makes an extract again from one of its revisions, and commits it.
+func (b *build) rerun(old *extracts.Extract, asRecorded bool) (err error) {
+	if err := b.op.checkSlotFree(old); err != nil {
 		return err
 	}
-	b, err := op.begin(stream, writer, old.Number)
-	if err != nil {
-		return err
-	}
-	defer b.Close()
 	b.Date, b.Scheduled, b.Received, b.Seen = old.Date, old.Scheduled, old.Received, old.Seen
 	b.From = old.From
 	b.Recipe.Tags, b.Recipe.ReadFlags = old.Recipe.Tags, old.Recipe.ReadFlags
@@ -59,7 +59,7 @@ func (op *operation) rerun(stream *config.Stream, writer *extracts.Writer, old *
 	if err != nil {
 		return err
 	}
-	b.snapshot.Following = op.graph.Following(stream.Name)
+	b.snapshot.Following = b.op.graph.Following(b.Stream)
 	if err := b.checkAsRecorded(b.runAgain(old)); err != nil {
 		return err
 	}

@@ -33,12 +33,9 @@ func (f *fetcher) delivery(date time.Time) (source.Delivery, error) {
 // runWithoutRows is [build.run] for a file that has no records, and so names no columns. It takes those of the stream's
 // last file, or in a rerun those that it took before.
 func (b *build) runWithoutRows(noRecords error) (err error) {
-	last := b.recorded
-	if last == nil && b.Revision > 1 {
-		last, err = b.op.Extract(extracts.Name(b.Stream, b.Number))
-	}
-	if err == nil && (last == nil || last.Status != extracts.Completed) {
-		last, err = newest(b.writer, (*extracts.View).Latest)
+	last := cmp.Or(b.recorded, b.Previous)
+	if last == nil || last.Status != extracts.Completed {
+		last, err = b.latest()
 	}
 	if last != nil {
 		b.FileColumns = fileColumns(last)
@@ -55,4 +52,21 @@ func (b *build) runWithoutRows(noRecords error) (err error) {
 	return b.run(func(*engine.Run, dsl.Env) (engine.Rows, error) {
 		return engine.FromRows(b.Received.Name, header, nil), nil
 	})
+}
+
+// fetchEachWindow makes one fetch, or for a backfill one for each step, oldest first. It stops at the first that fails.
+func (f *fetcher) fetchEachWindow() error {
+	whole, step := f.request.Window, f.request.Step
+	if step == 0 {
+		return f.fetch()
+	}
+	first, _ := time.Parse(time.DateOnly, whole.From) // the request has been checked
+	for day := first; day.Format(time.DateOnly) <= whole.To; day = day.AddDate(0, 0, step) {
+		window := &f.request.Window
+		window.From, window.To = day.Format(time.DateOnly), min(day.AddDate(0, 0, step-1).Format(time.DateOnly), whole.To)
+		if err := f.fetch(); err != nil {
+			return fmt.Errorf("%w\nthe backfill has stopped; to go on, repeat it with --from %s", err, window.From)
+		}
+	}
+	return nil
 }

@@ -77,7 +77,7 @@ func (op *operation) rerunStale(s Selection) error {
 				failures = append(failures, op.work(op.Streams[name], op.writers[name], backlog.Whole, s.wants, nil))
 			}
 		}
-		made := slices.DeleteFunc(slices.Clone(op.outcomes[before:]), func(o *Outcome) bool { return !isNew(o) })
+		made := slices.DeleteFunc(slices.Clone(op.outcomes[before:]), func(o *Outcome) bool { return !o.IsNew() })
 		if !cyclic || len(made) == 0 {
 			break
 		}
@@ -112,16 +112,12 @@ func (op *operation) withWork(s Selection) ([]string, error) {
 
 // hasWork is true also for a stream that cannot be read, so that the work on it reports why.
 func (op *operation) hasWork(name string, s Selection) bool {
-	stream, err := op.survey(name)
-	if err != nil {
-		return true
-	}
-	tasks, err := stream.Tasks(backlog.Whole)
+	_, tasks, err := op.survey(name, backlog.Whole)
 	return err != nil || slices.ContainsFunc(tasks, s.wants)
 }
 
 // RerunRange is [Rerun] for the extracts of a stream from one number to another, in date order.
-func RerunRange(ctx context.Context, p *project.Project, r project.Range, o Options) ([]*Outcome, error) {
+func RerunRange(ctx context.Context, p *project.Project, r extracts.Range, o Options) ([]*Outcome, error) {
 	stream, err := p.Stream(r.Stream)
 	if err != nil {
 		return nil, err
@@ -134,7 +130,7 @@ func RerunRange(ctx context.Context, p *project.Project, r project.Range, o Opti
 	})
 }
 
-func (op *operation) rerunRange(stream *config.Stream, writer *extracts.Writer, r project.Range) error {
+func (op *operation) rerunRange(stream *config.Stream, writer *extracts.Writer, r extracts.Range) error {
 	found, surplus := false, ""
 	err := op.work(stream, writer, backlog.Whole, func(t backlog.Task) bool {
 		inside := r.First <= t.Stored.Number && t.Stored.Number <= r.Last
@@ -153,12 +149,4 @@ func (op *operation) rerunRange(stream *config.Stream, writer *extracts.Writer, 
 		return fmt.Errorf("%s is surplus (%s); delete it, or rerun it with --as-recorded", r, surplus)
 	}
 	return fmt.Errorf("%w: %s", extracts.ErrNotFound, r)
-}
-
-func (op *operation) rerunNumber(stream *config.Stream, writer *extracts.Writer, number int) error {
-	old, err := op.Extract(extracts.Name(stream.Name, number))
-	if err != nil {
-		return err
-	}
-	return op.rerun(stream, writer, old, false)
 }

@@ -2,7 +2,7 @@ package fetch
 
 import (
 	"errors"
-	"reflect"
+	"fmt"
 	"slices"
 
 	"github.com/weft/weft/cmd/weft/internal/backlog"
@@ -20,7 +20,7 @@ func (op *operation) work(
 	var floor *backlog.Task
 	// An extract may read earlier ones of its own stream, so making one can change those after it.
 	for again := true; again; {
-		s, err := op.survey(stream.Name)
+		s, tasks, err := op.survey(stream.Name, scope)
 		if err != nil {
 			op.broken[stream.Name] = true
 			return err
@@ -28,11 +28,6 @@ func (op *operation) work(
 		if len(s.Missing()) > 0 {
 			op.noteWaiting(stream.Name, s.Missing()...)
 			return nil
-		}
-		tasks, err := s.Tasks(scope)
-		if err != nil {
-			op.broken[stream.Name] = true
-			return err
 		}
 		round := round{op: op, stream: s, writer: writer, forced: forced}
 		for _, t := range tasks {
@@ -100,8 +95,7 @@ func (r *round) add(t backlog.Task, wanted bool) {
 
 func (r *round) run() (failures []error) {
 	for i, t := range r.tasks {
-		r.op.position = [2]int{i + 1, len(r.tasks)}
-		made, err := r.make(t)
+		err := r.make(i)
 		r.unfinished = r.unfinished || err != nil || len(t.Without) > 0
 		if err != nil {
 			r.op.gaveUp[keyOf(r.stream.Name, t)] = true
@@ -117,50 +111,40 @@ func (r *round) run() (failures []error) {
 		if r.first == nil {
 			r.first = &t
 		}
+		made := r.op.outcomes[len(r.op.outcomes)-1]
 		r.readsItself = r.readsItself ||
 			slices.ContainsFunc(made.Inputs, func(in extracts.Input) bool { return in.Stream == r.stream.Name })
 	}
-	r.op.position = [2]int{}
 	return failures
 }
 
-func (r *round) make(t backlog.Task) (*Outcome, error) {
-	op := r.op
-	if op.mayChangeColumns && t.Stored.Number > 0 && !t.Stored.HasFailed() {
-		defer func(allowed bool) { op.AllowDroppedColumns = allowed }(op.AllowDroppedColumns)
-		op.AllowDroppedColumns = true
-	}
-	op.following = r.forced == nil
-	defer func() { op.following = false }()
-	var err error
-	if r.stream.Computed() {
-		err = r.compute(t)
-	} else {
-		err = op.rerunNumber(r.stream.Stream, r.writer, t.Stored.Number)
-	}
+func (r *round) make(i int) error {
+	t := r.tasks[i]
+	b, err := r.op.begin(r.stream.Stream, r.writer, t.Stored.Number)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return op.outcomes[len(op.outcomes)-1], nil
+	defer b.Close()
+	if b.unasked = r.forced == nil; len(r.tasks) > 1 {
+		b.position = fmt.Sprintf(" (%d of %d)", i+1, len(r.tasks))
+	}
+	b.mayDropColumns = b.mayDropColumns || r.op.mayChangeColumns && t.Stored.Number > 0 && !t.Stored.HasFailed()
+	if r.stream.Computed() {
+		return r.compute(b, t)
+	}
+	return b.rerun(b.Previous, false)
 }
 
 // compute makes a result: a revision of the stored one, if there is one.
-func (r *round) compute(t backlog.Task) error {
+func (r *round) compute(b *build, t backlog.Task) error {
 	op, s := r.op, r.stream
 	basis, err := s.Basis(t)
 	if err != nil {
 		return err
 	}
-	b, err := op.begin(s.Stream, r.writer, t.Stored.Number)
-	if err != nil {
-		return err
-	}
-	defer b.Close()
 	b.scripts, b.Recipe.Scripts, b.snapshot = s.Scripts, project.Texts(s.Scripts), s.Snapshot(t)
 	b.Date, b.From, b.Seen = t.Date.In(op.Zone), t.From, s.Seen(t.Newest && !r.unfinished && len(t.Without) == 0)
-	if err := r.giveTags(b, t); err != nil {
-		return err
-	}
+	r.giveTags(b, t)
 	failure := errors.Join(s.Unreadable, b.guardColumns())
 	if failure == nil {
 		failure = b.runFrom(extracts.Ref{Stream: t.From.Stream, Number: t.From.Number})
@@ -182,13 +166,9 @@ func (r *round) compute(t backlog.Task) error {
 }
 
 // giveTags gives a result the tags that it was fetched with before, and those of the request.
-func (r *round) giveTags(b *build, t backlog.Task) error {
-	if t.Stored.Number > 0 {
-		old, err := r.op.Extract(extracts.Name(b.Stream, t.Stored.Number))
-		if err != nil {
-			return err
-		}
-		b.Recipe.Tags = old.Recipe.Tags.Without(backlog.PartialTag)
+func (r *round) giveTags(b *build, t backlog.Task) {
+	if b.Previous != nil {
+		b.Recipe.Tags = b.Previous.Recipe.Tags.Without(backlog.PartialTag)
 	}
 	if r.forced != nil && t.Newest {
 		b.Recipe.Tags = b.Recipe.Tags.With(r.forced.Tags...)
@@ -196,14 +176,4 @@ func (r *round) giveTags(b *build, t backlog.Task) error {
 	if len(t.Without) > 0 {
 		b.Recipe.Tags = b.Recipe.Tags.With(backlog.PartialTag)
 	}
-	return nil
-}
-
-// repeatsExported reports whether a revision that nobody has asked for by name has the rows that are exported already.
-func (b *build) repeatsExported() bool {
-	if !b.op.following || b.Revision == 1 {
-		return false
-	}
-	old, err := b.op.Extract(extracts.Name(b.Stream, b.Number))
-	return err == nil && !old.ExportDue && old.Date.Equal(b.Date) && old.Data == b.Data && reflect.DeepEqual(old.Columns, b.Columns)
 }

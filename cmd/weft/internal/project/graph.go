@@ -25,11 +25,10 @@ func (p *Project) Graph() (*Graph, error) {
 	for name, stream := range p.Streams {
 		g.Reads[name] = p.reads(stream)
 	}
-	computed := func(name string) bool { return p.Streams[name].Computed() }
 	seen := map[string]bool{}
 	var visit func(name string, path []string) error
 	visit = func(name string, path []string) error {
-		if start := slices.Index(path, name); start >= 0 && !slices.ContainsFunc(path[start:], func(n string) bool { return !computed(n) }) {
+		if start := slices.Index(path, name); start >= 0 && !slices.ContainsFunc(path[start:], func(n string) bool { return !p.IsComputed(n) }) {
 			return errs.Usagef("computed streams form a cycle: %s; change a from or a script so that none depends on itself",
 				strings.Join(slices.Concat(path[start:], []string{name}), " reads "))
 		}
@@ -40,7 +39,7 @@ func (p *Project) Graph() (*Graph, error) {
 		onPath := func(other string) bool { return slices.Contains(path, other) }
 		for _, input := range g.Reads[name] {
 			// A cycle is cut at a fetched stream, so that every computed one comes after all its inputs.
-			if !computed(name) && p.Streams[input] != nil && computed(input) && slices.ContainsFunc(g.reach(input, computed), onPath) {
+			if !p.IsComputed(name) && p.IsComputed(input) && slices.ContainsFunc(g.Reach(input, p.IsComputed), onPath) {
 				continue
 			}
 			if err := visit(input, path); err != nil {
@@ -58,12 +57,12 @@ func (p *Project) Graph() (*Graph, error) {
 	return g, nil
 }
 
-// reach returns the project's own streams that one reads, and what those read that it may pass through.
-func (g *Graph) reach(name string, through func(string) bool) []string {
+// Reach returns the streams that one reads, mounted ones too, and what those read that it may pass through.
+func (g *Graph) Reach(name string, through func(string) bool) []string {
 	found := []string{name}
 	for i := 0; i < len(found); i++ {
 		for _, input := range g.Reads[found[i]] {
-			if _, own := g.Reads[input]; own && (i == 0 || through(found[i])) && !slices.Contains(found[1:], input) {
+			if (i == 0 || through(found[i])) && !slices.Contains(found[1:], input) {
 				found = append(found, input)
 			}
 		}
@@ -73,7 +72,7 @@ func (g *Graph) reach(name string, through func(string) bool) []string {
 
 // Upstream returns, in order, the project's own streams that one reads: directly, or through streams that fit.
 func (g *Graph) Upstream(name string, through func(string) bool) []string {
-	found := g.reach(name, through)
+	found := g.Reach(name, through)
 	return slices.DeleteFunc(slices.Clone(g.Order), func(other string) bool { return !slices.Contains(found, other) })
 }
 

@@ -18,6 +18,12 @@ func Steps(m *extracts.Manifest) ([]*spec.Report, error) {
 	return steps, json.Unmarshal(m.Steps, &steps)
 }
 
+// Warnings returns those of the checks in an extract's scripts. It is for `weft verify` to report a damaged manifest.
+func Warnings(m *extracts.Manifest) []string {
+	steps, _ := Steps(m)
+	return spec.Warnings(steps)
+}
+
 // Meta returns what the scripts that make an extract see of it.
 func Meta(m *extracts.Manifest, zone *time.Location) expression.Meta {
 	meta := expression.Meta{

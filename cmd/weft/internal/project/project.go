@@ -76,21 +76,17 @@ func Open(dir string) (*Project, error) {
 		return nil, err
 	}
 	p.Library = &extracts.Library{
-		Store: store, Streams: p.Names(), Mounts: map[string]func() (*extracts.Library, error){},
-		Hint: "add it to " + config.FileName + ", as [streams.NAME] or under [mounts]",
+		Store: store, Streams: p.Names(), Settings: map[string]extracts.StreamSettings{},
+		Mounts: map[string]func() (*extracts.Library, error){},
+		Hint:   "add it to " + config.FileName + ", as [streams.NAME] or under [mounts]",
 	}
-	store.Histories, store.Zone, p.Library.From = map[string]history.Rule{}, p.Zone, map[string]string{}
+	store.Histories, store.Zone = map[string]history.Rule{}, p.Zone
 	for name, stream := range p.Streams {
-		if p.Library.From[name] = stream.From; stream.History != nil {
+		p.Library.Settings[name] = extracts.StreamSettings{
+			From: stream.From, Undated: stream.Dated != nil && !*stream.Dated, EmptyIfMissing: stream.MissingColumns == "empty",
+		}
+		if stream.History != nil {
 			store.Histories[name] = stream.History.Rule(p.Zone)
-		}
-	}
-	for name, stream := range p.Streams {
-		if stream.Dated != nil && !*stream.Dated {
-			p.Library.Undated = append(p.Library.Undated, name)
-		}
-		if stream.MissingColumns == "empty" {
-			p.Library.EmptyIfMissing = append(p.Library.EmptyIfMissing, name)
 		}
 	}
 	for name, dir := range settings.Mounts {
@@ -121,6 +117,11 @@ func (p *Project) Path(name string) string { return config.Path(p.Dir, name) }
 
 // Names returns the names of the project's own streams, sorted.
 func (p *Project) Names() []string { return slices.Sorted(maps.Keys(p.Streams)) }
+
+// IsComputed reports whether a name is that of one of the project's own computed streams.
+func (p *Project) IsComputed(name string) bool {
+	return p.Streams[name] != nil && p.Streams[name].Computed()
+}
 
 // Stream returns one of the project's own streams.
 func (p *Project) Stream(name string) (*config.Stream, error) {
@@ -166,8 +167,7 @@ func (p *Project) Snapshot(streams []string) *extracts.Snapshot {
 func (p *Project) CheckOutput(path string) error {
 	file, _ := filepath.Abs(path)
 	for _, stream := range p.Names() {
-		inside, err := filepath.Rel(durable.FollowLinks(filepath.Join(p.StoreDir, stream)), durable.FollowLinks(file))
-		if err == nil && filepath.IsLocal(inside) {
+		if config.IsWithin(durable.FollowLinks(filepath.Join(p.StoreDir, stream)), durable.FollowLinks(file)) {
 			return errs.Usagef("%s is inside the store's folder of %q, which only weft may change; write it elsewhere", path, stream)
 		}
 	}
@@ -179,19 +179,14 @@ type Pruned struct{ Deleted, Freed []extracts.Ref }
 
 // Prune applies each stream's keep_days. A dry run only says what that would do.
 func (p *Project) Prune(ctx context.Context, dryRun bool) (pruned Pruned, err error) {
-	keep := extracts.Retention{Cutoffs: map[string]time.Time{}, Now: p.Now()}
+	keep := extracts.Retention{Cutoffs: map[string]time.Time{}, Now: p.Now(), DryRun: dryRun}
 	for name, stream := range p.Streams {
 		if stream.KeepDays != nil {
 			keep.Cutoffs[name] = keep.Now.In(p.Zone).AddDate(0, 0, -*stream.KeepDays)
 		}
 	}
-	if dryRun {
-		pruned.Deleted, err = p.Library.Store.Prunable(keep)
-	} else {
-		pruned.Deleted, err = p.Library.Store.Prune(ctx, keep)
-	}
-	if err == nil {
-		pruned.Freed, err = p.Library.Store.Free(ctx, keep, p.Limits, dryRun)
+	if pruned.Deleted, err = p.Library.Store.Prune(ctx, keep); err == nil {
+		pruned.Freed, err = p.Library.Store.Free(ctx, keep, p.Limits)
 	}
 	return pruned, err
 }

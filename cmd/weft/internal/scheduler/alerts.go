@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/alert"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 )
 
@@ -24,10 +25,7 @@ func (s *Scheduler) sendAlerts(ctx context.Context) {
 // worker that dies in between loses none.
 func (s *Scheduler) noteEnd(ctx context.Context, l *layout, stream string, at time.Time, err error) {
 	// The store has the failures of exports.
-	own := slices.DeleteFunc(slices.Clone(unjoin(err)), func(err error) bool {
-		_, isExport := errors.AsType[*fetch.ExportError](err)
-		return isExport
-	})
+	own := slices.DeleteFunc(slices.Clone(unjoin(err)), errs.Has[*fetch.ExportError])
 	s.logOnce(ctx, "cannot note an alert", s.alerts.Note(ctx, l.Project, alert.Fetch{Stream: stream, Slot: at, Err: errors.Join(own...)}))
 	select {
 	case s.alertDue <- struct{}{}:

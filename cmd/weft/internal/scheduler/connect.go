@@ -4,13 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"log/slog"
-	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -38,17 +33,19 @@ const (
 	never          = -1 // turns off one of River's time limits
 )
 
-func (s *Scheduler) openQueue(ctx context.Context) (*queue, error) {
+func (s *Scheduler) openQueue(ctx context.Context) (_ *queue, err error) {
+	dir, q := filepath.Join(s.original.StoreDir, StateDir), &queue{isPostgres: s.Database != ""}
+	// The name lies in the store so that exactly the workers that share a store share a queue, and several projects can
+	// use one database.
+	if q.name, err = durable.KeptName(ctx, filepath.Join(dir, "queue-name"), "weft_"+strings.ToLower(rand.Text()[:12])); err != nil {
+		return nil, fmt.Errorf("cannot set up the queue in the store: %w", err)
+	}
 	// Workers that start together take turns: SQLite fails, and does not wait, if two set up its file at once.
 	unlock, err := durable.OnDisk(s.original.StoreDir).Lock(ctx, StateDir)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	dir, q := filepath.Join(s.original.StoreDir, StateDir), &queue{isPostgres: s.Database != ""}
-	if q.name, err = queueName(filepath.Join(dir, "queue-name")); err != nil {
-		return nil, fmt.Errorf("cannot set up the queue in the store: %w", err)
-	}
 	connect, address, advice := openPostgres, s.Database, "check that the database is up, and that its user may create tables"
 	if !q.isPostgres {
 		connect, address = openSQLite, filepath.Join(dir, "queue.sqlite")
@@ -86,26 +83,8 @@ func (s *Scheduler) riverConfig(queue string) *river.Config {
 	}
 }
 
-// queueName returns the name in a file, and makes one up if there is none. The file lies in the store so that exactly
-// the workers that share a store share a queue, and several projects can use one database.
-func queueName(path string) (string, error) {
-	text, err := os.ReadFile(path)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return strings.TrimSpace(string(text)), err
-	}
-	name := "weft_" + strings.ToLower(rand.Text()[:12])
-	return name, durable.WriteFile(path, func(w io.Writer) error {
-		_, err := fmt.Fprintln(w, name)
-		return err
-	})
-}
-
 func openSQLite(path string) (*sql.DB, riverdriver.Driver[*sql.Tx], error) {
-	address := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)",
-	}
-	db, err := sql.Open("sqlite", address.String())
+	db, err := database.SQLitePool(path, "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)")
 	if err != nil {
 		return nil, nil, err
 	}

@@ -47,11 +47,11 @@ func (h storeHistory) since(stream string, t time.Time) (entries []extracts.Entr
 
 func (h storeHistory) newest(stream string, fits func(extracts.Entry) bool) extracts.Entry {
 	if view := h.view(stream); view != nil {
-		if last, _ := view.LatestAttempt(); last != nil && fits(*last) {
-			return *last // the usual case, which reads only the end of the journal
+		if e, err := view.Newest(fits); e != nil && err == nil {
+			return *e
 		}
 	}
-	return firstThat(h.since(stream, time.Time{}), fits)
+	return extracts.Entry{}
 }
 
 // manifest returns that of an extract, or an empty one if it cannot be read.
@@ -79,10 +79,6 @@ func firstThat(entries []extracts.Entry, fits func(extracts.Entry) bool) extract
 	return extracts.Entry{}
 }
 
-func datedBy(t time.Time) func(extracts.Entry) bool {
-	return func(e extracts.Entry) bool { return !e.Date.After(t) }
-}
-
 func anyExtract(extracts.Entry) bool { return true }
 
 func completed(e extracts.Entry) bool { return e.Status == extracts.Completed }
@@ -104,7 +100,7 @@ func fingerprint(h history, s *stream, at time.Time) string {
 // hasSubstitute reports whether the store has an extract, such as one fetched by hand, that a reader can take in place of
 // an input's slot: no older than that, and no newer than the reader.
 func hasSubstitute(h history, input slot, reader time.Time) bool {
-	return completed(firstThat(h.since(input.Stream, input.At), datedBy(reader)))
+	return completed(firstThat(h.since(input.Stream, input.At), func(e extracts.Entry) bool { return !e.Date.After(reader) }))
 }
 
 // outdated returns the computed streams that would give a slot old data.

@@ -44,35 +44,18 @@ func newLayout(p *project.Project) (*layout, error) {
 			return nil, err
 		}
 		settings, _ := json.Marshal(s.Stream) // it holds only texts and numbers
-		s.digest, s.upstream = digest(p, settings, p.ScriptFiles(s.Scripts)), l.upstream(name, graph)
+		s.digest, s.upstream = digest(p, settings, p.ScriptFiles(s.Scripts)), graph.Reach(name, p.IsComputed)
 		for _, read := range s.upstream {
 			// Only streams that are already in the order are found, so two that read each other do not both wait.
 			if input := l.streams[read]; input != nil {
 				s.inputs = append(s.inputs, input)
-			} else if l.isComputed(read) && !slices.Contains(graph.Upstream(read, func(string) bool { return true }), name) {
+			} else if p.IsComputed(read) && !slices.Contains(graph.Upstream(read, func(string) bool { return true }), name) {
 				s.computed = append(s.computed, read)
 			}
 		}
 		l.order, l.streams[name] = append(l.order, s), s
 	}
 	return l, nil
-}
-
-// upstream returns the streams that a stream reads, and those that the computed ones among them are made from.
-func (l *layout) upstream(name string, graph *project.Graph) []string {
-	found := slices.Clone(graph.Reads[name])
-	for i := 0; i < len(found); i++ {
-		for _, input := range graph.Reads[found[i]] {
-			if l.isComputed(found[i]) && !slices.Contains(found, input) {
-				found = append(found, input)
-			}
-		}
-	}
-	return found
-}
-
-func (l *layout) isComputed(name string) bool {
-	return l.Streams[name] != nil && l.Streams[name].Computed()
 }
 
 // hasMissed reports whether a slot is past the catch_up of a source that gives only what it has now. To fetch it would

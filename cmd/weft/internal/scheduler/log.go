@@ -13,7 +13,6 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
-	"github.com/weft/weft/instructions/spec"
 )
 
 // event is something about a slot that a round warns of.
@@ -66,14 +65,14 @@ func (s *Scheduler) logPlan(p, previous *plan) {
 func (s *Scheduler) logOutcomes(outcomes []*fetch.Outcome) {
 	for _, o := range outcomes {
 		name := extracts.Name(o.Stream, o.Number)
-		if o.Status == extracts.Completed && !o.Unchanged && slices.Contains(o.Tags, backlog.PartialTag) {
+		if o.IsNew() && slices.Contains(o.Tags, backlog.PartialTag) {
 			s.Log.Warn("going on without an input that is late", "stream", o.Stream, "extract", name)
 		}
-		if o.Status == extracts.Completed && !o.Unchanged {
+		if o.IsNew() {
 			s.counter("weft_extracts_total", "stream", o.Stream).Inc()
 			s.counter("weft_rows_total", "stream", o.Stream).AddInt64(o.Rows)
 			s.Log.Info("committed", "stream", o.Stream, "extract", name, "rows", o.Rows, "seconds", o.Seconds)
-			for _, warning := range warnings(&o.Manifest) {
+			for _, warning := range project.Warnings(&o.Manifest) {
 				s.counter("weft_warnings_total", "stream", o.Stream).Inc()
 				s.Log.Warn("a check has failed", "stream", o.Stream, "extract", name, "warning", warning)
 			}
@@ -89,12 +88,6 @@ func (s *Scheduler) logOutcomes(outcomes []*fetch.Outcome) {
 			s.Log.Info("exported", fields...)
 		}
 	}
-}
-
-// warnings returns those of the checks in an extract's scripts.
-func warnings(m *extracts.Manifest) []string {
-	steps, _ := project.Steps(m) // `weft verify` reports a damaged manifest
-	return spec.Warnings(steps)
 }
 
 // logOnce logs the error of a task that is done again and again, unless the task failed in the same way last time.

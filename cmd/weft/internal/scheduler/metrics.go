@@ -8,6 +8,7 @@ import (
 	"github.com/VictoriaMetrics/metrics"
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
+	"github.com/weft/weft/cmd/weft/internal/project"
 )
 
 // series names a metric with its labels, which come as names and values in turn.
@@ -59,7 +60,7 @@ func (s *Scheduler) Metrics(w http.ResponseWriter, _ *http.Request) {
 		gauge("weft_latest_extract_failed", "stream", name).Set(oneIf[h.newest(name, anyExtract).HasFailed()])
 		if e := h.newest(name, completed); e.Number > 0 {
 			gauge("weft_latest_extract_timestamp_seconds", "stream", name).Set(float64(e.Date.Unix()))
-			gauge("weft_latest_extract_warnings", "stream", name).Set(float64(len(warnings(h.manifest(name, e)))))
+			gauge("weft_latest_extract_warnings", "stream", name).Set(float64(len(project.Warnings(h.manifest(name, e)))))
 		}
 	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")

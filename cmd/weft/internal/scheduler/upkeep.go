@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"io"
 	"slices"
 	"time"
 
@@ -62,10 +61,7 @@ func (s *Scheduler) publish(p *plan) error {
 		return err
 	}
 	s.published, s.publishedAt = text, time.Now()
-	return durable.WriteFile(agenda.Path(p.StoreDir), func(w io.Writer) error {
-		_, err := w.Write(text)
-		return err
-	})
+	return durable.WriteBytes(agenda.Path(p.StoreDir), text)
 }
 
 // every calls do at once, and again after each pause or signal, until ctx ends.

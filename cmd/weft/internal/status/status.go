@@ -59,22 +59,15 @@ type Item struct {
 
 // Subject names what the item is about, as in ads@3..9, ads@12.
 func (i Item) Subject() string {
-	var ranges []project.Range
-	for _, number := range slices.Sorted(slices.Values(i.Extracts)) {
-		if last := len(ranges) - 1; last >= 0 && ranges[last].Last+1 == number {
-			ranges[last].Last = number
-		} else {
-			ranges = append(ranges, project.Range{Stream: i.Stream, First: number, Last: number})
-		}
+	var refs []extracts.Ref
+	for _, number := range i.Extracts {
+		refs = append(refs, extracts.Ref{Stream: i.Stream, Number: number})
 	}
-	if len(ranges) == 0 {
-		return i.Stream
+	var names []string
+	for _, r := range extracts.Ranges(refs) {
+		names = append(names, r.String())
 	}
-	names := make([]string, len(ranges))
-	for i, r := range ranges {
-		names[i] = r.String()
-	}
-	return strings.Join(names, ", ")
+	return cmp.Or(strings.Join(names, ", "), i.Stream)
 }
 
 // Options say what to look at.
@@ -211,13 +204,12 @@ func (c *checker) scripts(stream *backlog.Stream) {
 // failedInputs adds the computed streams behind a computed one whose newest result has failed. Its own result agrees
 // with theirs, and so is neither due nor stale, yet it lacks what has been fetched since.
 func (c *checker) failedInputs() {
-	computed := func(name string) bool { return c.Project.Streams[name].Computed() }
-	if !computed(c.name) {
+	if !c.IsComputed(c.name) {
 		return
 	}
-	for _, name := range c.graph.Upstream(c.name, computed) {
+	for _, name := range c.graph.Upstream(c.name, c.IsComputed) {
 		view, err := c.Library.View(name)
-		if err != nil || !computed(name) {
+		if err != nil || !c.IsComputed(name) {
 			continue // one that cannot be read has an item of its own
 		}
 		if last, _ := view.LatestAttempt(); last != nil && last.HasFailed() {
@@ -254,7 +246,7 @@ func (c *checker) overdue() error {
 	if !limited {
 		return nil
 	}
-	latest, err := c.view.Newest(func(e extracts.Entry) bool { return e.Status == extracts.Completed && !e.Date.After(now) })
+	latest, err := c.view.LatestAt(now)
 	switch {
 	case err != nil:
 		return err
