@@ -65,7 +65,8 @@ type exploder struct {
 
 func (e *exploder) pieces(b *engine.Batch) (engine.Pieces, error) {
 	texts, size := b.Texts(e.column), 4*pieceRows(b)
-	items := itemReader{fields: e.fields, cells: make([]string, max(len(e.fields), 1))}
+	items := itemReader{fields: jsontext.Fields{Keys: e.fields, Raws: make([]string, len(e.fields))}}
+	items.cells = make([]string, max(len(e.fields), 1))
 	row, inRow := -1, false
 	return func() (_ *engine.Batch, more bool, err error) {
 		rows, cells := engine.MakeDirty[int32](b.Arena, size)[:0], engine.MakeDirty[string](b.Arena, len(items.cells)*size)
@@ -93,30 +94,24 @@ func (e *exploder) pieces(b *engine.Batch) (engine.Pieces, error) {
 
 // itemReader reads the items of one cell after another.
 type itemReader struct {
-	fields []string
+	fields jsontext.Fields
 	cells  []string // of the last item
 
 	array, rest string
-	checked     bool // the array is known to be valid
 }
 
 func (r *itemReader) start(cell string) {
 	r.array = strings.TrimSpace(cell)
-	r.rest, r.checked = r.array, false
+	r.rest = r.array
 }
 
 // next reads an item, which is null if the cell has none, and reports whether another follows.
 func (r *itemReader) next() (more bool, err error) {
-	if len(r.fields) > 0 && jsontext.IsArray(r.array) {
-		if rest, ok := jsontext.CutFlat(r.rest, r.fields, r.cells); ok && (rest == "]" || strings.HasPrefix(rest, ",")) {
+	if jsontext.IsArray(r.array) {
+		if item, rest := jsontext.Cut(r.rest, &r.fields); item != "" || rest == "" {
 			r.rest = rest
-			return rest != "]", nil
+			return rest != "", r.read(item)
 		}
-	}
-	if r.checked = r.checked || jsontext.IsArray(r.array) && jsontext.Valid(r.array); r.checked {
-		item, rest := jsontext.Cut(r.rest)
-		r.rest = jsontext.Trim(rest)
-		return strings.HasPrefix(r.rest, ","), r.read(item)
 	}
 	if scalar.IsMissing(r.array) {
 		return false, r.read("")
@@ -127,11 +122,15 @@ func (r *itemReader) next() (more bool, err error) {
 
 func (r *itemReader) read(item string) error {
 	switch clear(r.cells); {
-	case len(r.fields) == 0:
+	case len(r.fields.Keys) == 0:
 		r.cells[0] = jsontext.Text(item)
 	case jsontext.IsObject(item):
-		for i, field := range r.fields {
-			r.cells[i] = jsontext.Text(fieldOf(item, field))
+		for i, field := range r.fields.Keys {
+			raw := r.fields.Raws[i]
+			if raw == "" && strings.Contains(field, ".") {
+				raw = fieldOf(item, field)
+			}
+			r.cells[i] = jsontext.Text(raw)
 		}
 	case !jsontext.IsNull(item):
 		return fmt.Errorf("the item %s has no fields; correct the cell, or leave fields out", phrase.Quote(item))

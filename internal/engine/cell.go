@@ -2,7 +2,6 @@ package engine
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"strings"
 )
 
@@ -90,12 +89,15 @@ func (t *Builder) Decode(cell string) string {
 		word := binary.LittleEndian.Uint64([]byte(cell[i : i+8]))
 		binary.LittleEndian.PutUint64(text[size:], word)
 		word ^= '"' * ones
-		if quotes := (word - ones) &^ word & highs; quotes != 0 {
-			n := bits.TrailingZeros64(quotes)/8 + 1
-			size, i = size+n, i+n+1
-		} else {
+		if (word-ones)&^word&highs == 0 {
 			size, i = size+8, i+8
+			continue
 		}
+		// The processor foresees where this loop ends, and so need not wait for the word as it would for a count of bits.
+		for cell[i] != '"' {
+			size, i = size+1, i+1
+		}
+		size, i = size+1, i+2
 	}
 	for ; i < len(cell); i, size = i+1, size+1 {
 		if text[size] = cell[i]; cell[i] == '"' {

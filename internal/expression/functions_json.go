@@ -31,7 +31,13 @@ func jsonFunctions() []function {
 		summary: "The value that the text spells. An array is a list, and an object has fields: `.name` or `[\"odd key\"]`. " +
 			"What they hold is untyped like a cell, and `null` or a missing field is empty.",
 		example: "fromJSON(`{\"ads\": [{\"id\": 120200002733322171}]}`).ads[0].id", result: "120200002733322171",
-		form: form{1, 1, func(b *binder, args []value) value { return b.jsonValue(fn1(parseJSON).bind(b, args)) }},
+		form: form{1, 1, func(b *binder, args []value) value {
+			raw := fn1(parseJSON).bind(b, args)
+			if args[0].kind != kindList && gives[string](args[0]) {
+				raw.unparsed = &args[0]
+			}
+			return b.jsonValue(raw)
+		}},
 	}, {
 		usage:   "toJSON(value)",
 		summary: "The value as JSON text, on one line. A cell is written as text; for a number, give `num(x)`.",
@@ -42,13 +48,11 @@ func jsonFunctions() []function {
 
 // parseJSON returns text as a raw value, or "" for an empty cell.
 func parseJSON(w *work, text string) string {
-	if jsontext.Valid(text) {
-		return jsontext.Trim(text)
-	}
-	if !scalar.IsMissing(text) {
+	raw := jsontext.Raw(text)
+	if raw == "" && !scalar.IsMissing(text) {
 		w.failf(`%s is not JSON; correct the cell, or give a fallback with try(..., None)`, phrase.Quote(text))
 	}
-	return ""
+	return raw
 }
 
 func compact(w *work, raw string) string {
@@ -108,13 +112,13 @@ func valueAtPath(w *work, text string, path *jsonPath) string {
 		case jsontext.IsObject(raw):
 			raw = jsontext.Member(raw, step.key)
 		case jsontext.IsArray(raw):
-			item, rest := jsontext.Cut(raw)
+			item, rest := jsontext.Cut(raw, nil)
 			if step.position < 0 && item != "" {
 				w.failList(raw, step.key)
 				return ""
 			}
 			for n := step.position; n > 0 && item != ""; n-- {
-				item, rest = jsontext.Cut(rest)
+				item, rest = jsontext.Cut(rest, nil)
 			}
 			raw = item
 		default:

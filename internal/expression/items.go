@@ -15,6 +15,8 @@ type items struct {
 	text   value
 	kind   kind
 	isJSON bool
+	// unparsed is the argument of fromJSON, if the list comes straight from that.
+	unparsed *value
 }
 
 // severalColumns is the source of text that may come from any of some columns, whose notations may differ.
@@ -23,7 +25,7 @@ const severalColumns columnRef = -1
 func (b *binder) asItems(v value) items {
 	switch {
 	case v.isJSON():
-		return items{fn1(jsonArray).bind(b, []value{*v.json}), kindCell, true}
+		return items{fn1(jsonArray).bind(b, []value{*v.json}), kindCell, true, v.json.unparsed}
 	case v.kind == kindList && v.eval == nil:
 		return b.writtenItems(v)
 	}
@@ -61,7 +63,7 @@ func (b *binder) writtenItems(v value) items {
 		for i, item := range v.items {
 			raws[i] = b.toJSON(item)
 		}
-		return items{b.arrayOf(b.packedText(b.listOf(v.at, raws))), kindCell, true}
+		return items{b.arrayOf(b.packedText(b.listOf(v.at, raws))), kindCell, true, nil}
 	}
 	if len(v.items) > 0 {
 		_, v.items = b.unify(v.items...)
@@ -85,9 +87,9 @@ func (l items) fromSeveralColumns() items {
 }
 
 // cut returns the first item of a row's list and the rest, or false if there is none.
-func (l items) cut(text string) (item, rest string, ok bool) {
+func (l *items) cut(text string, fields *jsontext.Fields) (item, rest string, ok bool) {
 	if l.isJSON {
-		item, rest = jsontext.Cut(text)
+		item, rest = jsontext.Cut(text, fields)
 		return item, rest, item != ""
 	}
 	return strings.Cut(text, itemEnd)
@@ -189,7 +191,7 @@ func pick(at func(w *work, l list, position int) string) form {
 func (b *binder) rearrange(l items, change func(w *work, all []string) []string) value {
 	return b.listLike(l, fn1(func(w *work, text string) string {
 		w.texts = w.texts[:0]
-		for item, rest, ok := l.cut(text); ok; item, rest, ok = l.cut(rest) {
+		for item, rest, ok := l.cut(text, nil); ok; item, rest, ok = l.cut(rest, nil) {
 			w.texts = append(w.texts, item)
 		}
 		for _, item := range change(w, w.texts) {

@@ -70,7 +70,7 @@ func jsonEncoder(k kind) func(*work, string) string {
 
 // member binds x.key and x["key"].
 func (b *binder) member(x, key value) value {
-	return b.jsonValue(fn2(func(w *work, raw, key string) string {
+	raw := fn2(func(w *work, raw, key string) string {
 		if jsontext.IsObject(raw) {
 			return jsontext.Member(raw, key)
 		}
@@ -81,7 +81,11 @@ func (b *binder) member(x, key value) value {
 				phrase.Quote(raw), phrase.Quote(key))
 		}
 		return ""
-	}).bind(b, []value{*x.json, key}))
+	}).bind(b, []value{*x.json, key})
+	if name, ok := key.constantText(); ok && x.json.itemOf != nil && raw.kind != kindUnknown {
+		raw.eval = x.json.itemOf.field(name, evalOf[string](raw))
+	}
+	return b.jsonValue(raw)
 }
 
 func (b *binder) isText(x value) value   { return b.opensWith(x, `"`) }

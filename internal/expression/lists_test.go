@@ -25,6 +25,8 @@ func TestListsAndJSON(t *testing.T) {
 		{`len(fromJSON({a}) ?? [1])`, actions, "2;0;1;1"},
 		{`(find(fromJSON({a}), .t == "x") ?? get(fromJSON({a}), 0)).t`, actions, "a;;;"},
 		{`try(fromJSON({a}), None).v`, `{"v": 1};{`, "1;"},
+		{`try(find(fromJSON({a}), .v == 1).v, "bad")`, `[{"v": 1}, 2] ;[{"v": 1}, tru];[{"v": 1}]];[2, {"v": 1}];[null, {"\u0076": 1}];[`, "1;bad;bad;bad;1;bad"},
+		{`join(map(fromJSON({a}), let o = it; join(map(.l, num(o.v) + .v), " ")), "/")`, `[{"v": 1, "l": [{"v": 10}, {"v": 20}]}, {"l": [{"v": 5}], "v": 2}]`, "11 21/7"},
 		{`"ab" in fromJSON({a})`, `["abc"];["ab"];"abc";{"ab": null};`, "false;true;true;true;false"},
 		{`2 in fromJSON({a})`, `[12];[2.0]`, "false;true"},
 		{`fromJSON({a})[1:]`, `[1, "b"];"abc"`, `["b"];bc`},

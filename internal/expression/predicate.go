@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/jsontext"
 	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/syntax"
 )
@@ -23,12 +24,15 @@ type predicate struct {
 	readsOthers bool
 	// columns are all that it may read, also through a let.
 	columns []int
+	// keys are the fields of a JSON item that the body names.
+	keys []string
 }
 
 // currentItem is the item that a predicate is at in each of a batch's rows.
 type currentItem struct {
 	of    *predicate
 	byRow []string
+	raws  []string // the fields of one row after another
 	outer *currentItem
 }
 
@@ -39,6 +43,7 @@ func (b *binder) predicate(l items, body func(item value) value) *predicate {
 	var item value
 	if l.text.kind != kindUnknown {
 		text := value{kind: kindText, eval: eval[string](p.current), column: l.text.column.or(p.standIn), size: 1, at: l.text.at}
+		text.itemOf = p
 		item = b.itemOf(l, text)
 		item.name = syntax.Item
 	}
@@ -62,11 +67,35 @@ func (b *binder) overItems(n *syntax.Node, f *function) value {
 	}))
 }
 
-func (p *predicate) current(f *frame) []string {
+func (p *predicate) currentIn(f *frame) *currentItem {
 	item := f.item
 	for item.of != p {
 		item = item.outer
 	}
+	return item
+}
+
+// field returns a member of the current JSON item. It is picked up as the item is cut, unless that is no object.
+func (p *predicate) field(key string, ofAny eval[string]) eval[string] {
+	at := slices.Index(p.keys, key)
+	if at < 0 {
+		at, p.keys = len(p.keys), append(p.keys, key)
+	}
+	return func(f *frame) []string {
+		item, raws := p.currentIn(f), engine.MakeDirty[string](f.batch.Arena, f.len)
+		for i := range raws {
+			row := f.batchRow(i)
+			if !jsontext.IsObject(item.byRow[row]) {
+				return ofAny(f)
+			}
+			raws[i] = item.raws[row*len(p.keys)+at]
+		}
+		return raws
+	}
+}
+
+func (p *predicate) current(f *frame) []string {
+	item := p.currentIn(f)
 	if f.rows == nil {
 		return item.byRow
 	}
@@ -95,18 +124,21 @@ func walk[T comparable](p *predicate, f *frame, lists []string, body eval[T], vi
 	batch.Arena = roundArenas.Get().(*engine.Arena)
 	defer roundArenas.Put(batch.Arena)
 	current, rests := engine.MakeDirty[string](arena, batch.Len), engine.MakeDirty[string](arena, f.len)
-	inner.batch, inner.item = &batch, &currentItem{p, current, f.item}
+	raws, fields := engine.MakeDirty[string](arena, batch.Len*len(p.keys)), &jsontext.Fields{Keys: p.keys}
+	inner.batch, inner.item = &batch, &currentItem{p, current, raws, f.item}
 	copy(rests, lists)
 	rows := engine.Where(arena, results[bool](f), false)
 	for {
 		live := rows[:0]
 		for _, row := range rows {
-			var ok bool
-			if current[f.batchRow(int(row))], rests[row], ok = p.cut(rests[row]); ok {
+			at, ok := f.batchRow(int(row)), false
+			fields.Raws = raws[at*len(p.keys):]
+			if current[at], rests[row], ok = p.cut(rests[row], fields); ok {
 				live = append(live, row)
 			}
 		}
 		if len(live) == 0 {
+			p.checkRests(f, lists, rests)
 			return
 		}
 		batch.Arena.Reset()
@@ -114,14 +146,42 @@ func walk[T comparable](p *predicate, f *frame, lists []string, body eval[T], vi
 		m := mask(values)
 		rows = live[:0]
 		for i, row := range live {
-			if visit(row, current[f.batchRow(int(row))], values[i&m]) {
+			if visit(row, current[f.batchRow(int(row))], values[i&m]) && rests[row] != "" {
 				rows = append(rows, row)
 			}
 		}
 	}
 }
 
-func (p *predicate) lists(f *frame) []string { return spread(f, evalOf[string](p.text)(f)) }
+// lists returns each row's list. An array from fromJSON is not checked here, but by [walk] as it goes.
+func (p *predicate) lists(f *frame) []string {
+	if p.unparsed == nil {
+		return spread(f, evalOf[string](p.text)(f))
+	}
+	return each(*p.unparsed, func(w *work, text string) string {
+		if jsontext.IsArray(text) {
+			return text
+		}
+		return jsonArray(w, parseJSON(w, text))
+	})(f)
+}
+
+// checkRests fails the rows whose list is not JSON after the last item that was needed.
+func (p *predicate) checkRests(f *frame, lists, rests []string) {
+	if p.unparsed == nil {
+		return
+	}
+	w := f.work(p.unparsed)
+	for row, rest := range rests {
+		for ok := true; ok && rest != ""; {
+			_, rest, ok = p.cut(rest, nil)
+		}
+		if rest != "" {
+			w.row = row
+			parseJSON(w, lists[row])
+		}
+	}
+}
 
 // has gives whether a condition holds for some item.
 func (b *binder) has(p *predicate, condition value) value {

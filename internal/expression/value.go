@@ -73,6 +73,9 @@ type value struct {
 
 	json *value // the JSON text of a cell or a list that comes out of fromJSON
 	item kind   // of a packed list's items, if that is known to be other than text
+	// Where JSON text comes from, so that a [predicate] can check a list and find its items' fields in one pass.
+	unparsed *value     // the argument of fromJSON
+	itemOf   *predicate // whose current item it is
 
 	items []value
 	count int     // of the items, with those of the lists among them

@@ -51,3 +51,44 @@ func TestRepeatedObjectsReadAsJSONDoes(t *testing.T) {
 		read(t, "in.jsonl", content, format.Settings{})
 	})
 }
+
+// Objects of any shape, with and without one wrong byte, read as encoding/json reads them.
+func TestNestedObjectsReadAsJSONDoes(t *testing.T) {
+	names := []string{"a", "b", "c,\"", "d"}
+	texts := rapid.StringOfN(rapid.RuneFrom([]rune("aaé ,\"\\\n<{}[]:😀")), 0, 12, -1)
+	var value *rapid.Generator[any]
+	inner := rapid.Deferred(func() *rapid.Generator[any] { return value })
+	object := rapid.MapOfN(rapid.SampledFrom(names), inner, 0, 3)
+	value = rapid.OneOf(texts.AsAny(), texts.AsAny(), rapid.Float64().AsAny(), rapid.Bool().AsAny(), rapid.Just[any](nil),
+		rapid.SliceOfN(inner, 0, 2).AsAny(), object.AsAny())
+	rapid.Check(t, func(t *rapid.T) {
+		first, _ := json.Marshal(map[string]any{names[0]: 0, names[1]: 0, names[2]: 0, names[3]: 0})
+		objects, want, valid := []string{string(first)}, [][]string{names, {"0", "0", "0", "0"}}, true
+		for _, members := range rapid.SliceOfN(object, 1, 5).Draw(t, "objects") {
+			text, _ := json.Marshal(members)
+			if rapid.Bool().Draw(t, "indented") {
+				text, _ = json.MarshalIndent(members, "", "\t")
+			}
+			if damaged := slices.Clone(text); rapid.IntRange(0, 9).Draw(t, "damage") == 9 {
+				damaged[rapid.IntRange(0, len(text)-1).Draw(t, "at")] = rapid.SampledFrom([]byte("\",:]\\x\f")).Draw(t, "byte")
+				if !json.Valid(damaged) || !utf8.Valid(damaged) {
+					objects, valid = append(objects, string(damaged)), false
+					break
+				}
+			}
+			var raws map[string]json.RawMessage
+			_ = json.Unmarshal(text, &raws)
+			row := make([]string, len(names))
+			for i, name := range names {
+				row[i], _ = cellOf(string(raws[name]))
+			}
+			objects, want = append(objects, string(text)), append(want, row)
+		}
+		for _, content := range []string{strings.Join(objects, "\n"), "[" + strings.Join(objects, ",") + "]"} {
+			got := readWith("in.jsonl", strings.NewReader(content), format.Settings{}, engine.Limits{})
+			if valid != (got.err == nil) || valid && !slices.EqualFunc(got.rows, want, slices.Equal) {
+				t.Fatalf("%q gives %s", content, got)
+			}
+		}
+	})
+}

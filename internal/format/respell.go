@@ -119,7 +119,7 @@ func (r *Respeller) inspect(b *engine.Batch, stacking bool) (csv []byte, hasDate
 		}
 	}
 	csv = b.CSV()
-	if !stacking && r.isSettled(b) && !hasQuotedCommaBeforeDigit(csv) {
+	if !stacking && r.isSettled(b) && !mayHaveDecimalComma(csv) {
 		return csv, false, nil
 	}
 	ignore := Needs{Dotted: !stacking, Decimal: r.hadNeeds.Load() && r.opensWithPoints(b)}
@@ -162,9 +162,10 @@ func (r *Respeller) isSettled(b *engine.Batch) bool {
 	return true
 }
 
-// hasQuotedCommaBeforeDigit jumps from quote to quote, since a cell with a comma has them.
-func hasQuotedCommaBeforeDigit(csv []byte) bool {
-	for {
+// mayHaveDecimalComma looks for a comma before a digit by jumping from quote to quote, since a cell with a comma has them.
+// It gives up where they are as dense as in JSON, which a scan of all punctuation passes over faster.
+func mayHaveDecimalComma(csv []byte) bool {
+	for range len(csv)/64 + 1 {
 		start := bytes.IndexByte(csv, '"')
 		if start < 0 {
 			return false
@@ -177,6 +178,7 @@ func hasQuotedCommaBeforeDigit(csv []byte) bool {
 		}
 		csv = csv[at+1:]
 	}
+	return true
 }
 
 func (r *Respeller) hasCellsFromFiles(b *engine.Batch) bool {

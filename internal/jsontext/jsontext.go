@@ -1,37 +1,24 @@
 // Package jsontext finds the parts of a JSON value that is in a cell, without building a tree or copying.
 //
-// A raw value is the JSON text of one value, with no space around it. Check a text with [Valid] first: the other
-// functions give no meaningful result for what is not JSON, though they never panic.
+// A raw value is the JSON text of one value, with no space around it. [Raw], [End] and [Cut] check what they pass
+// over. The other functions give no meaningful result for what is not JSON, though they never panic.
 package jsontext
 
 import (
-	"encoding/json"
 	"iter"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// Valid reports whether text is one JSON value.
-func Valid(text string) bool {
-	for rest, ok := text, IsArray(text); ok; ok = has(rest, 0, ',') { // an array of flat objects, as most are
-		if rest, _ = CutFlat(rest, nil, nil); rest == "]" {
-			return true
-		}
+// Raw returns text as a raw value, or "" if it is not one JSON value.
+func Raw(text string) string {
+	start := SkipSpace(text, 0)
+	end := End(text, start)
+	if SkipSpace(text, end) != len(text) {
+		return ""
 	}
-	// encoding/json limits nesting, where the faster gjson would run out of stack.
-	if len(text) > 10_000 {
-		return json.Valid([]byte(text))
-	}
-	return gjson.Valid(text)
-}
-
-// Trim returns a valid text as a raw value.
-func Trim(text string) string {
-	for text = text[skipSpace(text, 0):]; text != "" && text[len(text)-1] <= ' '; {
-		text = text[:len(text)-1]
-	}
-	return text
+	return text[start:end]
 }
 
 // IsArray reports whether a raw value is an array.
@@ -56,23 +43,33 @@ func Text(raw string) string {
 	return raw[1 : len(raw)-1]
 }
 
-// Cut returns the first raw item of an array and what follows it, which can be cut in turn. At the end, item is "".
-func Cut(array string) (item, rest string) {
-	// Only an opening bracket or a comma is followed by an item.
-	start := skipSpace(array, 0)
-	if start == len(array) || array[start] == ']' {
-		return "", ""
+// Cut returns the first raw item of an array, and the rest from its comma on, which can be cut in turn. The rest is ""
+// after the last item. If the array is not JSON this far, item is "" and the rest is not. fields may be nil.
+func Cut(array string, fields *Fields) (item, rest string) {
+	if fields != nil {
+		for i := range fields.Keys {
+			fields.Raws[i] = ""
+		}
 	}
-	start = skipSpace(array, start+1)
-	end := skipValue(array, start)
-	return array[start:end], array[end:]
+	start := SkipSpace(array, 1)
+	end := start
+	if !IsArray(array) || !has(array, start, ']') {
+		end = valueEnd(array, start, 1, fields)
+	}
+	switch next := SkipSpace(array, end); {
+	case has(array, next, ','):
+		return array[start:end], array[next:]
+	case has(array, next, ']') && SkipSpace(array, next+1) == len(array):
+		return array[start:end], ""
+	}
+	return "", array
 }
 
 // Items yields the raw items of an array.
 func Items(array string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for item, rest := Cut(array); item != "" && yield(item); {
-			item, rest = Cut(rest)
+		for item, rest := Cut(array, nil); item != "" && yield(item); {
+			item, rest = Cut(rest, nil)
 		}
 	}
 }
@@ -80,87 +77,31 @@ func Items(array string) iter.Seq[string] {
 // Members yields the keys of an object, as text, with their raw values.
 func Members(object string) iter.Seq2[string, string] {
 	return func(yield func(key, raw string) bool) {
-		for at := skipSpace(object, 0); at < len(object) && object[at] != '}'; {
-			key := skipSpace(object, at+1)
-			if key == len(object) || object[key] != '"' {
+		for at := 0; at < len(object) && object[at] != '}'; {
+			at = SkipSpace(object, at+1)
+			colon, escaped := stringEnd(object, at)
+			if colon < 0 {
 				return
 			}
-			colon := skipString(object, key)
-			start := skipSpace(object, skipSpace(object, colon)+1)
-			end := skipValue(object, start)
-			if !yield(Text(object[key:colon]), object[start:end]) {
+			key, start := object[at+1:colon-1], SkipSpace(object, SkipSpace(object, colon)+1)
+			if escaped {
+				key = Text(object[at:colon])
+			}
+			end := End(object, start)
+			if end < 0 || !yield(key, object[start:end]) {
 				return
 			}
-			at = skipSpace(object, end)
+			at = SkipSpace(object, end)
 		}
 	}
 }
 
 // Member returns the raw value of an object's first member with this key, or "" if it has none.
 func Member(object, key string) string {
-	// Plain strings need no decoding, and most members have nothing else.
-	for at := 0; ; {
-		colon := plainStringEnd(object, at+1) + 1
-		if colon == 0 || !has(object, colon, ':') {
-			break
-		}
-		end := plainStringEnd(object, colon+1) + 1
-		if end == 0 {
-			break
-		}
-		if object[at+2:colon-1] == key {
-			return object[colon+1 : end]
-		}
-		at = end
-	}
 	for found, raw := range Members(object) {
 		if found == key {
 			return raw
 		}
 	}
 	return ""
-}
-
-// Each skip function returns the offset after what it skips, which is never past the end.
-
-func skipSpace(text string, at int) int {
-	for at < len(text) && text[at] <= ' ' {
-		at++
-	}
-	return min(at, len(text))
-}
-
-func skipString(text string, at int) int {
-	if end := plainStringEnd(text, at); end >= 0 {
-		return end + 1
-	}
-	for at++; at < len(text); at++ {
-		switch text[at] {
-		case '"':
-			return at + 1
-		case '\\':
-			at++
-		}
-	}
-	return len(text)
-}
-
-func skipValue(text string, at int) int {
-	for depth := 0; at < len(text); at++ {
-		switch text[at] {
-		case '"':
-			at = skipString(text, at) - 1
-		case '[', '{':
-			depth++
-		case ']', '}':
-			if depth--; depth < 0 {
-				return at
-			}
-		case ',', ' ', '\t', '\r', '\n':
-			if depth == 0 {
-				return at
-			}
-		}
-	}
-	return at
 }

@@ -1,8 +1,10 @@
 package jsontext_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 	"unicode/utf8"
 
@@ -13,25 +15,40 @@ import (
 func FuzzPartsAreThoseOfEncodingJSON(f *testing.F) {
 	for _, seed := range []string{
 		`[]`, ` [ ] `, `{ }`, `[1, "a\"]" ,[2,[]], {"b":"}"},null ]`, `{"a" : [1, 2] , "b\u00e9":"\\", "":1e5}`, `"x\n"`, `[{"a":"b"},{"c":1}]`, `[{"a":01}]`, `{"a":"b"}`, `[1,`, `{"a"`, `"`,
+		`[{"a":1,"\u0061":2}, {"b":{"a":3}}]`, `[1[2]`, `[1,]`, `[1]]`, `-0.5E+3`, `1e`, `"\u12g4"`, "\f1", "\"a long text\twith a tab\"",
+		strings.Repeat("[", 10_000) + strings.Repeat("]", 10_000), strings.Repeat("[", 10_001) + strings.Repeat("]", 10_001),
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		raw := jsontext.Trim(text)
+		raw := cmp.Or(jsontext.Raw(text), text)
 		items, members, cell := slices.Collect(jsontext.Items(raw)), map[string]string{}, jsontext.Text(raw)
 		for key, value := range jsontext.Members(raw) {
 			members[key] = value
 		}
-		if got := jsontext.Valid(text); got != json.Valid([]byte(text)) {
-			t.Fatalf("Valid(%s) = %t", text, got)
+		valid := json.Valid([]byte(text))
+		if valid != (jsontext.Raw(text) != "") {
+			t.Fatalf("Raw(%s) = %s", text, raw)
+		}
+		fields := &jsontext.Fields{Keys: []string{"a"}, Raws: []string{"left over"}}
+		for item, rest := "", raw; jsontext.IsArray(raw); {
+			if item, rest = jsontext.Cut(rest, fields); jsontext.IsObject(item) && fields.Raws[0] != jsontext.Member(item, "a") {
+				t.Errorf("the field of %s is %s", item, fields.Raws[0])
+			}
+			if item == "" || rest == "" {
+				if valid != (rest == "") {
+					t.Errorf("cutting %s leaves %s", raw, rest)
+				}
+				break
+			}
 		}
 		for key, first := range jsontext.Members(raw) {
-			if got := jsontext.Member(raw, key); got != first && jsontext.Valid(text) {
+			if got := jsontext.Member(raw, key); got != first && valid {
 				t.Errorf("%q of %s: %q", key, text, got)
 			}
 			break
 		}
-		if !jsontext.Valid(text) || !utf8.ValidString(text) {
+		if !valid || !utf8.ValidString(text) {
 			return
 		}
 		var (

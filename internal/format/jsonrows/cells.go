@@ -1,11 +1,14 @@
 package jsonrows
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
+	strict "github.com/go-json-experiment/json/jsontext"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/jsontext"
 	"github.com/weft/weft/internal/mem"
 )
 
@@ -20,24 +23,49 @@ const (
 	others
 )
 
-// member is a name and a value of the latest object.
-type member struct {
-	lead  string // all that stands between the value before, or the start of the object, and this one
-	kinds kinds
-	cell  string
-	raw   jsontext.Value // in place of cell, if that is not a part of the text
+// value is a column's value in the latest object.
+type value struct {
+	text string // a cell, or JSON if raw is set
+	raw  bool
 }
 
-// set takes a value that setBare did not. Numbers stay as they are written.
-func (m *member) set(value jsontext.Value) {
-	if value.Kind() == '0' {
-		m.cell, m.kinds, m.raw = mem.View(value), kindsOfNumber(value), nil
-	} else {
-		m.kinds, m.raw = others, value
+// readValue reads the value that valid UTF-8 starts with, and returns its size, or -1. Numbers stay as they are written.
+func readValue(text string) (v value, kind kinds, size int) {
+	if size = bareStringSize(text); size > 0 {
+		return value{text[1 : size-1], false}, others, size
 	}
+	if size = jsontext.End(text, 0); size < 0 {
+		return v, 0, size
+	}
+	switch text[0] {
+	case 'n':
+		return v, 0, size
+	case 't', 'f':
+		return value{text[:size], false}, booleans, size
+	case '"', '[', '{':
+		return value{text[:size], true}, others, size
+	}
+	return value{text[:size], false}, kindsOfNumber(text[:size]), size
 }
 
-func kindsOfNumber(value []byte) kinds {
+// bareStringSize measures a string without an escape or a comma. It returns 0 for anything else.
+func bareStringSize(text string) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for at := 1; at+8 <= len(text) && text[0] == '"'; at += 8 {
+		// Only a byte that is less than what is taken from it gains a high bit. The first such byte is always right.
+		word := binary.LittleEndian.Uint64([]byte(text[at : at+8]))
+		less := (word - ' '*ones) | ((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones) | ((word ^ ','*ones) - ones)
+		if stops := less &^ word & highs; stops != 0 {
+			if stop := at + bits.TrailingZeros64(stops)/8; text[stop] == '"' {
+				return stop + 1
+			}
+			break
+		}
+	}
+	return 0
+}
+
+func kindsOfNumber(value string) kinds {
 	if point := len(value) - len(".234"); point > 0 && value[point] == '.' {
 		return numbers | thousandths
 	}
@@ -49,14 +77,17 @@ func (p *parser) addRow(line int64, size int) (err error) {
 	// At worst every byte of the object is a quote to be doubled.
 	csv := slices.Grow(p.csv, 2*size+len(p.columns)+1)
 	for i := range p.columns {
-		if c := &p.columns[i]; c.member > 0 {
-			m := &p.members[c.member-1]
-			c.kinds |= m.kinds
-			if m.raw == nil {
-				csv = csv[:len(csv)+mem.CopyText(csv[len(csv):cap(csv)], m.cell)]
-			} else if csv, err = p.appendRaw(csv, m.raw); err != nil {
+		switch c := &p.columns[i]; {
+		case c.row != len(p.rows):
+		case !c.raw:
+			csv = csv[:len(csv)+mem.CopyText(csv[len(csv):cap(csv)], c.text)]
+		case c.text[0] != '"':
+			csv = appendNested(csv, c.text)
+		default:
+			if p.scratch, err = strict.AppendUnquote(p.scratch[:0], c.text); err != nil {
 				return err
 			}
+			csv = engine.AppendCell(csv, mem.View(p.scratch))
 		}
 		csv = append(csv, ',')
 	}
@@ -65,15 +96,31 @@ func (p *parser) addRow(line int64, size int) (err error) {
 	return nil
 }
 
-// appendRaw appends a string as its text, and an array or an object as JSON text.
-func (p *parser) appendRaw(csv, value []byte) (_ []byte, err error) {
-	if value[0] == '"' {
-		p.scratch, err = jsontext.AppendUnquote(p.scratch[:0], value)
-	} else {
-		p.scratch = append(p.scratch[:0], value...)
-		err = (*jsontext.Value)(&p.scratch).Compact()
+// appendNested appends an array or an object as a cell, without its white space. csv must have room for it twice over.
+func appendNested(csv []byte, raw string) []byte {
+	cell, size, inString := csv[len(csv):cap(csv)], 1, false
+	for at := 0; at < len(raw); at, size = at+1, size+1 {
+		c := raw[at]
+		switch cell[size] = c; {
+		case c > '"' && c != '\\':
+		case c == '"':
+			size, inString = size+1, !inString
+			cell[size] = '"'
+		case c == '\\':
+			at, size = at+1, size+1
+			if cell[size] = raw[at]; raw[at] == '"' {
+				size++
+				cell[size] = '"'
+			}
+		case !inString:
+			size--
+		}
 	}
-	return engine.AppendCell(csv, mem.View(p.scratch)), err
+	if text := cell[1:size]; !engine.NeedsQuotes(mem.View(text)) {
+		return append(csv, text...)
+	}
+	cell[0], cell[size] = '"', '"'
+	return csv[:len(csv)+size+1]
 }
 
 // padded returns the CSV with the same number of cells in all rows.

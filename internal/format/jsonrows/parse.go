@@ -2,14 +2,17 @@ package jsonrows
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
+	strict "github.com/go-json-experiment/json/jsontext"
 	"github.com/segmentio/asm/utf8"
 
 	"github.com/weft/weft/internal/format/input"
+	"github.com/weft/weft/internal/jsontext"
 	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/phrase"
 )
@@ -18,10 +21,16 @@ import (
 const maxBlockCells = 1 << 20
 
 type column struct {
-	name   string
-	quoted string // the name as it was first written
-	kinds  kinds
-	member int // which of the latest object's members it is, counting from 1, or 0
+	name  string
+	kinds kinds
+	value     // its latest
+	row   int // which that is in
+}
+
+// step is what stands between one value of an object, or its start, and the next value or its end.
+type step struct {
+	text   string // such as ,"name":
+	column int    // or -1 at the end
 }
 
 // parser turns the objects of one piece into blocks of CSV.
@@ -30,19 +39,15 @@ type parser struct {
 	name    string
 	at      int // how far the text has been read
 	counted int // how far line has been counted
-
-	decoder *jsontext.Decoder
-	source  bytes.Buffer // which the decoder reads in place
-	base    int          // where the decoder started
 	scratch []byte
-
-	members []member
-	closing string // what follows the latest object's last value
 
 	columns []column
 	known   map[string]int
-	csv     []byte
-	rows    []row
+	// steps has what last followed an object's start, and then each column's value. Most objects have their names in
+	// the same order, and comparing a step takes a third of the time of reading it.
+	steps []step
+	csv   []byte
+	rows  []row
 }
 
 type row struct {
@@ -59,7 +64,7 @@ type parsed struct {
 }
 
 // parsers keep their buffers from piece to piece.
-var parsers = sync.Pool{New: func() any { return &parser{decoder: new(jsontext.Decoder), known: map[string]int{}} }}
+var parsers = sync.Pool{New: func() any { return &parser{known: map[string]int{}} }}
 
 func parse(name string, text piece, add func(parsed) error) error {
 	p := parsers.Get().(*parser)
@@ -70,13 +75,12 @@ func parse(name string, text piece, add func(parsed) error) error {
 		p.startBlock()
 		for len(p.rows)*len(p.columns) <= maxBlockCells && p.skipSpaces() {
 			start, line := p.at, p.lineAt(p.at)
-			if !isUTF8 || !p.repeat() {
-				if err := p.decodeObject(); err != nil {
-					return p.explain(err)
-				}
+			err := p.readObject()
+			if err == nil && (!isUTF8 && !utf8.Valid(p.text[start:p.at]) || p.addRow(line, p.at-start) != nil) {
+				err = errInvalid
 			}
-			if err := p.addRow(line, p.at-start); err != nil {
-				return err
+			if err != nil {
+				return p.explain(start, err)
 			}
 		}
 		if err := add(parsed{p.columns, p.padded(), p.rows}); err != nil {
@@ -87,15 +91,13 @@ func parse(name string, text piece, add func(parsed) error) error {
 }
 
 func (p *parser) startBlock() {
-	p.closing, p.columns, p.csv, p.rows = "", p.columns[:0], p.csv[:0], p.rows[:0]
+	p.steps, p.columns, p.csv, p.rows = append(p.steps[:0], step{}), p.columns[:0], p.csv[:0], p.rows[:0]
 	clear(p.known)
 }
 
 // skipSpaces reports whether anything follows them.
 func (p *parser) skipSpaces() bool {
-	for p.at < len(p.text) && isSpace(p.text[p.at]) {
-		p.at++
-	}
+	p.at = jsontext.SkipSpace(mem.View(p.text), p.at)
 	return p.at < len(p.text)
 }
 
@@ -107,85 +109,87 @@ func (p *parser) lineAt(offset int) int64 {
 	return p.line
 }
 
-func (p *parser) decodeFrom(offset int) *jsontext.Decoder {
-	p.source, p.base = *bytes.NewBuffer(p.text[offset:]), offset
-	// Repeated names are found here, at no cost.
-	p.decoder.Reset(&p.source, jsontext.AllowDuplicateNames(true))
-	return p.decoder
-}
+var errInvalid = errors.New("the object cannot be read")
 
-// offset returns how far the decoder has read.
-func (p *parser) offset() int { return p.base + int(p.decoder.InputOffset()) }
-
-func (p *parser) errorf(format string, args ...any) error {
-	return input.ErrorAt(p.name, p.lineAt(p.offset()), format, args...)
-}
-
-func (p *parser) explain(err error) error {
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return input.ErrorAt(p.name, p.lineAt(p.base+int(syntax.ByteOffset)),
-			"the JSON is not valid: %w; correct it, or set format or encoding if the file is something else", syntax.Err)
-	}
-	return err
-}
-
-func (p *parser) decodeObject() error {
-	token, err := p.decodeFrom(p.at).ReadToken()
-	if err != nil {
+// explain has the library say what is wrong with the object that starts at an offset, if that is not JSON.
+func (p *parser) explain(start int, err error) error {
+	if !errors.Is(err, errInvalid) {
 		return err
 	}
-	if token.Kind() != '{' {
-		return p.errorf("unexpected %s; %s", phrase.Quote(token.String()), wantedShape)
+	decoder := strict.NewDecoder(bytes.NewBuffer(p.text[start:]), strict.AllowDuplicateNames(true))
+	if decoder.PeekKind() == '{' {
+		_, err = decoder.ReadValue()
+	} else if token, cause := decoder.ReadToken(); cause == nil {
+		return input.ErrorAt(p.name, p.line, "unexpected %s; %s", phrase.Quote(token.String()), wantedShape)
+	} else {
+		err = cause
 	}
-	p.members = p.members[:0]
-	for i := range p.columns {
-		p.columns[i].member = 0
+	if syntax, ok := errors.AsType[*strict.SyntacticError](err); ok {
+		start, err = start+int(syntax.ByteOffset), syntax.Err
 	}
-	for next := 0; p.decoder.PeekKind() != '}'; next++ {
-		if next, err = p.decodeMember(next); err != nil {
-			return err
-		}
-	}
-	if _, err := p.decoder.ReadToken(); err != nil {
-		return err
-	}
-	p.closing, p.at = mem.View(p.text[p.at:p.offset()]), p.offset()
-	return nil
+	return input.ErrorAt(p.name, p.lineAt(start),
+		"the JSON is not valid: %w; correct it, or set format or encoding if the file is something else", cmp.Or(err, errInvalid))
 }
 
-// decodeMember reads a name and a value, and returns their column. Most objects have their names in the same order,
-// so it tries the likely column first.
-func (p *parser) decodeMember(likely int) (int, error) {
-	quoted, err := p.decoder.ReadValue()
-	if err != nil {
-		return 0, err
-	}
-	if likely >= len(p.columns) || p.columns[likely].quoted != string(quoted) {
-		if likely, err = p.columnOf(quoted); err != nil {
-			return 0, err
+// readObject sets the values of an object's columns.
+func (p *parser) readObject() (err error) {
+	text, at := mem.View(p.text), p.at
+	for previous := 0; ; {
+		next := p.steps[previous]
+		if next.text == "" || !strings.HasPrefix(text[at:], next.text) {
+			if next, err = p.readStep(text[at:], previous == 0); err != nil {
+				return err
+			}
+			p.steps[previous] = next
 		}
+		if at += len(next.text); next.column < 0 {
+			p.at = at
+			return nil
+		}
+		c := &p.columns[next.column]
+		if c.row == len(p.rows) {
+			return input.ErrorAt(p.name, p.lineAt(at), "the object has the name %s twice; keep one", phrase.Quote(c.name))
+		}
+		at = jsontext.SkipSpace(text, at)
+		v, kind, size := readValue(text[at:])
+		if size < 0 {
+			return errInvalid
+		}
+		c.value, c.kinds, c.row = v, c.kinds|kind, len(p.rows)
+		at, previous = at+size, 1+next.column
 	}
-	c := &p.columns[likely]
-	if c.member > 0 {
-		return 0, p.errorf("the object has the name %s twice; keep one", phrase.Quote(c.name))
-	}
-	value, err := p.decoder.ReadValue()
-	if err != nil {
-		return 0, err
-	}
-	from := p.offset() - len(value)
-	m := member{lead: mem.View(p.text[p.at:from])}
-	if m.setBare(p.text[from:]) == 0 {
-		m.set(value)
-	}
-	p.members = append(p.members, m)
-	c.member, p.at = len(p.members), p.offset()
-	return likely, nil
 }
 
-func (p *parser) columnOf(quoted []byte) (_ int, err error) {
-	if p.scratch, err = jsontext.AppendUnquote(p.scratch[:0], quoted); err != nil {
-		return 0, err
+func (p *parser) readStep(text string, first bool) (s step, err error) {
+	at := 0
+	skip := func(mark string) bool {
+		at = jsontext.SkipSpace(text, at)
+		found := strings.HasPrefix(text[at:], mark)
+		if found {
+			at++
+		}
+		return found
+	}
+	switch {
+	case first && !skip("{"):
+		return s, errInvalid
+	case skip("}"):
+		return step{text[:at], -1}, nil
+	case !first && !skip(","), !skip(`"`):
+		return s, errInvalid
+	}
+	start, end := at-1, jsontext.End(text, at-1)
+	if at = end; end < 0 || !skip(":") {
+		return s, errInvalid
+	}
+	s.text = text[:at]
+	s.column, err = p.columnOf(text[start:end])
+	return s, err
+}
+
+func (p *parser) columnOf(quoted string) (_ int, err error) {
+	if p.scratch, err = strict.AppendUnquote(p.scratch[:0], quoted); err != nil {
+		return 0, errInvalid
 	}
 	i, ok := p.known[string(p.scratch)]
 	if !ok {
@@ -193,7 +197,7 @@ func (p *parser) columnOf(quoted []byte) (_ int, err error) {
 		if i == input.MaxColumns {
 			return 0, tooManyNames(p.name)
 		}
-		p.columns = append(p.columns, column{name: string(p.scratch), quoted: string(quoted)})
+		p.columns, p.steps = append(p.columns, column{name: string(p.scratch), row: -1}), append(p.steps, step{})
 		p.known[p.columns[i].name] = i
 	}
 	return i, nil
