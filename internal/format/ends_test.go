@@ -53,7 +53,7 @@ var exports = []export{
 		return []string{names[i], d.pick("Daily", "Daily", "Total", "Campaign total"), d.pick("", "new"), d.pick("10", "20", "30", "50")}
 	}},
 	{"commissions", "Partner,Voucher,Sales,Commission", "Lnss", true, func(d dice, i int) []string {
-		sales := max(d.IntN(4), 1-i) // a total of zeros alone shows nothing, and changes no sum
+		sales := d.IntN(4)
 		return []string{names[i], d.pick("", "A10", "B20"), fmt.Sprint(sales), cents(250 * sales)}
 	}},
 	{"campaigns", "Status,Campaign,Currency,Reasons,Clicks,CTR,Cost", "Lncnsrs", true, func(d dice, i int) []string {
@@ -105,36 +105,54 @@ func (e export) total(d dice, rows [][]string, label string, unshown bool) []str
 	return total
 }
 
-// No row is lost, no total is kept without a stop, and few tables stop.
+func (e export) table(d dice) [][]string {
+	rows := [][]string{strings.Split(e.header, ",")}
+	for i := range 2 + d.IntN(11) {
+		rows = append(rows, e.row(d, i))
+	}
+	return rows
+}
+
+// readEnds reads lines, and reports whether that stopped at an unclear row or gave other rows than these.
+func readEnds(t *testing.T, lines, want [][]string) (stopped, wrong bool) {
+	t.Helper()
+	got := readWith("in.csv", strings.NewReader(result{rows: lines}.text()), format.Settings{}, engine.Limits{Workers: 1})
+	if got.err != nil && !strings.Contains(got.err.Error(), "cannot tell") {
+		t.Fatalf("%q: %v", lines, got.err)
+	}
+	return got.err != nil, got.err == nil && !slices.EqualFunc(got.rows, want, slices.Equal)
+}
+
+// No row is lost, no total is kept without a stop, and few tables stop that need not.
 func TestTheEndsOfSmallTables(t *testing.T) {
+	const (
+		noTotal    = iota
+		plainTotal // it is a sum, or has a plain label
+		// A total of rows that are not shown is no sum. Without a plain label, the same line could be a large row that
+		// has no name, or one like "Paste Total". The run has to stop, unless other cells tell.
+		unshownWithWeakLabel
+		unshownWithoutLabel
+	)
 	d := dice{rand.New(rand.NewPCG(1, 2))}
-	var tables, stops [3]int // without a total; with a labelled one; with any other
-	failures := 0
+	var tables, stops [unshownWithoutLabel + 1]int
 	for n := range 6600 {
 		e := exports[n%len(exports)]
-		rows := [][]string{strings.Split(e.header, ",")}
-		for i := range 2 + d.IntN(11) {
-			rows = append(rows, e.row(d, i))
-		}
-		lines, kind := slices.Clone(rows), 0
+		rows := e.table(d)
+		lines, kind := slices.Clone(rows), noTotal
 		if d.IntN(2) == 0 {
 			label := d.pick("", "", "Total", "Total: Account", "Grand Total", "Gesamt", "合計", "Итого", "Search total")
 			at, unshown := len(rows), d.IntN(5) == 0
-			if d.IntN(3) == 0 && (label != "" || !unshown) {
+			if d.IntN(3) == 0 {
 				at = 1
 			}
-			if kind = 1; label == "" || label == "Search total" || unshown {
-				kind = 2
+			if kind = plainTotal; unshown {
+				kind = max(kind, map[string]int{"": unshownWithoutLabel, "Search total": unshownWithWeakLabel}[label])
 			}
 			lines = slices.Insert(lines, at, e.total(d, rows[1:], label, unshown))
 		}
-		text := result{rows: lines}.text()
-		got := readWith("in.csv", strings.NewReader(text), format.Settings{}, engine.Limits{Workers: 1})
-		stopped := got.err != nil && strings.Contains(got.err.Error(), "cannot tell")
-		if !stopped && (got.err != nil || !slices.EqualFunc(got.rows, rows, slices.Equal)) {
-			if failures++; failures <= 12 {
-				t.Errorf("%s:\n%s gives %d rows of %d, and the error %v", e.name, text, len(got.rows), len(rows), got.err)
-			}
+		stopped, wrong := readEnds(t, lines, rows)
+		if wrong {
+			t.Fatalf("a row is lost, or a total kept, in\n%s", result{rows: lines}.text())
 		}
 		if e.named {
 			if tables[kind]++; stopped {
@@ -142,8 +160,33 @@ func TestTheEndsOfSmallTables(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d failures; %v of %v tables stopped", failures, stops, tables)
-	if 100*stops[0] >= tables[0] || 100*(stops[0]+stops[1]) >= tables[0]+tables[1] {
+	t.Logf("%v of %v tables stopped", stops, tables)
+	if stops[noTotal] > 0 || 100*stops[plainTotal] >= tables[noTotal]+tables[plainTotal] {
 		t.Errorf("%v of %v tables stopped", stops, tables)
+	}
+}
+
+// A row of data without a name, or with one that ends like a label, is lost only if chance has made it a total's twin.
+func TestRowsThatLookLikeTotals(t *testing.T) {
+	d := dice{rand.New(rand.NewPCG(3, 4))}
+	const tables = 4400
+	lost := 0
+	for n := range tables {
+		e := exports[n%len(exports)]
+		rows, name, last := e.table(d), strings.Index(e.columns, "L"), strings.LastIndex(e.columns, "s")
+		at := 1 + d.IntN(2)*(len(rows)-2)
+		if rows[at][name] = ""; slices.Contains(names, rows[3-min(at, 2)][name]) {
+			rows[at][name] = d.pick("", "Paste Total")
+		}
+		hasLabel := slices.Contains(rows[at], "Total") || slices.Contains(rows[at], "Total: Care") // with a blank, it is a total
+		if _, wrong := readEnds(t, rows, rows); wrong && !hasLabel {
+			others := slices.Delete(slices.Clone(rows), at, at+1)[1:]
+			if lost++; rows[at][last] != e.total(d, others, "", false)[last] {
+				t.Fatalf("line %d is lost, though it is no sum, in\n%s", at+1, result{rows: rows}.text())
+			}
+		}
+	}
+	if t.Logf("%d of %d rows are lost", lost, tables); 500*lost > tables {
+		t.Fail()
 	}
 }

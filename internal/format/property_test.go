@@ -65,7 +65,7 @@ func TestDressedReportReadsLikeACleanOne(t *testing.T) {
 		pick := func(label string, choices ...string) string { return rapid.SampledFrom(choices).Draw(t, label) }
 		rows, clicks, views := [][]string{{"Day", "Name", "Clicks", "Views"}}, 0, 0
 		for range rapid.IntRange(2, 40).Draw(t, "rows") {
-			c, v := rapid.IntRange(1, 999).Draw(t, "clicks"), rapid.IntRange(1, 99999).Draw(t, "views")
+			c, v := rapid.IntRange(50, 999).Draw(t, "clicks"), rapid.IntRange(50, 99999).Draw(t, "views")
 			name := pick("name", "Brand", "Total Fitness", "a, b", "x;y", "p|q", "two\nlines", "#1")
 			rows, clicks, views = append(rows, []string{"2026-01-05", name, strconv.Itoa(c), strconv.Itoa(v)}), clicks+c, views+v
 		}

@@ -86,7 +86,7 @@ func (t *Table) TotalRows() [][]string {
 	defer t.mu.Unlock()
 	var rows [][]string
 	for _, row := range t.left.rows {
-		if row.Role == layout.Total && len(row.Cells) >= t.width {
+		if row.Role.Settled() == layout.Total && len(row.Cells) >= t.width {
 			rows = append(rows, row.Cells[:t.width])
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -17,6 +16,7 @@ type kind int
 const (
 	blank kind = iota
 	number
+	id // a whole number where IDs are likely; only a column tells it from a number
 	date
 	measure // such as "< 10%", "0:01:06" or "1.2K": totals have these too, but they cannot be added
 	word
@@ -48,101 +48,65 @@ type column struct {
 	mu              sync.Mutex
 	isFirst, saysID bool
 	kinds           [word + 1]int
-	ids             int // how many of the numbers could be IDs
-	names           map[string]*int
-	sums            [len(marks)]scalar.Number
-	decimals        [len(marks)]int // how many of the numbers have any
-	places          [len(marks)]int
+	names           map[string]int
+	sums            [len(marks)]sum
 }
 
-func (c *column) mayBeID(cell string) bool {
-	return (c.isFirst || c.saysID || len(cell) >= idDigits) && scalar.AllDigits(cell)
+func (c *column) kindOf(cell string) kind {
+	if cell != "" && (c.isFirst || c.saysID || len(cell) >= idDigits) && scalar.AllDigits(cell) {
+		return id
+	}
+	return kindOf(cell)
 }
 
 // holdsNames reports whether the column says what its rows are about, as opposed to measuring them.
 func (c *column) holdsNames() bool {
-	return c.kinds[word]+c.kinds[date] > 0 || c.ids > 0 && c.ids == c.kinds[number] || c.isFirst && c.kinds[measure] > 0
+	return c.kinds[word]+c.kinds[date] > 0 || c.kinds[id] > 0 && c.kinds[number] == 0 || c.isFirst && c.kinds[measure] > 0
 }
 
-// addBatch also reports whether the column has had a blank so far.
-func (c *column) addBatch(b *engine.Batch, i int) bool {
-	cells := b.Texts(i)
+func (c *column) isTyped() bool {
+	return c.kinds[word] == 0 && c.kinds[number]+c.kinds[id]+c.kinds[date] > 0
+}
+
+// addAll is a quick add for cells that are never taken out. It reports whether the column has had a blank so far.
+func (c *column) addAll(cells []string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, cell := range cells {
-		if c.kinds[word] > 0 && !scalar.IsMissing(cell) {
-			c.add(cell, word, 1) // one word settles what the column holds
-		} else if c.mayBeID(cell) || !c.addPlainNumber(cell) {
-			c.add(cell, kindOf(cell), 1)
+		if n, ok := scalar.ParsePlainNumber(cell, scalar.UnknownMark); ok && c.kinds[number] > 0 && c.kinds[word] == 0 {
+			c.sums[0].add(n, 1)
+			c.sums[1].add(n, 1)
+		} else if isKnown := c.kinds[word] > 0 && len(c.names) > maxNames || c.kinds[id] == 0 && c.names[cell] > 0; !isKnown || scalar.IsMissing(cell) {
+			c.add(cell, 1)
 		}
 	}
 	return c.kinds[blank] > 0
 }
 
-// addPlainNumber is a quick add for most cells of most files.
-func (c *column) addPlainNumber(cell string) bool {
-	n, ok := scalar.ParsePlainNumber(cell, scalar.UnknownMark)
-	if ok {
-		c.kinds[number]++
-		c.addToSum(0, n, 1)
-		c.addToSum(1, n, 1)
-	}
-	return ok
-}
-
 // add counts a cell a number of times, or takes it out again if that is negative.
-func (c *column) add(cell string, k kind, times int) {
+func (c *column) add(cell string, times int) {
+	k := c.kindOf(cell)
 	c.kinds[k] += times
-	isID := k == number && c.mayBeID(cell)
-	if isID {
-		c.ids += times
-	}
-	if (isID || k > number) && len(c.names) <= maxNames {
-		count := c.names[cell]
-		if count == nil {
-			count = new(int)
-			c.names[strings.Clone(cell)] = count
-		}
-		if *count += times; *count == 0 {
+	if (k > number || k == number && c.kinds[word] > 0) && len(c.names) <= maxNames {
+		if c.names[strings.Clone(cell)] += times; c.names[cell] <= 0 {
 			delete(c.names, cell)
 		}
 	}
-	if k != number || isID && len(cell) > 2*idDigits { // adding numbers that outgrow 64 bits is slow
-		return
-	}
-	for m, mark := range marks {
-		if n, _, err := scalar.ParseNumber(cell, mark); err == nil {
-			n, _ = n.Mul(scalar.NewNumber(int64(times), 0))
-			c.addToSum(m, n, times)
+	if k == number || k == id && len(cell) <= 2*idDigits { // adding numbers that outgrow 64 bits is slow
+		for m, mark := range marks {
+			if n, _, err := scalar.ParseNumber(cell, mark); err == nil {
+				c.sums[m].add(n, times)
+			}
 		}
 	}
 }
 
-func (c *column) addToSum(mark int, n scalar.Number, times int) {
-	if n.Scale() > 0 {
-		c.decimals[mark], c.places[mark] = c.decimals[mark]+times, max(c.places[mark], n.Scale())
-	}
-	if !c.sums[mark].IsEmpty() {
-		n, _ = n.Add(c.sums[mark])
-	}
-	c.sums[mark] = n
-}
-
-// compare returns how many digits a number has if it is the column's sum, and whether it exceeds the sum. Each cell
-// with decimals may have been rounded, and a loose sum may be off by a thousandth.
-func (c *column) compare(cell string, loose bool) (digits int, larger bool) {
+// odds is [sum.odds] under the decimal mark that suits the cell best.
+func (c *column) odds(cell string, loose bool) (odds float64) {
 	for m, mark := range marks {
-		n, _, err := scalar.ParseNumber(cell, mark)
-		if err != nil || c.sums[m].IsEmpty() || c.kinds[number] == 0 || c.kinds[word] > 0 {
-			continue
+		if n, _, err := scalar.ParseNumber(cell, mark); err == nil && c.isTyped() {
+			odds = max(odds, c.sums[m].odds(n, loose))
 		}
-		gap, _ := n.Sub(c.sums[m])
-		thousandfold, _ := gap.Abs().Mul(scalar.NewNumber(1000, 0))
-		rounding := scalar.NewNumber(int64(5*(c.decimals[m]+min(c.decimals[m], 1))), max(c.places[m], n.Scale())+1)
-		if gap.Abs().Cmp(rounding) <= 0 || loose && thousandfold.Cmp(n.Abs()) <= 0 {
-			return len(n.Trim().Abs().BigUnits().String()), false
-		}
-		larger = larger || gap.Sign() > 0 && n.Sign() > 0
 	}
-	return 0, larger
+	return odds
 }

@@ -1,9 +1,6 @@
 package layout
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/scalar"
 )
@@ -27,16 +24,6 @@ func newShape(header Row, sample []Row) Shape {
 	}
 	s.hasRowNumbers = isEmpty(header.Cells[0]) && header.Extent() > 0 && s.kinds[0] == number && len(s.kinds) > 1
 	return s
-}
-
-// label is [Row.label], and also takes words for a label if they start a row where the others have a date.
-func (s Shape) label(row Row) (label, int) {
-	found, at := row.label()
-	if c := slices.IndexFunc(row.Cells, func(cell string) bool { return !isEmpty(cell) }); found == noLabel && c >= 0 &&
-		c < len(s.kinds) && s.kinds[c] == date && !strings.ContainsAny(row.Cells[c], "0123456789") && kindOf(row.Cells[c]) == word {
-		return plainLabel, c
-	}
-	return found, at
 }
 
 func (s Shape) withoutRowNumber(row Row) Row {
@@ -82,7 +69,7 @@ func (e *Edge) Admits(row Row, size int) bool {
 		e.spent += costOfTotal
 	case gap && !e.keepsTotals && (label == scopedLabel || label == plainLabel && at == 0):
 		e.spent, e.totals = e.spent+costOfTotal, e.totals+1
-	case label != noLabel || row.fitsFooter(len(e.kinds)) || e.mayBeNote(row) || e.mayBeHeader(row):
+	case e.isSuspect(row) || row.fitsFooter(len(e.kinds)):
 		e.spent += costOfSuspect
 	case gap:
 		e.spent += costOfBlank

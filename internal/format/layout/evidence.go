@@ -1,101 +1,91 @@
 package layout
 
-import (
-	"cmp"
-	"strings"
-)
+import "strings"
 
-// keyKind describes a row's key: the first cell from the left that says what the row is about. Tables put their keys
-// first. It is 0 if the row has no such cell.
-type keyKind int
-
+// A row at either end is compared with all the others. Three signs speak for a total: a label, a blank where all
+// others have a name, and numbers that reach the sums of their columns. Each has odds against a row of data showing it
+// by chance, and the row is a total if their product is beyond doubt. No sign gets there alone, nor does a row with a
+// name. Dropping data and counting a total twice are both wrong results, so a row with two weaker signs stops the run.
 const (
-	uniqueKey  keyKind = iota + 1 // a name or an ID that no other row has
-	sharedKey                     // one that some of the other rows have, but not all
-	missingKey                    // a label such as "Total", or a blank, in the place of a name
+	beyondDoubt = 1000
+	strongSums  = 100 // as sums of three digits in two columns are
+	// Being the only one of n rows with a blank, or the largest, has odds of about n. But long tables have odd rows too.
+	oddRow = 8
 )
 
 // evidence is how a row differs from the other rows of its table.
 type evidence struct {
-	otherRows int
-	label     label
-	key       keyKind
-	// hasName says that it has a name that not all rows have. isUnique says that no other row has that name or time.
-	hasName, isUnique bool
-	// blanks counts its blanks in columns that all other rows fill. missingNames counts those in columns of names.
-	blanks, missingNames int
-	// numbers counts its numbers that are not zero, and sums those of them that equal the sum of their column.
-	numbers, sums int
-	sumDigits     int  // in all those sums together
-	exceedsSum    bool // some number is larger than the sum of its column
+	label label
+	// hasName says that something in the row tells it from other rows. hasOwnKey says that no other row has that name,
+	// and that it comes before any label or missing name: tables put their keys first.
+	hasName, hasOwnKey bool
+	hasGap             bool    // it is blank in a column that all other rows fill
+	blankOdds          int     // 1 unless such a column holds names
+	reached, short     int     // how many of its numbers reach their sums, and how many fall short
+	terms              int     // in the sums that it reaches
+	sumOdds            float64 // of all its numbers together
 }
 
-// hasStrongSums is false of one sum, or a few small ones, which can be chance.
-func (e evidence) hasStrongSums() bool { return e.sums >= 2 && e.sumDigits >= 5 }
-
-func (e evidence) isAllSums() bool    { return e.sums > 0 && e.sums == e.numbers }
-func (e evidence) isMostlySums() bool { return e.sums > 0 && 2*e.sums >= e.numbers }
-func (e evidence) lacksName() bool    { return e.missingNames > 0 }
-
-// hasLongSum reports whether some sum has more than one digit.
-func (e evidence) hasLongSum() bool { return e.sumDigits > e.sums }
-
-// hasSeveralOthers is false where a sum is just the copy of the only other row's number.
-func (e evidence) hasSeveralOthers() bool { return e.otherRows > 1 }
+func (e evidence) role() Role {
+	// Ratios fall short of their sums, but so does data, and each further number is one more try at a match.
+	sumOdds := max(e.sumOdds/float64((1+e.short)*(1+e.short)), 1)
+	odds := float64(int(e.label)*min(e.blankOdds, oddRow)*min(1+e.terms, oddRow)) * sumOdds
+	hasLabel, lacksName, reaches := e.label != noLabel, e.blankOdds > 1, e.terms > 0 || e.reached > 0 && e.short == 0
+	hasTwoSigns := hasLabel && (lacksName || reaches) || lacksName && reaches
+	// A weak label may be the row's name, unless there is more against it.
+	saysTotal := e.label > weakLabel || hasLabel && sumOdds >= strongSums
+	switch {
+	case !e.hasName && odds >= beyondDoubt && (saysTotal || lacksName):
+		return Total
+	case !e.hasName && (saysTotal || hasTwoSigns), !e.hasOwnKey && saysTotal && hasTwoSigns:
+		return unclear
+	case sumOdds >= strongSums && (hasLabel || e.hasGap && !e.hasOwnKey): // a total with a date or a remark, perhaps
+		return unclear
+	}
+	return Data
+}
 
 // examine compares a row with the others, cell by cell from the left.
 func (o *others) examine(row Row) evidence {
-	e := evidence{otherRows: o.rows}
 	label, labelAt := o.label(row)
-	if labelAt >= 0 && (row.hasLabel() || o.columns[labelAt].kinds[word] == 0) {
-		e.label = label
+	switch col := &o.columns[labelAt]; {
+	case label == weakLabel && col.isTyped(): // among dates or IDs it cannot be a name
+		label = plainLabel
+	case label == unsureLabel && col.kinds[word] > 0:
+		label = noLabel
+	case col.names[row.Cells[labelAt]] > 0:
+		label = min(label, unsureLabel)
 	}
-	labelled := e.label != noLabel
+	e, hasLabel := evidence{label: label, blankOdds: 1, sumOdds: 1}, label != noLabel
 	for c, cell := range row.Cells {
-		col, k := &o.columns[c], kindOf(cell)
-		sumDigits, exceedsSum := col.compare(cell, labelled)
+		col := &o.columns[c]
+		k, odds := col.kindOf(cell), col.odds(cell, label > weakLabel)
+		mayBeKey := e.blankOdds == 1 && (c < labelAt || !hasLabel)
 		// A number that is the sum of several others, or more, is an ID only if its column's name says so.
-		mayBeTotal := e.hasSeveralOthers() && (sumDigits > 0 || exceedsSum)
-		isID := col.mayBeID(cell) && col.ids == col.kinds[number] && (!mayBeTotal || col.saysID && !labelled)
-		isKeyAmongWords := col.kinds[word] > 0 && e.key == 0 && !labelled
+		isID := k == id && col.kinds[number] == 0 && (odds == 0 || o.rows < 2 || col.saysID && !hasLabel)
 		switch {
-		case c == labelAt && labelled:
-			e.key = cmp.Or(e.key, missingKey)
-		case c == 0 && o.hasRowNumbers: // a row number
-		case k == measure && (c > 0 || labelled):
-		case e.label == scopedLabel && strings.HasSuffix(row.Cells[labelAt], " "+cell): // "Search" beside "Total: Search"
+		case c == labelAt && hasLabel, c == 0 && o.hasRowNumbers, k == measure && (c > 0 || hasLabel):
+		case label == scopedLabel && strings.HasSuffix(row.Cells[labelAt], " "+cell): // "Search" beside "Total: Search"
+		case k == blank && (col.kinds[blank] > 0 || o.rows == 0):
 		case k == blank:
-			e.addBlank(col)
-		case k != number || isID || isKeyAmongWords:
-			e.addName(col, cell, k == date)
-		case strings.ContainsAny(cell, "123456789"):
-			e.numbers, e.sums = e.numbers+1, e.sums+min(sumDigits, 1)
-			e.sumDigits, e.exceedsSum = e.sumDigits+sumDigits, e.exceedsSum || exceedsSum
+			if e.hasGap = true; col.holdsNames() {
+				e.blankOdds = max(e.blankOdds, 2+len(col.names))
+			}
+		case k > id || isID || col.kinds[word] > 0 && mayBeKey && !hasLabel:
+			// Totals carry the dates of their report, so a time is never the key.
+			e.addName(col, cell, o.rows, mayBeKey && k != date)
+		case odds == 0:
+			e.short++
+		default:
+			e.reached, e.terms, e.sumOdds = e.reached+1, e.terms+col.sums[0].terms, e.sumOdds*odds
 		}
 	}
 	return e
 }
 
-func (e *evidence) addBlank(col *column) {
-	if col.kinds[blank] > 0 || e.otherRows == 0 {
-		return
-	}
-	if e.blanks++; col.holdsNames() {
-		e.missingNames, e.key = e.missingNames+1, cmp.Or(e.key, missingKey)
-	}
-}
-
-func (e *evidence) addName(col *column, cell string, isTime bool) {
-	tooMany := len(col.names) > maxNames
-	isNew := tooMany || col.names[cell] == nil
-	tellsRowsApart := tooMany || 2*len(col.names) > e.otherRows-col.kinds[blank]
-	switch {
-	case isTime: // Totals carry the dates of their report, so a time is never the key.
-		e.isUnique = e.isUnique || isNew && tellsRowsApart
-	case isNew:
-		e.isUnique = e.isUnique || tellsRowsApart || e.key == 0
-		e.hasName, e.key = true, cmp.Or(e.key, uniqueKey)
-	case len(col.names) > 1 || e.otherRows == 1:
-		e.hasName, e.key = true, cmp.Or(e.key, sharedKey)
-	}
+func (e *evidence) addName(col *column, cell string, otherRows int, mayBeKey bool) {
+	isOwn := len(col.names) > maxNames || col.names[cell] == 0 && 2*len(col.names) > otherRows-col.kinds[blank]
+	isConstant := col.names[cell] > 0 && len(col.names) == 1 && (otherRows > 1 || e.label != noLabel)
+	e.hasName = e.hasName || isOwn || mayBeKey && !isConstant
+	e.hasOwnKey = e.hasOwnKey || isOwn && mayBeKey
 }

@@ -63,15 +63,15 @@ func hasOneUnit(row Row) bool {
 func (o *others) judgeHeader(row Row) Role {
 	words := 0
 	for c, cell := range row.Cells {
-		if kinds := o.columns[c].kinds; kindOf(cell) == word && kinds[word] == 0 && kinds[number]+kinds[date] > 0 {
+		if kindOf(cell) == word && o.columns[c].isTyped() {
 			words++
 		}
 	}
 	switch {
 	case words == 0 || words == 1 && !hasOneUnit(row):
-		return o.judge(row, false)
+		return o.judge(row)
 	// With a name and no word in place of a date, it could be "Enterprise,Custom,Unlimited".
-	case o.examine(row).key == uniqueKey && !slices.Contains(o.kinds, date):
+	case o.examine(row).hasOwnKey && !slices.Contains(o.kinds, date):
 		return unclearHeader
 	}
 	return HeaderLine

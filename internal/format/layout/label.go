@@ -19,14 +19,15 @@ func isTotalWord(text string) bool { return slices.Contains(totalWords, strings.
 
 var isAverage = regexp.MustCompile(`(?i)^(average|avg\.?|mean|durchschnitt|mittelwert|moyenne|promedio):?$`).MatchString
 
-// label is how plainly a cell says that its row is a total.
+// label is how plainly a cell says that its row is a total, as the odds against a row of data saying so.
 type label int
 
 const (
-	noLabel     label = iota
-	weakLabel         // "Search total" or "Total - Search", as campaigns and products are also named
-	plainLabel        // "Total"
-	scopedLabel       // "Total: Account", "Total (account)" or "Total of 12 results"
+	noLabel     label = 1
+	weakLabel   label = 30  // "Search total" or "Total - Search", as campaigns and products are also named
+	unsureLabel label = 50  // "All time" in place of a date, or a "Total" that rows of data have too
+	plainLabel  label = 300 // "Total"
+	scopedLabel label = 500 // "Total: Account", "Total (account)" or "Total of 12 results"
 )
 
 func labelOf(cell string) label {
@@ -48,18 +49,21 @@ func labelOf(cell string) label {
 	return noLabel
 }
 
-// label returns the row's plainest label and its column, or -1.
-func (r Row) label() (found label, column int) {
-	column = -1
-	for c, cell := range r.Cells {
+// label returns a row's plainest label and its column.
+func (s Shape) label(row Row) (found label, column int) {
+	found, first := noLabel, slices.IndexFunc(row.Cells, func(cell string) bool { return !isEmpty(cell) })
+	for c, cell := range row.Cells {
 		if l := labelOf(cell); l > found {
 			found, column = l, c
 		}
+	}
+	if found == noLabel && first >= 0 && first < len(s.kinds) && s.kinds[first] == date &&
+		!strings.ContainsAny(row.Cells[first], "0123456789") && kindOf(row.Cells[first]) == word {
+		return unsureLabel, first
 	}
 	return found, column
 }
 
 func (r Row) hasLabel() bool {
-	found, _ := r.label()
-	return found != noLabel
+	return slices.ContainsFunc(r.Cells, func(cell string) bool { return labelOf(cell) != noLabel })
 }

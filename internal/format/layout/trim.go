@@ -26,8 +26,7 @@ type Trimmer struct {
 	Survey func(*engine.Run, engine.Visit) ([]Row, error)
 
 	mu     sync.Mutex
-	others *others
-	roles  map[int64]Role // by line
+	others *others // nil until the survey
 }
 
 // Edge returns a new edge for the end of the table.
@@ -70,22 +69,18 @@ func (t *Trimmer) trim(rows []Row, setting string, other, unclearOther Role) (_ 
 		if row.IsBlank() {
 			continue
 		}
-		role := row.Role
-		if seen++; role == Data {
-			if role, err = t.role(*row); err != nil {
+		if seen++; row.Role == Data {
+			if row.Role, err = t.role(*row); err != nil {
 				return nil, err
 			}
 		}
-		if t.Totals == KeepTotals && (role == Total || role == unclear || role == Data && row.hasLabel()) {
+		isTotal := row.Role == Total || row.Role == unclear && t.Totals == DropTotals
+		switch {
+		case t.Totals == KeepTotals && (isTotal || row.Role == unclear || row.Role == Data && row.hasLabel()):
 			return rows[:i], nil // only the footer under it goes
-		}
-		if role == unclear && t.Totals == DropTotals {
-			role = Total
-		}
-		switch row.Role = role; {
-		case role == Total, role == other && seen == max(surelyOut, maybeOut)+1:
+		case isTotal, row.Role == other && seen == max(surelyOut, maybeOut)+1:
 			firstUnclear, surelyOut, n = nil, seen, i+1
-		case role == unclear || role == unclearOther:
+		case row.Role == unclear || row.Role == unclearOther:
 			firstUnclear, maybeOut = cmp.Or(firstUnclear, row), seen
 		case other == Note && t.isFooterLine(*row, i+1 < len(rows) && rows[i+1].IsBlank()):
 			row.Role = Note
@@ -112,7 +107,7 @@ func (t *Trimmer) unclearError(row *Row, setting string, toSkip, toKeep int) err
 		"or %[3]s = %[5]d to keep it%s", phrase.Quote(strings.Join(row.Cells, ",")), what, setting, toSkip, toKeep, also)
 }
 
-func (t *Trimmer) role(row Row) (role Role, err error) {
+func (t *Trimmer) role(row Row) (Role, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
@@ -129,11 +124,7 @@ func (t *Trimmer) role(row Row) (role Role, err error) {
 			return Data, err
 		}
 	}
-	role, judged := t.roles[row.Line]
-	if !judged {
-		role = t.others.judge(row, false)
-	}
-	return role, nil
+	return t.others.judge(row), nil
 }
 
 func (s Shape) isSuspect(row Row) bool {
@@ -144,16 +135,16 @@ func (s Shape) isSuspect(row Row) bool {
 // survey reads the whole table and judges the rows at its ends. If the candidate is only in question for its
 // blanks, it stops with ErrEnough as soon as other rows have shown blanks in the same columns.
 func (t *Trimmer) survey(run *engine.Run, candidate Row) error {
-	o := &others{Shape: t.Shape, columns: make([]column, len(t.kinds))}
+	o := &others{Shape: t.Shape, columns: make([]column, len(t.kinds)), judged: map[int64]Role{}}
 	for c := range o.columns {
-		o.columns[c] = column{isFirst: c == 0, saysID: idHeader.MatchString(t.Header.Cells[c]), names: map[string]*int{}}
+		o.columns[c] = column{isFirst: c == 0, saysID: idHeader.MatchString(t.Header.Cells[c]), names: map[string]int{}}
 	}
 	var mu sync.Mutex
 	suspect := t.isSuspect(candidate)
 	tail, err := t.Survey(run, func(b *engine.Batch) error {
 		cleared := !suspect
 		for c := range o.columns {
-			hasBlank := o.columns[c].addBatch(b, c)
+			hasBlank := o.columns[c].addAll(b.Texts(c))
 			cleared = cleared && (hasBlank || kindOf(candidate.Cells[c]) != blank)
 		}
 		mu.Lock()
@@ -167,6 +158,6 @@ func (t *Trimmer) survey(run *engine.Run, candidate Row) error {
 		return err
 	}
 	rows := t.unskipped(slices.Concat(t.Head, tail), len(t.kinds))
-	t.others, t.roles = o, o.judgeAll(slices.DeleteFunc(rows, func(r Row) bool { return len(r.Cells) != len(t.kinds) }))
+	t.others = o.join(slices.DeleteFunc(rows, func(r Row) bool { return len(r.Cells) != len(t.kinds) }))
 	return nil
 }
