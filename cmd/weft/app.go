@@ -73,10 +73,10 @@ func execute(args []string) int {
 	return statusFailed
 }
 
-// printError leaves a script's faults at the start of their lines, where an editor looks for their places.
+// printError leaves a script's errors at the start of their lines, where an editor looks for their places.
 func (a *app) printError(err error) {
 	label, text := "weft: ", strings.ReplaceAll(strings.TrimSpace(errs.WithAdvice(err)), "\t", "  ")
-	if faults, ok := errors.AsType[dsl.Errors](err); ok && strings.HasPrefix(text, faults[0].String()) {
+	if diagnostics, ok := errors.AsType[dsl.Errors](err); ok && strings.HasPrefix(text, diagnostics[0].String()) {
 		label = ""
 	}
 	a.stderr.Labelf(terminal.Red, label, "%s", text)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -33,19 +32,13 @@ func (a *app) diffCommand() *cobra.Command {
 			"Each is a file, an extract, or a stream's name for all that the stream holds.\n" +
 			"With --stale, show what `weft rerun --stale` would change. That stores and sends nothing.",
 		Example: "  weft diff ads@7.1 ads@7.2 --keys Date,Campaign\n  weft diff --stale",
-		RunE: func(cmd *cobra.Command, args []string) error {
+		Args:    stale.orArguments(2),
+		RunE: a.anywhere(func(ctx context.Context, p *project.Project, args []string) error {
 			if stale.set {
-				return a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-					return a.diffStale(ctx, p, args, stale, options)
-				})(cmd, args)
+				return a.diffStale(ctx, args, stale, options)
 			}
-			if err := cmp.Or(stale.checkUnused(), arguments(2, 2)(cmd, args)); err != nil {
-				return err
-			}
-			return a.anywhere(func(ctx context.Context, p *project.Project, args []string) error {
-				return a.diff(ctx, p, args, read, options)
-			})(cmd, args)
-		},
+			return a.diff(ctx, p, args, read, options)
+		}),
 	}
 	stale.add(cmd, "compare the store with what a rerun of all that is stale would give")
 	cmd.Flags().StringSliceVar(&options.Keys, "keys", nil, "the `COLUMNS` that identify a row, so that it can count as changed")
@@ -88,7 +81,11 @@ func (a *app) diff(ctx context.Context, p *project.Project, args []string, read 
 	return nil
 }
 
-func (a *app) diffStale(ctx context.Context, p *project.Project, args []string, flags staleFlags, options diff.Options) error {
+func (a *app) diffStale(ctx context.Context, args []string, flags staleFlags, options diff.Options) error {
+	p, err := a.project()
+	if err != nil {
+		return err
+	}
 	selection, err := flags.selection(p, args)
 	if err != nil {
 		return err
@@ -131,10 +128,7 @@ func printDiff(out *terminal.Output, r *diff.Report) {
 		humanize.Comma(r.RowsAfter), humanize.Comma(r.Added), humanize.Comma(r.Removed), humanize.Comma(r.Changed))
 	var totals, samples [][]string
 	for _, t := range r.Totals {
-		if t.Change != "" && !strings.HasPrefix(t.Change, "-") && strings.Trim(t.Change, "0.") != "" {
-			t.Change = "+" + t.Change
-		}
-		totals = append(totals, []string{t.Column, t.Before, t.After, t.Change})
+		totals = append(totals, []string{t.Column, t.Before, t.After, cmp.Or(diff.Signed(t.Change), t.Change)})
 	}
 	for _, s := range r.Samples {
 		switch {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -11,9 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/adhoc"
+	"github.com/weft/weft/cmd/weft/internal/alert"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/cmd/weft/internal/terminal"
 )
 
 func (a *app) fetchCommand() *cobra.Command {
@@ -80,10 +83,7 @@ func addDroppedColumnsFlag(cmd *cobra.Command, options *fetch.Options) {
 }
 
 func (a *app) fetch(ctx context.Context, p *project.Project, request fetch.Request) error {
-	outcomes, err := a.reportOutcomes(request.Options, func(options fetch.Options) ([]*fetch.Outcome, error) {
-		request.Options = options
-		return fetch.Run(ctx, p, request)
-	})
+	outcomes, err := a.reportOutcomes(&request.Options, func() ([]*fetch.Outcome, error) { return fetch.Run(ctx, p, request) })
 	own := func(o *fetch.Outcome) bool { return o.Stream == request.Stream }
 	if err == nil && !slices.ContainsFunc(outcomes, own) {
 		a.reports().Printf("%s: no new file matches %s", request.Stream, p.Streams[request.Stream].FedBy())
@@ -96,10 +96,7 @@ func (a *app) fetchAll(ctx context.Context, p *project.Project, pattern string, 
 	if err != nil {
 		return err
 	}
-	outcomes, err := a.reportOutcomes(request.Options, func(options fetch.Options) ([]*fetch.Outcome, error) {
-		request.Options = options
-		return fetch.RunAll(ctx, p, streams, request)
-	})
+	outcomes, err := a.reportOutcomes(&request.Options, func() ([]*fetch.Outcome, error) { return fetch.RunAll(ctx, p, streams, request) })
 	if err == nil && len(outcomes) == 0 {
 		a.reports().Printf("no source has a new file")
 	}
@@ -129,4 +126,21 @@ func parseTime(text string, zone *time.Location) (time.Time, error) {
 		}
 	}
 	return time.Time{}, errs.Usagef("--at %q is not a time; write one such as 2026-01-05T06:00:00+01:00", text)
+}
+
+// watchFetches makes the options record how each fetch ends, and returns the function that sends the project's alerts
+// afterwards. A receiver that is down fails no command.
+func (a *app) watchFetches(ctx context.Context, p *project.Project, options *fetch.Options) (sendAlerts func()) {
+	monitor := &alert.Monitor{Started: p.Now()}
+	var ended []alert.Fetch
+	options.Ended = func(stream string, err error) { ended = append(ended, alert.Fetch{Stream: stream, Err: err}) }
+	return func() {
+		if ctx.Err() != nil {
+			return // an interrupt is no failure
+		}
+		looked := monitor.Look(ctx, p, ended...)
+		if err := cmp.Or(monitor.Send(ctx, p), looked); err != nil {
+			a.stderr.Labelf(terminal.Yellow, "warning: ", "%v", err)
+		}
+	}
 }

@@ -51,15 +51,7 @@ func (f *outputFlags) check(p *project.Project) error {
 	return p.CheckOutput(f.target.Path())
 }
 
-func (f *outputFlags) toStdout() bool { return f.file() == "" }
-
-// file returns the path to write to, or nothing for standard output.
-func (f *outputFlags) file() string {
-	if f.path == "-" {
-		return ""
-	}
-	return f.path
-}
+func (f *outputFlags) toStdout() bool { return f.path == "" || f.path == "-" }
 
 // progress starts to show progress, unless the rows go to the terminal too.
 func (a *app) progress(f *outputFlags) *terminal.Progress {

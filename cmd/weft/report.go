@@ -35,11 +35,6 @@ func printRespelled(out *terminal.Output, indent string, columns []string) {
 	}
 }
 
-// noteworthy returns the steps that have more to say than their row counts.
-func noteworthy(steps []*spec.Report) []*spec.Report {
-	return slices.DeleteFunc(slices.Clone(steps), func(step *spec.Report) bool { return len(step.Lines()) == 0 })
-}
-
 func printSteps(out *terminal.Output, steps []*spec.Report) {
 	for _, step := range steps {
 		out.Styledf(terminal.Bold, "%s", step.Title())
@@ -49,21 +44,19 @@ func printSteps(out *terminal.Output, steps []*spec.Report) {
 	}
 }
 
-// reportSteps prints the noteworthy steps of a run, or under --quiet only their warnings.
+// reportSteps prints the steps that have more to say than their row counts, or under --quiet only their warnings.
 func (a *app) reportSteps(subject string, steps []*spec.Report) {
 	if a.quiet {
 		a.warn(subject, spec.Warnings(steps))
 	}
-	printSteps(a.reports(), noteworthy(steps))
+	printSteps(a.reports(), slices.DeleteFunc(slices.Clone(steps), func(step *spec.Report) bool { return len(step.Lines()) == 0 }))
 }
 
-// reportOutcomes calls do with options that show progress, and reports its outcomes, also if it fails.
-func (a *app) reportOutcomes(
-	options fetch.Options, do func(fetch.Options) ([]*fetch.Outcome, error),
-) ([]*fetch.Outcome, error) {
+// reportOutcomes makes the options show progress, calls do, and reports its outcomes, also if it fails.
+func (a *app) reportOutcomes(options *fetch.Options, do func() ([]*fetch.Outcome, error)) ([]*fetch.Outcome, error) {
 	progress := a.reports().Progress()
 	options.Watch = progress.Watch
-	outcomes, err := do(options)
+	outcomes, err := do()
 	progress.Stop()
 	if a.json {
 		return outcomes, cmp.Or(err, a.printJSON(list(outcomes)))
@@ -82,7 +75,10 @@ func (a *app) warn(subject string, warnings []string) {
 }
 
 func (a *app) printOutcome(o *fetch.Outcome) error {
-	out, name := a.reports(), revisionName(o.Stream, o.Number, o.Revision)
+	out, name := a.reports(), extracts.Name(o.Stream, o.Number)
+	if o.Revision > 1 {
+		name += fmt.Sprintf(" revision %d", o.Revision)
+	}
 	switch {
 	case o.Problem != "":
 		a.warn(o.Stream, []string{o.Problem})
@@ -108,13 +104,6 @@ func (a *app) printOutcome(o *fetch.Outcome) error {
 		printRespelled(out, "  ", sent.Respelled)
 	}
 	return nil
-}
-
-func revisionName(stream string, number, revision int) string {
-	if revision > 1 {
-		return fmt.Sprintf("%s revision %d", extracts.Name(stream, number), revision)
-	}
-	return extracts.Name(stream, number)
 }
 
 func summary(m *extracts.Manifest) string {

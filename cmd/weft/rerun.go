@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -28,13 +27,10 @@ func (a *app) rerunCommand() *cobra.Command {
 			if asRecorded && (stale.set || len(args) > 0 && project.IsRange(args[0])) {
 				return errs.Usagef("--as-recorded is for one extract; name one, or leave it out")
 			}
-			if stale.set {
-				return nil
-			}
-			return cmp.Or(stale.checkUnused(), arguments(1, 1)(cmd, args))
+			return stale.orArguments(1)(cmd, args)
 		},
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			outcomes, err := a.reportOutcomes(options, func(options fetch.Options) ([]*fetch.Outcome, error) {
+			outcomes, err := a.reportOutcomes(&options, func() ([]*fetch.Outcome, error) {
 				switch {
 				case stale.set:
 					selection, err := stale.selection(p, args)
@@ -75,11 +71,17 @@ func (f *staleFlags) add(cmd *cobra.Command, usage string) {
 	cmd.Flags().StringVar(&f.since, "since", "", "with --stale, leave out the extracts before this `DAY`")
 }
 
-func (f *staleFlags) checkUnused() error {
-	if f.since != "" {
-		return errs.Usagef("--since goes with --stale")
+// orArguments accepts any streams with --stale, and otherwise just so many arguments.
+func (f *staleFlags) orArguments(count int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case f.set:
+			return nil
+		case f.since != "":
+			return errs.Usagef("--since goes with --stale")
+		}
+		return arguments(count, count)(cmd, args)
 	}
-	return nil
 }
 
 func (f *staleFlags) selection(p *project.Project, patterns []string) (s fetch.Selection, err error) {

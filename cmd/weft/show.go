@@ -116,15 +116,14 @@ func (s *shownExtract) printFacts(out *terminal.Output, zone *time.Location) {
 
 func (s *shownExtract) inputs() []string {
 	var all []string
-	seen := map[string]bool{}
 	for _, input := range s.Inputs {
 		for _, used := range input.Extracts {
 			text := fmt.Sprintf("%s (revision %d)", used.Name, used.Revision)
 			if input.Span != nil && input.Span.Count > 1 {
 				text += " and " + phrase.Count(input.Span.Count-1, "earlier extract")
 			}
-			if !seen[text] {
-				all, seen[text] = append(all, text), true
+			if !slices.Contains(all, text) {
+				all = append(all, text)
 			}
 		}
 	}
@@ -141,23 +140,10 @@ func (s *shownExtract) printBody(out *terminal.Output) error {
 	}
 	printSkipped(out, s.Received.Name, s.Skipped)
 	printSteps(out, steps)
-	printRows(out, &s.Manifest, s.FirstRows)
-	return nil
-}
-
-// printRows prints an extract's first rows after a blank line.
-func printRows(out *terminal.Output, m *extracts.Manifest, rows [][]string) {
 	out.Printf("")
-	out.Table(m.Header().Names(), rows)
-	if rest := m.Rows - int64(len(rows)); rest > 0 {
+	out.Table(s.Header().Names(), s.FirstRows)
+	if rest := s.Rows - int64(len(s.FirstRows)); rest > 0 {
 		out.Styledf(terminal.Dim, "and %s", phrase.Count(rest, "more row"))
 	}
-}
-
-func names(refs []extracts.Ref) []string {
-	all := make([]string, len(refs))
-	for i, ref := range refs {
-		all[i] = ref.String()
-	}
-	return all
+	return nil
 }

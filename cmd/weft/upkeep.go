@@ -128,6 +128,14 @@ func (a *app) printPruned(pruned project.Pruned, dryRun bool) error {
 
 func jsonName(verb string) string { return strings.ReplaceAll(verb, " ", "_") }
 
+func names(refs []extracts.Ref) []string {
+	all := make([]string, len(refs))
+	for i, ref := range refs {
+		all[i] = ref.String()
+	}
+	return all
+}
+
 func (a *app) printRemoved(verb string, refs []extracts.Ref) error {
 	if a.json {
 		return a.printJSON(map[string][]string{jsonName(verb): names(refs)})

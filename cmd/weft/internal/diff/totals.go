@@ -2,6 +2,7 @@ package diff
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/cmd/weft/internal/totals"
 	"github.com/weft/weft/internal/engine"
@@ -38,4 +39,15 @@ func compareTotals(headers [2]engine.Header, sums [2]*totals.Sums, keys []string
 		}
 	}
 	return all
+}
+
+// Signed marks a change that is above zero, and is empty for none.
+func Signed(change string) string {
+	switch {
+	case strings.Trim(change, "0.") == "":
+		return ""
+	case change[0] == '-':
+		return change
+	}
+	return "+" + change
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/weft/weft/extracts"
 )
 
-// work makes the wanted extracts of a stream in date order. One that fails holds up no other, unless the fault is the
+// work makes the wanted extracts of a stream in date order. One that fails holds up no other, unless the cause is the
 // machine's. A result that is forced waits for no slot, and gets the tags of the request.
 func (op *operation) work(
 	stream *config.Stream, writer *extracts.Writer, scope backlog.Scope, wanted func(backlog.Task) bool, forced *Request,

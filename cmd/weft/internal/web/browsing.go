@@ -27,28 +27,6 @@ const (
 // readers has a place for each request that may read rows at once. The others wait, so that fetches keep their share.
 var readers = make(chan struct{}, 4)
 
-// routeBrowsing adds the views that read rows.
-func (s *site) routeBrowsing(mux *http.ServeMux) {
-	mux.Handle("GET /data/{address...}", formView(s, "data", s.data))
-	mux.Handle("GET /compare/{address...}", formView(s, "compare", s.compare))
-	mux.Handle("GET /history/{name...}", formView(s, "history", s.history))
-	mux.Handle("GET /days/{name...}", formView(s, "days", s.days))
-	mux.HandleFunc("GET /workbook/{address...}", s.workbook)
-	mux.HandleFunc("GET /received/{address...}", s.received)
-}
-
-// formView is [view] for one with a form. What is wrong with the reader's query is shown under that, to be corrected.
-func formView[T interface{ status() int }](s *site, name string, load func(*http.Request) (T, error)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		content, err := load(r)
-		if err != nil {
-			s.fail(w, err)
-			return
-		}
-		s.render(w, content.status(), name, content)
-	}
-}
-
 // read gives do a run within the limits.
 func (s *site) read(r *http.Request, limit time.Duration, do func(*engine.Run) error) error {
 	tooSlow := fmt.Errorf("this was stopped after %.0f seconds; ask for less, or use a script", limit.Seconds())
@@ -112,12 +90,7 @@ func (s *site) answer(r *http.Request, f *form, table *extracts.History, do func
 	return nil
 }
 
-func (f *form) status() int {
-	if f.Problem == nil || errors.Is(f.Problem, extracts.ErrFreed) {
-		return http.StatusOK
-	}
-	return http.StatusBadRequest
-}
+func (f *form) isWrong() bool { return f.Problem != nil && !errors.Is(f.Problem, extracts.ErrFreed) }
 
 // With returns the query, from the first row on, with parameters set to values in turn. An empty value removes one.
 func (f *form) With(pairs ...string) string {
@@ -134,10 +107,7 @@ func (f *form) With(pairs ...string) string {
 
 // Link returns the address of another view of the same rows, with changes as for [form.With].
 func (f *form) Link(view, name string, pairs ...string) string {
-	same := form{values: maps.Clone(f.values)}
-	maps.DeleteFunc(same.values, func(key string, _ []string) bool {
-		return !slices.Contains([]string{"find", "where", "day", "by", "column"}, key)
-	})
+	same := form{values: f.Keeping("find", "where", "day", "by", "column")}
 	return link(view, name) + strings.TrimSuffix(same.With(pairs...), "?")
 }
 

@@ -77,14 +77,3 @@ func grouped(plain string) string {
 	}
 	return plain
 }
-
-// signed marks a change that is above zero, and is empty for none.
-func signed(change string) string {
-	switch {
-	case strings.Trim(change, "0.") == "":
-		return ""
-	case change[0] == '-':
-		return change
-	}
-	return "+" + change
-}

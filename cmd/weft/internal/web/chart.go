@@ -3,10 +3,7 @@ package web
 import (
 	"math"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/weft/weft/extracts"
 )
@@ -70,20 +67,8 @@ func percentAxis() axis { return axis{25, 4, func(v float64) string { return rat
 
 // countAxis reaches most in up to five steps of 1, 2 or 5 times a power of ten.
 func countAxis(most int64) axis {
-	for power := int64(1); ; power *= 10 {
-		for _, step := range []int64{power, 2 * power, 5 * power} {
-			if steps := (max(most, 1)-1)/step + 1; steps <= 5 {
-				return axis{float64(step), int(steps), shortCount}
-			}
-		}
-	}
-}
-
-func shortCount(v float64) string {
-	if v < 1e6 {
-		return humanize.Commaf(v)
-	}
-	return strings.Replace(humanize.SIWithDigits(v, 1, ""), " ", "", 1)
+	step := max(roundStep(float64(max(most, 1))/5), 1)
+	return axis{step, int(math.Ceil(float64(max(most, 1)) / step)), levelLabel}
 }
 
 // newChart takes at least one extract, newest first. It ends at the newest one's date, or else today.

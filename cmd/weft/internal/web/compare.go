@@ -109,7 +109,7 @@ func (v *compareView) show(report *diff.Report) {
 	}
 	for _, t := range report.Totals {
 		if !explore.IsID(t.Column) {
-			v.Sums = append(v.Sums, comparedTotal{showCell(t.Column), grouped(t.Before), grouped(t.After), signed(grouped(t.Change))})
+			v.Sums = append(v.Sums, comparedTotal{showCell(t.Column), grouped(t.Before), grouped(t.After), diff.Signed(grouped(t.Change))})
 		}
 	}
 	for _, sample := range report.Samples {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/weft/weft/cmd/weft/internal/diff"
 	"github.com/weft/weft/cmd/weft/internal/explore"
 	"github.com/weft/weft/cmd/weft/internal/totals"
 	"github.com/weft/weft/internal/engine"
@@ -182,7 +183,7 @@ func (v *daysView) listPulls(pulls []explore.Pull, names []string, by string) {
 			}
 			if last != nil {
 				change, _ := total.Sum.Sub(last[k].Sum) // empty if it has too many digits
-				f.Change = signed(showNumber(change, total.Type.Scale))
+				f.Change = diff.Signed(showNumber(change, total.Type.Scale))
 			}
 			row.Figures = append(row.Figures, f)
 		}

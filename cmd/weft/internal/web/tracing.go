@@ -16,12 +16,6 @@ import (
 	"github.com/weft/weft/internal/engine"
 )
 
-// routeTracing adds the views that go back to an extract's recorded scripts and inputs.
-func (s *site) routeTracing(mux *http.ServeMux) {
-	mux.Handle("GET /columns/{address...}", view(s, "columns", s.columnTrace))
-	mux.Handle("GET /unmatched/{address...}", view(s, "unmatched", s.unmatchedKeys))
-}
-
 type columnTraceView struct {
 	heading
 	Names paged[string]

@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
+	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
 )
@@ -54,8 +55,14 @@ func Handler(p *project.Project, o Options) http.Handler {
 	mux.Handle("GET /streams/{name...}", view(s, "stream", s.stream))
 	mux.Handle("GET /extracts/{address...}", view(s, "run", s.run))
 	mux.Handle("GET /lineage/{address...}", view(s, "lineage", s.lineage))
-	s.routeBrowsing(mux)
-	s.routeTracing(mux)
+	mux.Handle("GET /columns/{address...}", view(s, "columns", s.columnTrace))
+	mux.Handle("GET /unmatched/{address...}", view(s, "unmatched", s.unmatchedKeys))
+	mux.Handle("GET /data/{address...}", view(s, "data", s.data))
+	mux.Handle("GET /compare/{address...}", view(s, "compare", s.compare))
+	mux.Handle("GET /history/{name...}", view(s, "history", s.history))
+	mux.Handle("GET /days/{name...}", view(s, "days", s.days))
+	mux.HandleFunc("GET /workbook/{address...}", s.workbook)
+	mux.HandleFunc("GET /received/{address...}", s.received)
 	mux.Handle("GET /static/{file}", http.FileServerFS(files))
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { s.fail(w, errNoPage) })
 	return secured(mux)
@@ -72,7 +79,8 @@ func secured(next http.Handler) http.Handler {
 	})
 }
 
-// view serves the template of this name, filled with what load returns.
+// view serves the template of this name, filled with what load returns. If that has a [form], what is wrong with the
+// reader's query is shown under it, to be corrected.
 func view[T any](s *site, name string, load func(*http.Request) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		content, err := load(r)
@@ -80,7 +88,11 @@ func view[T any](s *site, name string, load func(*http.Request) (T, error)) http
 			s.fail(w, err)
 			return
 		}
-		s.render(w, http.StatusOK, name, content)
+		status := http.StatusOK
+		if f, ok := any(content).(interface{ isWrong() bool }); ok && f.isWrong() {
+			status = http.StatusBadRequest
+		}
+		s.render(w, status, name, content)
 	}
 }
 
@@ -88,8 +100,8 @@ var errNoPage = errors.New("there is no page at this address")
 
 func (s *site) fail(w http.ResponseWriter, err error) {
 	status := http.StatusInternalServerError
-	_, unknown := errors.AsType[*extracts.UnknownStreamError](err)
-	if unknown || errors.Is(err, errNoPage) || errors.Is(err, extracts.ErrNotFound) || errors.Is(err, extracts.ErrDeleted) {
+	if errs.Has[*extracts.UnknownStreamError](err) || errors.Is(err, errNoPage) || errors.Is(err, extracts.ErrNotFound) ||
+		errors.Is(err, extracts.ErrDeleted) {
 		status = http.StatusNotFound
 	}
 	s.render(w, status, "error", struct{ Title, Message string }{http.StatusText(status), err.Error()})
