@@ -43,8 +43,8 @@ type Result struct {
 	Deleted, Pruned bool
 }
 
-// Results returns the extracts that are dated at or after a time, deleted ones too, newest first. For a
-// computed one of format version 1 it takes From out of the manifest, without a rank. If that is deleted, it counts as pruned.
+// Results returns the extracts that are dated at or after a time, deleted ones too, newest first. Format version 1 has
+// From only in the manifest, without a rank. It does not say why an extract was deleted, so that counts as pruned.
 func (v *View) Results(since time.Time) ([]Result, error) {
 	var records []*record
 	err := v.walk(func(r *record) {
@@ -57,8 +57,9 @@ func (v *View) Results(since time.Time) ([]Result, error) {
 	}
 	results := make([]Result, len(records))
 	for i, r := range records {
-		results[i] = Result{r.Entry, r.Deleted, r.Pruned || r.Deleted && r.From == Start{}}
-		if r.From != (Start{}) || r.Deleted || r.Kind() != "computed" {
+		unlinked := r.From == Start{} && r.Kind() == "computed"
+		results[i] = Result{r.Entry, r.Deleted, r.Pruned || r.Deleted && (unlinked || r.FormatVersion == 1)}
+		if !unlinked || r.Deleted {
 			continue
 		}
 		x, err := v.open(r)

@@ -105,12 +105,15 @@ func (r dayReader) read(b *engine.Batch) (days []day, zoned bool, err error) {
 		}
 		slot := &known[text[len(text)-1]+10*text[max(len(text)-2, 0)]+37*text[min(1, len(text)-1)]]
 		if slot.text != text || !sole {
-			date, err := r.date(column, row, text)
+			date, hasOffset, err := DayOf(column, row, text, r.zone)
+			if err == nil && date.IsEmpty() {
+				err = errNoDay
+			}
 			if err != nil {
 				return nil, false, r.errorAt(b, row, err)
 			}
-			zoned = zoned || date.HasOffset()
-			year, month, dayOfMonth := r.clock(date).Date()
+			zoned = zoned || hasOffset
+			year, month, dayOfMonth := date.Time(time.UTC).Date()
 			slot.text, slot.day = text, day(year*10000+int(month)*100+dayOfMonth)
 		}
 		days[row] = slot.day
@@ -120,23 +123,17 @@ func (r dayReader) read(b *engine.Batch) (days []day, zoned bool, err error) {
 
 var errNoDay = errors.New("the date is empty, so the row belongs to no day of the history; fill it in, or drop the row with select")
 
-func (r dayReader) date(column engine.Column, row int, text string) (scalar.Date, error) {
+// DayOf reads a cell as a day. 20260131 is one, and a time with an offset has its day in the zone.
+func DayOf(column engine.Column, row int, text string, zone *time.Location) (_ scalar.Date, hasOffset bool, _ error) {
 	date, err := column.Date(row, text)
 	if err != nil {
 		if n, ok := scalar.ParsePlainNumber(text, scalar.Point); ok && !scalar.EightDigitDay(n).IsEmpty() {
-			return scalar.EightDigitDay(n), nil
+			return scalar.EightDigitDay(n), false, nil
 		}
-	} else if date.IsEmpty() {
-		err = errNoDay
+	} else if date.HasOffset() {
+		return scalar.DayOf(date.Time(zone).In(zone)), true, nil
 	}
-	return date, err
-}
-
-func (r dayReader) clock(date scalar.Date) time.Time {
-	if date.HasOffset() {
-		return date.Time(r.zone).In(r.zone)
-	}
-	return date.Time(time.UTC)
+	return date.Day(), false, err
 }
 
 func (r dayReader) errorAt(b *engine.Batch, row int, err error) error {

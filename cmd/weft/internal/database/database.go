@@ -43,6 +43,11 @@ type Conn interface {
 	Close()
 }
 
+// Streamer is a [Conn] that can give a result of any size, row by row. The cells last only as long as the call.
+type Streamer interface {
+	Stream(ctx context.Context, query string, arguments []any, visit func(cells []string) error) error
+}
+
 // Check returns what is wrong with the address of a database, without connecting to it.
 func Check(address string) (err error) {
 	switch KindOf(address) {

@@ -3,10 +3,12 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -24,7 +26,7 @@ var duckFiles sync.Map
 
 // DuckConn is a DuckDB file, with one connection.
 type DuckConn struct {
-	Driver duckdb.Connection
+	conn   duckdb.Connection
 	handle duckdb.Database
 	turn   chan struct{}
 }
@@ -70,7 +72,7 @@ func (c *DuckConn) open(path string, settings map[string]string) error {
 	if duckdb.OpenExt(path, &c.handle, config, &message) != duckdb.StateSuccess {
 		return duckError(message)
 	}
-	if duckdb.Connect(c.handle, &c.Driver) != duckdb.StateSuccess {
+	if duckdb.Connect(c.handle, &c.conn) != duckdb.StateSuccess {
 		return errors.New("DuckDB cannot start a connection")
 	}
 	return nil
@@ -82,14 +84,16 @@ func duckError(message string) error {
 	return errors.New(first)
 }
 
-// run runs one statement, and calls read on its result.
-func (c *DuckConn) run(ctx context.Context, query string, arguments []any, read func(*duckdb.Result)) error {
+// run runs one statement with one of DuckDB's functions for that, and calls read on its result.
+func (c *DuckConn) run(ctx context.Context, query string, arguments []any,
+	execute func(duckdb.PreparedStatement, *duckdb.Result) duckdb.State, read func(*duckdb.Result) error,
+) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	var statement duckdb.PreparedStatement
 	defer duckdb.DestroyPrepare(&statement)
-	if duckdb.Prepare(c.Driver, query, &statement) != duckdb.StateSuccess {
+	if duckdb.Prepare(c.conn, query, &statement) != duckdb.StateSuccess {
 		return duckError(duckdb.PrepareError(statement))
 	}
 	for i, argument := range arguments {
@@ -102,49 +106,95 @@ func (c *DuckConn) run(ctx context.Context, query string, arguments []any, read 
 	}
 	interrupted := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
-		duckdb.Interrupt(c.Driver)
+		duckdb.Interrupt(c.conn)
 		close(interrupted)
 	})
+	defer func() {
+		if !stop() {
+			<-interrupted // before the connection is closed
+		}
+	}()
 	var result duckdb.Result
 	defer duckdb.DestroyResult(&result)
-	state := duckdb.ExecutePrepared(statement, &result)
-	if !stop() {
-		<-interrupted // before the connection is closed
-	}
-	if state != duckdb.StateSuccess {
+	if execute(statement, &result) != duckdb.StateSuccess {
 		return duckError(duckdb.ResultError(&result))
 	}
-	read(&result)
-	return nil
+	return read(&result)
 }
 
 // Exec implements [Conn].
 func (c *DuckConn) Exec(ctx context.Context, statement string, arguments ...any) (changed int64, err error) {
-	err = c.run(ctx, statement, arguments, func(result *duckdb.Result) { changed = int64(duckdb.RowsChanged(result)) })
+	err = c.run(ctx, statement, arguments, duckdb.ExecutePrepared, func(result *duckdb.Result) error {
+		changed = int64(duckdb.RowsChanged(result))
+		return nil
+	})
 	return changed, err
 }
 
 // Texts implements [Conn].
 func (c *DuckConn) Texts(ctx context.Context, query string, arguments ...any) (rows [][]string, err error) {
-	err = c.run(ctx, "SELECT coalesce(COLUMNS(*)::VARCHAR, '') FROM ("+query+")", arguments, func(result *duckdb.Result) {
-		for chunk := duckdb.FetchChunk(*result); chunk.Ptr != nil; chunk = duckdb.FetchChunk(*result) {
-			some := make([][]string, duckdb.DataChunkGetSize(chunk))
-			for column := range duckdb.ColumnCount(result) {
-				cells := unsafe.Slice((*duckdb.StringT)(duckdb.VectorGetData(duckdb.DataChunkGetVector(chunk, column))), len(some))
-				for row := range some {
-					some[row] = append(some[row], duckdb.StringTData(&cells[row]))
-				}
-			}
-			rows = append(rows, some...)
-			duckdb.DestroyDataChunk(&chunk)
+	err = c.Stream(ctx, query, arguments, func(cells []string) error {
+		for i := range cells {
+			cells[i] = strings.Clone(cells[i])
 		}
+		rows = append(rows, slices.Clone(cells))
+		return nil
 	})
 	return rows, err
 }
 
+// Stream implements [Streamer]. The database turns every cell into text, which is exact for all its types.
+func (c *DuckConn) Stream(ctx context.Context, query string, arguments []any, visit func(cells []string) error) error {
+	query = "SELECT coalesce(COLUMNS(*)::VARCHAR, '') FROM (\n" + query + "\n)"
+	return c.run(ctx, query, arguments, duckdb.ExecutePreparedStreaming, func(result *duckdb.Result) error {
+		for chunk := duckdb.FetchChunk(*result); chunk.Ptr != nil; chunk = duckdb.FetchChunk(*result) {
+			if err := cmp.Or(visitChunk(chunk, visit), context.Cause(ctx)); err != nil {
+				return err
+			}
+		}
+		if message := duckdb.ResultError(result); message != "" {
+			return duckError(message)
+		}
+		return context.Cause(ctx)
+	})
+}
+
+// duckText is a duckdb_string_t: a short text itself, or the start and the address of a longer one. The bindings would
+// make a call into C for each.
+type duckText struct {
+	length uint32
+	start  [4]byte
+	rest   uintptr
+}
+
+func (t *duckText) String() string {
+	if t.length <= 12 {
+		return unsafe.String(&t.start[0], t.length)
+	}
+	return unsafe.String(*(**byte)(unsafe.Pointer(&t.rest)), t.length)
+}
+
+func visitChunk(chunk duckdb.DataChunk, visit func(cells []string) error) error {
+	defer duckdb.DestroyDataChunk(&chunk)
+	size, cells := int(duckdb.DataChunkGetSize(chunk)), make([]string, duckdb.DataChunkGetColumnCount(chunk))
+	vectors := make([][]duckText, len(cells))
+	for i := range vectors {
+		vectors[i] = unsafe.Slice((*duckText)(duckdb.VectorGetData(duckdb.DataChunkGetVector(chunk, duckdb.IdxT(i)))), size)
+	}
+	for row := range size {
+		for i, vector := range vectors {
+			cells[i] = vector[row].String()
+		}
+		if err := visit(cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Close implements [Conn].
 func (c *DuckConn) Close() {
-	duckdb.Disconnect(&c.Driver)
+	duckdb.Disconnect(&c.conn)
 	duckdb.Close(&c.handle)
 	<-c.turn
 }

@@ -42,24 +42,24 @@ func openPostgres(ctx context.Context, address string, readOnly bool) (Conn, err
 	return &PostgresConn{conn}, nil
 }
 
-// run names no prepared statement, so that it works through a connection pooler.
-func (c *PostgresConn) run(ctx context.Context, statement string, arguments []any) *pgconn.Result {
+// Run starts a statement. It names no prepared one, so that it works through a connection pooler.
+func (c *PostgresConn) Run(ctx context.Context, statement string, arguments []any) *pgconn.ResultReader {
 	texts := make([][]byte, len(arguments))
 	for i, argument := range arguments {
 		texts[i] = fmt.Append([]byte{}, argument)
 	}
-	return c.Driver.PgConn().ExecParams(ctx, statement, texts, nil, nil, nil).Read()
+	return c.Driver.PgConn().ExecParams(ctx, statement, texts, nil, nil, nil)
 }
 
 // Exec implements [Conn].
 func (c *PostgresConn) Exec(ctx context.Context, statement string, arguments ...any) (int64, error) {
-	result := c.run(ctx, statement, arguments)
+	result := c.Run(ctx, statement, arguments).Read()
 	return result.CommandTag.RowsAffected(), result.Err
 }
 
 // Texts implements [Conn].
 func (c *PostgresConn) Texts(ctx context.Context, query string, arguments ...any) ([][]string, error) {
-	result := c.run(ctx, query, arguments)
+	result := c.Run(ctx, query, arguments).Read()
 	rows := make([][]string, len(result.Rows))
 	for i, row := range result.Rows {
 		for _, cell := range row {

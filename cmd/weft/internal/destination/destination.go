@@ -5,12 +5,13 @@
 package destination
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/weft/weft/cmd/weft/internal/database"
 	"github.com/weft/weft/cmd/weft/internal/remote"
 	"github.com/weft/weft/cmd/weft/internal/secret"
 	"github.com/weft/weft/internal/durable"
@@ -24,23 +25,15 @@ type Destination interface {
 	Send(run *engine.Run, to *Target, data Data) (Receipt, error)
 }
 
-// kind is a sort of destination, and the addresses that name it.
-type kind struct {
-	// schemes start its addresses. A kind without any is a local file, with one of the extensions if there are some.
-	schemes, extensions []string
-	isTable             bool
-	Destination
-}
-
-// kinds is searched from the top.
-var kinds = []kind{
-	{schemes: []string{"postgres", "postgresql"}, isTable: true, Destination: postgres},
-	{schemes: []string{"mysql"}, isTable: true, Destination: mysql},
-	{extensions: []string{".sqlite", ".sqlite3"}, isTable: true, Destination: sqlite},
-	{extensions: []string{".duckdb"}, isTable: true, Destination: duckDB},
-	{schemes: []string{remote.S3}, Destination: files(openBucket)},
-	{schemes: []string{remote.SFTP}, Destination: files(openSFTP)},
-	{Destination: files(openDisk)},
+// kinds has the destinations by the kind of their database, or else by the start of their addresses.
+var kinds = map[string]Destination{
+	string(database.Postgres): postgres,
+	string(database.MySQL):    mysql,
+	string(database.SQLite):   sqlite,
+	string(database.DuckDB):   duckDB,
+	"s3://":                   files(openBucket),
+	"sftp://":                 files(openSFTP),
+	"":                        files(openDisk),
 }
 
 // Receipt says what a destination was sent.
@@ -74,7 +67,7 @@ func (r Receipt) String() string {
 // Target is a destination whose address is known. Nothing has been opened or contacted yet.
 type Target struct {
 	Settings
-	kind *kind
+	kind Destination
 	// address is To with its variables filled in, and for a local file its whole path. It may hold secrets.
 	address string
 	// secrets are hidden in every error of [Target.Send].
@@ -102,7 +95,9 @@ func (s Settings) Open(dir string) (*Target, error) {
 	}
 	t.lasting = secret.Redact(t.address)
 	scheme, _, isAddress := strings.Cut(t.address, "://")
+	start := ""
 	if isAddress {
+		start = strings.ToLower(scheme) + "://"
 		login := t.address[:strings.LastIndex(t.address, "@")+1]
 		_, parameters, _ := strings.Cut(t.address, "?")
 		t.secrets.Add(login)
@@ -110,38 +105,19 @@ func (s Settings) Open(dir string) (*Target, error) {
 	} else if !filepath.IsAbs(t.address) && dir != "" {
 		t.address = filepath.Join(dir, t.address)
 	}
-	at := slices.IndexFunc(kinds, func(k kind) bool {
-		if isAddress || k.schemes != nil {
-			return isAddress && slices.Contains(k.schemes, strings.ToLower(scheme))
-		}
-		return k.extensions == nil || slices.Contains(k.extensions, strings.ToLower(filepath.Ext(t.address)))
-	})
-	if at < 0 {
-		return nil, fmt.Errorf("starts with %s://, which weft cannot write to; write a path, or start with %s",
-			t.secrets.Hide(scheme), phrase.QuoteAll(allSchemes(), "or"))
-	}
-	t.kind = &kinds[at]
-	if d, ok := t.kind.Destination.(*dialect); ok && t.check() == nil {
-		return t, d.checkTarget(t)
+	if t.kind = kinds[cmp.Or(string(database.KindOf(t.address)), start)]; t.kind == nil {
+		return nil, fmt.Errorf(`starts with %s://, which weft cannot write to; write a path, or start with `+
+			`"postgres://", "mysql://", "s3://" or "sftp://"`, t.secrets.Hide(scheme))
 	}
 	return t, t.check()
 }
 
-func allSchemes() (all []string) {
-	for _, k := range kinds {
-		if k.schemes != nil {
-			all = append(all, k.schemes[0]+"://")
-		}
-	}
-	return all
-}
-
 // IsTable reports whether the target is a table of a database, and not a file.
-func (t *Target) IsTable() bool { return t.kind.isTable }
+func (t *Target) IsTable() bool { return database.KindOf(t.address) != "" }
 
 // Path returns the file on this machine that the target is or lies in, or nothing.
 func (t *Target) Path() string {
-	if t.kind.schemes != nil {
+	if remote.IsAddress(t.address) {
 		return ""
 	}
 	return t.address

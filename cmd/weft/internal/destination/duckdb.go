@@ -26,8 +26,9 @@ var duckDB = &dialect{
 	describe: `SELECT column_name, data_type FROM duckdb_columns()
 		WHERE database_name = current_database() AND lower(schema_name) = lower($1) AND lower(table_name) = lower($2)
 		AND table_oid IN (SELECT table_oid FROM duckdb_tables()) ORDER BY column_index`,
-	alter: alterInPlace,
-	copy:  copyDuckDB,
+	typeOf: parseType,
+	alter:  alterInPlace,
+	copy:   copyDuckDB,
 }
 
 // beginDuckDB needs no lock, since only one connection at a time has the file.

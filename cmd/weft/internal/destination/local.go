@@ -46,9 +46,7 @@ func (localDisk) remove(_ context.Context, path string) error {
 
 func (localDisk) close() {}
 
-// makeFolders creates the folders of a local file, if the settings ask for that.
-func (t *Target) makeFolders() error { return t.makeFoldersOf(t.address) }
-
+// makeFoldersOf creates the folders of a local file, if the settings ask for that.
 func (t *Target) makeFoldersOf(path string) error {
 	if !t.MakeFolders {
 		return nil

@@ -39,7 +39,7 @@ var mysql = &dialect{
 	begin: beginMySQL,
 	describe: `SELECT column_name, concat(column_type, if(column_comment = 'UTC', ' COMMENT ''UTC''', ''))
 		FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`,
-	parseType: parseMySQLType,
+	typeOf: parseMySQLType,
 	alter: func(s *session, from, to column, _ bool) error {
 		return s.do("ALTER TABLE " + s.table() + " MODIFY COLUMN " + from.sqlName() + " " + to.SQL)
 	},

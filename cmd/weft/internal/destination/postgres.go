@@ -37,7 +37,8 @@ var postgres = &dialect{
 		FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON n.oid = c.relnamespace
 		WHERE n.nspname = $1 AND c.relname = $2 AND c.relkind IN ('r', 'p') AND a.attnum > 0 AND NOT a.attisdropped
 		ORDER BY a.attnum`,
-	alter: alterInPlace,
+	typeOf: parseType,
+	alter:  alterInPlace,
 	// Rows arrive by day, so a range for each block finds them, and costs a load next to nothing.
 	index: "CREATE INDEX %s ON %s USING brin (%s)",
 	copy:  copyPostgres,

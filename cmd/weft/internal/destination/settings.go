@@ -105,7 +105,7 @@ func (t *Target) check() error {
 		// It may be a login such as "host=db password=secret", which must not become the name of a file.
 		return errors.New("stands for neither an address nor a file with an extension; check the environment variable")
 	case t.IsTable():
-		return nil
+		return t.kind.(*dialect).checkTarget(t)
 	}
 	switch err := t.locateFile(); {
 	case err != nil:

@@ -21,7 +21,7 @@ var sqlite = &dialect{
 	begin: func(s *session) error { return s.do("BEGIN IMMEDIATE", s.createRecordTable()) },
 	describe: `SELECT c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c
 		WHERE $1 = '' AND t.name = $2 COLLATE NOCASE AND t.type = 'table' ORDER BY c.cid`,
-	parseType: parseSQLiteType,
+	typeOf: parseSQLiteType,
 	alter: func(_ *session, from, to column, _ bool) error {
 		if from.SQL != "" && from.SQL != to.SQL && (from.Kind != typing.Date || to.Kind != typing.Time) {
 			return errors.New("SQLite cannot change a column's type")

@@ -36,8 +36,8 @@ type dialect struct {
 	begin func(s *session) error
 	// describe is the query for the name and type of each column of a table, by schema and name.
 	describe string
-	// parseType replaces [parseType].
-	parseType func(sql string) columnType
+	// typeOf reads a type as describe gives it.
+	typeOf func(sql string) columnType
 	// alter changes a column's type. Without keepValues the column may be emptied.
 	alter func(s *session, from, to column, keepValues bool) error
 	// index is the statement for an index, by its name, table and column, if one is of use.
@@ -55,8 +55,8 @@ const ownPrefix = "_weft_"
 
 // Send implements [Destination].
 func (d *dialect) Send(run *engine.Run, to *Target, data Data) (Receipt, error) {
-	l := newLoad(run, d, to, data)
-	defer l.close()
+	l := &load{dialect: d, to: to, data: data, callerRun: run, smallRun: run.Within(heldBytes)}
+	defer l.smallRun.Close()
 	err := l.attempt()
 	if errors.Is(err, errKeepBlankTypes) {
 		l.keepBlankTypes = true
@@ -157,7 +157,7 @@ type session struct {
 
 func (d *dialect) connect(run *engine.Run, to *Target) (s *session, err error) {
 	if to.Path() != "" {
-		if err := to.makeFolders(); err != nil {
+		if err := to.makeFoldersOf(to.Path()); err != nil {
 			return nil, err
 		}
 	}
@@ -229,13 +229,6 @@ func (s *session) columnsOf(name string) ([]column, error) {
 		columns[i] = column{Name: row[0], columnType: s.typeOf(row[1])}
 	}
 	return columns, err
-}
-
-func (d *dialect) typeOf(sql string) columnType {
-	if d.parseType != nil {
-		return d.parseType(sql)
-	}
-	return parseType(sql)
 }
 
 // alterInPlace is [dialect.alter] for PostgreSQL and DuckDB.

@@ -41,14 +41,6 @@ type load struct {
 	receipt        Receipt
 }
 
-func newLoad(run *engine.Run, d *dialect, to *Target, data Data) *load {
-	limits := run.Limits
-	limits.Memory = min(limits.Memory, heldBytes)
-	return &load{dialect: d, to: to, data: data, callerRun: run, smallRun: engine.NewRun(run.Context(), limits)}
-}
-
-func (l *load) close() { l.smallRun.Close() }
-
 func (l *load) attempt() (err error) {
 	if err := l.dialect.checkColumnNames(l.data.Rows.Header); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/history"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -57,7 +58,7 @@ func (s *Selection) Days(run *engine.Run) ([]Day, error) {
 	return days, err
 }
 
-// rowsByDay reads days as a history does: 20260131 is one, and a time with an offset has its day in the project's zone.
+// rowsByDay reads days as a history does.
 func (s *Selection) rowsByDay(b *engine.Batch) (map[string][]int32, error) {
 	days, column, texts := map[string][]int32{}, b.Columns[s.by], b.Texts(s.by)
 	for from, to := 0, 0; from < b.Len; from = to {
@@ -65,20 +66,11 @@ func (s *Selection) rowsByDay(b *engine.Batch) (map[string][]int32, error) {
 		for to < b.Len && texts[to] == texts[from] {
 			to++
 		}
-		date, err := column.Date(from, texts[from])
+		date, _, err := history.DayOf(column, from, texts[from], s.zone)
 		if err != nil {
-			n, _ := scalar.ParsePlainNumber(texts[from], scalar.Point)
-			if date = scalar.EightDigitDay(n); date.IsEmpty() {
-				return nil, b.CellError(from, s.by, s.By, err)
-			}
+			return nil, b.CellError(from, s.by, s.By, err)
 		}
-		if date.HasOffset() {
-			date = scalar.DayOf(date.Time(s.zone).In(s.zone))
-		}
-		day := ""
-		if !date.IsEmpty() {
-			day = date.Day().String()
-		}
+		day := date.String()
 		days[day] = append(days[day], engine.Sequence(b.Arena, from, to)...)
 	}
 	return days, nil

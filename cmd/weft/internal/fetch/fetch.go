@@ -117,7 +117,7 @@ func (op *operation) fetch(stream *config.Stream, r Request) (err error) {
 	}
 	return op.locked(stream, true, func(writer *extracts.Writer) error {
 		if !stream.Computed() {
-			return (&fetcher{op, r, stream, writer}).fetchEachWindow()
+			return (&fetcher{op, r, stream, writer}).fetchAndNoteFailure()
 		}
 		op.refreshed[stream.Name] = true
 		return op.work(stream, writer, backlog.Recent, func(t backlog.Task) bool {
@@ -133,7 +133,7 @@ func (r Request) check(stream *config.Stream) error {
 			stream.Name, stream.From)
 	case r.File == "" && !stream.Computed() && !stream.HasSource():
 		return fmt.Errorf("stream %q has no source; name a file, as in `weft fetch %[1]s report.csv`, "+
-			"or give it a source, command or url in %s", stream.Name, config.FileName)
+			"or give it a source, url, database or command in %s", stream.Name, config.FileName)
 	case r.Step > 0 && (!r.Window.IsSet() || r.File != "" || r.Scheduled || !stream.TakesWindow()):
 		return fmt.Errorf("--step asks the source of %q for one window after another; it needs --from, --to and a source "+
 			"that takes a window, and goes with no file or slot", stream.Name)

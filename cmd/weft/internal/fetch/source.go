@@ -3,11 +3,16 @@ package fetch
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
+	"github.com/weft/weft/cmd/weft/internal/errs"
+	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/source"
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
 )
 
@@ -69,4 +74,26 @@ func (f *fetcher) fetchEachWindow() error {
 		}
 	}
 	return nil
+}
+
+// FailurePath returns the file that has the error of a stream's source, until a fetch gets past that. No extract tells
+// of such a failure.
+func FailurePath(p *project.Project, stream string) string {
+	return filepath.Join(p.StoreDir, stream, "source.error")
+}
+
+// fetchAndNoteFailure keeps the file at [FailurePath] up to date, if it can. A scheduler has the error in its queue.
+func (f *fetcher) fetchAndNoteFailure() error {
+	path, before := FailurePath(f.Project, f.stream.Name), len(f.outcomes)
+	err := f.fetchEachWindow()
+	gotFile := len(f.outcomes) > before
+	misconfigured := errs.IsUsage(err) && !gotFile && f.request.File == "" // as for a variable that is not set
+	if errs.Has[*source.Error](err) || misconfigured {
+		if !f.request.Once {
+			_ = durable.WriteBytes(path, []byte(err.Error()))
+		}
+	} else if err == nil || gotFile {
+		_ = os.Remove(path)
+	}
+	return err
 }

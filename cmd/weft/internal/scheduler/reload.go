@@ -53,7 +53,7 @@ func (s *Scheduler) load(p project.Project) error {
 		s.declareCounters(name)
 		switch stream := l.streams[name]; {
 		case stream == nil && p.Streams[name].Schedule != "":
-			s.Log.Warn("a stream has a schedule but nothing to fetch; give it a source, command or url", "stream", name)
+			s.Log.Warn("a stream has a schedule but nothing to fetch; give it a source, url, database or command", "stream", name)
 		case stream != nil && stream.Next(p.Now()).IsZero():
 			s.Log.Warn("a schedule names a day that does not come; correct it", "stream", name, "schedule", stream.Schedule)
 		}

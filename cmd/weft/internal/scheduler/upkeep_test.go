@@ -39,7 +39,7 @@ func TestSchedulesThatCannotRunAreNamed(t *testing.T) {
 	r := newRig(t, "weft.toml", "[streams.manual]\nschedule = '@daily'\n"+strings.Replace(daily("never"), "* * *", "30 2 *", 1))
 	r.start()
 	r.awaitSlots("")
-	r.awaitLog(`give it a source, command or url" stream=manual`)
+	r.awaitLog(`give it a source, url, database or command" stream=manual`)
 	r.awaitLog(`does not come; correct it" stream=never`)
 }
 

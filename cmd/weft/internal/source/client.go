@@ -87,7 +87,7 @@ func (c *client) send(r request) (*http.Response, error) {
 	response, err := c.sendOnce(r)
 	if err == nil && response.StatusCode == http.StatusUnauthorized && c.oauth != nil && c.isOwn(r.url) {
 		_ = response.Body.Close()
-		c.oauth.expire() // a token may end before its time
+		c.oauth.current = nil // a token may end before its time
 		response, err = c.sendOnce(r)
 	}
 	if err != nil {
@@ -177,11 +177,8 @@ func (c *client) explain(r request, err error) error {
 		cause, _, _ := strings.Cut(withURL.Err.Error(), ` "`)
 		err = errors.New(cause)
 	}
-	return errors.New(c.hide(r.url.Host + ": " + err.Error()))
-}
-
-func (c *client) hide(text string) string {
-	return string(c.credentials.Hide([]byte(c.secrets.Hide(text))))
+	text := c.secrets.Hide(r.url.Host + ": " + err.Error())
+	return errors.New(string(c.credentials.Hide([]byte(text))))
 }
 
 // guardRedirect keeps the headers, the body and the first URL from any other server.

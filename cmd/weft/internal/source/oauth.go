@@ -47,8 +47,6 @@ func (t *tokens) keepSecret(values ...string) {
 	}
 }
 
-func (t *tokens) expire() { t.current = nil }
-
 // authorize gives a request a token that is still valid.
 func (t *tokens) authorize(r *http.Request) error {
 	if !t.current.Valid() {
@@ -57,7 +55,7 @@ func (t *tokens) authorize(r *http.Request) error {
 		}
 		token, err := t.settings.Token(context.WithValue(t.client.ctx, oauth2.HTTPClient, &http.Client{CheckRedirect: guardRedirect}))
 		if err != nil {
-			return t.explain(err)
+			return fmt.Errorf("cannot get an OAuth token: %w", t.explain(err))
 		}
 		if t.current = token; t.refresh != "" && token.RefreshToken != "" {
 			t.refresh = token.RefreshToken
@@ -72,12 +70,12 @@ func (t *tokens) authorize(r *http.Request) error {
 func (t *tokens) explain(err error) error {
 	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
 	if !ok {
-		return fmt.Errorf("cannot get an OAuth token: %w", t.client.explain(request{url: t.server}, err))
+		return t.client.explain(request{url: t.server}, err)
 	}
 	reason := http.StatusText(refusal.Response.StatusCode)
 	if code := refusal.ErrorCode; code != "" && strings.Trim(code, "abcdefghijklmnopqrstuvwxyz_") == "" {
 		reason = code
 	}
 	err = fmt.Errorf("the server answered %d %s; check oauth", refusal.Response.StatusCode, reason)
-	return markTemporary(fmt.Errorf("cannot get an OAuth token: %w", t.client.explain(request{url: t.server}, err)), refusal.Response)
+	return markTemporary(t.client.explain(request{url: t.server}, err), refusal.Response)
 }

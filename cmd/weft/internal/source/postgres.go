@@ -21,12 +21,7 @@ func readPostgres(ctx context.Context, conn database.Conn, q query, out *result)
 		"set_config('TimeZone', $1, true)", q.zone.String()); err != nil {
 		return err
 	}
-	var days [][]byte
-	for _, day := range q.days {
-		days = append(days, []byte(day))
-	}
-	server := conn.(*database.PostgresConn).Driver.PgConn()
-	rows := server.ExecParams(ctx, q.text, days, nil, nil, nil)
+	rows := conn.(*database.PostgresConn).Run(ctx, q.text, q.days)
 	var names []string
 	var columns []column
 	for _, field := range rows.FieldDescriptions() {

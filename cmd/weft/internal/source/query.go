@@ -24,7 +24,7 @@ import (
 // query is one run of a stream's query.
 type query struct {
 	text string
-	days []string // the parameters
+	days []any // the parameters
 	zone *time.Location
 }
 

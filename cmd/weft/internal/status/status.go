@@ -4,6 +4,7 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -76,7 +77,8 @@ type Options struct {
 	Streams []string
 	// Slots are a scheduler's open ones. The default is those that it has published.
 	Slots []agenda.Slot
-	// Quick looks only at recent extracts, at a cost that does not grow with the store. It finds nothing stale or surplus.
+	// Quick looks only at recent extracts, at a cost that does not grow with the store. It finds nothing stale or surplus,
+	// and leaves out failed sources, of which alerts hear from the fetch itself.
 	Quick bool
 }
 
@@ -148,6 +150,7 @@ func (c *checker) check(survey *backlog.Survey) (err error) {
 		}
 	}
 	c.scripts(stream)
+	c.failedSource()
 	c.failedInputs()
 	c.slots(tasks)
 	if err := c.overdue(); err != nil {
@@ -198,6 +201,15 @@ func (c *checker) scripts(stream *backlog.Stream) {
 	}
 	if err != nil && !slices.ContainsFunc(c.items, func(i Item) bool { return strings.Contains(i.Why, err.Error()) }) {
 		c.add(Item{Kind: Broken, Why: err.Error(), Remedy: "mend the script; until then its runs fail, and readers get the old extracts"})
+	}
+}
+
+// failedSource adds a source that gave no file to the last `weft fetch`.
+func (c *checker) failedSource() {
+	path := fetch.FailurePath(c.Project, c.name)
+	why, _ := os.ReadFile(path)
+	if info, err := os.Stat(path); err == nil && !c.Quick && c.Project.Streams[c.name].HasSource() {
+		c.add(Item{Kind: Failed, Date: info.ModTime().In(c.Zone), Why: string(why), Remedy: "fix the source, and fetch again"})
 	}
 }
 
