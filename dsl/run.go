@@ -39,7 +39,7 @@ type Meta = expression.Meta
 func (s *Script) scope(e Env) *expression.Scope {
 	return &expression.Scope{
 		Params: e.Params, Meta: e.Meta, Zone: cmp.Or(e.Zone, time.UTC), Functions: s.functions,
-		Defined: s.defined.functions, AnyParam: e.AnyParam,
+		Defined: s.defined.functions, AnyParam: e.AnyParam, Columns: engine.Finder{},
 	}
 }
 

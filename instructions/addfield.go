@@ -27,16 +27,17 @@ type addfieldOptions struct {
 }
 
 func (o *addfieldOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
-	out := in
+	header, assignments := in.Header, []assignment{}
 	for _, field := range o.Fields {
-		value := c.Value(out.Header, field.Value)
-		header, isNew := c.WithColumn(out.Header, value.Field(field.Name))
+		value := c.Value(header, field.Value)
+		longer, isNew := c.WithColumn(header, value.Field(field.Name))
 		if !isNew {
 			c.Errorf(field.At, "column %s exists already; rewrite it with convert, or choose another name",
 				phrase.Quote(field.Name))
 		}
-		out = assign(out, header, len(out.Header), field.Value, value)
+		header, assignments = longer, append(assignments, assignment{len(header), field.Value, value})
 	}
+	out := assign(in, header, assignments)
 	if o.Index == nil {
 		return out
 	}

@@ -33,8 +33,8 @@ func columnsExcept(h engine.Header, these []int) []int {
 	return slices.DeleteFunc(engine.Positions(len(h)), func(column int) bool { return listed[column] })
 }
 
-func hasColumn(h engine.Header, name string) bool {
-	_, err := h.Find(name)
+func hasColumn(c *spec.Context, h engine.Header, name string) bool {
+	_, err := c.Scope.Columns.Find(h, name)
 	return err == nil
 }
 
@@ -77,25 +77,55 @@ func withConstant(in *plan.Node, field engine.Field, text string) *plan.Node {
 	}).Reading().RowByRow()
 }
 
-// assign returns a table in which a column, which may be the one after the last, is the value of a formula.
-func assign(in *plan.Node, header engine.Header, target int, f spec.Formula, value *expression.Program) *plan.Node {
-	return trace(in.Map(header, func(b *engine.Batch) error {
-		column, err := value.Column(b)
-		if target == len(b.Columns) {
-			b.Add(column)
-		} else {
-			b.Columns[target] = column
-		}
-		return err
-	}), target, f, value).RowByRow()
+// assignment gives a column, which may be the one after the last, the value of a formula.
+type assignment struct {
+	column  int
+	formula spec.Formula
+	value   *expression.Program
 }
 
-// trace states that a column of a node is the value of a formula.
-func trace(n *plan.Node, column int, f spec.Formula, value *expression.Program) *plan.Node {
-	if _, bare := f.Expression.ColumnName(); bare && len(value.Columns()) == 1 {
-		return n.Copying(column, value.Columns()[0])
+// isCopy reports whether the value is just another column.
+func (a assignment) isCopy() bool {
+	_, bare := a.formula.Expression.ColumnName()
+	return bare && len(a.value.Columns()) == 1
+}
+
+// assign returns the table after some assignments, each of which sees those before it.
+func assign(in *plan.Node, header engine.Header, assignments []assignment) *plan.Node {
+	out := in.Map(header, func(b *engine.Batch) error {
+		for _, a := range assignments {
+			column, err := a.value.Column(b)
+			if err != nil {
+				return err
+			}
+			if a.column == len(b.Columns) {
+				b.Add(column)
+			}
+			b.Columns[a.column] = column
+		}
+		return nil
+	}).Reading().RowByRow()
+	for _, a := range assignments {
+		from, copied := []int{}, a.isCopy()
+		for _, read := range a.value.Columns() {
+			origin := out.Origin(read)
+			for _, source := range origin.From {
+				from = append(from, source.Index)
+			}
+			copied = copied && origin.Copied
+		}
+		trace(out, a.column, copied, slices.Compact(slices.Sorted(slices.Values(from))))
 	}
-	return n.Making(column, value.Columns()...)
+	return out
+}
+
+// trace states that a column of a node is a copy of one column of its input, or is worked out from some.
+func trace(n *plan.Node, column int, copied bool, from []int) {
+	if copied {
+		n.Copying(column, from[0])
+	} else {
+		n.Making(column, from...)
+	}
 }
 
 // grouped returns the node of a step that keeps something for each key.

@@ -24,19 +24,18 @@ type convertOptions struct {
 }
 
 func (o *convertOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
+	// The header changes in place, since a bound formula goes back to it only for names.
+	header, assignments := slices.Clone(in.Header), []assignment{}
 	for _, field := range o.Fields {
-		value := c.Value(in.Header, field.Value)
-		target, err := in.Header.Find(field.Name)
+		value := c.Value(header, field.Value)
+		target, err := c.Scope.Columns.Find(header, field.Name)
 		if err != nil {
 			c.Errorf(field.At, "%v (addfield makes a new column)", err)
 			continue
 		}
-		header, made := in.Header, value.Field(in.Header[target].Name)
-		if made.Native, made.Fixed = header[target].Native, ""; made != header[target] {
-			header = slices.Clone(header)
-			header[target] = made
-		}
-		in = assign(in, header, target, field.Value, value)
+		made := value.Field(header[target].Name)
+		made.Native, made.Fixed = header[target].Native, ""
+		header[target], assignments = made, append(assignments, assignment{target, field.Value, value})
 	}
-	return in
+	return assign(in, header, assignments)
 }

@@ -66,5 +66,5 @@ func (o *convertnumbersOptions) write(b *engine.Batch, numbers []scalar.Number) 
 		builder.Bytes = n.AppendFixed(builder.Bytes, *o.Places)
 		cells[row] = builder.Done()
 	}
-	return engine.PlainColumn(cells)
+	return b.ScratchColumn(cells)
 }

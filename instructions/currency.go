@@ -82,7 +82,7 @@ func columnOrValue(c *spec.Context, h engine.Header, f spec.Formula, isValue fun
 		constant = string(cell)
 	}
 	text, isText := constant.(string)
-	if isText && !isValue(text) && (hasColumn(h, text) || !isValue(strings.ToUpper(text))) {
+	if isText && !isValue(text) && (hasColumn(c, h, text) || !isValue(strings.ToUpper(text))) {
 		column := c.Column(h, spec.Column{Name: text, At: f.At})
 		return rowValue{h[column].Name, []int{column}, func(b *engine.Batch) (engine.Column, error) { return b.Columns[column], nil }}
 	}

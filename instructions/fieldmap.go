@@ -41,7 +41,7 @@ func (o *fieldmapOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 		return nil
 	})
 	for i, field := range o.Fields {
-		trace(out, i, field.Value, values[i])
+		trace(out, i, assignment{i, field.Value, values[i]}.isCopy(), values[i].Columns())
 	}
 	return out.RowByRow()
 }

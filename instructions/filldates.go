@@ -67,23 +67,24 @@ func (o *filldatesOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 }
 
 func (o *filldatesOptions) bindValues(c *spec.Context, f *calendar.Fill) {
-	known, targets := append([]int{f.Column}, f.Keys...), []int{}
+	known, targets, untyped := append([]int{f.Column}, f.Keys...), map[int]bool{}, []int{}
 	for _, given := range o.Values {
 		value := c.Value(f.Header, given.Value)
 		column, found := c.Find(f.Header, spec.Column{Name: given.Name, At: given.At})
 		switch {
 		case !found:
 			continue
-		case slices.Contains(known, column) || slices.Contains(targets, column):
+		case slices.Contains(known, column) || targets[column]:
 			c.Errorf(given.At, "a new row has its %s already; remove this value", phrase.Quote(given.Name))
 		case slices.ContainsFunc(value.Columns(), func(read int) bool { return !slices.Contains(known, read) }):
 			c.Errorf(given.Value.At, "a new row has only its day and the by columns to read; "+
 				"add the column to by, or use window with last afterwards")
 		case value.Type() != f.Header[column].Type:
-			f.Header = withType(f.Header, engine.Untyped, column)
+			untyped = append(untyped, column)
 		}
-		f.Values, targets = append(f.Values, calendar.Value{Column: column, Program: value}), append(targets, column)
+		f.Values, targets[column] = append(f.Values, calendar.Value{Column: column, Program: value}), true
 	}
+	f.Header = withType(f.Header, engine.Untyped, untyped...)
 }
 
 // constantDay returns the day that an option gives, or the empty date if it is left out.

@@ -86,7 +86,7 @@ func (o *mapOptions) bindEntries(c *spec.Context, names []string) (*plan.Node, e
 		return nil, nil
 	}
 	header, matched := input.Node.Header, names
-	if len(names) == 0 || len(names) == 1 && (hasColumn(header, "Match") || !hasColumn(header, names[0])) {
+	if len(names) == 0 || len(names) == 1 && (hasColumn(c, header, "Match") || !hasColumn(c, header, names[0])) {
 		matched = []string{"Match"}
 	}
 	values := []string{"Value"}

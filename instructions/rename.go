@@ -32,7 +32,7 @@ func (o *renameOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 		switch {
 		case !ok:
 			c.Errorf(pair.Value.At, "rename takes a column here; write {%s} = {Old name}", pair.Name)
-		case in.Header.Exact(pair.Name) >= 0 && !hasColumn(in.Header, name):
+		case !hasColumn(c, in.Header, name) && in.Header.Exact(pair.Name) >= 0:
 			c.Errorf(pair.Value.At, "there is no column %s; the new name comes first, so write {%s} = {%s}",
 				phrase.Quote(name), name, pair.Name)
 		}

@@ -38,19 +38,19 @@ type schemaOptions struct {
 func (o *schemaOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	fixed := o.fields(c)
 	optional := c.DistinctColumns(fixed, o.Optional)
-	header, listed := slices.Clone(in.Header), []int{}
+	header, listed, seen := slices.Clone(in.Header), []int{}, map[int]bool{}
 	for i, field := range fixed {
 		column, found := 0, false
-		if hasColumn(in.Header, field.Name) || !slices.Contains(optional, i) {
+		if !slices.Contains(optional, i) || hasColumn(c, in.Header, field.Name) {
 			column, found = c.Find(in.Header, spec.Column{Name: field.Name, At: o.Types[i].At})
 		}
-		if found && slices.Contains(listed, column) {
+		if found && seen[column] {
 			c.Errorf(o.Types[i].At, "column %s is listed twice; remove one", phrase.Quote(in.Header[column].Name))
 		}
 		if !found {
 			column, header = len(header), append(header, field)
 		}
-		header[column], listed = field, append(listed, column)
+		header[column], listed, seen[column] = field, append(listed, column), true
 	}
 	order, extra := listed, columnsExcept(header, listed)
 	switch {

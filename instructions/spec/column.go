@@ -24,7 +24,7 @@ func (c *Context) Find(h engine.Header, column Column) (int, bool) {
 		column.At = c.call.At
 	}
 	if !column.ByIndex {
-		position, err := h.Find(column.Name)
+		position, err := c.Scope.Columns.Find(h, column.Name)
 		if err != nil {
 			c.Errorf(column.At, "%v", err)
 		}
@@ -48,7 +48,7 @@ func (c *Context) Expand(h engine.Header, columns []Column) []Column {
 	for _, column := range columns {
 		if column.ByIndex && column.Index >= -len(h) && column.Index < len(h) {
 			listed[h[(column.Index+len(h))%len(h)].Name] = true
-		} else if position, err := h.Find(column.Name); err == nil && !column.Pattern {
+		} else if position, err := c.Scope.Columns.Find(h, column.Name); err == nil && !column.Pattern {
 			listed[h[position].Name] = true
 		}
 	}

@@ -33,6 +33,13 @@ func MakeDirty[T any](a *Arena, n int) []T {
 	return s.take(n)
 }
 
+// place returns a copy of a value that lasts as long as the current batch.
+func place[T any](a *Arena, value T) *T {
+	placed := &MakeDirty[T](a, 1)[0]
+	*placed = value
+	return placed
+}
+
 // Bytes returns n bytes of any content that last as long as the current batch.
 func (a *Arena) Bytes(n int) []byte { return MakeDirty[byte](a, n) }
 
@@ -91,6 +98,7 @@ func (s *slab[T]) rewind(to slabMark) {
 type Builder struct {
 	Bytes []byte
 	arena *Arena
+	piece int
 }
 
 const (
@@ -98,15 +106,16 @@ const (
 	builderSlack = 256
 )
 
-// Builder returns an empty builder.
-func (a *Arena) Builder() Builder { return Builder{a.Bytes(builderPiece)[:0], a} }
+// Builder returns an empty builder. Its first piece is small, since a wide batch takes one for each of its columns.
+func (a *Arena) Builder() Builder { return Builder{a.Bytes(2 * builderSlack)[:0], a, 2 * builderSlack} }
 
 // Done returns what was appended since the last call.
 func (t *Builder) Done() string {
 	text := mem.View(t.Bytes)
 	t.Bytes = t.Bytes[len(t.Bytes):]
 	if cap(t.Bytes) < builderSlack {
-		t.Bytes = t.arena.Bytes(builderPiece)[:0]
+		t.piece = min(2*t.piece, builderPiece)
+		t.Bytes = t.arena.Bytes(t.piece)[:0]
 	}
 	return text
 }

@@ -35,5 +35,12 @@ func (r *Run) Overdraw(bytes int64) { r.held.Add(bytes) }
 // Release gives reserved bytes back.
 func (r *Run) Release(bytes int64) { r.held.Add(-bytes) }
 
+// BatchBytesFor is [Limits.BatchBytes] for rows of this many columns. A step has a cost for each column of a batch,
+// so a wide table gets larger batches, as far as the budget has room for their scratch memory.
+func (r *Run) BatchBytesFor(columns int) int {
+	const usualColumns, scratchPerByte = 512, 128
+	return max(r.BatchBytes, min(r.BatchBytes/usualColumns*columns, int(r.Memory)/r.Workers/scratchPerByte))
+}
+
 // PartBytes is how large a part of a spilled buffer should be, to leave room for an index and for the results.
 func (r *Run) PartBytes() int64 { return max(r.Memory/4, int64(r.BatchBytes)) }

@@ -61,14 +61,19 @@ func (b *Batch) Dates(column int, name string) ([]scalar.Date, error) {
 	return dates, nil
 }
 
+// ScratchColumn is [PlainColumn] for texts in the arena. It leaves no garbage, which counts in a wide batch.
+func (b *Batch) ScratchColumn(texts []string) Column {
+	return Column{grid: place(b.Arena, grid{width: 1, lines: texts, unquoted: true})}
+}
+
 // NumberColumn returns a column of numbers in their shortest exact form.
 func (b *Batch) NumberColumn(numbers []scalar.Number) Column {
-	return PlainColumn(NumberTexts(b.Arena, numbers))
+	return b.ScratchColumn(NumberTexts(b.Arena, numbers))
 }
 
 // NumberTexts returns numbers in their shortest exact form.
 func NumberTexts(a *Arena, numbers []scalar.Number) []string {
-	texts, builder := MakeDirty[string](a, len(numbers)), a.Builder()
+	texts, builder := MakeDirty[string](a, len(numbers)), Builder{arena: a, piece: builderSlack} // which few numbers need
 	rooms := MakeDirty[scalar.ShortText](a, len(numbers))
 	for i := range numbers {
 		text, short := rooms[i].Spell(&numbers[i])
@@ -92,5 +97,5 @@ func (b *Batch) DateColumn(dates []scalar.Date) Column {
 		builder.Bytes = d.Append(builder.Bytes)
 		cells[i] = builder.Done()
 	}
-	return PlainColumn(cells)
+	return b.ScratchColumn(cells)
 }

@@ -154,7 +154,7 @@ func (b *binder) operator(n *syntax.Node) value {
 }
 
 func (b *binder) findColumn(name string, at diagnostic.Span) value {
-	position, err := b.header.Find(name)
+	position, err := b.scope.Columns.Find(b.header, name)
 	switch {
 	case err == nil:
 		return b.columnAt(position)

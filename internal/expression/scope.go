@@ -3,6 +3,8 @@ package expression
 import (
 	"cmp"
 	"time"
+
+	"github.com/weft/weft/internal/engine"
 )
 
 // Scope is what an expression can see besides its row. A nil Scope is an empty one.
@@ -20,6 +22,8 @@ type Scope struct {
 	Defined func() []string
 	// AnyParam says that the parameters are not known, so that none is missing.
 	AnyParam bool
+	// Columns finds columns by name. It may be nil.
+	Columns engine.Finder
 }
 
 // Function is a function from texts to a text, added by a Go program.

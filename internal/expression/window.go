@@ -67,8 +67,9 @@ type Window struct {
 	formulas []windowFormula
 	// all is the columns that formulas run on: the row's, and then each formula's calls followed by its result.
 	all     engine.Header
-	sources [][]int // for each of all, the columns of the row that it is worked out from
-	visible []int   // those of all that are not calls
+	sources [][]int       // for each of all, the columns of the row that it is worked out from
+	visible []int         // those of all that are not calls
+	named   engine.Header // the same, as a header
 }
 
 type windowFormula struct {
@@ -78,7 +79,7 @@ type windowFormula struct {
 
 // NewWindow returns a window over rows of these columns.
 func NewWindow(rows engine.Header, scope *Scope) *Window {
-	w := &Window{rows: rows, scope: scope, all: slices.Clone(rows), visible: engine.Positions(len(rows))}
+	w := &Window{rows: rows, scope: scope, all: slices.Clone(rows), named: slices.Clone(rows), visible: engine.Positions(len(rows))}
 	for column := range rows {
 		w.sources = append(w.sources, []int{column})
 	}
@@ -89,7 +90,7 @@ func NewWindow(rows engine.Header, scope *Scope) *Window {
 func (w *Window) Add(name string, e *Expression) (field engine.Field, from []int, err error) {
 	b, before := newBinder(e.root, w.all, w.scope), len(w.Calls)
 	b.column = func(name string, at diagnostic.Span) value {
-		position, err := w.all.Pick(w.visible).Find(name)
+		position, err := b.scope.Columns.Find(w.named, name)
 		if err != nil {
 			return b.errorf(at, "%v", err)
 		}
@@ -108,7 +109,7 @@ func (w *Window) Add(name string, e *Expression) (field engine.Field, from []int
 	}
 	from, field = slices.Compact(slices.Sorted(slices.Values(from))), program.Field(name)
 	w.formulas, w.visible = append(w.formulas, windowFormula{program, len(w.Calls) - before}), append(w.visible, len(w.all))
-	w.all, w.sources = append(w.all, field), append(w.sources, from)
+	w.all, w.named, w.sources = append(w.all, field), append(w.named, field), append(w.sources, from)
 	return field, from, b.errors.Err()
 }
 

@@ -54,7 +54,7 @@ func (f *Fitter) fitNumbers(b *engine.Batch, column int) error {
 			return f.misfit(b, row, column, `it is too long; give the type "text"`)
 		}
 	}
-	b.Columns[column] = engine.PlainColumn(cells)
+	b.Columns[column] = b.ScratchColumn(cells)
 	return nil
 }
 
@@ -115,6 +115,6 @@ func (f *Fitter) fitBooleans(b *engine.Batch, column int) error {
 			cells[row] = "false"
 		}
 	}
-	b.Columns[column] = engine.PlainColumn(cells)
+	b.Columns[column] = b.ScratchColumn(cells)
 	return nil
 }

@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/engine"
@@ -24,7 +25,6 @@ func Spread(long engine.Rows, header engine.Header, columns map[string]int) engi
 			return g.Summarize(s.complete)
 		},
 	})
-
 }
 
 // spread keeps each group's cells as a linked list, since most may be missing.
@@ -34,7 +34,9 @@ type spread struct {
 
 	newest groupby.PerGroup[int] // counted from 1
 	links  mem.List[link]
-	texts  mem.Strings
+	cells  mem.Strings // encoded
+
+	notations scalar.NotationSet // of the cells that are not empty
 }
 
 type link struct {
@@ -44,7 +46,7 @@ type link struct {
 
 func (s *spread) add(rows *groupby.Rows) error {
 	value := len(rows.Columns) - 1
-	links, texts := engine.MakeDirty[link](rows.Arena, rows.Len), rows.Texts(value)
+	links, cells := engine.MakeDirty[link](rows.Arena, rows.Len), rows.Encoded(value)
 	for row, label := range rows.Texts(value - 1) {
 		links[row] = link{column: s.columns[label], notation: rows.Columns[value].Notation(row)}
 	}
@@ -53,17 +55,22 @@ func (s *spread) add(rows *groupby.Rows) error {
 		for row, l := range links {
 			l.previous, *newest[row] = *newest[row], s.links.Len()+1
 			s.links.Append(l)
-			s.texts.Append(texts[row])
-			size += len(texts[row])
+			s.cells.Append(cells[row])
+			size += len(cells[row])
+			if cells[row] != "" && len(s.notations) < 2 {
+				s.notations.Add(l.notation)
+			}
 		}
 		s.groups.Charge(int64(size))
 		return nil
 	})
 }
 
+// complete writes each row as one line, which costs nothing per column where all cells have one notation.
 func (s *spread) complete(b *engine.Batch, first int) error {
-	cells := engine.Make[cell](b.Arena, len(s.columns)*b.Len)
-	next := engine.MakeDirty[int](b.Arena, b.Len)
+	width := len(s.columns)
+	cells := engine.Make[cell](b.Arena, width*b.Len)
+	next, size := engine.MakeDirty[int](b.Arena, b.Len), len(cells)
 	for row := range next {
 		next[row] = s.newest.At(first + row)
 	}
@@ -71,13 +78,29 @@ func (s *spread) complete(b *engine.Batch, first int) error {
 	for slices.Max(next) > 0 {
 		for row, at := range next {
 			if at > 0 {
-				l := s.links.At(at - 1)
-				cells[l.column*b.Len+row], next[row] = cell{s.texts.At(at - 1), l.notation}, l.previous
+				l, text := s.links.At(at-1), s.cells.At(at-1)
+				cells[row*width+l.column], next[row], size = cell{text, l.notation}, l.previous, size+len(text)
 			}
 		}
 	}
-	for column := range len(s.columns) {
-		b.Add(cellColumn(b, cells[column*b.Len:(column+1)*b.Len]))
+	lines, data := engine.Make[string](b.Arena, b.Len), b.Arena.Bytes(size)[:0]
+	for row := 0; row < b.Len && width > 0; row++ {
+		for _, c := range cells[row*width:][:width] {
+			data = append(append(data, c.text...), ',')
+		}
+		lines[row], data = mem.View(data[:len(data)-1]), data[len(data):]
+	}
+	usual := cmp.Or(cmp.Or(s.notations...), scalar.PlainNotation)
+	source := &engine.Source{Notations: slices.Repeat([]*scalar.Notation{usual}, width)}
+	for i, column := range engine.HeldBatch(b.Arena, lines, width, []*engine.Source{source}, nil).Columns {
+		if len(s.notations) > 1 {
+			own := engine.MakeDirty[cell](b.Arena, b.Len)
+			for row, text := range b.TextsOf(column) {
+				own[row] = cell{text, cells[row*width+i].notation}
+			}
+			column = cellColumn(b, own)
+		}
+		b.Add(column)
 	}
 	return nil
 }

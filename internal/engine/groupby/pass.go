@@ -229,7 +229,7 @@ func (g *Groups) Len() int { return g.firsts.Len() }
 // first on, as they were in each group's first row, and turns them into results.
 func (g *Groups) Summarize(complete func(b *engine.Batch, first int) error) error {
 	run, n := g.job.run, g.Len()
-	step := max(int(2*int64(run.BatchBytes)*int64(n)/max(g.bytes(), 1)), 1)
+	step := max(int(2*int64(run.BatchBytesFor(len(g.job.Header)))*int64(n)/max(g.bytes(), 1)), 1)
 	return run.Parallel((n+step-1)/step, func(a *engine.Arena, piece int) error {
 		first := piece * step
 		b, positions := g.keysFrom(a, first, min(step, n-first))

@@ -53,7 +53,7 @@ func (s *Sorted) Len() int { return s.buffer.Len() }
 
 // BatchRows returns how many of the rows make a batch.
 func (s *Sorted) BatchRows() int {
-	return max(s.buffer.Run().BatchBytes/max(s.buffer.RowBytes(), 1), 1)
+	return max(s.buffer.Run().BatchBytesFor(len(s.buffer.Header))/max(s.buffer.RowBytes(), 1), 1)
 }
 
 // Range returns the records from position lo up to hi.

@@ -60,8 +60,8 @@ func (t *Table) pass(run *engine.Run, source *engine.Source, start position, vis
 			dialect: t.dialect, source: source, width: len(t.found.Header.Cells),
 			keepsTotals: t.options.Totals == layout.KeepTotals,
 		},
-		r: io.LimitReader(text, t.end-start.offset), size: min(run.BatchBytes, maxChunk), at: start, trimEnd: trimEnd,
-		emptyEdge: t.trimmer.Edge(),
+		r: io.LimitReader(text, t.end-start.offset), size: min(run.BatchBytesFor(len(t.found.Header.Cells)), maxChunk),
+		at: start, trimEnd: trimEnd, emptyEdge: t.trimmer.Edge(),
 	}
 	var mu sync.Mutex
 	err = run.Produce(visit, func(a *engine.Arena) (engine.Task, error) {
