@@ -70,11 +70,11 @@ func (f *File) check() []error {
 	if f.Zone, err = time.LoadLocation(f.Timezone); err != nil || f.Zone == time.Local {
 		problems = append(problems, fmt.Errorf(`there is no timezone %q; write a name such as "Europe/Vienna"`, f.Timezone))
 	}
-	if err := CheckLocal("store", f.Store); err != nil {
+	if err := checkLocal("store", f.Store); err != nil {
 		problems = append(problems, err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Mounts)) {
-		if err := cmp.Or(extracts.CheckName(name), CheckLocal(name, f.Mounts[name])); err != nil {
+		if err := cmp.Or(extracts.CheckName(name), checkLocal(name, f.Mounts[name])); err != nil {
 			problems = append(problems, fmt.Errorf("[mounts]: %w", err))
 		}
 	}
@@ -114,9 +114,9 @@ func Path(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
-// CheckLocal refuses an address such as s3://bucket/file where a path belongs. It shows only the scheme, because the
+// checkLocal refuses an address such as s3://bucket/file where a path belongs. It shows only the scheme, because the
 // rest may hold a password.
-func CheckLocal(setting, path string) error {
+func checkLocal(setting, path string) error {
 	if scheme, _, isAddress := strings.Cut(path, "://"); isAddress {
 		return fmt.Errorf("%s starts with %s://, which weft does not support there; write a local path", setting, scheme)
 	}

@@ -16,18 +16,19 @@ type pager struct {
 	Total int
 	// Start and Stop bound the page, as in a slice.
 	Start, Stop int
+	// Parameter is that of the query which has the number of the Page.
+	Parameter  string
+	Page, Last int
 
-	parameter  string
-	query      url.Values
-	page, last int
+	query url.Values
 }
 
 // newPager takes the nearest page if the request names one that is not there.
 func newPager(r *http.Request, parameter, noun string, total, size int) pager {
-	p := pager{Noun: noun, Total: total, parameter: parameter, query: r.URL.Query(), last: max(1, (total+size-1)/size)}
+	p := pager{Noun: noun, Total: total, Parameter: parameter, query: r.URL.Query(), Last: max(1, (total+size-1)/size)}
 	asked, _ := strconv.Atoi(p.query.Get(parameter))
-	p.page = min(max(asked, 1), p.last)
-	p.Start, p.Stop = (p.page-1)*size, min(p.page*size, total)
+	p.Page = min(max(asked, 1), p.Last)
+	p.Start, p.Stop = (p.Page-1)*size, min(p.Page*size, total)
 	return p
 }
 
@@ -47,34 +48,26 @@ type turn struct{ Label, Link string }
 
 // Turns returns nothing if there is only one page.
 func (p pager) Turns() []turn {
-	if p.last == 1 {
+	if p.Last == 1 {
 		return nil
 	}
-	return []turn{p.to("First", 1), p.to("Previous", p.page-1), p.to("Next", p.page+1), p.to("Last", p.last)}
+	return []turn{p.to("First", 1), p.to("Previous", p.Page-1), p.to("Next", p.Page+1), p.to("Last", p.Last)}
 }
 
 func (p pager) to(label string, page int) turn {
-	if page < 1 || page > p.last || page == p.page {
+	if page < 1 || page > p.Last || page == p.Page {
 		return turn{Label: label}
 	}
-	p.query.Set(p.parameter, strconv.Itoa(page))
+	p.query.Set(p.Parameter, strconv.Itoa(page))
 	return turn{label, "?" + p.query.Encode()}
 }
 
-// jump is a form that leads to any page.
-type jump struct {
-	Parameter  string
-	Page, Last int
-	// Others are the rest of the query.
-	Others url.Values
-}
+// NeedsJump reports whether some page is out of reach of the turns, so that a form must lead there.
+func (p pager) NeedsJump() bool { return p.Last > 3 }
 
-// Jump returns nil if the turns reach every page.
-func (p pager) Jump() *jump {
-	if p.last <= 3 {
-		return nil
-	}
+// Others returns the rest of the query, for that form to pass on.
+func (p pager) Others() url.Values {
 	others := maps.Clone(p.query)
-	others.Del(p.parameter)
-	return &jump{p.parameter, p.page, p.last, others}
+	others.Del(p.Parameter)
+	return others
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -28,7 +27,7 @@ type streamView struct {
 	Total, Failed int
 	Extracts      paged[extractRow]
 	Rows, Rates   *chart
-	Tags          []tagCount
+	Tags          map[string]int // how many extracts have each
 	FirstSlots    []agenda.Slot
 	Neighbours    []*drawing
 	Unfolded      bool
@@ -42,12 +41,6 @@ type extractRow struct {
 	Joins []spec.JoinReport
 	// Err says why the manifest cannot be read.
 	Err error
-}
-
-// tagCount is a tag, and how many of a stream's extracts have it.
-type tagCount struct {
-	Name  string
-	Count int
 }
 
 func (s *site) stream(r *http.Request) (*streamView, error) {
@@ -101,12 +94,11 @@ func (v *streamView) listExtracts(r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	v.Total = len(entries)
+	v.Total, v.Tags = len(entries), map[string]int{}
 	var rows []extractRow
-	tagged := map[string]int{}
 	for _, e := range entries {
 		for _, tag := range e.Tags {
-			tagged[tag]++
+			v.Tags[tag]++
 		}
 		if e.Status == extracts.Failed {
 			v.Failed++
@@ -114,9 +106,6 @@ func (v *streamView) listExtracts(r *http.Request) error {
 		if (v.Tag == "" || slices.Contains(e.Tags, v.Tag)) && (v.Only == "" || e.Status == v.Only) {
 			rows = append(rows, extractRow{Entry: e, Name: extracts.Name(v.Name, e.Number)})
 		}
-	}
-	for _, tag := range slices.Sorted(maps.Keys(tagged)) {
-		v.Tags = append(v.Tags, tagCount{tag, tagged[tag]})
 	}
 	v.Extracts = paginate(r, "page", "extract", rows, pageSize)
 	for i := range v.Extracts.Items {
