@@ -32,8 +32,7 @@ func openDatabase(settings ...setting) (*database, error) {
 	defer duckdb.DestroyConfig(&config)
 	duckdb.CreateConfig(&config)
 	for _, s := range append(settings,
-		// With more threads, the order of groups and the last digits of a floating-point sum vary from run to run.
-		setting{"threads", "1"},
+		setting{"threads", "1"}, // until a query's plan allows more
 		setting{"autoinstall_known_extensions", "false"},
 		setting{"autoload_known_extensions", "false"},
 		setting{"enable_external_access", "false"},

@@ -27,24 +27,25 @@ import (
 // All of these show in the query's plan. So the plan is read before the query runs. If it has any, the query is
 // rewritten (rewrite.go) and planned again, and whatever is left then is an error.
 
-// exact returns a query that means the same and changes no value.
-func (db *database) exact(query string, zone *time.Location) (string, error) {
+// exact returns a query that means the same and changes no value, and its plan.
+func (db *database) exact(query string, zone *time.Location) (*findings, error) {
 	found, err := db.inspect(query, zone)
 	if err != nil || found.loss == nil && !found.castsClockTime {
-		return query, err
+		return found, err
 	}
 	if query, err = db.rewrite(query, found); err == nil {
 		var left *findings
 		if left, err = db.inspect(query, zone); err == nil {
-			return query, left.loss
+			return left, left.loss
 		}
 	}
-	return "", errors.Join(found.loss, err)
+	return nil, errors.Join(found.loss, err)
 }
 
 // findings is what a plan shows.
 type findings struct {
 	query string
+	plan  gjson.Result
 	zone  *time.Location
 
 	loss           error // says how the query would change a value
@@ -62,7 +63,7 @@ func (db *database) inspect(query string, zone *time.Location) (*findings, error
 	if plan.Get("error").Bool() {
 		return nil, fmt.Errorf("the query's plan cannot be checked for rounding: %s", plan.Get("error_message").Str)
 	}
-	f := &findings{query: query, zone: zone, marked: map[string]numberType{}}
+	f := &findings{query: query, plan: plan.Get("plans.0"), zone: zone, marked: map[string]numberType{}}
 	return f, eachObject(plan, f.add)
 }
 
@@ -75,7 +76,7 @@ func (f *findings) add(node gjson.Result) error {
 	}
 	to := numberTypeOf(result)
 	f.mostPlaces = max(f.mostPlaces, to.places)
-	switch name := node.Get("qname.path|@reverse|0").Str; {
+	switch name := functionName(node); {
 	case name == castFunction:
 		f.addCast(node, to)
 	case slices.Contains(interpolating, name) && to.isDecimal:
@@ -89,6 +90,8 @@ func (f *findings) add(node gjson.Result) error {
 	}
 	return nil
 }
+
+func functionName(call gjson.Result) string { return call.Get("qname.path|@reverse|0").Str }
 
 const castFunction = "__cast"
 

@@ -18,7 +18,7 @@ import (
 	"github.com/weft/weft/internal/scalar"
 )
 
-// leastMemory is what DuckDB needs to sort or group at all, spilling or not.
+// leastMemory is what a thread of DuckDB needs to sort or group at all, spilling or not.
 const leastMemory = 128 << 20
 
 // execute runs a query that has been vetted, and returns its result.
@@ -38,25 +38,15 @@ func execute(run *engine.Run, query string, from []namedRows, scope *expression.
 	}
 	agreeOnTypes(inputs)
 
-	spillDir, err := os.MkdirTemp(run.SpillDir, "weft-sql-")
-	if err != nil {
-		return engine.Rows{}, err
+	j := &job{run: run, inputs: inputs, scope: scope, memory: max(spare, run.Memory/2, leastMemory)}
+	j.threads = min(run.Workers, int(j.memory/leastMemory))
+	rows, err := j.attempt(query)
+	if err != nil && j.threads > 1 && run.Context().Err() == nil {
+		// One thread needs less memory, and always meets the same bad row first.
+		j.threads = 1
+		rows, err = j.attempt(query)
 	}
-	defer os.RemoveAll(spillDir)
-	db, err := openDatabase(
-		setting{"temp_directory", spillDir},
-		setting{"memory_limit", fmt.Sprint(max(spare, run.Memory/2, leastMemory), "B")})
 	if err != nil {
-		return engine.Rows{}, err
-	}
-	defer db.close()
-	defer db.interruptOn(run.Context())()
-
-	rows, err := (&job{db, run, inputs, scope}).answer(query)
-	if err != nil {
-		for _, in := range inputs {
-			err = cmp.Or(in.scanError, err)
-		}
 		return engine.Rows{}, cmp.Or(context.Cause(run.Context()), err)
 	}
 	return rows.Stream().Then(func() error {
@@ -66,17 +56,43 @@ func execute(run *engine.Run, query string, from []namedRows, scope *expression.
 }
 
 type job struct {
-	db     *database
-	run    *engine.Run
-	inputs []*input
-	scope  *expression.Scope
+	run     *engine.Run
+	inputs  []*input
+	scope   *expression.Scope
+	memory  int64
+	threads int // the most that DuckDB may use
+	db      *database
+}
+
+// attempt runs a query in a database of its own.
+func (j *job) attempt(query string) (*spill.Buffer, error) {
+	spillDir, err := os.MkdirTemp(j.run.SpillDir, "weft-sql-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(spillDir)
+	j.db, err = openDatabase(setting{"temp_directory", spillDir}, setting{"memory_limit", fmt.Sprint(j.memory, "B")})
+	if err != nil {
+		return nil, err
+	}
+	defer j.db.close()
+	defer j.db.interruptOn(j.run.Context())()
+	rows, err := j.answer(query)
+	for _, in := range j.inputs {
+		if cause := in.scanError.Swap(nil); cause != nil && err != nil {
+			err = *cause
+		}
+	}
+	return rows, err
 }
 
 // setUp readies the database for a query, and returns the query as it is to be run.
 func (j *job) setUp(query string) (string, error) {
+	threads := j.threads
+	j.threads = 1
 	// The zone and the calendar would otherwise be the machine's.
 	statements := "SET TimeZone = " + quoteText(j.scope.Zone.String()) + `; SET Calendar = 'gregorian';
-		SET error_on_division_by_zero = false; SET lock_configuration = true;` + clockMacros(query, j.scope.Zone)
+		SET error_on_division_by_zero = false;` + clockMacros(query, j.scope.Zone)
 	for _, in := range j.inputs {
 		statements += in.view("")
 	}
@@ -86,11 +102,17 @@ func (j *job) setUp(query string) (string, error) {
 	if err := j.db.setParams(query, j.scope.Params); err != nil {
 		return "", err
 	}
-	query, err := j.db.exact(query, j.scope.Zone)
+	found, err := j.db.exact(query, j.scope.Zone)
 	for i := 0; i < len(j.inputs) && err == nil; i++ {
 		err = j.db.addTable(j.inputs[i], fmt.Sprint("weft_input_", i))
 	}
-	return query, err
+	if err != nil {
+		return "", err
+	}
+	if threads > 1 && ignoresThreads(found.plan) {
+		j.threads = threads
+	}
+	return found.query, j.db.exec(fmt.Sprintf("SET threads = %d; SET lock_configuration = true", j.threads))
 }
 
 func (j *job) answer(query string) (*spill.Buffer, error) {
@@ -188,6 +210,7 @@ func (j *job) collect(result *duckdb.Result, header engine.Header, readers []rea
 		}, nil
 	})
 	if err != nil {
+		rows.Free()
 		return nil, err
 	}
 	return rows, rows.Seal()

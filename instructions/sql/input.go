@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
@@ -17,23 +18,24 @@ import (
 // input is one table of the query.
 type input struct {
 	name     string
+	all      engine.Header // also has the columns that the query does not read
 	rows     *spill.Buffer
 	profiles []typing.Profile
 	types    []typing.Type
 	// notations has the distinct notations of each column, for the text that comes back.
 	notations []scalar.NotationSet
 	// scanError is why DuckDB could not read the rows. It passes on only the message.
-	scanError error
+	scanError atomic.Pointer[error]
 }
 
 // readInput buffers a table, and profiles its columns on the way.
 func readInput(run *engine.Run, from namedRows) (in *input, err error) {
 	header := from.Rows.Header
-	if err := checkNames(from.Name, header); err != nil {
+	if err := checkNames(from.Name, from.All); err != nil {
 		return nil, err
 	}
 	profiles := typing.NewTable(header, func(field engine.Field) engine.Type { return field.Type })
-	in = &input{name: from.Name, profiles: profiles.Columns, notations: make([]scalar.NotationSet, len(header))}
+	in = &input{name: from.Name, all: from.All, profiles: profiles.Columns, notations: make([]scalar.NotationSet, len(header))}
 	var mu sync.Mutex
 	in.rows, err = spill.All(run, from.Rows.Map(header, func(b *engine.Batch) error {
 		for column := range header {
@@ -83,15 +85,19 @@ func agreeOnTypes(inputs []*input) {
 // view returns the statement that shows the rows of a table function as the input. Without a function it shows a row
 // of NULLs of the same types, since DuckDB cannot print a plan that has weft's functions in it.
 //
-// A column without a single cell is a bare NULL, which suits both sum and upper.
+// A column without a single cell is a bare NULL, which suits both sum and upper. So is one that the query does not
+// read, which is there only for DuckDB to suggest after a misspelled name.
 func (in *input) view(function string) string {
-	columns, from := make([]string, len(in.types)), ""
-	for i, field := range in.rows.Header {
-		value := "NULL::" + typeName(in.types[i], leastWidth)
-		if in.types[i].Kind == typing.Empty {
-			value = "NULL"
-		} else if function != "" {
-			value = scanColumn(i)
+	columns, from, read := make([]string, len(in.all)), "", 0
+	for i, field := range in.all {
+		value := "NULL"
+		if read < len(in.types) && in.rows.Header[read].Name == field.Name {
+			if t := in.types[read]; t.Kind != typing.Empty && function != "" {
+				value = scanColumn(read)
+			} else if t.Kind != typing.Empty {
+				value += "::" + typeName(t, leastWidth)
+			}
+			read++
 		}
 		columns[i] = value + " AS " + quoteName(field.Name)
 	}

@@ -20,8 +20,6 @@ import (
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -52,6 +50,9 @@ func fromHandle[T any](p unsafe.Pointer) T { return (*cgo.Handle)(p).Value().(T)
 
 //export weftRelease
 func weftRelease(p unsafe.Pointer) {
+	if s, ok := (*cgo.Handle)(p).Value().(*scan); ok {
+		s.close()
+	}
 	(*cgo.Handle)(p).Delete()
 	C.free(p)
 }
@@ -75,60 +76,16 @@ func weftStartScan(p unsafe.Pointer) {
 	for i := range duckdb.InitGetColumnCount(info) {
 		s.columns = append(s.columns, duckdb.InitGetColumnIndex(info, i))
 	}
+	duckdb.InitSetMaxThreads(info, duckdb.IdxT(max(s.chunks(), 1)))
 	duckdb.InitSetInitData(info, newHandle(s), C.weftRelease)
 }
 
 //export weftContinueScan
 func weftContinueScan(p, chunk unsafe.Pointer) {
 	info := duckdb.FunctionInfo{Ptr: p}
-	// A panic must not unwind through DuckDB.
-	defer func() {
-		if cause := recover(); cause != nil {
-			duckdb.FunctionSetError(info, fmt.Sprint("internal error, please report it: ", cause))
-		}
-	}()
 	s := fromHandle[*scan](duckdb.FunctionGetInitData(info))
 	if err := s.fill(duckdb.DataChunk{Ptr: chunk}); err != nil {
-		s.scanError = err
+		s.scanError.Store(&err)
 		duckdb.FunctionSetError(info, err.Error())
 	}
-}
-
-// scan is one reading of an input.
-type scan struct {
-	*input
-	columns   []duckdb.IdxT // those that the query uses
-	page, row int           // the next to read
-	arena     engine.Arena
-}
-
-// fill puts the next rows in a chunk. Every chunk but the last is full, whatever the size of the buffer's pages.
-func (s *scan) fill(chunk duckdb.DataChunk) error {
-	s.arena.Reset()
-	records := engine.MakeDirty[*spill.Record](&s.arena, int(duckdb.VectorSize()))[:0]
-	for len(records) < cap(records) && s.page < s.rows.Pages() {
-		page, err := s.rows.Page(&s.arena, s.page)
-		if err != nil {
-			return err
-		}
-		end := min(len(page), s.row+cap(records)-len(records))
-		if records, s.row = append(records, page[s.row:end]...), end; end == len(page) {
-			s.page, s.row = s.page+1, 0
-		}
-	}
-	if len(records) > 0 {
-		b := s.rows.Batch(&s.arena, records)
-		for i, column := range s.columns {
-			// To count rows, DuckDB asks for a column that is not there.
-			if column >= duckdb.IdxT(len(s.types)) {
-				continue
-			}
-			vector := duckdb.DataChunkGetVector(chunk, duckdb.IdxT(i))
-			if err := fillVector(vector, s.types[column], b, int(column), s.rows.Header[column].Name); err != nil {
-				return err
-			}
-		}
-	}
-	duckdb.DataChunkSetSize(chunk, duckdb.IdxT(len(records)))
-	return nil
 }

@@ -1,8 +1,8 @@
 // Package sql is the sql instruction: one read-only query on embedded DuckDB.
 //
-// Each input is buffered once, and while that happens its cells decide the SQL type of each column. DuckDB then reads
-// the buffers through a table function, so only the columns that the query uses are ever converted. The result goes
-// into another buffer, and the database is gone before the next step starts.
+// The columns that the query names are buffered once, and while that happens their cells decide their SQL types.
+// DuckDB then reads the buffers through a table function, for which all cores convert the cells. The result goes into
+// another buffer, and the database is gone before the next step starts.
 //
 // This is the only package that uses cgo. Without cgo it holds just the declaration and an error.
 package sql
@@ -63,14 +63,17 @@ func (o *options) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	if !known || c.Failed() {
 		return nil
 	}
-	nodes := make([]*plan.Node, len(inputs))
+	nodes, tables := make([]*plan.Node, len(inputs)), make([]namedRows, len(inputs))
+	isRead := mayRead(o.Query, inputs)
 	for i, input := range inputs {
-		nodes[i] = input.Node
+		header := input.Node.Header
+		// Without any column there would be no rows to count.
+		read := slices.DeleteFunc(engine.Positions(len(header)), func(c int) bool { return c > 0 && !isRead(header[c].Name) })
+		nodes[i], tables[i] = input.Node.Pick(read), namedRows{Name: input.Name, All: header}
 	}
 	return plan.Later(func(run *engine.Run, rows []engine.Rows) (engine.Rows, error) {
-		tables := make([]namedRows, len(inputs))
-		for i, input := range inputs {
-			tables[i] = namedRows{input.Name, rows[i]}
+		for i := range tables {
+			tables[i].Rows = rows[i]
 		}
 		result, err := execute(run, o.Query, tables, c.Scope)
 		if _, ok := errors.AsType[wrongName](err); ok {
@@ -92,6 +95,8 @@ func (o *options) vet(c *spec.Context, isColumn func(name string) bool) {
 // namedRows is a table that a query can read.
 type namedRows struct {
 	Name string
+	// All has every column, and Rows only those that the query may read.
+	All  engine.Header
 	Rows engine.Rows
 }
 

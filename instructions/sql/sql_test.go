@@ -219,3 +219,22 @@ func TestDoubtfulCellStopsOnlyTheQueryThatReadsIt(t *testing.T) {
 	trial{script: query("SELECT max(Cost) FROM main"), input: input}.fails(t, `input.csv:2: column "Cost"`)
 	trial{script: query("SELECT max(Day) FROM main"), input: input}.fails(t, "date_order")
 }
+
+func TestColumnsAreReadHoweverTheQueryReachesThem(t *testing.T) {
+	for text, want := range map[string]string{
+		`SELECT #2 AS x FROM main`:                                                      "x\n2\n",
+		`SELECT y AS x FROM main AS m(w, y)`:                                            "x\n2\n",
+		`SELECT to_json(m)->>'b' AS x FROM main m`:                                      "x\n2\n",
+		`SELECT m.to_json()->>'b' AS x FROM main m`:                                     "x\n2\n",
+		`SELECT B.abs() AS x FROM main`:                                                 "x\n2\n",
+		`SELECT max(COLUMNS('^b')) AS x FROM main`:                                      "x\n2\n",
+		`SELECT count(*) AS x FROM main NATURAL JOIN main AS m`:                         "x\n1\n",
+		`SELECT count(*) AS x FROM main JOIN main AS m USING (b)`:                       "x\n1\n",
+		`SELECT a AS x FROM main UNION BY NAME SELECT main.c AS x FROM main ORDER BY 1`: "x\n1\n3\n",
+		`SELECT max(data_type) AS x FROM information_schema.columns`:                    "x\nBIGINT\n",
+		`SELECT min(data_type) AS x FROM duckdb_columns`:                                "x\nBIGINT\n",
+	} {
+		trial{script: query(text), input: "a,b,c\n1,2,3\n"}.gives(t, want)
+	}
+	trial{script: query(`SELECT Spnd FROM main`), input: "a,Spend\n1,2\n"}.fails(t, `"Spend"`)
+}
