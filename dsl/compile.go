@@ -43,9 +43,10 @@ func compile(s *Script) {
 	top := &frame{source: file.Source, sees: s.defined}
 	c.statements(file.Statements, top)
 	s.length = max(len(s.Source), c.written)
+	scope := s.scope(Env{AnyParam: true})
 	for _, name := range slices.Sorted(maps.Keys(s.defined)) {
 		if d := s.defined[name]; !d.called && d.Err == nil && d.Span.Source == file.Source {
-			c.checkUncalled(d, top)
+			c.checkUncalled(d, top, scope)
 		}
 	}
 }
@@ -76,6 +77,7 @@ func (c *compiler) statements(all []*syntax.Statement, f *frame) {
 // statement adds the calls that a statement stands for, and reports whether it could.
 func (c *compiler) statement(s *syntax.Statement, f *frame) bool {
 	name, d, instruction := f.span(s.Name.At), f.sees[s.Name.Text], c.instruction(s.Name.Text)
+	c.sources[name] = s
 	switch {
 	case instruction != nil:
 		c.addCall(instruction, s, f)
@@ -177,7 +179,7 @@ func (*passOptions) Bind(_ *spec.Context, in *plan.Node) *plan.Node {
 }
 
 // checkUncalled finds the errors that a definition has with any arguments, as in a file that is only imported.
-func (c *compiler) checkUncalled(d *definition, top *frame) {
+func (c *compiler) checkUncalled(d *definition, top *frame, scope *expression.Scope) {
 	d.called = true
 	f := &frame{source: top.source, sees: d.sees, of: d, arguments: map[string]argument{}}
 	for name := range d.parameters {
@@ -185,7 +187,6 @@ func (c *compiler) checkUncalled(d *definition, top *frame) {
 		unknown.Kind = syntax.Broken
 		f.arguments[name] = argument{&unknown, environment{frame: top}}
 	}
-	scope := c.scope(Env{AnyParam: true})
 	if d.Form == syntax.Function {
 		errs, _ := errors.AsType[diagnostic.List](expression.New(c.value(d.Value, environment{frame: f})).Check(scope))
 		c.errors = append(c.errors, errs...)

@@ -21,4 +21,4 @@ func (e *RunError) Error() string { return diagnostic.Show(e.Place, e.Err.Error(
 
 func (e *RunError) Unwrap() error { return e.Err }
 
-func (s *Script) runError(at diagnostic.Span, err error) error { return &RunError{at.Place(), err} }
+func runError(at diagnostic.Span, err error) error { return &RunError{at.Place(), err} }

@@ -10,7 +10,7 @@ import (
 )
 
 // Option adds to the language of one script. Give it to [Parse], [Compile] or [ReadFile].
-type Option func(*extensions)
+type Option func(*Script)
 
 // WithFunction adds a function of that many arguments. It gets their values as text, with "" for an empty one, and
 // gives text. It is called on several cores at once, in no set order, and maybe once for many equal calls. Its error
@@ -19,7 +19,7 @@ func WithFunction(name string, arguments int, call func(arguments []string) (str
 	if expression.IsBuiltIn(name) {
 		panic(fmt.Sprintf("weft: the function %s is built in; choose another name", name))
 	}
-	return func(e *extensions) { e.functions[name] = expression.Function{Arguments: arguments, Call: call} }
+	return func(s *Script) { s.functions[name] = expression.Function{Arguments: arguments, Call: call} }
 }
 
 // WithInstruction adds an instruction. It panics if the name is that of a built-in one.
@@ -27,24 +27,10 @@ func WithInstruction(instruction *spec.Spec) Option {
 	if instructions.Find(instruction.Name) != nil {
 		panic(fmt.Sprintf("weft: the instruction %s is built in; choose another name", instruction.Name))
 	}
-	return func(e *extensions) { e.instructions[instruction.Name] = instruction }
-}
-
-type extensions struct {
-	functions    map[string]expression.Function
-	instructions map[string]*spec.Spec
-	load         func(name string) (string, error)
-}
-
-func extend(options []Option) extensions {
-	e := extensions{functions: map[string]expression.Function{}, instructions: map[string]*spec.Spec{}}
-	for _, option := range options {
-		option(&e)
-	}
-	return e
+	return func(s *Script) { s.instructions[instruction.Name] = instruction }
 }
 
 // instruction returns the built-in or added instruction of a name, or nil.
-func (e extensions) instruction(name string) *spec.Spec {
-	return cmp.Or(instructions.Find(name), e.instructions[name])
+func (s *Script) instruction(name string) *spec.Spec {
+	return cmp.Or(instructions.Find(name), s.instructions[name])
 }

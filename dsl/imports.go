@@ -22,7 +22,7 @@ const maxImports = 100
 // folder of the name of the script that imports it, with forward slashes. It may start with "../", and ends in ".weft".
 // [ReadFile] reads imports from disk by default; for [Parse] and [Compile], an import is an error without this option.
 func WithImports(load func(name string) (source string, err error)) Option {
-	return func(e *extensions) { e.load = load }
+	return func(s *Script) { s.load = load }
 }
 
 // Imports returns the name and text of each file that the script imports, directly or not.

@@ -195,7 +195,7 @@ func (p *Plan) open(run *engine.Run) error {
 	for i, s := range p.steps {
 		if s.waits() && !s.Full() {
 			if p.bindStep(s); s.node == nil && p.err() == nil {
-				return s.script.runError(s.call.At, errors.New("the instruction or its catalog gave neither rows nor an error"))
+				return runError(s.call.At, errors.New("the instruction or its catalog gave neither rows nor an error"))
 			}
 		}
 		if s.node == nil || !s.node.Deferred() || p.err() != nil {
@@ -256,7 +256,7 @@ func (p *Plan) err() error {
 	}
 	for _, b := range p.bindings {
 		if len(b.Unavailable) > 0 {
-			return b.script.runError(b.Unavailable[0].At, b.Unavailable[0].Err)
+			return runError(b.Unavailable[0].At, b.Unavailable[0].Err)
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/handle"
 	"github.com/weft/weft/internal/plan"
+	"github.com/weft/weft/internal/syntax"
 )
 
 // Env is what a script can see beside its input. The zero value is ready to use.
@@ -39,7 +40,7 @@ type Meta = expression.Meta
 func (s *Script) scope(e Env) *expression.Scope {
 	return &expression.Scope{
 		Params: e.Params, Meta: e.Meta, Zone: cmp.Or(e.Zone, time.UTC), Functions: s.functions,
-		Defined: s.defined.functions, AnyParam: e.AnyParam, Columns: engine.Finder{},
+		Defined: s.defined.names(syntax.Function), AnyParam: e.AnyParam, Columns: engine.Finder{},
 	}
 }
 
@@ -78,7 +79,7 @@ func Bind(scripts []*Script, in table.Header, env Env) (*Plan, error) {
 	}
 	for _, b := range p.bindings {
 		for _, stream := range b.Unavailable {
-			err := b.script.runError(stream.At, stream.Err)
+			err := runError(stream.At, stream.Err)
 			if _, waiting := errors.AsType[*extracts.NoExtractError](err); !waiting {
 				return nil, err
 			}

@@ -12,19 +12,28 @@ import (
 
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/instructions/spec"
+	"github.com/weft/weft/internal/diagnostic"
+	"github.com/weft/weft/internal/expression"
+	"github.com/weft/weft/internal/syntax"
 )
 
 // Script is a parsed script. It may run any number of times, also at once.
 type Script struct {
 	Name, Source string
 
-	extensions
+	// What its options add.
+	functions    map[string]expression.Function
+	instructions map[string]*spec.Spec
+	load         func(name string) (string, error)
+
 	calls  []*spec.Call // nil for a statement that cannot be read
 	errors Errors       // those that show without parameters or columns
 
 	imports []extracts.Script
 	defined definitions
 	scopes  spec.Scopes
+	// sources has each statement by the place of its name, as the call that it is in sees that.
+	sources map[diagnostic.Span]*syntax.Statement
 	length  int // of its text, with the definitions written out
 }
 
@@ -37,7 +46,13 @@ func Compile(name, source string, options ...Option) (*Script, error) {
 // Parse is [Compile] for a caller that goes on to check or run the script. These then report the errors that Compile
 // would, together with all others, so that a user sees them at once.
 func Parse(name, source string, options ...Option) *Script {
-	s := &Script{Name: name, Source: source, extensions: extend(options)}
+	s := &Script{
+		Name: name, Source: source, functions: map[string]expression.Function{}, instructions: map[string]*spec.Spec{},
+		scopes: spec.Scopes{}, sources: map[diagnostic.Span]*syntax.Statement{},
+	}
+	for _, option := range options {
+		option(s)
+	}
 	compile(s)
 	return s
 }
@@ -64,9 +79,9 @@ func (s *Script) Streams(params map[string]string) []string {
 		if call == nil {
 			continue
 		}
-		for _, name := range binding.Context(call, nil).Streams() {
-			if !seen[name.Source] {
-				names, seen[name.Source] = append(names, name.Source), true
+		for _, name := range binding.Context(call, nil).Streams {
+			if !seen[name] {
+				names, seen[name] = append(names, name), true
 			}
 		}
 	}

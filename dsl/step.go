@@ -37,13 +37,9 @@ func (s *step) waits() bool { return s.table != nil && s.node == nil }
 func (s *step) isShown() bool { return s.report != nil && s.call.Spec != passSpec }
 
 func (s *step) newReport() *spec.Report {
-	at, instruction := s.call.At, s.call.Spec
-	place := at.Place()
+	place, instruction := s.call.At.Place(), s.call.Spec
 	r := &spec.Report{Script: place.Script, Line: place.Line, Instruction: instruction.Name, NoRows: instruction.NoRows}
-	for at.Source.Call.Source != nil {
-		at = at.Source.Call
-	}
-	if at != s.call.At {
+	if at := s.call.At.Outermost(); at != s.call.At {
 		r.Call = fmt.Sprintf("%s at %s:%d", at.Text(), s.script.Name, at.Place().Line)
 	}
 	return r
@@ -85,7 +81,7 @@ func (s *step) blame(run *engine.Run, err error) error {
 	case s.binding == nil:
 		return &foreign{error: err}
 	}
-	return s.script.runError(s.call.At, err)
+	return runError(s.call.At, err)
 }
 
 // unmarked returns the script's result with the input's errors as they were.

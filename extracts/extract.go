@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/blocks"
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format"
 )
 
 // Extract is one revision of an extract, ready to be read. Its Entry is up to date, tags included.
@@ -156,6 +157,15 @@ func (x *Extract) OpenReceived() (io.ReadSeekCloser, error) {
 		return x.openPacked()
 	}
 	return x.openChecked(x.receivedPath(), x.Received.Digest)
+}
+
+// OpenFile is [Extract.OpenReceived] for reading the file as a table.
+func (x *Extract) OpenFile(ctx context.Context, settings format.Settings, limits engine.Limits) (*format.File, error) {
+	kept, err := x.OpenReceived()
+	if err != nil {
+		return nil, err
+	}
+	return format.OpenOwned(ctx, x.Received.Name, kept, settings, limits)
 }
 
 func (x *Extract) receivedPath() string { return path.Join(x.stream, x.Received.Kept) }

@@ -56,7 +56,7 @@ func planSummary(c *spec.Context, in engine.Header, by []spec.Column, values ...
 	grouping := expression.NewGrouping(in, sums.Header, c.Scope)
 	for _, value := range values {
 		result, err := grouping.Bind(value.Expression)
-		c.Check(value, err)
+		c.Check(value.At, err)
 		sums.Results = append(sums.Results, result)
 	}
 	sums.Calls = grouping.Calls

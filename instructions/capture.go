@@ -37,8 +37,7 @@ func (o *captureOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 		names = slices.DeleteFunc(slices.Clone(p.SubexpNames()), func(name string) bool { return name == "" })
 	}
 	switch {
-	case err != nil:
-		c.Errorf(c.At(&o.Pattern), "%v", err)
+	case !c.Check(c.At(&o.Pattern), err):
 	case p.NumSubexp() == 0:
 		c.Errorf(c.At(&o.Pattern), "the pattern has no group; put round brackets around each part to keep")
 	case p.NumSubexp() != len(names):

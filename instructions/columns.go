@@ -3,7 +3,6 @@ package instructions
 import (
 	"slices"
 
-	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/groupby"
@@ -46,17 +45,11 @@ func columnsOrAll(c *spec.Context, h engine.Header, columns []spec.Column) []int
 	return c.DistinctColumns(h, columns)
 }
 
-// lookupStream returns these columns of the stream that an option names.
-func lookupStream(c *spec.Context, option *string, choice extracts.Choice, names ...string) *plan.Node {
-	input, ok := c.Stream(c.At(option), *option, choice)
-	if !ok {
+// pickNamed returns these columns of the stream that an option names, or nil if it is nil or lacks one.
+func pickNamed(c *spec.Context, option *string, stream *plan.Node, names ...string) *plan.Node {
+	if stream == nil {
 		return nil
 	}
-	return pickNamed(c, option, input.Node, names...)
-}
-
-// pickNamed is [lookupStream] for a stream that has been found.
-func pickNamed(c *spec.Context, option *string, stream *plan.Node, names ...string) *plan.Node {
 	columns := make([]int, len(names))
 	for i, name := range names {
 		var err error

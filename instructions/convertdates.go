@@ -72,9 +72,7 @@ func dateFormat[F any](c *spec.Context, option *string, check func(string) (*F, 
 		return nil
 	}
 	format, err := check(*option)
-	if err != nil {
-		c.Errorf(c.At(option), "%v", err)
-	}
+	c.Check(c.At(option), err)
 	return format
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/syntax"
 )
 
 const oneDay = 24 * time.Hour
@@ -45,14 +46,17 @@ type currencyOptions struct {
 }
 
 func (o *currencyOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
+	date := columnOrValue(c, in.Header, o.Date, scalar.IsDate)
 	job := currencyJob{
 		header:  in.Header,
 		amounts: c.DistinctColumns(in.Header, o.Columns),
-		source:  columnOrValue(c, in.Header, o.Source, isCurrencyCode),
-		target:  columnOrValue(c, in.Header, o.Target, isCurrencyCode),
-		date:    columnOrValue(c, in.Header, o.Date, scalar.IsDate),
+		source:  c.Value(in.Header, columnOrValue(c, in.Header, o.Source, isCurrencyCode)),
+		target:  c.Value(in.Header, columnOrValue(c, in.Header, o.Target, isCurrencyCode)),
+		date:    c.Value(in.Header, date),
 	}
-	rates := lookupStream(c, &o.Rates, o.Choice(o.All), "Date", "Currency", "Rate")
+	job.dateName, _ = date.Expression.ColumnName()
+	stream, _ := c.Stream(c.At(&o.Rates), o.Rates, o.Choice(o.All))
+	rates := pickNamed(c, &o.Rates, stream.Node, "Date", "Currency", "Rate")
 	header := withType(in.Header, engine.NumberType, job.amounts...)
 	if rates == nil {
 		return in.Renamed(header)
@@ -65,30 +69,20 @@ func (o *currencyOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 			job.rates.maxDays = int64(o.MaxAge / oneDay)
 			return inputs[0].Map(header, job.convert).Each(run, visit)
 		})
-	}, in, rates).Reading(slices.Concat(job.source.reads, job.target.reads, job.date.reads)...).Rewriting(job.amounts...).RowByRow()
+	}, in, rates).Reading(slices.Concat(job.source.Columns(), job.target.Columns(), job.date.Columns())...).
+		Rewriting(job.amounts...).RowByRow()
 }
 
-// rowValue is an option that has a value for each row.
-type rowValue struct {
-	name   string // for errors
-	reads  []int
-	column func(*engine.Batch) (engine.Column, error)
-}
-
-// columnOrValue binds a formula in which a constant text is the name of a column, unless it looks like a value.
-func columnOrValue(c *spec.Context, h engine.Header, f spec.Formula, isValue func(string) bool) rowValue {
+// columnOrValue returns the formula, or the column that its constant text names, unless that looks like a value.
+func columnOrValue(c *spec.Context, h engine.Header, f spec.Formula, isValue func(string) bool) spec.Formula {
 	constant, _ := f.Expression.Constant(c.Scope)
 	if cell, ok := constant.(expression.Cell); ok {
 		constant = string(cell)
 	}
-	text, isText := constant.(string)
-	if isText && !isValue(text) && (hasColumn(c, h, text) || !isValue(strings.ToUpper(text))) {
-		column := c.Column(h, spec.Column{Name: text, At: f.At})
-		return rowValue{h[column].Name, []int{column}, func(b *engine.Batch) (engine.Column, error) { return b.Columns[column], nil }}
+	if text, ok := constant.(string); ok && !isValue(text) && (hasColumn(c, h, text) || !isValue(strings.ToUpper(text))) {
+		f.Expression = expression.New(&syntax.Node{Kind: syntax.Column, Text: text, At: f.At})
 	}
-	name, _ := f.Expression.ColumnName()
-	value := c.Value(h, f)
-	return rowValue{name, value.Columns(), value.Column}
+	return f
 }
 
 func isCurrencyCode(text string) bool {
@@ -98,7 +92,8 @@ func isCurrencyCode(text string) bool {
 type currencyJob struct {
 	header               engine.Header
 	amounts              []int
-	source, target, date rowValue
+	source, target, date *expression.Program
+	dateName             string // for errors
 	rates                *rateTable
 }
 
@@ -126,14 +121,14 @@ func (j *currencyJob) convert(b *engine.Batch) error {
 func (j *currencyJob) exchanges(b *engine.Batch) ([]exchange, error) {
 	values := b.Slice(0, b.Len)
 	values.Columns = nil
-	for _, value := range [...]rowValue{j.source, j.target, j.date} {
-		column, err := value.column(b)
+	for _, value := range [...]*expression.Program{j.source, j.target, j.date} {
+		column, err := value.Column(b)
 		if err != nil {
 			return nil, err
 		}
 		values.Add(column)
 	}
-	days, err := values.Dates(2, j.date.name)
+	days, err := values.Dates(2, j.dateName)
 	if err != nil {
 		return nil, err
 	}

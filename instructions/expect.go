@@ -50,7 +50,7 @@ func (o *expectOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 		return in
 	case o.Condition.IsSet():
 		e.condition = c.Condition(in.Header, o.Condition)
-		e.shown, report.Check = e.condition.Columns(), strings.TrimSpace(o.Condition.Source)
+		e.shown, report.Check = e.condition.Columns(), strings.TrimSpace(o.Condition.At.Text())
 	default:
 		e.shown = c.DistinctColumns(in.Header, o.Unique)
 		report.Check = "unique " + phrase.QuoteAll(in.Header.Pick(e.shown).Names(), "and")

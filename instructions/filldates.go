@@ -6,7 +6,6 @@ import (
 	"github.com/weft/weft/instructions/internal/calendar"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/internal/scalar"
@@ -92,11 +91,7 @@ func constantDay(c *spec.Context, f spec.Formula) scalar.Date {
 	if !f.IsSet() {
 		return scalar.Date{}
 	}
-	value, err := f.Expression.Constant(c.Scope)
-	c.Check(f, err)
-	if cell, ok := value.(expression.Cell); ok {
-		value = string(cell)
-	}
+	value, _ := c.Constant(f)
 	switch value := value.(type) {
 	case nil:
 		return scalar.Date{}
@@ -107,6 +102,6 @@ func constantDay(c *spec.Context, f spec.Formula) scalar.Date {
 			return day.Day()
 		}
 	}
-	c.Errorf(f.At, `%s is not a day; give one such as "2026-01-31" or meta.date`, f.Source)
+	c.Errorf(f.At, `%s is not a day; give one such as "2026-01-31" or meta.date`, f.At.Text())
 	return scalar.Date{}
 }

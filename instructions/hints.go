@@ -1,7 +1,6 @@
 package instructions
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/weft/weft/instructions/spec"
@@ -16,10 +15,7 @@ func Hint(name string, known []string) string {
 		forAnyone, _, _ := strings.Cut(hint, "; `weft ")
 		return phrase.Advice(hint, forAnyone)
 	}
-	if near, ok := phrase.Nearest(name, known); ok {
-		return fmt.Sprintf("did you mean %q?", near)
-	}
-	return phrase.Advice("`weft help instructions`", "the manual") + " lists those that there are"
+	return phrase.SuggestOr(name, known, phrase.Advice("`weft help instructions`", "the manual")+" lists those that there are")
 }
 
 // Foreign returns what to write for a word of another tool, or "", and the instruction that this names first, if any.

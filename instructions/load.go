@@ -40,7 +40,11 @@ func (o *loadOptions) Bind(c *spec.Context, _ *plan.Node) *plan.Node {
 
 // stackNamed stacks tables, and puts the name of each in a new last column if the option names one.
 func stackNamed(c *spec.Context, inputs []spec.Input, column *string) *plan.Node {
-	stacked := stackInputs(inputs)
+	tables := make([]*plan.Node, len(inputs))
+	for i, input := range inputs {
+		tables[i] = input.Node
+	}
+	stacked := plan.Stack(tables...)
 	if *column == "" {
 		return stacked
 	}
@@ -59,11 +63,3 @@ func stackNamed(c *spec.Context, inputs []spec.Input, column *string) *plan.Node
 
 const patternDetails = "A pattern such as `\"*_google\"` stands for the streams that it matches, in the order of their names, " +
 	"other than the script's own. One that has no extract yet is left out, and named in the report."
-
-func stackInputs(inputs []spec.Input) *plan.Node {
-	streams := make([]*plan.Node, len(inputs))
-	for i, input := range inputs {
-		streams[i] = input.Node
-	}
-	return plan.Stack(streams...)
-}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/plan"
 	"github.com/weft/weft/internal/typing"
@@ -68,17 +67,13 @@ func (o *schemaOptions) Check(c *spec.Context) { c.DistinctColumns(o.fields(c), 
 
 func (o *schemaOptions) fields(c *spec.Context) (fields engine.Header) {
 	for _, column := range o.Types {
-		value, err := column.Value.Expression.Constant(c.Scope)
-		c.Check(column.Value, err)
+		value, known := c.Constant(column.Value)
 		text, _ := value.(string)
-		if cell, ok := value.(expression.Cell); ok {
-			text = string(cell)
-		}
 		fixed := engine.Fixed(strings.ToLower(strings.ReplaceAll(text, " ", "")))
 		places, _ := fixed.Places()
-		if err == nil && (fixed.Type() == engine.Untyped || places >= typing.MaxPrecision) {
+		if known && (fixed.Type() == engine.Untyped || places >= typing.MaxPrecision) {
 			c.Errorf(column.Value.At, `%s is not a type; give "text", "integer", "date", "time", "boolean", `+
-				`or "decimal(2)" with 0 to %d places`, column.Value.Source, typing.MaxPrecision-1)
+				`or "decimal(2)" with 0 to %d places`, column.Value.At.Text(), typing.MaxPrecision-1)
 		}
 		fields = c.NewColumn(fields, column.At, engine.Field{Name: column.Name, Type: fixed.Type(), Places: places, Fixed: fixed})
 	}

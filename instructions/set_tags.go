@@ -28,9 +28,7 @@ type setTagsOptions struct {
 
 func (o *setTagsOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	for i, tag := range o.Tags {
-		if err := tags.Check(tag); err != nil {
-			c.Errorf(c.At(&o.Tags[i]), "%v", err)
-		}
+		c.Check(c.At(&o.Tags[i]), tags.Check(tag))
 		c.SetTag(tag, !o.Remove)
 	}
 	return in

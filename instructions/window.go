@@ -48,7 +48,7 @@ func (o *windowOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	sources := make([][]int, len(o.Fields))
 	for i, field := range o.Fields {
 		added, from, err := w.Formulas.Add(field.Name, field.Value.Expression)
-		c.Check(field.Value, err)
+		c.Check(field.Value.At, err)
 		w.Header, sources[i] = c.NewColumn(w.Header, field.At, added), from
 	}
 	o.checkUse(c, w)
@@ -66,11 +66,10 @@ func (o *windowOptions) last(c *spec.Context) expression.Distance {
 	if !o.Last.IsSet() {
 		return expression.Distance{}
 	}
-	value, err := o.Last.Expression.Constant(c.Scope)
-	c.Check(o.Last, err)
+	value, known := c.Constant(o.Last)
 	last, ok := expression.ParseDistance(value)
-	if !ok && err == nil {
-		c.Errorf(o.Last.At, "last cannot be %s; %s", o.Last.Source, expression.DistanceAdvice)
+	if known && !ok {
+		c.Errorf(o.Last.At, "last cannot be %s; %s", o.Last.At.Text(), expression.DistanceAdvice)
 	}
 	return last
 }
@@ -89,6 +88,6 @@ func (o *windowOptions) checkUse(c *spec.Context, w *summary.Window) {
 	case unordered && slices.Contains(o.Reverse, true):
 		c.Errorf(c.At(&o.Reverse), "reverse needs the columns to sort by; add order")
 	case w.Last.N > 0 && !aggregates:
-		c.Errorf(o.Last.At, "last is for aggregates such as sum, and there is none; remove it, or write lag(x, %s)", o.Last.Source)
+		c.Errorf(o.Last.At, "last is for aggregates such as sum, and there is none; remove it, or write lag(x, %s)", o.Last.At.Text())
 	}
 }

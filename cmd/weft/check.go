@@ -74,13 +74,8 @@ func checkScript(ctx context.Context, p *project.Project, script, input string, 
 			return uses, err
 		}
 	}
-	var job *adhoc.Job
-	var err error
-	if input == "" {
-		job, err = adhoc.OpenAlone(ctx, p, script, o)
-	} else {
-		job, err = adhoc.Open(ctx, p, script, input, o)
-	}
+	o.NoInput = input == ""
+	job, err := adhoc.Open(ctx, p, script, input, o)
 	if err != nil {
 		return nil, err
 	}

@@ -161,7 +161,7 @@ func (c *Call) accept(a syntax.Argument) Formula {
 	if a.Value.Kind == syntax.Broken {
 		c.broken[startOf(at)] = true
 	}
-	return Formula{Expression: expression.New(a.Value), Text: Text{at.Text(), at}}
+	return Formula{expression.New(a.Value), at}
 }
 
 func (c *Call) refuse(at Position, format string, args ...any) {

@@ -25,10 +25,7 @@ func (c *Context) Find(h engine.Header, column Column) (int, bool) {
 	}
 	if !column.ByIndex {
 		position, err := c.Scope.Columns.Find(h, column.Name)
-		if err != nil {
-			c.Errorf(column.At, "%v", err)
-		}
-		return position, err == nil
+		return position, c.Check(column.At, err)
 	}
 	if column.Index < -len(h) || column.Index >= len(h) {
 		c.Errorf(column.At, "there is no column at position %d; give 0 to %d, or -1 to -%d from the end",

@@ -31,7 +31,7 @@ type Binding struct {
 	read  map[*Node]extracts.Used
 }
 
-// Full reports whether there are as many faults as will be reported.
+// Full reports whether there are as many errors as will be reported.
 func (b *Binding) Full() bool { return len(b.Errors) >= diagnostic.Max }
 
 // Unavailable is the reason why a stream cannot be read.
@@ -40,7 +40,7 @@ type Unavailable struct {
 	Err error
 }
 
-// Context is what an instruction is bound with. It gathers faults, so that all are reported at once.
+// Context is what an instruction is bound with. It gathers errors, so that all are reported at once.
 type Context struct {
 	Scope *expression.Scope
 	// Report is the step's part of the run's report.
@@ -62,7 +62,7 @@ func (b *Binding) Context(call *Call, report *Report) *Context {
 	}
 }
 
-// Errorf records a fault of the script. The message should end with what to do.
+// Errorf records an error of the script. The message should end with what to do.
 func (c *Context) Errorf(at Position, format string, args ...any) {
 	c.record(diagnostic.Errorf(at, format, args...))
 }
@@ -81,7 +81,7 @@ func (c *Context) Notef(format string, args ...any) {
 	c.Report.Notes = append(c.Report.Notes, fmt.Sprintf(format, args...))
 }
 
-// Failed reports whether the statement has a fault so far.
+// Failed reports whether the statement has an error so far.
 func (c *Context) Failed() bool { return c.failed }
 
 // At returns where an option's value was written, given a pointer to its field or to an element of its list. For

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/expression/pattern"
 	"github.com/weft/weft/internal/phrase"
+	"github.com/weft/weft/internal/syntax"
 )
 
 // Decode fills in a fresh struct of options from the call's arguments. A formula is passed on as it is. Any other value
@@ -35,22 +36,18 @@ func (c *Context) Decode() (Options, *Routing) {
 	return options, routing
 }
 
-// Streams returns the streams that the call names, as far as its arguments can be worked out.
-func (c *Context) Streams() []Text {
-	var names []Text
+// Streams yields the streams that the call names, as far as its arguments can be worked out.
+func (c *Context) Streams(yield func(at Position, name string) bool) {
 	for _, o := range c.call.Spec.Options() {
-		value := c.call.given[o.Name]
-		if !o.NamesStreams || !value.IsSet() {
-			continue
-		}
-		items, _ := c.items(o, value)
-		for _, item := range items {
-			if name, ok := asText(item.value); ok {
-				names = append(names, Text{name, item.at})
+		if value := c.call.given[o.Name]; o.NamesStreams && value.IsSet() {
+			items, _ := c.items(o, value)
+			for _, item := range items {
+				if name, ok := asText(item.value); ok && !yield(item.at, name) {
+					return
+				}
 			}
 		}
 	}
-	return names
 }
 
 // item is a constant and where it was written.
@@ -61,7 +58,7 @@ type item struct {
 
 func (c *Context) decode(o Option, value Formula, field reflect.Value) bool {
 	// As in Python, None leaves an option out. As a condition it would quietly hold for no row.
-	none := value.Source == "None" || value.Source == "nil"
+	none := value.At.Text() == "None" || value.At.Text() == "nil"
 	if none && !o.Required {
 		return true
 	}
@@ -96,10 +93,10 @@ func (c *Context) items(o Option, f Formula) (items []item, ok bool) {
 	if c.call.broken[startOf(f.At)] {
 		return nil, false
 	}
-	if written, isList := f.Expression.Items(); isList {
+	if written := f.Expression.Root.Args; f.Expression.Root.Kind == syntax.List {
 		items, ok = make([]item, len(written)), true
 		for i := 0; i < len(written) && !c.binding.Full(); i++ {
-			value, valid := c.constant(o, &written[i])
+			value, valid := c.constant(o, expression.New(written[i]))
 			items[i], ok = item{value, written[i].Span()}, ok && valid
 		}
 		return items, ok && !c.binding.Full()
@@ -117,39 +114,36 @@ func (c *Context) items(o Option, f Formula) (items []item, ok bool) {
 
 // constant works out a value that is the same for all rows. Where an option takes columns, {Name} is the name.
 func (c *Context) constant(o Option, e *expression.Expression) (any, bool) {
+	n := e.Root
 	if name, ok := e.ColumnName(); ok {
 		if o.kind == columnType || o.kind == reflect.SliceOf(columnType) {
 			return name, true
 		}
-		c.Errorf(e.Span(),
+		c.Errorf(n.Span(),
 			"%s is the same for all rows, so it cannot read a column; for the name itself, write %s",
 			o.Name, phrase.Quote(name))
 		return nil, false
 	}
-	if argument, ok := e.Matching(); ok {
-		return c.columnPattern(o, e.Span(), argument)
+	if n.Kind == syntax.Call && n.Text == "matching" && len(n.Args) == 1 {
+		return c.columnPattern(o, n.Span(), Formula{expression.New(n.Args[0]), n.Args[0].Span()})
 	}
 	value, err := e.Constant(c.Scope)
-	c.Check(Formula{Text: Text{At: e.Span()}}, err)
-	return value, err == nil
+	return value, c.Check(n.Span(), err)
 }
 
 // columnPattern returns the column that stands for matching(argument).
-func (c *Context) columnPattern(o Option, at Position, argument *expression.Expression) (any, bool) {
+func (c *Context) columnPattern(o Option, at Position, argument Formula) (any, bool) {
 	if o.kind != reflect.SliceOf(columnType) {
 		c.Errorf(at, "matching stands for a list of existing columns, which %s does not take; %s", o.Name, o.advice())
 		return nil, false
 	}
-	value, err := argument.Constant(c.Scope)
-	text, isText := asText(value)
-	if err == nil && !isText {
+	value, ok := c.Constant(argument)
+	text, isText := value.(string)
+	_, err := pattern.Compile(text)
+	if !isText {
 		err = errors.New(`matching takes a regular expression as text, as in matching("^utm_")`)
 	}
-	if err == nil {
-		_, err = pattern.Compile(text)
-	}
-	c.Check(Formula{Text: Text{At: argument.Span()}}, err)
-	return Column{Name: text, Pattern: true, At: at}, err == nil
+	return Column{Name: text, Pattern: true, At: at}, ok && c.Check(argument.At, err)
 }
 
 func (c *Context) set(o Option, field reflect.Value, from item) bool {

@@ -21,13 +21,18 @@ type Input struct {
 // false, the reason is recorded and the instruction should return nil.
 func (c *Context) Stream(at Position, name string, choice extracts.Choice) (Input, bool) {
 	chosen, err := c.choose(at, name, choice)
-	if err != nil {
-		c.binding.Unavailable = append(c.binding.Unavailable, Unavailable{at, err})
-	}
-	if len(chosen) == 0 {
+	if !c.available(at, err) || len(chosen) == 0 {
 		return Input{Name: name}, false
 	}
 	return Input{name, stack(chosen, c.use(chosen), choice.EmptyIfMissing)}, true
+}
+
+// available reports whether err is nil, and otherwise records it as the reason why a stream cannot be read.
+func (c *Context) available(at Position, err error) bool {
+	if err != nil {
+		c.binding.Unavailable = append(c.binding.Unavailable, Unavailable{at, err})
+	}
+	return err == nil
 }
 
 // Inputs returns the streams and then the subtables that two options list. It returns false as [Context.Stream] does.
@@ -42,16 +47,6 @@ func (c *Context) Inputs(streams, subtables []string, choice extracts.Choice) ([
 		add(c.Subtable(c.At(&subtables[i]), name))
 	}
 	return inputs, known
-}
-
-// checkStreams records an error for each stream that the call names and that does not exist.
-func (c *Context) checkStreams() {
-	for _, name := range c.Streams() {
-		// Other errors depend on the options, and so wait until the call is bound.
-		if !extracts.IsPattern(name.Source) {
-			_, _ = c.choose(name.At, name.Source, extracts.Choice{})
-		}
-	}
 }
 
 // choose records an unknown name as an error, and returns other errors.
@@ -82,11 +77,7 @@ func (c *Context) Earlier() ([]*Node, bool) {
 		return nil, true
 	}
 	chosen, err := c.binding.Catalog.Earlier()
-	if err != nil {
-		c.binding.Unavailable = append(c.binding.Unavailable, Unavailable{c.call.At, err})
-		return nil, false
-	}
-	return c.use(chosen), true
+	return c.use(chosen), c.available(c.call.At, err)
 }
 
 // ExtractOf returns the extract whose rows a node stands for, if any.

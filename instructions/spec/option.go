@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/weft/weft/internal/phrase"
 )
 
 // Option describes one option of an instruction.
@@ -103,18 +105,10 @@ func literal(value reflect.Value) string {
 	switch {
 	case value.IsZero():
 		return ""
-	case value.Type() == columnType:
-		return strconv.Quote(value.Interface().(Column).Name)
-	case value.Kind() == reflect.Pointer:
-		return fmt.Sprint(value.Elem())
-	case value.Kind() == reflect.String, value.Type() == durationType:
-		return strconv.Quote(fmt.Sprint(value))
-	case value.Kind() == reflect.Slice:
-		items := make([]string, value.Len())
-		for i := range items {
-			items[i] = literal(value.Index(i))
-		}
-		return "[" + strings.Join(items, ", ") + "]"
+	case value.Type() == durationType:
+		return strconv.Quote(phrase.Span(time.Duration(value.Int())))
+	case value.Kind() == reflect.String:
+		return strconv.Quote(value.String())
 	}
 	return fmt.Sprint(value)
 }

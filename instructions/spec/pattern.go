@@ -41,10 +41,10 @@ func (c *Context) Matching(streams []string, choice extracts.Choice, onto *Node)
 			if _, none := errors.AsType[*extracts.NoExtractError](err); none {
 				c.Notef("%s is left out, because it has no extract to use yet", phrase.Quote(name))
 				leftOut = append(leftOut, Unavailable{at, err})
-			} else if len(chosen) > 0 {
+			} else if c.available(at, err) && len(chosen) > 0 {
 				inputs = append(inputs, Input{name, stack(chosen, c.use(chosen), choice.EmptyIfMissing)})
-			} else if known = false; err != nil {
-				c.binding.Unavailable = append(c.binding.Unavailable, Unavailable{at, err})
+			} else {
+				known = false
 			}
 		}
 	}
@@ -74,9 +74,7 @@ func (c *Context) match(at Position, pattern string, choice extracts.Choice, fro
 	if err == nil && len(names) == 0 && extracts.Matches(pattern, from) {
 		return nil, true // a fixture has that stream only as its input
 	}
-	if err != nil {
-		c.binding.Unavailable = append(c.binding.Unavailable, Unavailable{at, err})
-	} else if len(names) == 0 {
+	if c.available(at, err) && len(names) == 0 {
 		c.Errorf(at, "no stream matches %s; check the names, where * stands for any text and ? for one character", phrase.Quote(pattern))
 	}
 	return names, len(names) > 0

@@ -10,9 +10,7 @@ import (
 
 // Scopes keeps the subtables of each call of a defined instruction apart from all others. A name belongs to the call
 // in whose text it is written, so one that is passed as an argument stays the caller's.
-type Scopes struct {
-	of map[*diagnostic.Source]scope
-}
+type Scopes map[*diagnostic.Source]scope
 
 type scope struct {
 	prefix  string
@@ -23,17 +21,14 @@ type scope struct {
 const scopeEnd = "\xff"
 
 // Add gives a call subtables of its own and, if asked, an extract too.
-func (s *Scopes) Add(call *diagnostic.Source, ownMain bool) {
-	if s.of == nil {
-		s.of = map[*diagnostic.Source]scope{}
-	}
-	s.of[call] = scope{strconv.Itoa(len(s.of)) + scopeEnd, ownMain}
+func (s Scopes) Add(call *diagnostic.Source, ownMain bool) {
+	s[call] = scope{strconv.Itoa(len(s)) + scopeEnd, ownMain}
 }
 
 // TableKey returns what [Binding.Tables] calls the table whose name is written at a place.
 func (c *Context) TableKey(at Position, name string) string {
 	for source := at.Source; source != nil; source = source.Call.Source {
-		if s, ok := c.binding.Scopes.of[source]; ok && (s.ownMain || name != subtable.Main) {
+		if s, ok := c.binding.Scopes[source]; ok && (s.ownMain || name != subtable.Main) {
 			return s.prefix + name
 		}
 	}

@@ -67,12 +67,6 @@ type Position = diagnostic.Span
 // Node is a table of a plan. Its Header has the columns.
 type Node = plan.Node
 
-// Text is a piece of a script.
-type Text struct {
-	Source string
-	At     Position
-}
-
 // Column is a column as a script refers to it.
 type Column struct {
 	Name string
@@ -90,8 +84,7 @@ func (c Column) IsSet() bool { return c != Column{} }
 // Formula is a value that is worked out for each row.
 type Formula struct {
 	Expression *expression.Expression
-	// Text is the value as written.
-	Text
+	At         Position
 }
 
 // IsSet reports whether the script gave the formula.

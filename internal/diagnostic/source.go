@@ -41,6 +41,14 @@ func (s Span) Text() string {
 	return s.Source.Text[s.Start:s.End]
 }
 
+// Outermost returns, for a span in a definition, the script's own call that led to it. Any other span is returned as it is.
+func (s Span) Outermost() Span {
+	for s.Source != nil && s.Source.Call.Source != nil {
+		s = s.Source.Call
+	}
+	return s
+}
+
 // Place returns the line and column at which the span starts. A line ends with LF, CR or both.
 func (s Span) Place() Place {
 	if s.Source == nil {

@@ -2,38 +2,25 @@ package expression
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/syntax"
 )
 
-// Aggregates describes the functions that give one value for a group of rows. They have no example of their own.
-func Aggregates() []FunctionDoc {
-	doc := func(name, arguments, summary string) FunctionDoc {
-		return FunctionDoc{Name: name, Usage: name + arguments, Family: "Aggregates", Summary: summary}
-	}
-	return []FunctionDoc{
-		doc("sum", "(x)", "The exact total of a group's numbers."),
-		doc("count", "(x?)", "How many of a group's values are not empty; `count()` is the number of its rows."),
-		doc("avg", "(x)", "The mean of a group's numbers, to 12 places."),
-		doc("min", "(x)", "A group's lowest value, in natural order. Within a row, use `least`."),
-		doc("max", "(x)", "A group's highest value, in natural order. Within a row, use `greatest`."),
-		doc("median", "(x)", "The middle one of a group's numbers, or the mean of the middle two."),
-		doc("first", "(x)", "A group's first value that is not empty."),
-		doc("last", "(x)", "A group's last value that is not empty."),
-		doc("count_distinct", "(x)", "How many different values a group has, not counting the empty one."),
-		doc("list", "(x, separator?)", "A group's values as one text, by default with a comma and a space between them."),
-	}
+// aggregateFunctions are those that give one value for a group of rows.
+var aggregateFunctions = []function{
+	{usage: "sum(x)", summary: "The exact total of a group's numbers."},
+	{usage: "count(x?)", summary: "How many of a group's values are not empty; `count()` is the number of its rows."},
+	{usage: "avg(x)", summary: "The mean of a group's numbers, to 12 places."},
+	{usage: "min(x)", summary: "A group's lowest value, in natural order. Within a row, use `least`."},
+	{usage: "max(x)", summary: "A group's highest value, in natural order. Within a row, use `greatest`."},
+	{usage: "median(x)", summary: "The middle one of a group's numbers, or the mean of the middle two."},
+	{usage: "first(x)", summary: "A group's first value that is not empty."},
+	{usage: "last(x)", summary: "A group's last value that is not empty."},
+	{usage: "count_distinct(x)", summary: "How many different values a group has, not counting the empty one."},
+	{usage: "list(x, separator?)", summary: "A group's values as one text, by default with a comma and a space between them."},
 }
-
-var aggregateNames = sync.OnceValue(func() (names []string) {
-	for _, f := range append(Aggregates(), WindowFunctions()...) {
-		names = append(names, f.Name)
-	}
-	return names
-})
 
 // Aggregate is a call such as sum({Spend}), which the caller works out for each group.
 type Aggregate struct {
@@ -65,27 +52,38 @@ func (a Aggregate) Field(name string) engine.Field {
 	return engine.Field{Name: name, Type: engine.NumberType}
 }
 
-// Grouping binds expressions that give one value for each group of some rows.
-type Grouping struct {
-	// Calls are the aggregates in the expressions so far.
+// calls gathers the aggregates and window functions of some formulas, which then read each call's result as a column.
+type calls struct {
+	// Calls are those in the formulas so far.
 	Calls []Aggregate
 
-	rows, keys engine.Header
-	groups     engine.Header // the keys, and then a column for each call
-	scope      *Scope
+	rows  engine.Header // what their arguments read
+	all   engine.Header // what the formulas run on
+	scope *Scope
+}
+
+// Grouping binds expressions that give one value for each group of some rows.
+type Grouping struct {
+	calls
+	keys engine.Header
 }
 
 // NewGrouping returns a grouping of rows by some of their columns.
 func NewGrouping(rows, keys engine.Header, scope *Scope) *Grouping {
-	return &Grouping{rows: rows, keys: keys, groups: slices.Clone(keys), scope: scope}
+	return &Grouping{calls{rows: rows, all: slices.Clone(keys), scope: scope}, keys}
 }
 
 // Bind is [Expression.Bind] for batches whose columns are the keys, and then one for each of the calls.
 func (g *Grouping) Bind(e *Expression) (*Program, error) {
-	b := newBinder(e.root, g.groups, g.scope)
+	b := newBinder(e.Root, g.all, g.scope)
 	b.column = func(name string, at diagnostic.Span) value { return g.key(b, name, at) }
-	b.aggregate = func(n *syntax.Node) value { return g.call(b, n) }
-	return b.program(b.bind(e.root)), b.errors.Err()
+	b.aggregate = func(n *syntax.Node) value {
+		if functionNamed(n.Text).family == WindowFunctions {
+			return b.refuseAggregate(n)
+		}
+		return g.add(b, n)
+	}
+	return b.program(b.bind(e.Root)), b.errors.Err()
 }
 
 func (g *Grouping) key(b *binder, name string, at diagnostic.Span) value {
@@ -99,31 +97,16 @@ func (g *Grouping) key(b *binder, name string, at diagnostic.Span) value {
 	return b.errorf(at, "{%s} has many values in a group; write sum({%[1]s}) or first({%[1]s}), or group by it", name)
 }
 
-func (g *Grouping) call(b *binder, n *syntax.Node) value {
-	if (Aggregate{Function: n.Text}).IsWindowFunction() {
-		return b.refuseAggregate(n)
-	}
-	call, v := b.callColumn(n, g.rows, &g.groups)
-	if call.Function != "" {
-		g.Calls = append(g.Calls, call)
-	}
-	return v
-}
-
-// callColumn binds a call's argument to some rows, and adds a column for its result to the binder's header. After an
-// error it returns zero values.
-func (b *binder) callColumn(n *syntax.Node, rows engine.Header, header *engine.Header) (Aggregate, value) {
-	inner := newBinder(n, rows, &b.scope)
+// add binds a call's argument to the rows, and returns the new column of its result.
+func (c *calls) add(b *binder, n *syntax.Node) value {
+	inner := newBinder(n, c.rows, c.scope)
 	call, name := inner.aggregateCall(n)
-	if len(inner.errors) > 0 {
-		b.errors = append(b.errors, inner.errors...)
-		return Aggregate{}, value{}
+	if b.errors = append(b.errors, inner.errors...); len(inner.errors) > 0 {
+		return value{}
 	}
-	*header = append(*header, call.Field(name))
-	b.header = *header
-	v := b.columnAt(len(b.header) - 1)
-	v.name = name
-	return call, v
+	c.Calls, c.all = append(c.Calls, call), append(c.all, call.Field(name))
+	b.header = c.all
+	return b.columnAt(len(c.all) - 1).named(name)
 }
 
 // aggregateCall also returns how messages name the call.
@@ -167,7 +150,7 @@ func (b *binder) aggregateCall(n *syntax.Node) (call Aggregate, name string) {
 
 // refuseAggregate answers an aggregate call that is out of place, or is meant as Python's function of that name.
 func (b *binder) refuseAggregate(n *syntax.Node) value {
-	if (Aggregate{Function: n.Text}).IsWindowFunction() {
+	if functionNamed(n.Text).family == WindowFunctions {
 		return b.errorf(n.At, "%s looks at a row's neighbours, and only in window; "+
 			`write window(order = "Column", {New} = %s)`, n.Text, n.Span().Text())
 	}

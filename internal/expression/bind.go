@@ -19,7 +19,7 @@ import (
 type binder struct {
 	root   *syntax.Node
 	header engine.Header
-	scope  Scope
+	scope  *Scope
 	// column and aggregate bind a column's name and an aggregate call, which depend on where the expression stands.
 	column    func(name string, at diagnostic.Span) value
 	aggregate func(*syntax.Node) value
@@ -41,7 +41,7 @@ type variable struct {
 }
 
 func newBinder(root *syntax.Node, header engine.Header, scope *Scope) *binder {
-	b := &binder{root: root, header: header, scope: scope.withDefaults(), bound: map[*syntax.Node]value{}}
+	b := &binder{root: root, header: header, scope: scope, bound: map[*syntax.Node]value{}}
 	b.column, b.aggregate = b.findColumn, b.refuseAggregate
 	return b
 }
@@ -90,9 +90,7 @@ func (b *binder) bindNode(n *syntax.Node) value {
 	case syntax.Number:
 		return b.numberLiteral(n)
 	case syntax.Text:
-		v := constant(kindText, n.Text)
-		v.name = phrase.Quote(n.Text)
-		return v
+		return constant(kindText, n.Text).named(phrase.Quote(n.Text))
 	case syntax.Column:
 		return b.column(n.Text, n.At)
 	case syntax.Name:
@@ -122,9 +120,7 @@ func (b *binder) numberLiteral(n *syntax.Node) value {
 	if err != nil {
 		return b.errorf(n.At, "%s cannot be used as a number; write one of at most 1,000 digits", phrase.Quote(n.Text))
 	}
-	v := constant(kindNumber, number)
-	v.name = n.Text
-	return v
+	return constant(kindNumber, number).named(n.Text)
 }
 
 func (b *binder) operator(n *syntax.Node) value {

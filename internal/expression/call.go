@@ -24,37 +24,47 @@ type function struct {
 	// overItems takes the place of form for a function whose second argument is worked out for each item of its first.
 	overItems func(*binder, *predicate) value
 	method    form // set only where Python's method differs from expr's function
+	family    string
 }
 
 func (f *function) name() string { return f.usage[:strings.IndexByte(f.usage, '(')] }
 
-type family struct {
-	name      string
-	functions []function
+// The families whose functions take many rows. They have neither a form nor an example: package summary works them out.
+const (
+	Aggregates      = "Aggregates"
+	WindowFunctions = "Window functions"
+)
+
+func (f *function) takesRows() bool {
+	return f != nil && (f.family == Aggregates || f.family == WindowFunctions)
 }
 
-func families() []family {
-	return []family{
-		{"Choices", choiceFunctions()},
-		{"Numbers", numberFunctions()},
-		{"Text", textFunctions()},
-		{"Lists", listFunctions()},
-		{"Regular expressions", patternFunctions()},
-		{"Dates", dateFunctions()},
-		{"URLs", urlFunctions()},
-		{"JSON", jsonFunctions()},
-		{"Hashes and Base64", hashFunctions()},
+func allFunctions() (all []function) {
+	add := func(family string, functions []function) {
+		for _, f := range functions {
+			f.family = family
+			all = append(all, f)
+		}
 	}
+	add("Choices", choiceFunctions())
+	add("Numbers", numberFunctions())
+	add("Text", textFunctions())
+	add("Lists", listFunctions())
+	add("Regular expressions", patternFunctions())
+	add("Dates", dateFunctions())
+	add("URLs", urlFunctions())
+	add("JSON", jsonFunctions())
+	add("Hashes and Base64", hashFunctions())
+	add(Aggregates, aggregateFunctions)
+	add(WindowFunctions, windowFunctions)
+	return all
 }
 
 var functionsByName = sync.OnceValue(func() map[string]*function {
 	byName := map[string]*function{}
-	for _, family := range families() {
-		for i := range family.functions {
-			f := &family.functions[i]
-			for _, name := range append(strings.Fields(f.aliases), f.name()) {
-				byName[name] = f
-			}
+	for _, f := range allFunctions() {
+		for _, name := range append(strings.Fields(f.aliases), f.name()) {
+			byName[name] = &f
 		}
 	}
 	return byName
@@ -75,25 +85,21 @@ type FunctionDoc struct {
 }
 
 // Functions describes every function, family by family.
-func Functions() []FunctionDoc {
-	var docs []FunctionDoc
-	for _, family := range families() {
-		for _, f := range family.functions {
-			summary := f.summary
-			if f.aliases != "" {
-				summary += " Also called `" + strings.Join(strings.Fields(f.aliases), "` or `") + "`."
-			}
-			docs = append(docs, FunctionDoc{f.name(), f.usage, family.name, summary, f.example, f.result})
+func Functions() (docs []FunctionDoc) {
+	for _, f := range allFunctions() {
+		if f.aliases != "" {
+			f.summary += " Also called `" + strings.Join(strings.Fields(f.aliases), "` or `") + "`."
 		}
+		docs = append(docs, FunctionDoc{f.name(), f.usage, f.family, f.summary, f.example, f.result})
 	}
 	return docs
 }
 
 func (b *binder) call(n *syntax.Node) value {
-	if slices.Contains(aggregateNames(), n.Text) {
+	f := functionNamed(n.Text)
+	if f.takesRows() {
 		return b.aggregate(n)
 	}
-	f := functionNamed(n.Text)
 	if f != nil && f.overItems != nil {
 		return b.overItems(n, f)
 	}
@@ -110,24 +116,14 @@ func (b *binder) call(n *syntax.Node) value {
 	case b.scope.Functions[n.Text].Call != nil:
 		return b.added(n, b.scope.Functions[n.Text], args)
 	}
-	hint := functionHints.For(strings.ToLower(n.Text))
-	if hint == "" {
-		hint = "see the list in " + phrase.Advice("`weft help functions`", "the manual")
-		known := slices.Concat(slices.Sorted(maps.Keys(functionsByName())), aggregateNames(),
-			slices.Sorted(maps.Keys(b.scope.Functions)))
-		if b.scope.Defined != nil {
-			known = append(known, b.scope.Defined()...)
-		}
-		if near, ok := phrase.Nearest(n.Text, known); ok {
-			hint = fmt.Sprintf("did you mean %q?", near)
-		}
-	}
-	return b.errorf(n.At, "there is no function %q; %s", n.Text, hint)
+	known := slices.Concat(slices.Sorted(maps.Keys(functionsByName())), slices.Sorted(maps.Keys(b.scope.Functions)), b.scope.Defined)
+	near := phrase.SuggestOr(n.Text, known, "see the list in "+phrase.Advice("`weft help functions`", "the manual"))
+	return b.errorf(n.At, "there is no function %q; %s", n.Text, cmp.Or(functionHints.For(strings.ToLower(n.Text)), near))
 }
 
 // IsBuiltIn reports whether a function of this name exists, so that no other can take it.
 func IsBuiltIn(name string) bool {
-	return name == "col" || name == "matching" || functionNamed(name) != nil || slices.Contains(aggregateNames(), name)
+	return name == "col" || name == "matching" || functionNamed(name) != nil
 }
 
 // added binds a call of one of [Scope.Functions].

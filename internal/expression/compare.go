@@ -166,7 +166,7 @@ func (b *binder) order(at diagnostic.Span, wanted outcomes, x, y value) value {
 	case kindCell:
 		return b.derive(kindBool, compareRows(x, y, wanted.ofCellsOrDates), x, y)
 	}
-	return b.derive(kindBool, orderedTexts(x, y, wanted), x, y)
+	return b.derive(kindBool, compareRows(x, y, wanted.ofTexts), x, y)
 }
 
 func (b *binder) compareDates() func(x, y scalar.Date) int {
@@ -210,8 +210,8 @@ func bit(holds bool) int {
 	return 0
 }
 
-func orderedTexts(x, y value, wanted outcomes) eval[bool] {
-	return compareRows(x, y, func(x, y side[string]) bool { return holds(wanted, x.value, y.value, strings.Compare) })
+func (wanted outcomes) ofTexts(x, y side[string]) bool {
+	return holds(wanted, x.value, y.value, strings.Compare)
 }
 
 // ofDates stops the run where the answer depends on whether a day is its first moment or all of it, as that of

@@ -74,9 +74,7 @@ func (b *binder) asNumber(v value) value {
 	case v.choices != nil && !v.folded:
 		return b.coalesce(b.asNumber(v.choices[0]), b.asNumber(v.choices[1]))
 	}
-	number := b.derive(kindNumber, readNumbers(v), v)
-	number.name = v.name
-	return number
+	return b.derive(kindNumber, readNumbers(v), v).named(v.name)
 }
 
 // readNumbers is each for [work.number], and leaves to that only the texts that are not plain numbers.

@@ -15,8 +15,8 @@ import (
 
 func Example() {
 	header := engine.NewHeader("Spend", "Clicks")
-	e, _ := expression.Parse(`round({Spend} / {Clicks}, 2) if {Clicks} > 0 else 0`)
-	program, _ := e.Bind(header, nil)
+	e, _ := parse(`round({Spend} / {Clicks}, 2) if {Clicks} > 0 else 0`)
+	program, _ := e.Bind(header, testScope())
 
 	batch := engine.RowsBatch(new(engine.Arena), len(header), [][]string{{"10.00", "3"}, {"5", "0"}})
 	column, err := program.Column(batch)
@@ -26,7 +26,7 @@ func Example() {
 
 func mustParse(t *testing.T, source string) *expression.Expression {
 	t.Helper()
-	e, err := expression.Parse(source)
+	e, err := parse(source)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,17 +60,17 @@ func TestConstant(t *testing.T) {
 		`try(num("x"), num("y"))`:   `"y" is not a number`,
 		`[num("x")] if True else 1`: `"x" is not a number`,
 	} {
-		if _, err := mustParse(t, source).Constant(nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := mustParse(t, source).Constant(testScope()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", source, err, want)
 		}
 	}
 }
 
 func TestCheckNeedsNoHeader(t *testing.T) {
-	if err := mustParse(t, `sum({x}) + {y}`).Check(nil); err != nil {
+	if err := mustParse(t, `sum({x}) + {y}`).Check(testScope()); err != nil {
 		t.Error(err)
 	}
-	if err := mustParse(t, `lowr({x})`).Check(nil); err == nil {
+	if err := mustParse(t, `lowr({x})`).Check(testScope()); err == nil {
 		t.Error("an unknown function passed")
 	}
 }
@@ -148,7 +148,7 @@ func TestResultsCarryTheirNotations(t *testing.T) {
 }
 
 func TestGrouping(t *testing.T) {
-	grouping := expression.NewGrouping(abc, abc[2:], nil)
+	grouping := expression.NewGrouping(abc, abc[2:], testScope())
 	if _, err := grouping.Bind(mustParse(t, `list({a}, "; ")`)); err != nil {
 		t.Fatal(err)
 	}
@@ -188,20 +188,20 @@ func TestGrouping(t *testing.T) {
 
 func TestConditionsAndNumbers(t *testing.T) {
 	batch := engine.RowsBatch(new(engine.Arena), 3, cells("yes|1.50;|;0|(2)"))
-	condition, _ := mustParse(t, `{a}`).BindCondition(abc, nil)
+	condition, _ := mustParse(t, `{a}`).BindCondition(abc, testScope())
 	if got, err := condition.Holds(batch); !slices.Equal(got, []bool{true, false, false}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	for source, want := range map[string]string{`{b}`: "[1.5  -2]", `2`: "[2 2 2]"} {
-		number, _ := mustParse(t, source).BindNumber(abc, nil)
+		number, _ := mustParse(t, source).BindNumber(abc, testScope())
 		if got, err := number.Numbers(batch); fmt.Sprint(got) != want {
 			t.Errorf("%s: got %v, %v", source, got, err)
 		}
 	}
-	if _, err := mustParse(t, `{a} * 2`).BindCondition(abc, nil); err == nil {
+	if _, err := mustParse(t, `{a} * 2`).BindCondition(abc, testScope()); err == nil {
 		t.Error("a number passed as a condition")
 	}
-	if _, err := mustParse(t, `lower({a})`).BindNumber(abc, nil); err == nil {
+	if _, err := mustParse(t, `lower({a})`).BindNumber(abc, testScope()); err == nil {
 		t.Error("text passed as a number")
 	}
 }

@@ -10,6 +10,9 @@ import (
 func TestEveryFunctionsExample(t *testing.T) {
 	seen := map[string]bool{}
 	for _, f := range expression.Functions() {
+		if f.Family == expression.Aggregates || f.Family == expression.WindowFunctions {
+			continue
+		}
 		if seen[f.Name] || !strings.Contains(strings.ToLower(f.Example), strings.ToLower(f.Name)) {
 			t.Errorf("%s is declared twice, or its example does not use it", f.Name)
 		}

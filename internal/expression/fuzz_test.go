@@ -26,11 +26,11 @@ func checkSound(t rapid.TB, source, cell string) {
 			t.Errorf("%s: got %q", source, got)
 		}
 	}
-	if e, err := expression.Parse(source); err == nil {
+	if e, err := parse(source); err == nil {
 		if c, err := e.Constant(testScope()); err == nil && !utf8.ValidString(fmt.Sprint(c)) {
 			t.Errorf("%s: got %q", source, c)
 		}
-		_, _ = expression.NewGrouping(abc, abc[:1], nil).Bind(e)
+		_, _ = expression.NewGrouping(abc, abc[:1], testScope()).Bind(e)
 	}
 }
 

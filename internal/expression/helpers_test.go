@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/syntax"
 )
 
 func testScope() *expression.Scope {
@@ -41,8 +42,13 @@ func cells(rows string) [][]string {
 
 var abc = engine.NewHeader("a", "b", "c")
 
+func parse(text string) (*expression.Expression, error) {
+	root, errs := syntax.ParseExpression("expression", text)
+	return expression.New(root), errs.Err()
+}
+
 func bind(source string, header engine.Header) (*expression.Program, error) {
-	e, err := expression.Parse(source)
+	e, err := parse(source)
 	if err != nil {
 		return nil, err
 	}

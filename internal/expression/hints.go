@@ -103,9 +103,9 @@ func memberHint(name, owner string) string {
 		return "leave it out"
 	case name == "find":
 		return "write indexOf(text, part), or find(list, condition)"
-	case f != nil:
+	case f != nil && !f.takesRows():
 		return "write " + f.usage
-	case slices.Contains(aggregateNames(), name) && name != "count":
+	case f != nil && name != "count":
 		return fmt.Sprintf("write %s(%s)", name, owner)
 	}
 	return functionHints.For(strings.ToLower(name))

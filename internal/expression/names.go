@@ -118,15 +118,10 @@ func (b *binder) param(name string, at diagnostic.Span) value {
 		return value{}
 	}
 	if !ok {
-		if near, ok := phrase.Nearest(name, slices.Sorted(maps.Keys(b.scope.Params))); ok {
-			return b.errorf(at, "there is no parameter %q; did you mean %q?", name, near)
-		}
-		return b.errorf(at, "there is no parameter %q; %s", name,
-			phrase.Advice("pass --param "+name+"=VALUE, or set it in the stream's params", "give it a value"))
+		advice := phrase.Advice("pass --param "+name+"=VALUE, or set it in the stream's params", "give it a value")
+		return b.errorf(at, "there is no parameter %q; %s", name, phrase.SuggestOr(name, slices.Sorted(maps.Keys(b.scope.Params)), advice))
 	}
-	v := constant(kindCell, text)
-	v.name = "params." + name
-	return v
+	return constant(kindCell, text).named("params." + name)
 }
 
 func (b *binder) meta(n *syntax.Node) value {
@@ -155,6 +150,5 @@ func (b *binder) meta(n *syntax.Node) value {
 	if !ok {
 		return b.errorf(n.At, "meta has no field %q; %s", n.Text, phrase.Suggest(n.Text, slices.Sorted(maps.Keys(fields))))
 	}
-	v.name = "meta." + n.Text
-	return v
+	return v.named("meta." + n.Text)
 }

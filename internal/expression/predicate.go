@@ -44,8 +44,7 @@ func (b *binder) predicate(l items, body func(item value) value) *predicate {
 	if l.text.kind != kindUnknown {
 		text := value{kind: kindText, eval: eval[string](p.current), column: l.text.column.or(p.standIn), size: 1, at: l.text.at}
 		text.itemOf = p
-		item = b.itemOf(l, text)
-		item.name = syntax.Item
+		item = b.itemOf(l, text).named(syntax.Item)
 	}
 	p.body = body(item)
 	p.readsOthers = len(b.read) > read

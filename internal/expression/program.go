@@ -1,7 +1,6 @@
 package expression
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -16,10 +15,7 @@ type Program struct {
 	zone    *time.Location
 	columns []int
 	result  value
-	// The result as each method wants it; nil where its type does not allow that.
-	texts   eval[string]
-	numbers eval[scalar.Number]
-	holds   eval[bool]
+	texts   eval[string] // the result as it prints
 }
 
 func (b *binder) program(v value) *Program {
@@ -29,18 +25,11 @@ func (b *binder) program(v value) *Program {
 	if len(b.errors) > 0 {
 		p.result = value{}
 	}
-	defer b.forgive(true)() // the caller may never ask for these
-	if _, ok := commonKind(v.kind, kindNumber); ok {
-		p.numbers = evalOf[scalar.Number](b.asNumber(v))
-	}
-	if _, ok := commonKind(v.kind, kindBool); ok {
-		p.holds = evalOf[bool](b.asCondition(v))
-	}
 	return p
 }
 
 // Type returns the type of the result. It is [engine.Untyped] for cells that are passed on as they are.
-func (p *Program) Type() engine.Type { return p.result.kind.columnType() }
+func (p *Program) Type() engine.Type { return columnTypes[p.result.kind] }
 
 // Field describes the result as a column of a name.
 func (p *Program) Field(name string) engine.Field {
@@ -81,19 +70,18 @@ func (p *Program) Column(b *engine.Batch) (engine.Column, error) {
 	return b.WithNotations(column, func(row int) *scalar.Notation { return sources[row].in(b).Notation(row) }), nil
 }
 
-// Holds returns the result of a condition. An empty value does not hold. With an error, it returns that of the rows
-// before the one that failed.
-func (p *Program) Holds(b *engine.Batch) ([]bool, error) { return run(p, b, p.holds) }
+// Holds returns the result of a program from [Expression.BindCondition]. An empty value does not hold. With an error, it
+// returns that of the rows before the one that failed.
+func (p *Program) Holds(b *engine.Batch) ([]bool, error) { return run(p, b, evalOf[bool](p.result)) }
 
-// Numbers returns the result as numbers.
-func (p *Program) Numbers(b *engine.Batch) ([]scalar.Number, error) { return run(p, b, p.numbers) }
+// Numbers returns the result of a program from [Expression.BindNumber], or the argument of sum, avg or median.
+func (p *Program) Numbers(b *engine.Batch) ([]scalar.Number, error) {
+	return run(p, b, evalOf[scalar.Number](p.result))
+}
 
 func (p *Program) frame(b *engine.Batch) *frame { return newFrame(b, p.header, p.zone) }
 
 func run[T comparable](p *Program, b *engine.Batch, e eval[T]) ([]T, error) {
-	if e == nil {
-		return nil, fmt.Errorf("an expression that gives %s cannot be read as %T", p.result.kind, *new(T))
-	}
 	if b.Len == 0 {
 		return nil, nil
 	}

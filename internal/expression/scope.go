@@ -1,25 +1,24 @@
 package expression
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/weft/weft/internal/engine"
 )
 
-// Scope is what an expression can see besides its row. A nil Scope is an empty one.
+// Scope is what an expression can see besides its row.
 type Scope struct {
 	Params map[string]string
 	Meta   Meta
 	// OnMeta, if set, is called when a formula that reads a field of Meta other than Stream is bound.
 	OnMeta func()
-	// Zone is the time zone of times that give no offset. The default is UTC.
+	// Zone is the time zone of times that give no offset.
 	Zone *time.Location
 	// Functions are those that a Go program adds, by name. A built-in function of the same name goes first.
 	Functions map[string]Function
-	// Defined, if set, lists the functions that the script defines. Their calls are written out before an expression
+	// Defined lists the functions that the script defines. Their calls are written out before an expression
 	// is bound, so it serves only for suggestions.
-	Defined func() []string
+	Defined []string
 	// AnyParam says that the parameters are not known, so that none is missing.
 	AnyParam bool
 	// Columns finds columns by name. It may be nil.
@@ -46,10 +45,4 @@ type Meta struct {
 	Source    string
 	// From is the stream that the input comes from, if the extract is computed. Formulas do not see it.
 	From string
-}
-
-func (s *Scope) withDefaults() Scope {
-	scope := *cmp.Or(s, &Scope{})
-	scope.Zone = cmp.Or(scope.Zone, time.UTC)
-	return scope
 }

@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/diagnostic"
@@ -33,8 +34,6 @@ var columnTypes = [kindList + 1]engine.Type{
 	kindUnknown: unknownType,
 	kindText:    engine.TextType, kindNumber: engine.NumberType, kindDate: engine.DateType, kindBool: engine.BoolType,
 }
-
-func (k kind) columnType() engine.Type { return columnTypes[k] }
 
 func kindOfColumn(t engine.Type) kind {
 	if t == engine.Untyped {
@@ -127,11 +126,11 @@ func (v value) constantText() (string, bool) {
 }
 
 // nameOr returns the value as the script writes it, for the fix that ends a message.
-func (v value) nameOr(standIn string) string {
-	if v.name == "" {
-		return standIn
-	}
-	return v.name
+func (v value) nameOr(standIn string) string { return cmp.Or(v.name, standIn) }
+
+func (v value) named(name string) value {
+	v.name = name
+	return v
 }
 
 // export returns a folded value in the form of [Expression.Constant].

@@ -1,34 +1,29 @@
 package expression
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/weft/weft/internal/diagnostic"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/scalar"
 	"github.com/weft/weft/internal/syntax"
 )
 
-// WindowFunctions describes the functions that only window has. They have no example of their own.
-func WindowFunctions() []FunctionDoc {
-	doc := func(name, arguments, summary string) FunctionDoc {
-		return FunctionDoc{Name: name, Usage: name + arguments, Family: "Window functions", Summary: summary}
-	}
-	return []FunctionDoc{
-		doc("lag", "(x, distance?)", "The value of the row before. `lag(x, 2)` goes two rows back, and `lag(x, \"7d\")` "+
-			"takes the row of seven days earlier. It is empty if there is no such row, and an error if there are several."),
-		doc("lead", "(x, distance?)", "Like `lag`, for the rows that follow."),
-		doc("rank", "()", "The row's place in its group. Ties share a place and leave a gap: 1, 2, 2, 4."),
-		doc("dense_rank", "()", "Like `rank`, without gaps: 1, 2, 2, 3."),
-		doc("row_number", "()", "The row's position in its group, from 1. Ties keep the order of the input."),
-	}
+// windowFunctions are those that only window has.
+var windowFunctions = []function{
+	{usage: "lag(x, distance?)", summary: "The value of the row before. `lag(x, 2)` goes two rows back, and `lag(x, \"7d\")` " +
+		"takes the row of seven days earlier. It is empty if there is no such row, and an error if there are several."},
+	{usage: "lead(x, distance?)", summary: "Like `lag`, for the rows that follow."},
+	{usage: "rank()", summary: "The row's place in its group. Ties share a place and leave a gap: 1, 2, 2, 4."},
+	{usage: "dense_rank()", summary: "Like `rank`, without gaps: 1, 2, 2, 3."},
+	{usage: "row_number()", summary: "The row's position in its group, from 1. Ties keep the order of the input."},
 }
 
 // IsWindowFunction reports whether only window has the call's function.
 func (a Aggregate) IsWindowFunction() bool {
-	return slices.ContainsFunc(WindowFunctions(), func(f FunctionDoc) bool { return f.Name == a.Function })
+	return functionNamed(a.Function).family == WindowFunctions
 }
 
 // Distance is a number of rows or of days. The zero value is none.
@@ -44,32 +39,19 @@ const DistanceAdvice = `give a number of rows, as in 7, or of days, as in "7d"`
 func ParseDistance(constant any) (d Distance, ok bool) {
 	const most = 1_000_000_000
 	var text string
-	switch constant := constant.(type) {
-	case scalar.Number:
-		text = constant.String()
-	case Cell:
-		text = string(constant)
-	case string:
-		text = constant
-	}
-	text, d.Days = strings.CutSuffix(strings.ToLower(text), "d")
+	text, d.Days = strings.CutSuffix(strings.ToLower(fmt.Sprint(constant)), "d")
 	d.N, _ = strconv.Atoi(text)
 	return d, d.N > 0 && d.N <= most
 }
 
 // Window binds the new columns of window. A formula sees its row, the new columns before it, and its calls.
 type Window struct {
-	// Calls are the aggregates and window functions in the formulas so far.
-	Calls []Aggregate
-
-	rows     engine.Header
-	scope    *Scope
+	// Its columns are the row's, and then each formula's calls followed by its result.
+	calls
 	formulas []windowFormula
-	// all is the columns that formulas run on: the row's, and then each formula's calls followed by its result.
-	all     engine.Header
-	sources [][]int       // for each of all, the columns of the row that it is worked out from
-	visible []int         // those of all that are not calls
-	named   engine.Header // the same, as a header
+	sources  [][]int       // for each column, those of the row that it is worked out from
+	visible  []int         // the columns that are not calls
+	named    engine.Header // the same, as a header
 }
 
 type windowFormula struct {
@@ -79,7 +61,7 @@ type windowFormula struct {
 
 // NewWindow returns a window over rows of these columns.
 func NewWindow(rows engine.Header, scope *Scope) *Window {
-	w := &Window{rows: rows, scope: scope, all: slices.Clone(rows), named: slices.Clone(rows), visible: engine.Positions(len(rows))}
+	w := &Window{calls: calls{rows: rows, scope: scope, all: slices.Clone(rows)}, named: slices.Clone(rows), visible: engine.Positions(len(rows))}
 	for column := range rows {
 		w.sources = append(w.sources, []int{column})
 	}
@@ -88,7 +70,7 @@ func NewWindow(rows engine.Header, scope *Scope) *Window {
 
 // Add binds a new column. It returns its field, and the columns of the input that it is worked out from.
 func (w *Window) Add(name string, e *Expression) (field engine.Field, from []int, err error) {
-	b, before := newBinder(e.root, w.all, w.scope), len(w.Calls)
+	b, before := newBinder(e.Root, w.all, w.scope), len(w.Calls)
 	b.column = func(name string, at diagnostic.Span) value {
 		position, err := b.scope.Columns.Find(w.named, name)
 		if err != nil {
@@ -96,14 +78,11 @@ func (w *Window) Add(name string, e *Expression) (field engine.Field, from []int
 		}
 		return b.columnAt(w.visible[position])
 	}
-	b.aggregate = func(n *syntax.Node) value {
-		call, v := b.callColumn(n, w.rows, &w.all)
-		if call.Function != "" {
-			w.Calls, w.sources = append(w.Calls, call), append(w.sources, call.Columns())
-		}
-		return v
+	b.aggregate = func(n *syntax.Node) value { return w.add(b, n) }
+	program := b.program(b.bind(e.Root))
+	for _, call := range w.Calls[before:] {
+		w.sources = append(w.sources, call.Columns())
 	}
-	program := b.program(b.bind(e.root))
 	for _, column := range program.Columns() {
 		from = append(from, w.sources[column]...)
 	}
@@ -128,7 +107,7 @@ func (w *Window) Complete(b *engine.Batch, calls []engine.Column) error {
 	return nil
 }
 
-// windowCall binds a call of one of [WindowFunctions].
+// windowCall binds a call of one of [windowFunctions].
 func (b *binder) windowCall(n *syntax.Node, args []value) (call Aggregate) {
 	call.Function = n.Text
 	if n.Text != "lag" && n.Text != "lead" {

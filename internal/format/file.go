@@ -51,7 +51,12 @@ func OpenContext(ctx context.Context, path string, s Settings, limits engine.Lim
 		_ = file.Close()
 		return nil, fmt.Errorf("cannot read %s: it is a folder; name a file in it", path)
 	}
-	f, err := OpenReaderContext(ctx, path, file, s, limits)
+	return OpenOwned(ctx, path, file, s, limits)
+}
+
+// OpenOwned is [OpenReaderContext] for a reader that is closed with the result, or at once after an error.
+func OpenOwned(ctx context.Context, name string, file io.ReadCloser, s Settings, limits engine.Limits) (*File, error) {
+	f, err := OpenReaderContext(ctx, name, file, s, limits)
 	if err != nil {
 		_ = file.Close()
 		return nil, err

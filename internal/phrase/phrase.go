@@ -20,13 +20,28 @@ const (
 
 // Suggest ends an error about an unknown name: with the nearest known name if one is close, else with the choices.
 func Suggest(name string, known []string) string {
-	if near, ok := Nearest(name, known); ok {
-		return fmt.Sprintf("did you mean %q?", near)
-	}
 	if len(known) == 0 {
 		return "there are none to choose from"
 	}
-	return "choose from " + QuoteAll(known, "and")
+	return SuggestOr(name, known, "choose from "+QuoteAll(known, "and"))
+}
+
+// SuggestOr is [Suggest] with other advice in place of the choices.
+func SuggestOr(name string, known []string, advice string) string {
+	if near, ok := Nearest(name, known); ok {
+		return fmt.Sprintf("did you mean %q?", near)
+	}
+	return advice
+}
+
+// Suggested returns the name that a message offers in the words of [Suggest].
+func Suggested(message string) (name string, ok bool) {
+	_, offer, _ := strings.Cut(message, "; did you mean ")
+	quoted, err := strconv.QuotedPrefix(offer)
+	if err == nil {
+		name, err = strconv.Unquote(quoted)
+	}
+	return name, err == nil
 }
 
 // Nearest returns the known name that name is most likely a misspelling of.
@@ -57,12 +72,17 @@ func Quote(text string) string {
 	return strconv.Quote(text)
 }
 
+// QuoteEach returns the texts, each as [Quote] shows it.
+func QuoteEach(texts []string) (quoted []string) {
+	for _, text := range texts {
+		quoted = append(quoted, Quote(text))
+	}
+	return quoted
+}
+
 // QuoteAll lists names in a message, as in `"a", "b" or "c"`.
 func QuoteAll(names []string, conjunction string) string {
-	var quoted []string
-	for _, name := range names[:min(len(names), maxListed)] {
-		quoted = append(quoted, Quote(name))
-	}
+	quoted := QuoteEach(names[:min(len(names), maxListed)])
 	if rest := len(names) - maxListed; rest > 0 {
 		quoted = append(quoted, fmt.Sprintf("%d more", rest))
 	}
@@ -74,14 +94,10 @@ func QuoteAll(names []string, conjunction string) string {
 
 // QuoteKey shows a key in a message: "a" if it has one part, and else ("a", "b").
 func QuoteKey(parts []string) string {
-	quoted := make([]string, len(parts))
-	for i, part := range parts {
-		quoted[i] = Quote(part)
+	if len(parts) == 1 {
+		return Quote(parts[0])
 	}
-	if len(quoted) == 1 {
-		return quoted[0]
-	}
-	return "(" + strings.Join(quoted, ", ") + ")"
+	return "(" + strings.Join(QuoteEach(parts), ", ") + ")"
 }
 
 // Count returns a phrase such as "1 row" or "1,200 rows".

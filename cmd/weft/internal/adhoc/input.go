@@ -3,7 +3,6 @@ package adhoc
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -23,7 +22,6 @@ type Input struct {
 
 	file    *format.File
 	extract *extracts.Extract
-	kept    io.Closer // the extract's received file, if that is what is read
 }
 
 // OpenInput opens a path, - for standard input, or STREAM@N of the project, which may be nil.
@@ -58,15 +56,11 @@ func openReceived(ctx context.Context, p *project.Project, address string, setti
 	if err != nil {
 		return nil, err
 	}
-	kept, err := x.OpenReceived()
+	file, err := x.OpenFile(ctx, config.Override(p.ReadSettings(x), settings), p.Limits)
 	if err != nil {
 		return nil, err
 	}
-	file, err := format.OpenReaderContext(ctx, x.Received.Name, kept, config.Override(p.ReadSettings(x), settings), p.Limits)
-	if err != nil {
-		return nil, errors.Join(err, kept.Close())
-	}
-	return &Input{Name: x.Received.Name, Rows: file.Stream(), file: file, extract: x, kept: kept}, nil
+	return &Input{Name: x.Received.Name, Rows: file.Stream(), file: file, extract: x}, nil
 }
 
 func isAddress(argument string) bool {
@@ -96,12 +90,9 @@ func (in *Input) Skipped() []format.Skipped {
 	return in.file.Skipped()
 }
 
-// Close closes the files.
+// Close closes the file.
 func (in *Input) Close() {
 	if in.file != nil {
 		_ = in.file.Close()
-	}
-	if in.kept != nil {
-		_ = in.kept.Close()
 	}
 }

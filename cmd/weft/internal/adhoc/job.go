@@ -24,6 +24,8 @@ type Options struct {
 	Read format.Settings
 	// Received lets STREAM@N mean its file as received.
 	Received bool
+	// NoInput leaves the input out. A script can be checked without one.
+	NoInput bool
 	// Streams has the paths of files that stand for streams, and StreamSettings how each is read.
 	Streams        map[string]string
 	StreamSettings map[string]format.Settings
@@ -45,20 +47,6 @@ func Open(ctx context.Context, p *project.Project, scriptPath, input string, o O
 	if err := checkStdin(input, o.Streams); err != nil {
 		return nil, err
 	}
-	return open(ctx, p, scriptPath, o, func() (*Input, error) {
-		if o.Received {
-			return openReceived(ctx, p, input, o.Read)
-		}
-		return OpenInput(ctx, p, input, o.Read)
-	})
-}
-
-// OpenAlone opens a script without an input, which is enough to check it.
-func OpenAlone(ctx context.Context, p *project.Project, scriptPath string, o Options) (*Job, error) {
-	return open(ctx, p, scriptPath, o, func() (*Input, error) { return new(Input), nil })
-}
-
-func open(ctx context.Context, p *project.Project, scriptPath string, o Options, input func() (*Input, error)) (*Job, error) {
 	script, err := dsl.ReadFile(scriptPath)
 	if err != nil {
 		return nil, errs.Usagef("cannot read the script: %w; check the path", err)
@@ -67,7 +55,12 @@ func open(ctx context.Context, p *project.Project, scriptPath string, o Options,
 	if err != nil {
 		return nil, err
 	}
-	in, err := input()
+	in := new(Input)
+	if o.Received && !o.NoInput {
+		in, err = openReceived(ctx, p, input, o.Read)
+	} else if !o.NoInput {
+		in, err = OpenInput(ctx, p, input, o.Read)
+	}
 	if err != nil {
 		return nil, err
 	}

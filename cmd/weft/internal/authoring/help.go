@@ -23,15 +23,11 @@ const helpWidth = 100
 // Topics returns the names that [Help] knows.
 func Topics() []string {
 	topics := append(instructions.Names(), instructionsTopic, functionsTopic)
-	for _, f := range allFunctions() {
+	for _, f := range expression.Functions() {
 		topics = append(topics, f.Name)
 	}
 	slices.Sort(topics)
 	return slices.Compact(topics)
-}
-
-func allFunctions() []expression.FunctionDoc {
-	return slices.Concat(expression.Functions(), expression.Aggregates(), expression.WindowFunctions())
 }
 
 // Help describes the instruction and the function of a name, or lists either kind. It reports whether there was any.
@@ -44,22 +40,18 @@ func Help(out *terminal.Output, topic string) bool {
 		listFunctions(out)
 		return true
 	}
-	found := false
-	if s := instructions.Find(topic); s != nil {
+	s, functions := instructions.Find(topic), expression.Functions()
+	if s != nil {
 		instructionHelp(out, s)
-		found = true
 	}
-	for _, f := range allFunctions() {
-		if f.Name != topic {
-			continue
-		}
-		if found {
+	i := slices.IndexFunc(functions, func(f expression.FunctionDoc) bool { return f.Name == topic })
+	if i >= 0 {
+		if s != nil {
 			out.Printf("")
 		}
-		functionHelp(out, f)
-		found = true
+		functionHelp(out, functions[i])
 	}
-	return found
+	return s != nil || i >= 0
 }
 
 // HelpForeign says what weft has for a word of another tool, with the page of that instruction. It reports whether it
@@ -85,11 +77,13 @@ func listInstructions(out *terminal.Output) {
 }
 
 func listFunctions(out *terminal.Output) {
-	for _, family := range append(functionGroups(), expression.Aggregates(), expression.WindowFunctions()) {
-		out.Styledf(terminal.Bold, "%s", family[0].Family)
-		for _, f := range family {
-			out.Printf("  %s", f.Usage)
+	family := ""
+	for _, f := range expression.Functions() {
+		if f.Family != family {
+			out.Styledf(terminal.Bold, "%s", f.Family)
 		}
+		out.Printf("  %s", f.Usage)
+		family = f.Family
 	}
 	out.Printf("\n`weft help NAME` describes one.")
 }
@@ -97,11 +91,11 @@ func listFunctions(out *terminal.Output) {
 func functionHelp(out *terminal.Output, f expression.FunctionDoc) {
 	out.Styledf(terminal.Bold, "%s", f.Usage)
 	out.Printf("\n%s\n", wrap(out, f.Summary, ""))
-	switch {
-	case expression.Aggregate{Function: f.Name}.IsWindowFunction():
+	switch f.Family {
+	case expression.WindowFunctions:
 		hint, _ := instructions.Foreign(f.Name)
 		out.Printf("It goes in window: %s. `weft help window` has the options.", hint)
-	case f.Example == "":
+	case expression.Aggregates:
 		out.Printf("It goes in aggregate, pivot and window; `weft help aggregate` has an example.")
 	default:
 		out.Printf("  %s\n  gives %s", f.Example, cmp.Or(f.Result, "an empty cell"))

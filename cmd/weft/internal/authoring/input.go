@@ -10,7 +10,6 @@ import (
 	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/format"
 )
 
 // StreamEnv returns what a stream's scripts would see if it were fetched now. Params override the stream's own.
@@ -47,14 +46,9 @@ func OpenInput(ctx context.Context, p *project.Project, stream *config.Stream) (
 	if err != nil {
 		return rows, nil, err
 	}
-	kept, err := x.OpenReceived()
+	file, err := x.OpenFile(ctx, config.Override(stream.Settings, x.Recipe.ReadFlags), p.Limits)
 	if err != nil {
-		return rows, nil, err
-	}
-	file, err := format.OpenReaderContext(ctx, x.Received.Name, kept, config.Override(stream.Settings, x.Recipe.ReadFlags), p.Limits)
-	if err != nil {
-		_ = kept.Close()
 		return rows, nil, fmt.Errorf("the file of %s cannot be read: %w", x.Name, err)
 	}
-	return file.Stream(), func() { _, _ = file.Close(), kept.Close() }, nil
+	return file.Stream(), func() { _ = file.Close() }, nil
 }

@@ -114,27 +114,14 @@ func FunctionReference() string {
 	page := generated + "# Functions\n\n" +
 		"[Expressions](expressions.md) covers operators, types and empty cells, and `weft help NAME` shows an entry of this\n" +
 		"page. Every example is a test.\n"
-	for _, family := range functionGroups() {
-		rows := [][]string{{"Function", "What it gives", "Example", "Result"}}
-		for _, f := range family {
-			rows = append(rows, []string{code(f.Usage), f.Summary, code(f.Example), code(f.Result)})
+	functions := slices.DeleteFunc(expression.Functions(), func(f expression.FunctionDoc) bool { return f.Example == "" })
+	for i, f := range functions {
+		if i == 0 || f.Family != functions[i-1].Family {
+			page += "\n## " + f.Family + "\n\n" + markdownTable([][]string{{"Function", "What it gives", "Example", "Result"}})
 		}
-		page += "\n## " + family[0].Family + "\n\n" + markdownTable(rows)
+		page += markdownRow([]string{code(f.Usage), f.Summary, code(f.Example), code(f.Result)})
 	}
 	return page
-}
-
-// functionGroups returns the functions in groups, in order of first appearance.
-func functionGroups() [][]expression.FunctionDoc {
-	var groups [][]expression.FunctionDoc
-	for _, f := range expression.Functions() {
-		i := slices.IndexFunc(groups, func(g []expression.FunctionDoc) bool { return g[0].Family == f.Family })
-		if i < 0 {
-			i, groups = len(groups), append(groups, nil)
-		}
-		groups[i] = append(groups[i], f)
-	}
-	return groups
 }
 
 func code(text string) string {
@@ -150,15 +137,16 @@ func code(text string) string {
 var markdownText = strings.NewReplacer("*", `\*`, "<", "&lt;", "\n", "<br>")
 
 func markdownTable(rows [][]string) string {
-	var text strings.Builder
-	for i, row := range rows {
-		for _, cell := range row {
-			text.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
-		}
-		text.WriteString("|\n")
-		if i == 0 {
-			text.WriteString(strings.Repeat("|---", len(row)) + "|\n")
-		}
+	text := markdownRow(rows[0]) + strings.Repeat("|---", len(rows[0])) + "|\n"
+	for _, row := range rows[1:] {
+		text += markdownRow(row)
 	}
-	return text.String()
+	return text
+}
+
+func markdownRow(cells []string) (text string) {
+	for _, cell := range cells {
+		text += "| " + strings.ReplaceAll(cell, "|", `\|`) + " "
+	}
+	return text + "|\n"
 }

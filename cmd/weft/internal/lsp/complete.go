@@ -96,12 +96,8 @@ func (c *completion) addOptions() {
 }
 
 func (c *completion) addFunctions() {
-	seen := map[string]bool{}
-	for _, f := range slices.Concat(expression.Functions(), expression.Aggregates()) {
-		if !seen[f.Name] {
-			c.add(functionItem, f.Name, f.Name, f.Usage, f.Summary)
-		}
-		seen[f.Name] = true
+	for _, f := range expression.Functions() {
+		c.add(functionItem, f.Name, f.Name, f.Usage, f.Summary)
 	}
 	c.addDefinitions(functionItem)
 }

@@ -73,6 +73,7 @@ func TestCompletion(t *testing.T) {
 		{"def mine()\n    cut([\"CTR\"])\n    select({|})\nend\nmine()", "CTR", "", "Clicks"},
 		{"import \"lib.weft\"\ndo|", "doubled", "", "market"},
 		{"import \"lib.weft\"\nselect(ma|", "market", "", "doubled"},
+		{"window({A} = la|", "lag", "window({A} = lag", "select"},
 		{"join(ho|)", "how", "join(how = )", "select"},
 		{"join(how = \"l|\")", "left", "join(how = \"left\")", "costs"},
 		{"join(\"left\", [\"|", "costs", "join(\"left\", [\"costs\"", "left"},
