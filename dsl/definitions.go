@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -26,8 +27,6 @@ type definitions map[string]*definition
 func (all definitions) names(form syntax.Form) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return all[name].Form != form })
 }
-
-func (all definitions) functions() []string { return all.names(syntax.Function) }
 
 // usage returns the name and the parameters, as they are written.
 func (d *definition) usage() string {
@@ -113,10 +112,7 @@ func (c *compiler) newDefinition(s *syntax.Statement, sees definitions) *definit
 	}
 	c.errors = append(c.errors, s.ValueErrors...)
 	for i, a := range s.Arguments {
-		name := a.Option
-		if name == nil {
-			name = a.Value
-		}
+		name := cmp.Or(a.Option, a.Value)
 		switch _, taken := d.parameters[name.Text]; {
 		case a.Errors != nil:
 			c.errors = append(c.errors, a.Errors...)

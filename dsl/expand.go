@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -90,10 +91,8 @@ func (c *compiler) give(f *frame, arguments []syntax.Argument, caller environmen
 			c.errorf(at, "a value without a name cannot follow a named one; write it as parameter = value")
 		case i >= len(d.Arguments):
 			c.errorf(at, "%s has no place for this value; write %s", d.Name.Text, d.usage())
-		case d.Arguments[i].Option != nil:
-			name = d.Arguments[i].Option.Text
 		default:
-			name = d.Arguments[i].Value.Text
+			name = cmp.Or(d.Arguments[i].Option, d.Arguments[i].Value).Text
 		}
 		switch _, known := d.parameters[name]; {
 		case name == "":
@@ -114,10 +113,7 @@ func (c *compiler) give(f *frame, arguments []syntax.Argument, caller environmen
 // spend counts text that is written out, and reports whether there is room for it.
 func (c *compiler) spend(at diagnostic.Span, length int) bool {
 	if !c.full() && c.written+length > syntax.MaxBytes {
-		for at.Source.Call.Source != nil {
-			at = at.Source.Call
-		}
-		c.errorf(at, "with its definitions written out, the script would have more than 1 MiB; "+
+		c.errorf(at.Outermost(), "with its definitions written out, the script would have more than 1 MiB; "+
 			"keep a value that is used many times in a column")
 	}
 	c.written += length

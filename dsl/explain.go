@@ -63,6 +63,8 @@ type explainer struct {
 	Explanation
 	step   *step
 	listed map[listing]bool
+	// follow, if set, gets each column from outside the statement that is met.
+	follow func(plan.Output)
 }
 
 type listing struct {
@@ -109,14 +111,19 @@ func (e *explainer) addResult() {
 	if e.FromData = result.Deferred(); e.FromData {
 		return
 	}
-	for column, field := range result.Header {
-		made := &Made{Column: field.Name}
-		if copied := e.addSources(&made.From, result, column); !copied || !slices.Equal(made.From, []string{field.Name}) {
-			e.Makes = append(e.Makes, *made)
-		}
+	for column := range result.Header {
+		e.addMade(result, column)
 	}
 	if e.step.table.Node.Shared() {
 		e.add(&e.Holds, "its result, which is read more than once")
+	}
+}
+
+// addMade lists a column of the statement's result, unless it is that of the input under the same name.
+func (e *explainer) addMade(n *plan.Node, column int) {
+	made := &Made{Column: n.Header[column].Name}
+	if copied := e.addSources(&made.From, n, column); !copied || !slices.Equal(made.From, []string{made.Column}) {
+		e.Makes = append(e.Makes, *made)
 	}
 }
 
@@ -124,6 +131,9 @@ func (e *explainer) addResult() {
 func (e *explainer) addSources(list *[]string, n *plan.Node, column int) (copied bool) {
 	from, copied := n.Trace(column, e.isOutside)
 	for _, source := range from {
+		if e.follow != nil {
+			e.follow(source)
+		}
 		// The empty tables that only settle an order of columns have no name.
 		if source.Node.Name != "" {
 			e.add(list, e.name(source))

@@ -45,7 +45,7 @@ type Source struct {
 
 // Trace follows the result's column of this name back through the statements. It reads no row.
 func (p *Plan) Trace(column string) (Trace, error) {
-	t := &tracer{plan: p, wanted: map[int][]plan.Output{}, seen: map[plan.Output]bool{}, files: map[string][]*syntax.Statement{}}
+	t := &tracer{plan: p, wanted: map[int][]plan.Output{}, seen: map[plan.Output]bool{}}
 	if result := p.result.Node; result != nil {
 		position, err := result.Header.Find(column)
 		if err != nil {
@@ -69,7 +69,6 @@ type tracer struct {
 	// wanted has, by step, the columns of its result that are still to be followed.
 	wanted map[int][]plan.Output
 	seen   map[plan.Output]bool
-	files  map[string][]*syntax.Statement
 }
 
 func (t *tracer) follow(c plan.Output) {
@@ -87,22 +86,10 @@ func (t *tracer) follow(c plan.Output) {
 	}
 }
 
-// followThrough follows a column to the edge of its statement, and adds the names that it has there to a list.
-func (t *tracer) followThrough(e *explainer, list *[]string, n *plan.Node, column int) (copied bool) {
-	from, _ := n.Trace(column, e.isOutside)
-	for _, source := range from {
-		t.follow(source)
-	}
-	return e.addSources(list, n, column)
-}
-
 func (t *tracer) addStep(s *step) {
-	e := &explainer{step: s}
+	e := &explainer{step: s, follow: t.follow}
 	for _, c := range t.wanted[s.number] {
-		made := &Made{Column: c.Node.Header[c.Column].Name}
-		if copied := t.followThrough(e, &made.From, c.Node, c.Column); !copied || !slices.Equal(made.From, []string{made.Column}) {
-			e.Makes = append(e.Makes, *made)
-		}
+		e.addMade(c.Node, c.Column)
 	}
 	if len(e.Makes) > 0 {
 		t.add(s, Statement{Makes: e.Makes})
@@ -112,16 +99,16 @@ func (t *tracer) addStep(s *step) {
 // addUncertain adds a step whose columns are not known. The trace goes on with all that a pivot or sql reads. If a step
 // only waits for another table, its input is known, and the trace goes on with the column of the name, if there is one.
 func (t *tracer) addUncertain(s *step, column string) {
-	e, statement := &explainer{step: s}, Statement{Uncertain: true}
+	e, statement := &explainer{step: s, follow: t.follow}, Statement{Uncertain: true}
 	if s.node != nil {
 		for _, input := range s.node.Inputs {
 			for _, read := range input.Read() {
-				t.followThrough(e, &statement.MayUse, input.Node, read)
+				e.addSources(&statement.MayUse, input.Node, read)
 			}
 		}
 	} else if s.from != nil {
 		if position := s.from.Header.Exact(column); position >= 0 {
-			t.followThrough(e, &statement.MayUse, s.from, position)
+			e.addSources(&statement.MayUse, s.from, position)
 		}
 	}
 	t.add(s, statement)
@@ -134,13 +121,7 @@ func (t *tracer) add(s *step, statement Statement) {
 	statement.Step = s.position
 	var functions []Quotation
 	for at := s.call.At; at.Source != nil; at = at.Source.Call {
-		if t.files[at.Source.Name] == nil {
-			t.files[at.Source.Name] = syntax.Parse(at.Source.Name, at.Source.Text).Statements
-		}
-		written := statementAt(t.files[at.Source.Name], at.Start)
-		if written == nil {
-			continue
-		}
+		written := s.script.sources[at]
 		if at == s.call.At {
 			statement.Quotation = quote(written)
 		} else {
@@ -152,19 +133,6 @@ func (t *tracer) add(s *step, statement Statement) {
 	}
 	statement.Via = append(statement.Via, functions...)
 	t.Statements = append(t.Statements, statement)
-}
-
-// statementAt returns the call whose name starts at an offset.
-func statementAt(all []*syntax.Statement, offset int32) *syntax.Statement {
-	for _, s := range all {
-		if s.Name != nil && s.Name.At.Start == offset {
-			return s
-		}
-		if inner := statementAt(s.Body, offset); inner != nil {
-			return inner
-		}
-	}
-	return nil
 }
 
 func quote(s *syntax.Statement) Quotation {

@@ -81,7 +81,7 @@ func Column(ctx context.Context, library *extracts.Library, x *extracts.Extract,
 	if err != nil {
 		return nil, errs.Usagef("%s: %w", x.Name, err)
 	}
-	t := &tracer{library: library, bound: map[string]*boundReplay{}}
+	t := &tracer{library: library, bound: map[string]*replay{}}
 	parts := []Part{{Extract: address(x.Name, x.Revision), Column: x.Columns[position].Name}}
 	for i := 0; i < len(parts) && ctx.Err() == nil; i++ {
 		if i >= maxParts {
@@ -104,12 +104,7 @@ func address(name string, revision int) string { return fmt.Sprintf("%s.%d", nam
 
 type tracer struct {
 	library *extracts.Library
-	bound   map[string]*boundReplay // by address
-}
-
-type boundReplay struct {
-	*replay
-	plan *dsl.Plan
+	bound   map[string]*replay // by address
 }
 
 func (t *tracer) open(at string) (*extracts.Extract, error) {
@@ -124,7 +119,7 @@ func (t *tracer) open(at string) (*extracts.Extract, error) {
 	return view.Extract(a.Number, a.Revision)
 }
 
-func (t *tracer) bind(ctx context.Context, at string) (*boundReplay, error) {
+func (t *tracer) bind(ctx context.Context, at string) (*replay, error) {
 	if t.bound[at] != nil {
 		return t.bound[at], nil
 	}
@@ -136,12 +131,11 @@ func (t *tracer) bind(ctx context.Context, at string) (*boundReplay, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := r.bind(ctx)
-	if err != nil {
+	if err := r.bind(ctx); err != nil {
 		return nil, err
 	}
-	t.bound[at] = &boundReplay{r, plan}
-	return t.bound[at], nil
+	t.bound[at] = r
+	return r, nil
 }
 
 func (t *tracer) fill(ctx context.Context, part *Part) error {

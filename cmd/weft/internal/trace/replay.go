@@ -21,6 +21,7 @@ type replay struct {
 	scripts  []*dsl.Script
 	snapshot *extracts.Snapshot
 	env      dsl.Env
+	plan     *dsl.Plan // once it is bound
 }
 
 func newReplay(library *extracts.Library, x *extracts.Extract) (*replay, error) {
@@ -35,7 +36,7 @@ func newReplay(library *extracts.Library, x *extracts.Extract) (*replay, error) 
 	snapshot.Stream, snapshot.Number, snapshot.Date = x.Stream, x.Number, x.Date.In(zone)
 	snapshot.Replay(x.Inputs)
 	env := dsl.Env{Catalog: snapshot, Params: x.Recipe.Params, Meta: project.Meta(&x.Manifest, zone), Zone: zone}
-	return &replay{x, project.Recorded(x.Recipe.Scripts), snapshot, env}, nil
+	return &replay{x, project.Recorded(x.Recipe.Scripts), snapshot, env, nil}, nil
 }
 
 // mountOf returns what this project writes before the names in an extract's manifest: "MOUNT/", or nothing.
@@ -50,12 +51,7 @@ func (r *replay) withInput(ctx context.Context, limits engine.Limits, use func(e
 		}
 		return use(history.Rows(false))
 	}
-	kept, err := r.OpenReceived()
-	if err != nil {
-		return err
-	}
-	defer kept.Close()
-	file, err := format.OpenReaderContext(ctx, r.Received.Name, kept, r.Recipe.Read, limits)
+	file, err := r.OpenFile(ctx, r.Recipe.Read, limits)
 	if errors.Is(err, format.ErrNoRecords) {
 		return use(engine.Empty(engine.NewHeader(r.FileColumns...)))
 	}
@@ -66,18 +62,18 @@ func (r *replay) withInput(ctx context.Context, limits engine.Limits, use func(e
 	return use(file.Stream())
 }
 
-// bind returns the plan. It opens the received file only if the manifest is too old to name its columns.
-func (r *replay) bind(ctx context.Context) (plan *dsl.Plan, err error) {
+// bind sets the plan. It opens the received file only if the manifest is too old to name its columns.
+func (r *replay) bind(ctx context.Context) (err error) {
 	// An input that is gone is an error here, not a stream that is still to be fetched.
 	var gone error
 	r.env.Waiting = func(err error) { gone = err }
 	if r.FileColumns != nil {
-		plan, err = dsl.Bind(r.scripts, engine.NewHeader(r.FileColumns...), r.env)
+		r.plan, err = dsl.Bind(r.scripts, engine.NewHeader(r.FileColumns...), r.env)
 	} else {
 		err = r.withInput(ctx, engine.Limits{}, func(rows engine.Rows) (err error) {
-			plan, err = dsl.Bind(r.scripts, rows.Header, r.env)
+			r.plan, err = dsl.Bind(r.scripts, rows.Header, r.env)
 			return err
 		})
 	}
-	return plan, errors.Join(err, gone)
+	return errors.Join(err, gone)
 }
