@@ -82,7 +82,7 @@ func mayBeNumber(text string) bool {
 	case IsLetter(text[0]):
 		return mayStartWithCurrency(text) || text[0]|0x20 == 'n' && isNullWord(TrimSpace(text))
 	}
-	return len(text) < len("2026-01-05") || text[4] != '-' || text[7] != '-'
+	return len(text) < len("2026-01-05") || text[4] != '-' || text[7] != '-' || !IsDigit(text[0])
 }
 
 func isNullWord(text string) bool {
@@ -91,10 +91,7 @@ func isNullWord(text string) bool {
 }
 
 // IsMissing reports whether a cell stands for no value, as "", "--" and "n/a" do.
-func IsMissing(text string) bool {
-	n, _, err := ParseNumber(text, UnknownMark)
-	return err == nil && n.IsEmpty()
-}
+func IsMissing(text string) bool { return IsBlank(text) || isNullWord(TrimSpace(text)) }
 
 // IsBlank reports whether text is empty, or spaces and dashes alone.
 func IsBlank(text string) bool {
