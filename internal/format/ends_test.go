@@ -166,22 +166,25 @@ func TestTheEndsOfSmallTables(t *testing.T) {
 	}
 }
 
-// A row of data without a name, or with one that ends like a label, is lost only if chance has made it a total's twin.
+// A row of data without a name, or with one that ends like a label, is lost only if chance has made it a sum.
 func TestRowsThatLookLikeTotals(t *testing.T) {
 	d := dice{rand.New(rand.NewPCG(3, 4))}
 	const tables = 4400
 	lost := 0
 	for n := range tables {
 		e := exports[n%len(exports)]
-		rows, name, last := e.table(d), strings.Index(e.columns, "L"), strings.LastIndex(e.columns, "s")
+		rows, name := e.table(d), strings.Index(e.columns, "L")
 		at := 1 + d.IntN(2)*(len(rows)-2)
 		if rows[at][name] = ""; slices.Contains(names, rows[3-min(at, 2)][name]) {
 			rows[at][name] = d.pick("", "Paste Total")
 		}
 		hasLabel := slices.Contains(rows[at], "Total") || slices.Contains(rows[at], "Total: Care") // with a blank, it is a total
 		if _, wrong := readEnds(t, rows, rows); wrong && !hasLabel {
-			others := slices.Delete(slices.Clone(rows), at, at+1)[1:]
-			if lost++; rows[at][last] != e.total(d, others, "", false)[last] {
+			hasSum := false
+			for c, sum := range e.total(d, slices.Delete(slices.Clone(rows), at, at+1)[1:], "", false) {
+				hasSum = hasSum || e.columns[c] == 's' && rows[at][c] == sum
+			}
+			if lost++; !hasSum {
 				t.Fatalf("line %d is lost, though it is no sum, in\n%s", at+1, result{rows: rows}.text())
 			}
 		}

@@ -90,6 +90,7 @@ func TestTotalsInDoubt(t *testing.T) {
 		{name: "nothing but zeros", in: header + "on,A,0,0\non,B,0,0\non,,0,0\n", err: "in.csv:4: cannot tell"},
 		{name: "one long sum", in: "Page,Views\n/a,2579\n/b,197\n,2776\n", want: "Page,Views\n/a,2579\n/b,197\n"},
 		{name: "two of the same", in: "Buyer,Items,Paid\nA,1,9.99\nB,1,9.99\n,2,19.98\n", err: "in.csv:4: cannot tell"},
+		{name: "within the rounding of a balance", in: "Account,Amount\n" + strings.Repeat("A,5.25\nB,-5.25\n", 1000) + ",7.31\n", err: "cannot tell"},
 		{name: "a label over several", in: data + "C,7\nTotal,99\n", want: data + "C,7\n"},
 		{name: "the largest may be named so", in: data + "C,7\nD,1\nPaste Total,99\n", err: "in.csv:6: cannot tell"},
 		{name: "a name like a label, and a small sum", in: header + body + "on,Paste Total,15,9.99\n", err: "in.csv:4: cannot tell"},

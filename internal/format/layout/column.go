@@ -73,10 +73,14 @@ func (c *column) addAll(cells []string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, cell := range cells {
+		// A name that is known, or one too many, changes nothing. An ID may still turn out to be an amount.
+		if c.kinds[word] > 0 && len(c.names) > maxNames && !scalar.IsMissing(cell) || c.kinds[id] == 0 && c.names[cell] > 0 {
+			continue
+		}
 		if n, ok := scalar.ParsePlainNumber(cell, scalar.UnknownMark); ok && c.kinds[number] > 0 && c.kinds[word] == 0 {
 			c.sums[0].add(n, 1)
 			c.sums[1].add(n, 1)
-		} else if isKnown := c.kinds[word] > 0 && len(c.names) > maxNames || c.kinds[id] == 0 && c.names[cell] > 0; !isKnown || scalar.IsMissing(cell) {
+		} else {
 			c.add(cell, 1)
 		}
 	}

@@ -64,12 +64,12 @@ func (o *others) examine(row Row) evidence {
 		// A number that is the sum of several others, or more, is an ID only if its column's name says so.
 		isID := k == id && col.kinds[number] == 0 && (odds == 0 || o.rows < 2 || col.saysID && !hasLabel)
 		switch {
-		case c == labelAt && hasLabel, c == 0 && o.hasRowNumbers, k == measure && (c > 0 || hasLabel):
+		case c == labelAt && hasLabel, c == 0 && o.hasRowNumbers, k == measure && (c > 0 || hasLabel): // no sign either way
 		case label == scopedLabel && strings.HasSuffix(row.Cells[labelAt], " "+cell): // "Search" beside "Total: Search"
-		case k == blank && (col.kinds[blank] > 0 || o.rows == 0):
+		case k == blank && (col.kinds[blank] > 0 || o.rows == 0): // other rows lack it too
 		case k == blank:
 			if e.hasGap = true; col.holdsNames() {
-				e.blankOdds = max(e.blankOdds, 2+len(col.names))
+				e.blankOdds = max(e.blankOdds, 2+len(col.names)) // after n names, a blank has a chance of 1 in n+2
 			}
 		case k > id || isID || col.kinds[word] > 0 && mayBeKey && !hasLabel:
 			// Totals carry the dates of their report, so a time is never the key.

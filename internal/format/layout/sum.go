@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/weft/weft/internal/scalar"
@@ -26,10 +27,7 @@ func (s *sum) add(n scalar.Number, times int) {
 	if times != 1 {
 		n, _ = n.Mul(scalar.NewNumber(int64(times), 0))
 	}
-	if !s.value.IsEmpty() {
-		n, _ = n.Add(s.value)
-	}
-	s.value = n
+	s.value, _ = n.Add(cmp.Or(s.value, scalar.NewNumber(0, 0)))
 }
 
 // odds returns the odds against a number being the sum by chance: 1 if it is larger, and 0 if it falls short. Each
@@ -42,10 +40,11 @@ func (s *sum) odds(n scalar.Number, loose bool) float64 {
 		return float64(max(min(gap.Sign(), n.Sign()), 0))
 	}
 	// A number hits 217 by chance about once in 217 times. But 19.98 is only two steps of 9.99, and a row may well hold
-	// two of the same, so the digits that a step accounts for count for little. So do those of a near miss.
+	// two of the same, so the digits that a step accounts for count for little. So do those of a near miss, which
+	// has more room with each number that may have been rounded.
 	digits, _ := n.Trim().Abs().BigUnits().Float64()
 	if gap.Sign() != 0 || n.Sign() == 0 {
-		return math.Sqrt(max(digits, 1))
+		return math.Sqrt(max(digits/float64(1+s.decimals), 1))
 	}
 	units, _ := s.value.Abs().BigUnits().Float64()
 	steps := units / float64(s.step)

@@ -127,6 +127,7 @@ func (t *Trimmer) role(row Row) (Role, error) {
 	return t.others.judge(row), nil
 }
 
+// isSuspect reports a row that has more against it than blanks.
 func (s Shape) isSuspect(row Row) bool {
 	label, _ := s.label(row)
 	return label != noLabel || s.mayBeNote(row) || s.mayBeHeader(row)
