@@ -29,7 +29,7 @@ type evidence struct {
 func (e evidence) role() Role {
 	// Ratios fall short of their sums, but so does data, and each further number is one more try at a match.
 	sumOdds := max(e.sumOdds/float64((1+e.short)*(1+e.short)), 1)
-	odds := float64(int(e.label)*min(e.blankOdds, oddRow)*min(1+e.terms, oddRow)) * sumOdds
+	odds := float64(int(e.label)*e.blankOdds*min(1+e.terms, oddRow)) * sumOdds
 	hasLabel, lacksName, reaches := e.label != noLabel, e.blankOdds > 1, e.terms > 0 || e.reached > 0 && e.short == 0
 	hasTwoSigns := hasLabel && (lacksName || reaches) || lacksName && reaches
 	// A weak label may be the row's name, unless there is more against it.
@@ -67,10 +67,14 @@ func (o *others) examine(row Row) evidence {
 		case c == labelAt && hasLabel, c == 0 && o.hasRowNumbers, k == measure && (c > 0 || hasLabel): // no sign either way
 		case label == scopedLabel && strings.HasSuffix(row.Cells[labelAt], " "+cell): // "Search" beside "Total: Search"
 		case k == blank && (col.kinds[blank] > 0 || o.rows == 0): // other rows lack it too
+		case k == blank && !col.holdsNames():
+			e.hasGap = true
 		case k == blank:
-			if e.hasGap = true; col.holdsNames() {
-				e.blankOdds = max(e.blankOdds, 2+len(col.names)) // after n names, a blank has a chance of 1 in n+2
+			if label == weakLabel && labelAt == 0 && e.blankOdds > 1 { // "Search total,-,-,104", which may be only a part
+				e.label = plainLabel
 			}
+			// After n names, a blank has a chance of 1 in n+2.
+			e.hasGap, e.blankOdds = true, min(e.blankOdds*(2+len(col.names)), oddRow)
 		case k > id || isID || col.kinds[word] > 0 && mayBeKey && !hasLabel:
 			// Totals carry the dates of their report, so a time is never the key.
 			e.addName(col, cell, o.rows, mayBeKey && k != date)
