@@ -22,6 +22,9 @@ type Explanation struct {
 	Pruned     []string `json:"pruned,omitempty"`
 	Holds      []string `json:"holds,omitempty"`
 	NeedsOrder bool     `json:"needs_order,omitempty"`
+	// Streams says that a later aggregate restores the order, so a join need not hold a right side that is far larger
+	// than its left.
+	Streams bool `json:"streams,omitempty"`
 }
 
 // Made is a column that a step makes, and those that it comes from.
@@ -79,7 +82,7 @@ func (e *explainer) addNode(n *plan.Node) {
 		}
 		return
 	}
-	e.NeedsOrder = e.NeedsOrder || !n.AnyOrder
+	e.NeedsOrder, e.Streams = e.NeedsOrder || !n.AnyOrder, e.Streams || n.Unordered()
 	for i, input := range n.Inputs {
 		for _, column := range input.Read() {
 			e.addSources(&e.Reads, input.Node, column)

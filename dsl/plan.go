@@ -172,7 +172,7 @@ func (p *Plan) publish(s *step) {
 		return counted(s.guard(rows), &s.report.RowsOut, observe)
 	})
 	if p.env.Observe != nil {
-		s.table.Node.Reading(engine.Positions(len(s.node.Header))...)
+		s.table.Node.Reading(engine.Positions(len(s.node.Header))...).AnyOrder = false
 	}
 	s.table.Node.Name = cmp.Or(s.report.Subtable, subtable.Main)
 	p.nodes.Add(s.number, s.table.Node)

@@ -66,7 +66,7 @@ func planSummary(c *spec.Context, in engine.Header, by []spec.Column, values ...
 // summarize returns the node with one row for each group.
 func summarize(in *plan.Node, sums *summary.Plan) *plan.Node {
 	out := in.Apply(sums.Header, sums.Apply).ByGroup(sums.Keys...)
-	out.AnyOrder = true
+	out.AnyOrder, out.Reorders = true, true
 	// A result's formula sees the keys and then the calls. These are the columns of the input behind each.
 	var behind [][]int
 	for i, key := range sums.Keys {
@@ -77,6 +77,7 @@ func summarize(in *plan.Node, sums *summary.Plan) *plan.Node {
 		out.Reading(call.Columns()...)
 		behind = append(behind, call.Columns())
 		out.AnyOrder = out.AnyOrder && slices.Contains([]string{"sum", "count", "avg", "median", "count_distinct"}, call.Function)
+		out.Reorders = out.Reorders && call.Function != "list"
 	}
 	for i, result := range sums.Results {
 		var from []int

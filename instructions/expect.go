@@ -65,7 +65,8 @@ func (o *expectOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	case o.Action == spec.BreakAction:
 		return out
 	}
-	return out.RowByRow()
+	out.RowByRow().AnyOrder = false // its report shows the first rows that fail
+	return out
 }
 
 // markRepeats adds a column that says where a row's key was first seen, and is empty if that was here.

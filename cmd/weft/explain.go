@@ -138,6 +138,9 @@ func (a *app) printExplanation(step dsl.Explanation) {
 	}
 	line("pruned", step.Pruned...)
 	line("holds", step.Holds...)
+	if step.Streams {
+		line("streams", "a far larger right side instead, since an aggregate follows")
+	}
 	if step.NeedsOrder {
 		line("needs", "the order of its input")
 	}

@@ -13,6 +13,9 @@ type Batch struct {
 	Columns []Column
 	// Arena holds the batch, and is the place for whatever a step works out from it.
 	Arena *Arena
+	// Positions is nil unless the table comes out of order, which a plan allows only ahead of a step that can put it
+	// right. The rows belong in the order of these numbers, none of which is 0.
+	Positions []uint64
 
 	anchor Column // has no cells, and follows each row back to its file and line
 	worker *worker
@@ -151,6 +154,9 @@ func (b *Batch) Take(rows []int32) *Batch {
 		taken.Columns[i] = take(column)
 	}
 	taken.anchor = take(b.anchor)
+	if b.Positions != nil {
+		taken.Positions = Gather(b.Arena, b.Positions, rows)
+	}
 	return &taken
 }
 

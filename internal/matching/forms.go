@@ -14,7 +14,7 @@ func (m *Matcher) read(b *engine.Batch, header engine.Header, columns []int, isL
 		k.Forms = engine.Make[string](b.Arena, b.Len)
 		return k, nil
 	}
-	parts := engine.NewBatch(b.Arena, b.Len)
+	parts := engine.MakeDirty[[]string](b.Arena, len(columns))
 	for part, column := range columns {
 		r := keyReader{
 			Matcher: m, b: b, keys: &k, column: column, name: header[column].Name,
@@ -23,12 +23,13 @@ func (m *Matcher) read(b *engine.Batch, header engine.Header, columns []int, isL
 		if err := r.read(); err != nil {
 			return k, err
 		}
-		if r.forms != nil {
-			r.cells, k.Respelled = r.forms, true
+		if parts[part] = r.cells; r.forms != nil {
+			parts[part], k.Respelled = r.forms, true
 		}
-		parts.Add(b.Decoded(r.cells, 1)...)
 	}
-	k.Forms = parts.Encoded(engine.Positions(len(columns))...)
+	if k.Forms = parts[0]; len(parts) > 1 {
+		k.Forms = engine.Segments(parts).Joined(b.Arena, b.Len, true)
+	}
 	return k, nil
 }
 
@@ -45,39 +46,43 @@ type keyReader struct {
 	dates   dateReader
 }
 
+// read hashes all cells as they are, and then mends those that are not plain.
 func (r *keyReader) read() error {
-	hashes, rule := r.keys.Hashes[:len(r.cells)], r.rule
+	before, hashes := r.keys.Hashes, engine.MakeDirty[uint64](r.b.Arena, len(r.cells))
+	ascii, auto, exact := hashTexts(hashes, before, r.cells), r.rule == Auto, r.rule == Exact
 	for row, text := range r.cells {
-		hash, plain := hashText(text)
 		switch {
 		case text == "" || text[0] == '"':
-			plain = false
-		case rule == Exact:
-			plain = plain || !r.composes
+		case exact:
+			if ascii || !r.composes {
+				continue
+			}
 		case scalar.IsLetter(text[0]):
-			plain = plain && rule == Auto && text[len(text)-1] > ' ' &&
-				(!scalar.MayNameMonth(text) || !namesDate(text))
+			if auto && text[len(text)-1] > ' ' && (ascii || isASCII(text)) && (!scalar.MayNameMonth(text) || !namesDate(text)) {
+				continue
+			}
 		case r.dates.sawPlainDay && scalar.HasDayShape(text):
+			continue
 		case text[0] != '0' && len(text) != len("20260105") && scalar.AllDigits(text):
 			if text[len(text)-1] == '0' {
-				hash, _ = hashText(strings.TrimRight(text, "0"))
+				hashTexts(hashes[row:], before[row:], []string{strings.TrimRight(text, "0")})
 			}
-		default:
-			plain = false
+			continue
 		}
-		if !plain {
-			var err error
-			if hash, err = r.respell(row, text); err != nil {
-				return r.b.CellError(row, r.column, r.name, err)
-			}
+		hashed, err := r.respell(row, text)
+		if err != nil {
+			return r.b.CellError(row, r.column, r.name, err)
 		}
-		hashes[row] = Combine(hashes[row], hash)
+		hashTexts(hashes[row:], before[row:], []string{hashed})
 	}
+	r.keys.Hashes = hashes
 	return nil
 }
 
-// respell is the general case, of which the loop in read spares most cells.
-func (r *keyReader) respell(row int, cell string) (hash uint64, err error) {
+func isASCII(text string) bool { return hashTexts([]uint64{0}, []uint64{0}, []string{text}) }
+
+// respell is the general case, of which the loop in read spares most cells. It returns the text to hash.
+func (r *keyReader) respell(row int, cell string) (hashed string, err error) {
 	text := r.builder.Decode(cell)
 	form, hashed, err := r.formOf(row, text)
 	if form == "" {
@@ -93,8 +98,7 @@ func (r *keyReader) respell(row int, cell string) (hash uint64, err error) {
 		}
 		r.forms[row] = r.builder.Encode(form)
 	}
-	hash, _ = hashText(hashed)
-	return hash, err
+	return hashed, err
 }
 
 // formOf returns a cell's form, and the text that it shares with its near misses.

@@ -13,23 +13,31 @@ var seedA, seedB = rand.Uint64() | 1, rand.Uint64() | 1
 
 const highBits = 0x8080808080808080
 
-// hashText hashes text without regard to the case of ASCII letters, and reports whether it is all ASCII. Both fall
-// out of loading each word once, which is why no library's hash is used.
-func hashText(text string) (hash uint64, ascii bool) {
-	word := func(at int) uint64 { return binary.LittleEndian.Uint64([]byte(text[at : at+8])) }
-	hash = seedB ^ uint64(len(text))
-	if len(text) <= 8 {
-		a := mem.Head(text)
-		return mix(lower(a)^seedA, hash), a&highBits == 0
+// hashTexts sets each hash to that of a text, combined with the hash before it, without regard to the case of ASCII
+// letters. It reports whether the texts are all ASCII. Both fall out of loading each word once, which is why no
+// library's hash is used.
+func hashTexts(hashes, before []uint64, texts []string) (ascii bool) {
+	hashes, before = hashes[:len(texts)], before[:len(texts)]
+	var all uint64
+	for i, text := range texts {
+		hash := seedB ^ uint64(len(text))
+		var first uint64
+		if len(text) <= 8 {
+			first = mem.Head(text)
+		} else {
+			for at := 8; at < len(text)-8; at += 8 {
+				word := wordAt(text, at)
+				hash, all = mix(lower(word)^seedA, hash), all|word
+			}
+			last := wordAt(text, len(text)-8)
+			first, hash, all = wordAt(text, 0), hash^lower(last), all|last
+		}
+		hashes[i], all = Combine(before[i], mix(lower(first)^seedA, hash)), all|first
 	}
-	a, last := word(0), word(len(text)-8)
-	all := a | last
-	for at := 8; at < len(text)-8; at += 8 {
-		b := word(at)
-		hash, all = mix(lower(b)^seedA, hash), all|b
-	}
-	return mix(lower(a)^seedA, lower(last)^hash), all&highBits == 0
+	return all&highBits == 0
 }
+
+func wordAt(text string, at int) uint64 { return binary.LittleEndian.Uint64([]byte(text[at : at+8])) }
 
 // lower sets the bit that tells a from A in each byte that is ASCII.
 func lower(word uint64) uint64 { return word | (^word&highBits)>>2 }

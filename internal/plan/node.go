@@ -25,7 +25,12 @@ type Node struct {
 	Keys    []int
 	// AnyOrder says that another order of the input would change nothing but the order of the result.
 	AnyOrder bool
-	Holds    Holding
+	// Reorders says that the node takes its input in any order and gives the same result, if the rows come with
+	// their [engine.Batch.Positions].
+	Reorders bool
+	// Streams says that the node could hold less if it were free to give its rows that way.
+	Streams bool
+	Holds   Holding
 
 	// Name is that of the stream or table that the node stands for, if any.
 	Name string
@@ -33,6 +38,7 @@ type Node struct {
 	Step int
 
 	stacks  bool           // it has the rows of all its inputs
+	expands bool           // a row may become several
 	origins map[int]Origin // only those that differ from the default of [Node.Origin]
 	make    func(inputs []engine.Rows) engine.Rows
 	open    func(*engine.Run, []engine.Rows) (engine.Rows, error)

@@ -18,15 +18,17 @@ type Plan struct {
 	// Nodes has every node after its inputs.
 	Nodes []*Node
 
-	tables []*Node // those that were given to Add
+	tables  []*Node // those that were given to Add
+	waiting []*spill.Buffer
 }
 
 // state is what a plan keeps about a node.
 type state struct {
-	added   bool
+	plan    *Plan   // nil until it is added
 	readers int     // those that have not run yet
 	kept    bool    // further readers may come
 	used    big.Int // a bit for each column that is used
+	ordered bool    // a reader needs its rows in order
 
 	rows    engine.Rows // once built
 	started bool
@@ -41,19 +43,23 @@ func (p *Plan) Add(step int, table *Node) {
 }
 
 func (p *Plan) add(step int, n *Node) {
-	if n.added {
+	if n.plan != nil {
 		return
 	}
 	for _, input := range n.Inputs {
 		p.add(step, input.Node)
 		input.Node.readers++
 	}
-	n.added, n.Step = true, step
+	n.plan, n.Step = p, step
 	p.Nodes = append(p.Nodes, n)
 }
 
 // Shared reports whether several nodes read this one, so that it is held unless it can be read again.
 func (n *Node) Shared() bool { return n.readers > 1 || n.kept }
+
+// Waiting returns the plan's stack of buffers whose owners are waiting for rows. A node that starts meanwhile may
+// spill them, and must load them again before it passes on a row.
+func (n *Node) Waiting() *[]*spill.Buffer { return &n.plan.waiting }
 
 // Open runs a node from [Later] as far as it takes to know its columns. Nodes that are added afterwards may read
 // only this one and the kept ones.

@@ -11,16 +11,22 @@ import (
 // unpack them, and a join does not hold them.
 //
 // A column that is worked out is worked out even if it is not used, so that pruning never hides a bad cell.
+//
+// Prune also works out where the order of rows is used, for [Node.Unordered].
 func (p *Plan) Prune(whole ...*Node) {
 	for _, n := range p.Nodes {
 		n.used.SetInt64(0)
+		n.ordered = n.Shared() || n.readers == 0
 	}
 	for _, n := range whole {
 		n.use(engine.Positions(len(n.Header))...)
+		n.ordered = true
 	}
 	for _, n := range slices.Backward(p.Nodes) {
+		keepsPositions := n.RowWise && n.AnyOrder && len(n.Inputs) == 1 && !n.expands
 		for _, input := range n.Inputs {
 			input.Node.use(input.Read()...)
+			input.Node.ordered = input.Node.ordered || !n.Reorders && (n.ordered || !keepsPositions)
 		}
 		for _, column := range n.Used() {
 			for _, from := range n.copies(column) {
@@ -29,6 +35,9 @@ func (p *Plan) Prune(whole ...*Node) {
 		}
 	}
 }
+
+// Unordered reports whether the node [Node.Streams], and its rows go only to one that [Node.Reorders] them.
+func (n *Node) Unordered() bool { return n.Streams && !n.ordered }
 
 func (n *Node) use(columns ...int) {
 	for _, column := range columns {

@@ -33,7 +33,9 @@ func (n *Node) MapInOrder(header engine.Header, change func(*engine.Batch) error
 
 // Expand is [Node.Map] for a change that multiplies rows. See [engine.Rows.Expand].
 func (n *Node) Expand(header engine.Header, next func(*engine.Batch) (engine.Pieces, error)) *Node {
-	return n.Apply(header, func(in engine.Rows) engine.Rows { return in.Expand(header, next) }).Holding(Nothing)
+	out := n.Apply(header, func(in engine.Rows) engine.Rows { return in.Expand(header, next) })
+	out.expands = true
+	return out.Holding(Nothing)
 }
 
 // Pick returns a node of these columns.

@@ -262,7 +262,3 @@ func (p *plan) bindIndicator(c *spec.Context) {
 	}
 	p.header = append(p.header, engine.Field{Name: p.Indicator, Type: engine.TextType})
 }
-
-func without(s engine.Rows, column int) engine.Rows {
-	return s.Pick(slices.Delete(engine.Positions(len(s.Header)), column, column+1))
-}

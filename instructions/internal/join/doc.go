@@ -14,7 +14,11 @@
 //  5. Finish (result.go). A right or outer join adds the right rows that have no mark.
 //
 // If the right side does not fit in memory, both sides are partitioned by hash, steps 3 to 5 run on one pair of parts
-// at a time, and the results are sorted back into the left's order (spill.go).
+// at a time, and the results are sorted back into the left's order (spill.go). If it is a chain's right sides
+// together that do not fit, the chain runs in stages (stage.go).
+//
+// Where the plan lets the result come out of order, step 1 also indexes the left side, and step 2 joins most right rows
+// at once instead of holding them (stream.go).
 //
 // Around that, guards.go enforces relation and max_rows, tally.go counts for the report, and prorata.go splits the
 // metrics of repeated rows.
@@ -22,7 +26,8 @@
 // # Invariants
 //
 //   - Rows come in left order, each with its matches in right order, and unmatched right rows come last. That never
-//     depends on the strategy, the memory budget or the number of cores.
+//     depends on the strategy, the memory budget or the number of cores. A result that is out of order has positions
+//     that say the same.
 //   - Equal keys and their near misses have one hash, and so meet in one part of a spill.
 //   - The index does not change during the probe, except for the marks, which are atomic.
 //   - A join that could multiply rows past max_rows is counted before any row of it is made.

@@ -31,6 +31,7 @@ const (
 	emptyKey   = 1 << 33 // it matches nothing
 	matched    = 1 << 34
 	removed    = 1 << 35 // by distinct_join
+	repeated   = removed // in a [rightStream]'s left side: the row has several partners
 	countShift = 36
 	maxCount   = 1<<(64-countShift) - 1
 )
@@ -47,9 +48,9 @@ func (e *entry) link() uint64          { return e.word(hashWord) }
 // count is the number of rows in the chain from e on.
 func (e *entry) count() int { return int(e.word(stateWord) >> countShift) }
 
-// markMatched reports whether this call was the first.
-func (e *entry) markMatched() bool {
-	return !e.is(matched) && atomic.OrUint64(e.record().Word(stateWord), matched)&matched == 0
+// mark sets a flag, and reports whether this call was the first to.
+func (e *entry) mark(flag uint64) bool {
+	return !e.is(flag) && atomic.OrUint64(e.record().Word(stateWord), flag)&flag == 0
 }
 
 func (e *entry) setLink(link uint64) {

@@ -19,7 +19,7 @@ func (x *execution) brokenRelation(finding string) error {
 }
 
 // checkUnique stops the run at the first key that a side repeats.
-func (x *execution) checkUnique(s *rightSide, name string) error {
+func (x *execution) checkUnique(s *heldSide, name string) error {
 	if s.index.longest <= 1 {
 		return nil
 	}
@@ -60,15 +60,13 @@ func (l *leftKeys) add(m *matches) error {
 }
 
 func (l *leftKeys) check() error {
-	if err := l.buffer.Seal(); err != nil {
-		return err
-	}
+	l.buffer.Seal()
 	return l.x.eachPart([]*spill.Buffer{l.buffer}, 0, func(part []*spill.Buffer) error {
 		index, err := newIndex(l.x.run, part[0], false)
 		if err != nil {
 			return err
 		}
-		return l.x.checkUnique(&rightSide{buffer: part[0], index: index}, "the left side")
+		return l.x.checkUnique(&heldSide{buffer: part[0], index: index}, "the left side")
 	})
 }
 
@@ -79,7 +77,7 @@ const (
 )
 
 // mayExceedMaxRows reports whether the result could pass max_rows. If so, it is counted before a row of it is made.
-func (x *execution) mayExceedMaxRows(right *rightSide) bool {
+func (x *execution) mayExceedMaxRows(right *heldSide) bool {
 	most := right.index.longest
 	if right.intervals != nil && x.left.stop == absent {
 		most = right.intervals.deepest
@@ -94,7 +92,7 @@ type resultSize struct {
 	leftRows int64
 }
 
-func (x *execution) checkSize(left engine.Rows, right *rightSide, size *resultSize) error {
+func (x *execution) checkSize(left engine.Rows, right *heldSide, size *resultSize) error {
 	var leftRows atomic.Int64
 	err := x.eachCount(left, right, func(m *matches, counts []int) {
 		sum := 0
@@ -130,7 +128,7 @@ func tooManyRows(rows, limit int64, worst string) error {
 }
 
 // eachCount gives the number of result rows that each left row would become.
-func (x *execution) eachCount(left engine.Rows, right *rightSide, visit func(*matches, []int)) error {
+func (x *execution) eachCount(left engine.Rows, right *heldSide, visit func(*matches, []int)) error {
 	return left.Each(x.run, func(b *engine.Batch) error {
 		m, err := x.match(b, right)
 		if err != nil {
@@ -159,7 +157,7 @@ func (x *execution) eachCount(left engine.Rows, right *rightSide, visit func(*ma
 }
 
 // worstKey describes the key that gives the most rows.
-func (x *execution) worstKey(left engine.Rows, right *rightSide) (string, error) {
+func (x *execution) worstKey(left engine.Rows, right *heldSide) (string, error) {
 	type load struct{ leftRows, rows int64 }
 	var mu sync.Mutex
 	loads := map[*entry]load{}

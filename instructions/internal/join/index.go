@@ -3,6 +3,7 @@ package join
 import (
 	"math/bits"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
@@ -15,8 +16,6 @@ const (
 	regionBits    = 6
 	// window is how many keys go through a stage of the probe together. Each has one bit in a mask.
 	window = 32
-	// slotsPrefetched is how many slots are fetched from a key's home slot on. Most probes end within them.
-	slotsPrefetched = 3
 )
 
 // index is an open-addressing hash table over a buffer, with one slot per distinct key. A slot holds the Ref of the
@@ -24,8 +23,7 @@ const (
 //
 // It works on many keys at a time, in stages, so that the cache misses of a stage overlap.
 type index struct {
-	buffer *spill.Buffer
-	slots  []uint64
+	buffer *spill.Buffer // its Table has the slots
 	// longest is the greatest number of rows under one key.
 	longest int
 	// widest is the size of the largest row.
@@ -36,14 +34,14 @@ type index struct {
 }
 
 // slotsFor gives a small table three slots per row, to avoid collisions, and a large one two, to save memory.
-func slotsFor(rows int) int { return 2*rows + min(rows, 1<<18) + 1 }
+func slotsFor(rows int) int { return 2*rows + min(rows, 1<<18) + 2 }
 
 // home returns the slot at which the search for a hash starts. The hash's top bits choose a region of the table, so
 // that each core builds a part of its own. The low bits choose the slot within it, which keeps the rest of the tag
 // useful for telling neighbours apart.
 func (x *index) home(hash uint64) int {
 	const region = (1<<regionBits - 1) << (64 - regionBits)
-	slot, _ := bits.Mul64(hash&region|hash<<(64-spill.RefBits)>>regionBits, uint64(len(x.slots)))
+	slot, _ := bits.Mul64(hash&region|hash<<(64-spill.RefBits)>>regionBits, uint64(len(x.buffer.Table)-1))
 	return int(slot)
 }
 
@@ -63,10 +61,10 @@ func (x *index) next(e *entry) *entry {
 // seek returns the first slot from at on that is free or might hold the hash.
 func (x *index) seek(at int, hash uint64) (int, uint64) {
 	for ; ; at++ {
-		if at == len(x.slots) {
+		if at == len(x.buffer.Table) {
 			at = 0
 		}
-		if slot := atomic.LoadUint64(&x.slots[at]); slot == 0 || (slot^hash)&^linkMask == 0 {
+		if slot := atomic.LoadUint64(&x.buffer.Table[at]); mismatch(slot, hash) == 0 {
 			return at, slot
 		}
 	}
@@ -80,20 +78,27 @@ func windowOf[T any](values []T, first int) []T {
 // eachWindow calls visit for each window of hashes, with its candidates. Meanwhile it prefetches the rows of the next
 // window, and the slots of the one after that.
 func (x *index) eachWindow(a *engine.Arena, hashes []uint64, visit func(first int, hits []int32, found []*entry)) {
-	homes, both := engine.MakeDirty[*uint64](a, window), engine.MakeDirty[candidates](a, 2)
+	homes, both := x.homes(a, hashes), engine.MakeDirty[candidates](a, 2)
 	current, next := &both[0], &both[1]
 	for first := -2 * window; first < len(hashes); first += window {
-		ahead := windowOf(hashes, first+2*window)
-		for i, hash := range ahead {
-			homes[i] = &x.slots[x.home(hash)]
-		}
-		mem.Prefetch(homes[:len(ahead)], 8*slotsPrefetched)
-		x.gather(next, windowOf(hashes, first+window))
+		mem.Prefetch(windowOf(homes, first+2*window), int(unsafe.Sizeof(home{})))
+		x.gather(next, windowOf(hashes, first+window), windowOf(homes, first+window))
 		if first >= 0 {
 			visit(first, current.hits[:current.n], current.found[:current.n])
 		}
 		current, next = next, current
 	}
+}
+
+// home is the first slots of a search. Most end within them.
+type home [2]uint64
+
+func (x *index) homes(a *engine.Arena, hashes []uint64) []*home {
+	homes := engine.MakeDirty[*home](a, len(hashes))
+	for i, hash := range hashes {
+		homes[i] = (*home)(x.buffer.Table[x.home(hash):])
+	}
+	return homes
 }
 
 // candidates are the hashes of a window whose tag matched a slot, each with the slot's row. Keys are not compared yet.
@@ -103,35 +108,36 @@ type candidates struct {
 	n     int
 }
 
-// gather finds the candidates of a window. The processor cannot predict whether a probe hits, so the outcomes are
-// collected as bits and not branched on.
-func (x *index) gather(c *candidates, hashes []uint64) {
+// gather finds the candidates of a window. The processor cannot predict whether a probe hits, nor in which of its
+// first slots, so neither is branched on.
+func (x *index) gather(c *candidates, hashes []uint64, homes []*home) {
 	var slots [window]uint64
-	var pending, hits uint64 // a bit per hash
-	for i, hash := range hashes {
-		slots[i] = atomic.LoadUint64(&x.slots[x.home(hash)])
-		pending |= collides(slots[i], hash) << i
-		hits |= isSet(slots[i]) << i
+	n := uint64(0)
+	for i, home := range homes[:len(hashes)] {
+		hash := hashes[i]
+		slot := atomic.LoadUint64(&home[isSet(mismatch(atomic.LoadUint64(&home[0]), hash))])
+		if mismatch(slot, hash) != 0 {
+			_, slot = x.seek(x.home(hash)+len(home), hash)
+		}
+		c.hits[n%window], slots[n%window] = int32(i), slot
+		n += isSet(slot)
 	}
-	for ; pending != 0; pending &= pending - 1 {
-		i := bits.TrailingZeros64(pending)
-		_, slots[i] = x.seek(x.home(hashes[i])+1, hashes[i])
-		hits &^= (1 - isSet(slots[i])) << i
+	for i, slot := range slots[:n] {
+		c.found[i] = x.entry(slot)
 	}
-	n := 0
-	for ; hits != 0; hits &= hits - 1 {
-		i := bits.TrailingZeros64(hits)
-		c.hits[n], c.found[n] = int32(i), x.entry(slots[i])
-		n++
-	}
-	c.n = n
+	c.n = int(n)
 	x.prefetch(c.found[:n])
 }
 
-// collides is 1 if a slot is taken by another hash, and else 0.
-func collides(slot, hash uint64) uint64 { return isSet(slot) & isSet((slot^hash)&^linkMask) }
+// mismatch is 0 if a slot is free, or has the tag of a hash.
+func mismatch(slot, hash uint64) uint64 { return (slot & linkMask) * ((slot ^ hash) >> spill.RefBits) }
 
-func isSet(word uint64) uint64 { return (word | -word) >> 63 }
+func isSet(word uint64) (one uint64) {
+	if word != 0 {
+		one = 1
+	}
+	return one
+}
 
 // lookup is what the index has for the keys of a batch.
 type lookup struct {
@@ -147,18 +153,19 @@ func (x *index) find(a *engine.Arena, k *matching.Keys) lookup {
 	n := len(k.Hashes)
 	l := lookup{heads: engine.Make[*entry](a, n), hits: newPairs(a, n)}
 	x.eachWindow(a, k.Hashes, func(first int, rows []int32, found []*entry) {
+		heads, forms, hits := l.heads[first:], k.Forms[first:], l.hits
 		for i, head := range found {
-			row := first + int(rows[i])
-			if head.form() != k.Forms[row] {
-				head = x.locate(k.Hashes[row], k.Forms[row])
+			row := int(rows[i])
+			if head.form() != forms[row] {
+				if head = x.locate(k.Hashes[first+row], forms[row]); head == nil {
+					l.near = append(l.near, int32(first+row))
+					continue
+				}
 			}
-			if head == nil {
-				l.near = append(l.near, int32(row))
-				continue
-			}
-			l.heads[row] = head
-			l.hits.add(row, head)
+			heads[row] = head
+			hits.add(first+row, head)
 		}
+		l.hits = hits
 	})
 	return l
 }

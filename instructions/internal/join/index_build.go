@@ -16,12 +16,17 @@ const (
 	rowsPerShard = 20_000
 	// rowsPerRound is about how many rows are still in the cores' shared cache after they have been listed.
 	rowsPerRound = 1 << 16
+	// rowsPerTask is enough work to be worth waking a core for, and rowsPerInsert stays in a core's own cache.
+	rowsPerTask   = 1 << 13
+	rowsPerInsert = 1 << 10
 )
 
-// newIndex indexes a buffer in rounds of some pages. The cores list the rows of a page each, and then insert those of a
-// shard of the keys each. Rows go in last to first, so that putting each at the head of its chain leaves them in order.
+// newIndex indexes a buffer in rounds of some pages. The cores deal the rows of a page each out to shards of the keys,
+// and then insert a shard each. Rows go in last to first, so that putting each at the head of its chain leaves them
+// in order.
 func newIndex(run *engine.Run, buffer *spill.Buffer, keepFirst bool) (*index, error) {
-	x := &index{buffer: buffer, slots: mem.MakeLarge[uint64](slotsFor(buffer.Len()))}
+	x := &index{buffer: buffer}
+	buffer.Table = mem.MakeLarge[uint64](slotsFor(buffer.Len()))
 	shards := min(run.Workers, 1<<regionBits, buffer.Len()/rowsPerShard+1)
 	var mu sync.Mutex
 	inParallel := func(n int, do func(b *builder, piece int) error) error {
@@ -34,24 +39,26 @@ func newIndex(run *engine.Run, buffer *spill.Buffer, keepFirst bool) (*index, er
 			return err
 		})
 	}
-	var lists [][]chainHead // of the round's pages, last to first
+	var dealt []dealtPage // the round's pages, last to first
 	for end := buffer.Pages(); end > 0; {
 		pages := 0
-		for rows := 0; pages < end && rows < rowsPerRound; pages++ {
+		for rows := 0; pages < end && rows < max(rowsPerRound, shards*rowsPerTask); pages++ {
 			rows += buffer.PageLen(end - 1 - pages)
 		}
-		lists = append(lists, make([][]chainHead, max(pages-len(lists), 0))...)
-		err := inParallel(pages, func(b *builder, i int) (err error) {
-			lists[i], err = b.list(lists[i][:0], end-1-i)
-			return err
-		})
+		dealt = append(dealt, make([]dealtPage, max(pages-len(dealt), 0))...)
+		err := inParallel(pages, func(b *builder, i int) error { return b.deal(&dealt[i], end-1-i, shards) })
 		if err != nil {
 			return nil, err
 		}
 		err = inParallel(shards, func(b *builder, shard int) error {
-			for _, list := range lists[:pages] {
-				b.arena.Reset()
-				b.insertShard(list, uint64(shard), uint64(shards))
+			hashes, refs := engine.MakeDirty[uint64](b.arena, rowsPerTask)[:0], engine.MakeDirty[spill.Ref](b.arena, rowsPerTask)[:0]
+			for i, page := range dealt[:pages] {
+				lo, hi := page.starts[shard], page.starts[shard+1]
+				hashes, refs = append(hashes, page.hashes[lo:hi]...), append(refs, page.refs[lo:hi]...)
+				if len(refs) >= rowsPerInsert || i == pages-1 {
+					b.insertAll(hashes, refs)
+					hashes, refs = hashes[:0], refs[:0]
+				}
 			}
 			return nil
 		})
@@ -76,51 +83,59 @@ type builder struct {
 	removed         int64
 }
 
-// chainHead is the first row of a chain that is still to be inserted.
-type chainHead struct {
-	hash uint64
-	ref  spill.Ref
+// dealtPage has the first rows of a page's chains, by shard. Those of a shard lie between two starts, last to first.
+type dealtPage struct {
+	hashes []uint64
+	refs   []spill.Ref
+	starts [1<<regionBits + 1]int
 }
 
-// list appends a page's rows, last to first. Neighbours with one key are chained at once, while they are in this
-// core's cache. Rows that match nothing are left out.
-func (b *builder) list(list []chainHead, page int) ([]chainHead, error) {
+// deal sorts a page's rows into shards, each of which has some regions of the table. Neighbours with one key are
+// chained at once, while they are in this core's cache. Rows that match nothing are left out.
+func (b *builder) deal(d *dealtPage, page, shards int) error {
 	records, err := b.buffer.Page(b.arena, page)
-	list = slices.Grow(list, len(records))
-	var later *entry
+	hashes, refs := engine.MakeDirty[uint64](b.arena, len(records))[:0], engine.MakeDirty[spill.Ref](b.arena, len(records))[:0]
+	shardOf := func(hash uint64) int { return int(hash>>(64-regionBits)) * shards >> regionBits }
+	clear(d.starts[:])
 	for _, record := range slices.Backward(records) {
 		e := (*entry)(record)
 		if e.is(emptyKey) {
 			continue
 		}
-		own := chainHead{e.word(hashWord), b.buffer.Ref(page, record)}
-		if last := len(list) - 1; last >= 0 && list[last].hash == own.hash && e.form() == later.form() {
-			b.chain(e, list[last].ref)
-			list = list[:last]
+		hash, ref := e.word(hashWord), b.buffer.Ref(page, record)
+		if last := len(refs) - 1; last >= 0 && hashes[last] == hash && e.form() == b.row(refs[last]).form() {
+			b.chain(e, refs[last])
+			refs[last] = ref
+		} else {
+			hashes, refs = append(hashes, hash), append(refs, ref)
+			d.starts[shardOf(hash)]++
 		}
-		list, later = append(list, own), e
 		b.longest, b.widest = max(b.longest, 1), max(b.widest, len(record.Line()))
 	}
-	return list, err
+	for shard := range shards {
+		d.starts[shard+1] += d.starts[shard]
+	}
+	d.hashes, d.refs = append(d.hashes[:0], hashes...), append(d.refs[:0], refs...)
+	for i, hash := range slices.Backward(hashes) {
+		at := &d.starts[shardOf(hash)]
+		*at--
+		d.hashes[*at], d.refs[*at] = hash, refs[i]
+	}
+	return err
 }
 
-// insertShard inserts the chains that belong in a shard's regions of the table. Shards meet only at the free slots
-// near a border, and a slot's tag keeps them from looking at each other's rows.
-func (b *builder) insertShard(list []chainHead, shard, shards uint64) {
-	hashes, refs, n := engine.MakeDirty[uint64](b.arena, len(list)), engine.MakeDirty[spill.Ref](b.arena, len(list)), 0
-	for _, row := range list {
-		hashes[n], refs[n] = row.hash, row.ref
-		owner := row.hash >> (64 - regionBits) * shards >> regionBits
-		n += int(1 - isSet(owner^shard))
-	}
-	successors := engine.MakeDirty[spill.Ref](b.arena, n)
+// insertAll inserts chains of one shard. Shards meet only at the free slots near a border, and a slot's tag keeps them
+// from looking at each other's rows.
+func (b *builder) insertAll(hashes []uint64, refs []spill.Ref) {
+	defer b.arena.Mark()()
+	successors := engine.MakeDirty[spill.Ref](b.arena, len(refs))
 	var repeats [window]*entry
-	b.eachWindow(b.arena, hashes[:n], func(first int, hits []int32, _ []*entry) {
+	b.eachWindow(b.arena, hashes, func(first int, hits []int32, _ []*entry) {
 		for i, hit := range hits {
 			repeats[i] = b.row(refs[first+int(hit)])
 		}
 		b.prefetch(repeats[:len(hits)])
-		for i, hash := range windowOf(hashes[:n], first) {
+		for i, hash := range windowOf(hashes, first) {
 			successors[first+i] = b.insert(hash, refs[first+i])
 		}
 	})
@@ -138,13 +153,13 @@ func (b *builder) insert(hash uint64, ref spill.Ref) (later spill.Ref) {
 	for at := b.home(hash); ; at++ {
 		var slot uint64
 		if at, slot = b.seek(at, hash); slot == 0 {
-			if atomic.CompareAndSwapUint64(&b.slots[at], 0, own) {
+			if atomic.CompareAndSwapUint64(&b.buffer.Table[at], 0, own) {
 				return 0
 			}
 			continue
 		}
 		if b.row(ref).form() == b.entry(slot).form() {
-			atomic.StoreUint64(&b.slots[at], own)
+			atomic.StoreUint64(&b.buffer.Table[at], own)
 			return spill.Ref(slot & linkMask)
 		}
 		b.hasCollision.Store(true)

@@ -33,8 +33,8 @@ func newIntervals(run *engine.Run, index *index, untilNext bool) (*intervals, er
 	}
 	var used atomic.Int64
 	var mu sync.Mutex
-	err := run.Parallel(len(index.slots)/slotsPerPiece+1, func(a *engine.Arena, piece int) error {
-		slots := index.slots[piece*slotsPerPiece : min((piece+1)*slotsPerPiece, len(index.slots))]
+	err := run.Parallel(len(index.buffer.Table)/slotsPerPiece+1, func(a *engine.Arena, piece int) error {
+		slots := index.buffer.Table[piece*slotsPerPiece : min((piece+1)*slotsPerPiece, len(index.buffer.Table))]
 		heads, refs := engine.MakeDirty[*entry](a, len(slots))[:0], engine.MakeDirty[uint64](a, len(slots))[:0]
 		for _, slot := range slots {
 			if slot != 0 {

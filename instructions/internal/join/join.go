@@ -68,6 +68,7 @@ type options struct {
 type kind string
 
 const (
+	innerJoin        kind = "inner"
 	leftJoin         kind = "left"
 	rightJoin        kind = "right"
 	outerJoin        kind = "outer"

@@ -46,6 +46,7 @@ type semiJoinFilter struct {
 	strategy strategy
 	filter   *keyFilter
 	ranges   []columnRanges
+	stream   *rightStream // nil unless the left's rows are kept too
 	// needsRight is set by a date such as 01/05/2026, whose key is not known before the right side is.
 	needsRight atomic.Bool
 }
@@ -72,6 +73,9 @@ func (f *semiJoinFilter) add(b *engine.Batch) error {
 		} else {
 			r.markByBlock(keys, known)
 		}
+	}
+	if f.stream != nil {
+		return f.x.addEntries(f.stream.left.buffer, *b, k, &f.x.left, f.x.usedLeft, b.Positions)
 	}
 	return nil
 }

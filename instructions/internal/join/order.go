@@ -11,13 +11,13 @@ type rowOrder = uint64
 
 const orderDigits = 11
 
-// orderColumn returns cells that sort like the orders.
-func orderColumn(a *engine.Arena, orders []rowOrder) engine.Column {
+// orderCells returns cells that sort like the orders.
+func orderCells(a *engine.Arena, orders []rowOrder) []string {
 	cells, data := engine.MakeDirty[string](a, len(orders)), a.Bytes(orderDigits*len(orders))
 	for i, order := range orders {
 		cells[i] = orderCell(data[i*orderDigits:(i+1)*orderDigits], order)
 	}
-	return engine.PlainColumn(cells)
+	return cells
 }
 
 func orderCell(cell []byte, order rowOrder) string {
@@ -31,15 +31,9 @@ func orderCell(cell []byte, order rowOrder) string {
 func numbered(run *engine.Run, s engine.Rows) engine.Rows {
 	o := run.NewOrderer()
 	return s.Map(s.Header.With(engine.Field{Name: "order"}), func(b *engine.Batch) error {
-		b.Add(orderColumn(b.Arena, o.Orders(b)))
+		b.Add(engine.PlainColumn(orderCells(b.Arena, o.Orders(b))))
 		return nil
 	})
-}
-
-// backInOrder sorts rows by their last column, and drops that.
-func backInOrder(s engine.Rows) engine.Rows {
-	last := len(s.Header) - 1
-	return without(sortedBy(s, last), last)
 }
 
 func sortedBy(s engine.Rows, column int) engine.Rows {

@@ -5,8 +5,12 @@ import (
 	"github.com/weft/weft/internal/engine/spill"
 )
 
-// A piece of the result may grow to this many times the size of a batch.
-const pieceGrowth = 4
+const (
+	// A piece of the result may grow to this many times the size of a batch.
+	pieceGrowth = 4
+	// narrowRow is about the scratch memory that a join takes for a row anyway.
+	narrowRow = 256
+)
 
 // pairs are rows of the result: a left row each, and its partner or nil.
 type pairs struct {
@@ -34,6 +38,8 @@ type pieces struct {
 	row, sent int
 	// oneEach says that the pairs are the batch's rows as they are.
 	oneEach bool
+	// leftBytes is the size of an average left row, or 0 if the batch is not to be cut.
+	leftBytes int
 
 	// partners counts those of each row, if a key may have several.
 	partners []int32
@@ -44,15 +50,31 @@ type pieces struct {
 	refs    []spill.Ref
 }
 
-// pieces finds the first pairs at once, so that they lie in the memory of the batch. The memory that a piece takes is
-// reused for the next.
-func (m *matches) pieces() (*pieces, error) {
+// emit passes on the result of a left batch. It finds the first pairs at once, so that they lie in the memory of the
+// batch. The memory that a piece takes is reused for the next.
+func (m *matches) emit(visit engine.Visit) error {
 	a, n := m.b.Arena, m.b.Len
-	p := &pieces{matches: m, counts: m.x.tally.of(m.b), found: newPairs(a, pieceGrowth*n)}
+	p := &engine.MakeDirty[pieces](a, 1)[0]
+	*p = pieces{matches: m, counts: m.x.tally.of(m.b)}
+	if m.spans != nil || m.right.index.longest > 1 {
+		p.found = newPairs(a, pieceGrowth*n)
+	}
 	if m.spans == nil && m.right.index.longest > 1 && !m.x.How.onlyFilters() {
 		p.partners, p.open, p.reached = m.countPartners(), engine.MakeDirty[int32](a, n), engine.MakeDirty[*entry](a, n)
 	}
-	return p, p.findPairs()
+	if err := p.findPairs(); err != nil || n == 0 {
+		return err
+	}
+	// A batch that only gains a few cells stays whole, at no cost for each column that it has.
+	if !p.oneEach || p.row < n || m.right.index.widest > narrowRow {
+		p.leftBytes = m.b.RowBytes()
+		return m.b.Emit(p.next, visit)
+	}
+	out, _, err := p.next()
+	if err != nil {
+		return err
+	}
+	return visit(out)
 }
 
 func (p *pieces) next() (out *engine.Batch, more bool, err error) {
@@ -69,7 +91,10 @@ func (p *pieces) next() (out *engine.Batch, more bool, err error) {
 	}
 	var held []engine.Column
 	if len(x.held) > 0 {
-		held = p.right.broughtColumns(out.Arena, own.right, len(x.held))
+		held = p.right.rows(out.Arena, own.right, len(x.held)).Columns
+	}
+	if x.stream != nil {
+		addOrders(out.Positions, own.right)
 	}
 	x.assemble(out, held, own.right, bothSides)
 	if x.leftSplit.isSet() {
@@ -82,7 +107,7 @@ func (p *pieces) next() (out *engine.Batch, more bool, err error) {
 func (p *pieces) pieceEnd() int {
 	left, right := p.found.left, p.found.right
 	end, room := p.sent, pieceGrowth*p.x.run.BatchBytes
-	if (len(right)-end)*(p.leftBytes+p.right.index.widest) <= room {
+	if p.leftBytes == 0 || (len(right)-end)*(p.leftBytes+p.right.index.widest) <= room {
 		return len(right)
 	}
 	for ; end < len(right) && room > 0; end++ {
@@ -98,7 +123,7 @@ func (p *pieces) pieceEnd() int {
 }
 
 func (p *pieces) findPairs() error {
-	first, repeated, unmatched := p.row, p.counts.LeftRepeated, 0
+	first, repeatedBefore, unmatched := p.row, p.counts.LeftRepeated, 0
 	switch {
 	case p.spans != nil:
 		var err error
@@ -115,7 +140,7 @@ func (p *pieces) findPairs() error {
 	if p.x.How == antiJoin {
 		p.found = withoutPartners(p.found)
 	}
-	p.sent, p.oneEach = 0, first == 0 && repeated == p.counts.LeftRepeated && len(p.found.left) == p.b.Len
+	p.sent, p.oneEach = 0, first == 0 && repeatedBefore == p.counts.LeftRepeated && len(p.found.left) == p.b.Len
 	return err
 }
 
@@ -155,7 +180,7 @@ func (p *pieces) markPartners(partners []*entry) error {
 	for _, e := range partners {
 		switch {
 		case e == nil:
-		case e.markMatched():
+		case e.mark(matched):
 			p.counts.Right.Matched++
 			if p.x.How.onlyFilters() {
 				p.markFollowers(e)
@@ -170,7 +195,7 @@ func (p *pieces) markPartners(partners []*entry) error {
 // markFollowers marks the other rows of a key. A semi or anti join pairs only the first.
 func (p *pieces) markFollowers(head *entry) {
 	for e := p.right.index.next(head); e != nil; e = p.right.index.next(e) {
-		e.markMatched()
+		e.mark(matched)
 		p.counts.Right.Matched++
 	}
 }

@@ -63,7 +63,7 @@ func (p *plan) leftWidth() int {
 
 // node returns the join as a node, with what it reads and makes.
 func (p *plan) node(left, right *spec.Node) (n *spec.Node) {
-	n = queryplan.New(p.header, func(in []engine.Rows) engine.Rows { return p.rows(in[0], in[1], n.Used()) }, left, right)
+	n = queryplan.New(p.header, func(in []engine.Rows) engine.Rows { return p.rows(in[0], in[1], n) }, left, right)
 	n.Reading(p.left.columns()...).ReadingFrom(1, p.right.columns()...).Holding(queryplan.OtherInputs)
 	if p.where != nil {
 		n.ReadingFrom(1, p.where.Columns()...)
@@ -87,6 +87,8 @@ func (p *plan) node(left, right *spec.Node) (n *spec.Node) {
 	if p.rightSplit.isSet() {
 		n.Holding(queryplan.AllRows)
 	}
+	n.Streams = (p.How == innerJoin || p.How == leftJoin) && !p.DistinctJoin && len(p.Prorata) == 0 && p.MaxRows == nil &&
+		!p.Relation.rightIsUnique() && p.Strategy != holdAll
 	// Anything else looks across the left's rows, or adds rows that belong to none of them.
 	if !p.How.keepsUnmatchedRight() && !p.How.byInterval() && len(p.Prorata) == 0 && !p.checksLeftKeys && p.MaxRows == nil {
 		n.RowByRow()
@@ -108,21 +110,28 @@ func (p *plan) traceSplit(n *spec.Node, s split) {
 	}
 }
 
-// rows returns the result, of which only these columns need be filled.
-func (p *plan) rows(left, right engine.Rows, used []int) engine.Rows {
-	var held []int
-	for i := range p.brought {
+// rows returns the result of the join's node.
+func (p *plan) rows(left, right engine.Rows, n *spec.Node) engine.Rows {
+	used := n.Used()
+	var held, usedRight []int
+	for i, column := range p.brought {
 		if _, isUsed := slices.BinarySearch(used, p.leftWidth()+i); isUsed || len(p.Prorata) > 0 {
-			held = append(held, i)
+			held, usedRight = append(held, i), append(usedRight, column)
 		}
 	}
+	usedLeft := slices.DeleteFunc(used, func(column int) bool { return column >= p.leftWidth() })
+	if p.hasIndicator {
+		usedLeft = append(usedLeft, p.leftWidth())
+	}
+	anyOrder := n.Unordered()
 	header := p.header
 	if p.rightSplit.isSet() {
 		header = header.With(engine.Field{Name: "right row"})
 	}
 	joined := engine.Rows{Header: header, Each: func(run *engine.Run, visit engine.Visit) error {
 		x := &execution{
-			plan: p, run: run, header: header, held: held, tally: newTally(run),
+			plan: p, run: run, header: header, tally: newTally(run),
+			held: held, usedLeft: usedLeft, usedRight: usedRight, anyOrder: anyOrder, waiting: n.Waiting(),
 			matcher: matching.New(p.Match, p.ConvertKeys, p.zone, len(p.left.keys)),
 			bounds:  &interval.Reader{Zone: p.zone, IncludeStop: p.IncludeStop != nil && *p.IncludeStop},
 		}
@@ -144,7 +153,16 @@ type execution struct {
 	// header is the plan's, and then the right row's order if right columns are still to be split.
 	header engine.Header
 	// held are the positions in brought of the columns that are wanted. The others stay empty.
-	held    []int
+	held []int
+	// usedLeft and usedRight are the columns of each side that the result needs.
+	usedLeft, usedRight []int
+	// anyOrder says that the result may come out of order, and stream is set if it does.
+	anyOrder bool
+	stream   *rightStream
+	// inParts says that the result is made one part of the keys at a time.
+	inParts bool
+	waiting *[]*spill.Buffer
+
 	tally   *tally
 	matcher *matching.Matcher
 	bounds  *interval.Reader
@@ -154,7 +172,7 @@ func (x *execution) join(left, right engine.Rows, visit engine.Visit) error {
 	// A left side that is read more than once is held. Otherwise it streams.
 	held, free := spill.Repeatable(left)
 	defer free()
-	narrowed, err := x.narrow(held, right)
+	narrowed, err := x.narrow(held, right, visit)
 	if err != nil {
 		return err
 	}
@@ -164,7 +182,14 @@ func (x *execution) join(left, right engine.Rows, visit engine.Visit) error {
 	if x.RightPresorted {
 		narrowed.rows = x.checkSorted(narrowed.rows)
 	}
+	if x.stream != nil {
+		held, narrowed.rows = positioned(held, rightRowBits), positioned(narrowed.rows, 0)
+		left = held
+	}
 	buffer, err := x.holdRight(narrowed)
+	if x.stream != nil {
+		x.stream.left.buffer.Free()
+	}
 	if err != nil {
 		return err
 	}
@@ -173,9 +198,12 @@ func (x *execution) join(left, right engine.Rows, visit engine.Visit) error {
 	defer buffer.Free()
 	if buffer.Spilled() {
 		x.tally.total.Spilled = true
-		err = x.joinInParts(left, buffer, visit)
+		err = x.joinSpilled(left, held, buffer, visit)
 	} else {
 		err = x.joinInMemory(left, held, buffer, visit)
+	}
+	if err == nil && x.stream != nil {
+		err = x.stream.failure.Value()
 	}
 	if err == nil {
 		err = cmp.Or(x.bounds.Check(), x.checkFinalSize())
@@ -190,6 +218,10 @@ func (x *execution) joinInMemory(left, held engine.Rows, buffer *spill.Buffer, v
 	right, err := x.index(buffer)
 	if err != nil {
 		return err
+	}
+	if right.intervals == nil { // those point at their rows, which therefore cannot move
+		*x.waiting = append(*x.waiting, buffer)
+		defer func() { *x.waiting = (*x.waiting)[:len(*x.waiting)-1] }()
 	}
 	if x.mayExceedMaxRows(right) {
 		left = held

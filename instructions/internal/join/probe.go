@@ -4,12 +4,10 @@ import (
 	"github.com/weft/weft/instructions/internal/join/interval"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/matching"
-	"github.com/weft/weft/internal/mem"
 )
 
 // probeAll streams the left side past the right, and then adds the right rows that nothing matched.
-func (x *execution) probeAll(left engine.Rows, right *rightSide, visit engine.Visit) error {
-	defer mem.Discard(mem.BytesOf(right.index.slots))
+func (x *execution) probeAll(left engine.Rows, right *heldSide, visit engine.Visit) error {
 	if x.How.keepsUnmatchedRight() && x.matcher.RightMayHaveDayAndMonth() {
 		x.run.StartStacking() // the keys of unmatched right rows follow those of the left
 	}
@@ -18,7 +16,7 @@ func (x *execution) probeAll(left engine.Rows, right *rightSide, visit engine.Vi
 		uniqueness = x.newLeftKeys()
 		defer uniqueness.buffer.Free()
 	}
-	probed := left.Expand(x.header, func(b *engine.Batch) (engine.Pieces, error) {
+	err := left.Each(x.run, func(b *engine.Batch) error {
 		m, err := x.match(b, right)
 		if err == nil {
 			err = m.checkAndCount()
@@ -27,12 +25,11 @@ func (x *execution) probeAll(left engine.Rows, right *rightSide, visit engine.Vi
 			err = uniqueness.add(m)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
-		pieces, err := m.pieces()
-		return pieces.next, err
+		return m.emit(visit)
 	})
-	if err := probed.Each(x.run, visit); err != nil {
+	if err != nil {
 		return err
 	}
 	if uniqueness != nil {
@@ -40,13 +37,13 @@ func (x *execution) probeAll(left engine.Rows, right *rightSide, visit engine.Vi
 			return err
 		}
 	}
-	return x.finishRight(right, len(left.Header) > len(x.left.header), visit)
+	return x.finishRight(right, visit)
 }
 
 // matches is a left batch with the right rows that it meets.
 type matches struct {
 	x     *execution
-	right *rightSide
+	right *heldSide
 	b     *engine.Batch
 	keys  matching.Keys
 	spans []interval.Span // nil unless it is an interval join
@@ -54,13 +51,12 @@ type matches struct {
 	lookup
 	// dropped counts the rows that null_keys removed.
 	dropped int
-	// leftBytes is the size of an average left row.
-	leftBytes int
 }
 
 // match looks the rows of a left batch up. It changes nothing on the right side and counts nothing.
-func (x *execution) match(b *engine.Batch, right *rightSide) (m *matches, err error) {
-	m = &matches{x: x, right: right, b: b, leftBytes: b.RowBytes()}
+func (x *execution) match(b *engine.Batch, right *heldSide) (m *matches, err error) {
+	m = &engine.MakeDirty[matches](b.Arena, 1)[0]
+	*m = matches{x: x, right: right, b: b}
 	if m.keys, err = x.matcher.Left(b, x.left.header, x.left.keys); err != nil {
 		return m, err
 	}

@@ -151,3 +151,36 @@ func TestProrataKeepsEveryTotal(t *testing.T) {
 		}
 	})
 }
+
+func TestAChainOfJoinsIsTheSameUnderAnyBudget(t *testing.T) {
+	header := engine.NewHeader("k1", "k2", "start", "stop", "amount", "note")
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawScenario(t, rapid.SampledFrom(kinds).Draw(t, "how"))
+		s.match, s.prorata = "loose", ""
+		want, _ := s.want()
+		// The chain's other joins leave each row once, and add a cell that can be told from it.
+		const lookup = `join("left", "amounts", "amount", match = "exact", columns = "twice", prefix = "j%d")` + "\n"
+		var amounts [][]string
+		for cents := range int64(2001) {
+			amounts = append(amounts, []string{money(cents), money(2 * cents)})
+		}
+		script, joins := s.script("prefetch")+"\n", rapid.IntRange(1, 6).Draw(t, "joins")
+		for i := range joins {
+			script += fmt.Sprintf(lookup, i)
+			for row, cells := range want {
+				twice := ""
+				if cells[amountCell] != "" {
+					twice = money(2 * cents(cells[amountCell]))
+				}
+				want[row] = append(slices.Clip(cells), twice)
+			}
+		}
+		limits := engine.Limits{Workers: 3, BatchBytes: 4000, Memory: rapid.Int64Range(100<<10, 700<<10).Draw(t, "memory")}
+		got, err := execute(limits, script, engine.FromRows("left", header, s.left), streams{
+			"r": engine.FromRows("r", header, s.right), "amounts": engine.FromRows("amounts", engine.NewHeader("amount", "twice"), amounts),
+		})
+		if err != nil || !slices.EqualFunc(got.rows, want, slices.Equal) {
+			t.Fatalf("%s with %+v: error %v\ngot  %q\nwant %q", script, limits, err, got.rows, want)
+		}
+	})
+}

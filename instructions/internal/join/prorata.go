@@ -108,12 +108,10 @@ func (p *plan) splitRight(joined engine.Rows) engine.Rows {
 		buffer := spill.NewBuffer(run, together.Header)
 		defer buffer.Free()
 		err := together.Each(run, func(b *engine.Batch) error { return buffer.Add(b, b.Texts(rightRow)) })
-		if err == nil {
-			err = buffer.Seal()
-		}
 		if err != nil {
 			return err
 		}
+		buffer.Seal()
 		shared := together.Pipe(together.Header, func(run *engine.Run, visit engine.Visit) error {
 			defer buffer.Free()
 			return run.ProduceN(visit, buffer.Pages(), func(a *engine.Arena, page int) (*engine.Batch, error) {
@@ -125,7 +123,7 @@ func (p *plan) splitRight(joined engine.Rows) engine.Rows {
 				return b, err
 			})
 		})
-		return without(backInOrder(shared), rightRow).Each(run, visit)
+		return sortedBy(shared, rightRow+1).Pick(engine.Positions(rightRow)).Each(run, visit)
 	})
 }
 

@@ -14,23 +14,29 @@ const (
 	rightOnly = "right"
 )
 
-// assemble turns left rows into rows of the result. Columns past the left's own, such as a spilled row's order,
-// stay last.
+// assemble turns left rows into rows of the result.
 func (x *execution) assemble(b *engine.Batch, held []engine.Column, partners []*entry, paired string) {
-	brought := slices.Clip(held)
-	if len(held) < len(x.brought) {
-		brought = b.EmptyColumns(len(x.brought))
-		for i, position := range x.held {
-			brought[position] = held[i]
-		}
-	}
+	brought := spread(b, held, x.held, len(x.brought))
 	if x.Indicator != "" {
 		brought = append(brought, x.indicator(b, partners, paired))
 	}
 	if x.rightSplit.isSet() {
-		brought = append(brought, orderColumn(b.Arena, ordersOf(b.Arena, partners, 0)))
+		orders := addOrders(engine.Make[rowOrder](b.Arena, b.Len), partners)
+		brought = append(brought, engine.PlainColumn(orderCells(b.Arena, orders)))
 	}
-	b.Columns = slices.Concat(b.Columns[:x.leftWidth()], brought, b.Columns[len(x.left.header):])
+	b.Columns = append(b.Columns[:x.leftWidth()], brought...)
+}
+
+// spread puts columns at these positions, among width columns that are otherwise empty.
+func spread(b *engine.Batch, columns []engine.Column, positions []int, width int) []engine.Column {
+	if len(columns) == width {
+		return slices.Clip(columns)
+	}
+	all := b.EmptyColumns(width)
+	for i, position := range positions {
+		all[position] = columns[i]
+	}
+	return all
 }
 
 func (x *execution) indicator(b *engine.Batch, partners []*entry, paired string) engine.Column {
@@ -52,12 +58,11 @@ func (x *execution) indicator(b *engine.Batch, partners []*entry, paired string)
 	return engine.PlainColumn(sides)
 }
 
-// ordersOf returns each entry's place in the right side, with these bits set. No entry has the order 0.
-func ordersOf(a *engine.Arena, entries []*entry, bits rowOrder) []rowOrder {
-	orders := engine.Make[rowOrder](a, len(entries))
+// addOrders adds each entry's place in its side to orders, and returns those. No entry has the order 0.
+func addOrders(orders []rowOrder, entries []*entry) []rowOrder {
 	for i, e := range entries {
 		if e != nil {
-			orders[i] = e.word(orderWord) | bits
+			orders[i] |= e.word(orderWord)
 		}
 	}
 	return orders
@@ -67,7 +72,7 @@ func ordersOf(a *engine.Arena, entries []*entry, bits rowOrder) []rowOrder {
 const afterLeftRows rowOrder = 1 << 63
 
 // finishRight samples the right rows that nothing matched, and adds them to the result if the join keeps them.
-func (x *execution) finishRight(right *rightSide, ordered bool, visit engine.Visit) error {
+func (x *execution) finishRight(right *heldSide, visit engine.Visit) error {
 	err := x.run.Parallel(right.buffer.Pages(), func(a *engine.Arena, page int) error {
 		records, err := right.buffer.Page(a, page)
 		if err != nil {
@@ -100,8 +105,8 @@ func (x *execution) finishRight(right *rightSide, ordered bool, visit engine.Vis
 		}
 		counts.RowsOut += int64(b.Len)
 		x.assembleRightOnly(b, unmatched)
-		if ordered {
-			b.Add(orderColumn(a, ordersOf(a, unmatched, afterLeftRows)))
+		if x.inParts {
+			b.Positions = addOrders(slices.Repeat([]rowOrder{afterLeftRows}, b.Len), unmatched)
 		}
 		return visit(b)
 	})

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,35 +11,48 @@ import (
 	"github.com/weft/weft/internal/matching"
 )
 
-// rightSide is the right side, or one part of it, in memory and ready to be probed.
-type rightSide struct {
+// heldSide is a side, or one part of it, in memory and ready to be probed. It is the right, except in a [rightStream].
+type heldSide struct {
 	buffer    *spill.Buffer
 	index     *index
 	intervals *intervals // nil unless it is an interval join
 }
 
-// holdRight reads the right side.
-func (x *execution) holdRight(n narrowing) (*spill.Buffer, error) {
-	var brought []int
-	for _, position := range x.held {
-		brought = append(brought, x.brought[position])
-	}
-	held := slices.Concat(brought, x.right.keys)
-	buffer := spill.NewBuffer(x.run, x.right.header.Pick(held))
+// newBuffer returns a buffer for the entries of a side, which bring these columns.
+func (x *execution) newBuffer(s *side, brought []int) *spill.Buffer {
+	buffer := spill.NewBuffer(x.run, s.header.Pick(slices.Concat(brought, s.keys)))
 	buffer.Overhead = indexOverhead
 	if x.How.byInterval() {
 		buffer.Overhead += interval.ItemBytes
 	}
-	orders := x.run.NewOrderer()
+	return buffer
+}
+
+// addEntries adds the rows of a batch to a buffer from newBuffer, with their words from orderWord on.
+func (x *execution) addEntries(buffer *spill.Buffer, b engine.Batch, k matching.Keys, s *side, brought []int, words ...[]uint64) error {
+	states := x.states(&b, &k, brought)
+	if !k.Respelled {
+		k.Forms = nil
+	}
+	b.Pick(slices.Concat(brought, s.keys))
+	return buffer.Add(&b, k.Forms, append([][]uint64{k.Hashes, states}, words...)...)
+}
+
+// holdRight reads the right side.
+func (x *execution) holdRight(n narrowing) (*spill.Buffer, error) {
+	buffer, orders := x.newBuffer(&x.right, x.usedRight), x.run.NewOrderer()
 	err := n.rows.Each(x.run, func(b *engine.Batch) error {
 		k, err := x.admitRight(b, n.filter)
 		if err != nil || b.Len == 0 {
 			return err
 		}
-		words := [][]uint64{k.Hashes, x.states(b, &k, brought)}
-		if x.How.keepsUnmatchedRight() || x.How.byInterval() || x.rightSplit.isSet() || x.Relation != "" {
+		var words [][]uint64
+		if x.stream != nil {
+			x.stream.pass(b, &k)
+			words = append(words, b.Positions)
+		} else if x.How.keepsUnmatchedRight() || x.How.byInterval() || x.rightSplit.isSet() || x.Relation != "" {
 			words = append(words, orders.Orders(b))
-			scatterEmpty(&k, words[orderWord], x.NullKeys)
+			scatterEmpty(&k, words[0], x.NullKeys)
 		}
 		if x.How.byInterval() {
 			spans, err := x.bounds.Right(b, x.right.header, x.right.start, x.right.stop)
@@ -47,19 +61,10 @@ func (x *execution) holdRight(n narrowing) (*spill.Buffer, error) {
 			}
 			words = append(words, interval.Words(b.Arena, spans)...)
 		}
-		if !k.Respelled {
-			k.Forms = nil
-		}
-		b.Pick(held)
-		return buffer.Add(b, k.Forms, words...)
+		return x.addEntries(buffer, *b, k, &x.right, x.usedRight, words...)
 	})
-	if err == nil {
-		err = x.bounds.Check()
-	}
-	if err == nil {
-		err = buffer.Seal()
-	}
-	return buffer, err
+	buffer.Seal()
+	return buffer, cmp.Or(err, x.bounds.Check())
 }
 
 // admitRight drops the rows that can play no part in the result, and returns the keys of the rest.
@@ -119,13 +124,13 @@ func scatterEmpty(k *matching.Keys, distinct []uint64, rule nullKeys) {
 }
 
 // index makes a buffer that is in memory ready to be probed.
-func (x *execution) index(buffer *spill.Buffer) (*rightSide, error) {
+func (x *execution) index(buffer *spill.Buffer) (*heldSide, error) {
 	keepFirst := x.DistinctJoin && !x.How.byInterval()
 	index, err := newIndex(x.run, buffer, keepFirst)
 	if err != nil {
 		return nil, err
 	}
-	right := &rightSide{buffer: buffer, index: index}
+	right := &heldSide{buffer: buffer, index: index}
 	x.tally.total.RightRepeatsRemoved += index.removed
 	if x.How.byInterval() {
 		right.intervals, err = newIntervals(x.run, index, x.right.stop == absent)
@@ -136,20 +141,20 @@ func (x *execution) index(buffer *spill.Buffer) (*rightSide, error) {
 }
 
 // placeOf names the line of a right row in a message.
-func (r *rightSide) placeOf(a *engine.Arena, e *entry) string {
+func (r *heldSide) placeOf(a *engine.Arena, e *entry) string {
 	if place := r.buffer.Batch(a, []*spill.Record{e.record()}).Place(0); place.Line > 0 {
 		return fmt.Sprint(place)
 	}
 	return "the other side"
 }
 
-// broughtColumns returns the brought cells of entries; nil stands for a row of empty cells.
-func (r *rightSide) broughtColumns(a *engine.Arena, entries []*entry, width int) []engine.Column {
+// rows returns the brought cells of entries; nil stands for a row of empty cells.
+func (r *heldSide) rows(a *engine.Arena, entries []*entry, width int) *engine.Batch {
 	lines, blank := engine.MakeDirty[string](a, len(entries)), engine.BlankLine(width)
 	for i, e := range entries {
 		if lines[i] = blank; e != nil {
 			lines[i] = e.brought()
 		}
 	}
-	return r.buffer.Leading(a, asRecords(entries), lines, width).Columns
+	return r.buffer.Leading(a, asRecords(entries), lines, width)
 }

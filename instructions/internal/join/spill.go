@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/orderby"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/matching"
 )
@@ -11,17 +12,20 @@ import (
 // maxSplits is how often a part may be split again, each time into at most 256.
 const maxSplits = 3
 
+// positionWord follows the hash of a left row that is held.
+const positionWord = 1
+
 // joinInParts joins a right side that does not fit in memory. Both sides are split by hash, so that a key's rows and
-// its near misses meet in one part. Each left row carries its order, by which the results are sorted back.
+// its near misses meet in one part. Each left row carries its position, by which the results are sorted back.
 func (x *execution) joinInParts(left engine.Rows, right *spill.Buffer, visit engine.Visit) error {
-	lefts, err := x.holdLeft(numbered(x.run, left))
+	x.inParts = true
+	lefts, err := x.holdLeft(left)
 	if err != nil {
 		return err
 	}
 	defer lefts.Free()
 	size := &resultSize{leftRows: int64(lefts.Len())}
-	header := x.header.With(lefts.Header[len(lefts.Header)-1])
-	parts := engine.Rows{Header: header, Each: func(_ *engine.Run, visit engine.Visit) error {
+	parts := engine.Rows{Header: x.header, Each: func(_ *engine.Run, visit engine.Visit) error {
 		return x.eachPart([]*spill.Buffer{right, lefts}, 0, func(part []*spill.Buffer) error {
 			right, err := x.index(part[0])
 			if err == nil && x.mayExceedMaxRows(right) {
@@ -30,10 +34,13 @@ func (x *execution) joinInParts(left engine.Rows, right *spill.Buffer, visit eng
 			if err != nil {
 				return err
 			}
-			return x.probeAll(part[1].Stream(), right, visit)
+			return x.probeAll(withPositions(part[1]), right, visit)
 		})
 	}}
-	return backInOrder(parts).Each(x.run, visit)
+	if x.stream == nil {
+		parts = orderby.Sort(parts, func(b *engine.Batch) ([]string, error) { return orderCells(b.Arena, b.Positions), nil })
+	}
+	return parts.Each(x.run, visit)
 }
 
 func (x *execution) holdLeft(left engine.Rows) (*spill.Buffer, error) {
@@ -43,13 +50,24 @@ func (x *execution) holdLeft(left engine.Rows) (*spill.Buffer, error) {
 		if err != nil {
 			return err
 		}
-		scatterEmpty(&k, orders.Orders(b), x.NullKeys)
-		return buffer.Add(b, nil, k.Hashes)
+		if x.stream == nil {
+			b.Positions = orders.Orders(b)
+		}
+		scatterEmpty(&k, b.Positions, x.NullKeys)
+		return buffer.Add(b, nil, k.Hashes, b.Positions)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return buffer, buffer.Seal()
+	buffer.Seal()
+	return buffer, err
+}
+
+// withPositions returns the rows of a buffer from holdLeft.
+func withPositions(left *spill.Buffer) engine.Rows {
+	return engine.Rows{Header: left.Header, Each: func(_ *engine.Run, visit engine.Visit) error {
+		return left.Each(func(b *engine.Batch, records []*spill.Record) error {
+			b.Positions = spill.Words[uint64](b.Arena, records, positionWord)
+			return visit(b)
+		})
+	}}
 }
 
 // eachPart splits buffers alike until the first fits in memory, and calls do with each set of parts. The rows of one

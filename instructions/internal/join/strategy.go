@@ -39,7 +39,7 @@ type narrowing struct {
 }
 
 // narrow applies the strategy. It reads the left side, unless the strategy is prefetch.
-func (x *execution) narrow(left, right engine.Rows) (n narrowing, err error) {
+func (x *execution) narrow(left, right engine.Rows, visit engine.Visit) (n narrowing, err error) {
 	n = narrowing{rows: right}
 	ranges, err := x.keyRanges(right)
 	if err != nil {
@@ -50,6 +50,15 @@ func (x *execution) narrow(left, right engine.Rows) (n narrowing, err error) {
 	}
 	n.readLeft = true
 	wanted := &semiJoinFilter{x: x, strategy: n.strategy, ranges: ranges, filter: newKeyFilter(left.Bytes, x.run.Memory)}
+	if x.anyOrder {
+		wanted.stream = &rightStream{x: x, visit: visit, left: heldSide{buffer: x.newBuffer(&x.left, x.usedLeft)}}
+		left = positioned(left, rightRowBits)
+		defer func() {
+			if x.stream == nil {
+				wanted.stream.left.buffer.Free()
+			}
+		}()
+	}
 	if err := left.Each(x.run, wanted.add); err != nil {
 		return n, err
 	}
@@ -63,7 +72,10 @@ func (x *execution) narrow(left, right engine.Rows) (n narrowing, err error) {
 		n.rows, n.allRows = right.Blocks.Only(blocks), right.Blocks.Rows
 		n.why += fmt.Sprintf("; read %d of %d blocks", len(blocks), right.Blocks.Count)
 	}
-	return n, nil
+	if x.anyOrder {
+		err = wanted.stream.start()
+	}
+	return n, err
 }
 
 func (x *execution) choose(left, right engine.Rows, ranges []columnRanges) (chosen strategy, why string) {

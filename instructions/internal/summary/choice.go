@@ -15,8 +15,14 @@ type choice struct {
 	groups  *groupby.Groups
 	prefers preference
 
-	notations    groupby.PerGroup[*scalar.Notation] // nil while a group has no cell
+	chosen       groupby.PerGroup[chosen]
 	texts, ranks mem.Strings
+}
+
+// chosen says where a group's cell is from.
+type chosen struct {
+	notation *scalar.Notation // nil while there is none
+	position uint64
 }
 
 // preference reports whether a value should replace that of an earlier row, given their ranks. Those of first and last
@@ -38,20 +44,22 @@ func (c *choice) add(rows *groupby.Rows, v values) error {
 	if ranks == nil {
 		ranks = v.order
 	}
-	return c.notations.Update(rows, func(notations []**scalar.Notation) error {
+	return c.chosen.Update(rows, func(kept []*chosen) error {
 		before := c.texts.Bytes() + c.ranks.Bytes()
 		if c.texts.Extend(rows.Count()); ranks != nil {
 			c.ranks.Extend(rows.Count())
 		}
 		for row, group := range rows.Groups {
-			var rank, earlier string
+			var rank, other string
 			if ranks != nil {
-				rank, earlier = ranks[row], c.ranks.At(int(group))
+				rank, other = ranks[row], c.ranks.At(int(group))
 			}
-			if v.isEmpty(row) || *notations[row] != nil && !c.prefers(rank, earlier) {
+			// The row that was kept is the later one only if the input is out of order.
+			if own := kept[row]; v.isEmpty(row) || own.position > rows.Positions[row] && c.prefers(other, rank) ||
+				own.notation != nil && own.position < rows.Positions[row] && !c.prefers(rank, other) {
 				continue
 			}
-			*notations[row] = v.column.Notation(row)
+			*kept[row] = chosen{v.column.Notation(row), rows.Positions[row]}
 			if c.texts.Set(int(group), v.texts[row]); ranks != nil {
 				c.ranks.Set(int(group), rank)
 			}
@@ -64,7 +72,7 @@ func (c *choice) add(rows *groupby.Rows, v values) error {
 func (c *choice) results(b *engine.Batch, groups []int32) (engine.Column, error) {
 	cells := engine.Make[cell](b.Arena, b.Len)
 	for i, group := range groups {
-		if notation := c.notations.At(int(group)); notation != nil {
+		if notation := c.chosen.At(int(group)).notation; notation != nil {
 			cells[i] = cell{c.texts.At(int(group)), notation}
 		}
 	}

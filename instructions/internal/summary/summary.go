@@ -27,7 +27,7 @@ type Plan struct {
 
 // Apply returns one row per group, in order of first appearance.
 func (p *Plan) Apply(in engine.Rows) engine.Rows {
-	step := groupby.Step{Keys: p.Keys, Header: p.Header}
+	step := groupby.Step{Keys: p.Keys, Header: slices.Concat(p.Header[:len(p.Keys)], make(engine.Header, len(p.Calls)))}
 	used, arguments := slices.Clone(p.Keys), make([]argument, len(p.Calls))
 	for i, call := range p.Calls {
 		arguments[i] = argument{call.Argument, functions[call.Function].reads, in.Header, p.Zone}
@@ -39,7 +39,7 @@ func (p *Plan) Apply(in engine.Rows) engine.Rows {
 		return err
 	}
 	step.Run = func(g *groupby.Groups) error { return p.run(g, arguments) }
-	return groupby.Apply(in.BlankExcept(used), step)
+	return groupby.Apply(in.BlankExcept(used), step).Map(p.Header, p.complete)
 }
 
 func (p *Plan) run(g *groupby.Groups, arguments []argument) error {
@@ -61,17 +61,16 @@ func (p *Plan) run(g *groupby.Groups, arguments []argument) error {
 	if err != nil {
 		return err
 	}
-	return g.Summarize(func(b *engine.Batch, first int) error { return p.complete(b, first, all) })
+	return g.Summarize(func(b *engine.Batch, first int) error {
+		calls, err := all.results(b, engine.Sequence(b.Arena, first, first+b.Len))
+		b.Add(calls...)
+		return err
+	})
 }
 
-// complete adds the results to a batch of keys.
-func (p *Plan) complete(b *engine.Batch, first int, all accumulators) error {
-	results := slices.Clone(b.Columns)
-	calls, err := all.results(b, engine.Sequence(b.Arena, first, first+b.Len))
-	if err != nil {
-		return err
-	}
-	b.Add(calls...)
+// complete turns a batch of keys and calls into keys and results.
+func (p *Plan) complete(b *engine.Batch) error {
+	results := slices.Clone(b.Columns[:len(p.Keys)])
 	for _, result := range p.Results {
 		column, err := result.Column(b)
 		if err != nil {

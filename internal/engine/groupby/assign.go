@@ -1,6 +1,7 @@
 package groupby
 
 import (
+	"cmp"
 	"hash/maphash"
 	"math"
 	"slices"
@@ -36,15 +37,34 @@ func (g *Groups) assign(rows *Rows, inTurn bool) error {
 	rows.Groups = engine.Make[int32](rows.Arena, rows.Len)
 	if !inTurn && g.lookUpKnown(rows, keys) {
 		g.turn.Skip(rows.Batch)
-		return g.checkNotations(rows, keys)
+		return cmp.Or(g.checkNotations(rows, keys), g.noteEarliest(rows, keys))
 	}
 	if err := g.turn.Do(rows.Batch, func() error { return g.insert(rows, keys) }); err != nil {
 		return err
 	}
-	if err := g.checkNotations(rows, keys); err != nil || !slices.Contains(rows.Groups, absent) {
+	if err := cmp.Or(g.checkNotations(rows, keys), g.noteEarliest(rows, keys)); err != nil || !slices.Contains(rows.Groups, absent) {
 		return err
 	}
 	return g.spillAbsent(rows, keys.hashes)
+}
+
+// noteEarliest keeps the row with the lowest position in each group, if the input is out of order.
+func (g *Groups) noteEarliest(rows *Rows, keys rowKeys) error {
+	if g.job.lateFrom.Load() != 0 || keys.marks == nil {
+		return nil
+	}
+	return g.earliest.turn.Do(rows.Batch, func() error {
+		g.earliest.values.Extend(rows.Count())
+		for row, group := range rows.Groups {
+			if group == absent {
+				continue
+			}
+			if first := g.earliest.values.At(int(group)); first.position == 0 || rows.Positions[row] < first.position {
+				*first = firstRow{rows.Positions[row], keys.marks[row]}
+			}
+		}
+		return nil
+	})
 }
 
 // lookUpKnown looks the keys up under the read lock, and reports whether all have groups already. It gives up at once

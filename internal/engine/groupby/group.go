@@ -21,6 +21,7 @@ import (
 // When the budget runs out, the step goes on with the keys that it has, and rows with other keys overflow into a
 // buffer. That is then split by the hash of the key, and the step runs afresh on each part, which may overflow in its turn.
 // Each result carries the position of the row that it stands for, and those that come out of order are sorted by it.
+// For a step that uses [Groups.Summarize], that also puts right an input that comes with [engine.Batch.Positions].
 type Step struct {
 	// Keys are the columns to group by. Without any, all rows are one group, which exists even if there are none.
 	Keys []int
@@ -50,7 +51,13 @@ func Apply(s engine.Rows, step Step) engine.Rows {
 		job.lateFrom.Store(math.MaxUint64)
 		orderer := run.NewOrderer()
 		input := func(take takeRows) error {
-			return s.Each(run, func(b *engine.Batch) error { return take(b, orderer.Orders(b)) })
+			return s.Each(run, func(b *engine.Batch) error {
+				if b.Positions == nil {
+					return take(b, orderer.Orders(b))
+				}
+				job.lateFrom.Store(0)
+				return take(b, b.Positions)
+			})
 		}
 		err := job.pass(input)
 		if errors.Is(err, errMustHold) {
@@ -76,6 +83,7 @@ type groupJob struct {
 	again  engine.Each // reads the input, if that is done in place of holding it
 
 	// Results from position lateFrom on may be out of order, because rows may have overflowed. They wait in late.
+	// It is 0 if the input is out of order.
 	lateFrom atomic.Uint64
 	late     *orderby.Sorter
 }
@@ -120,17 +128,9 @@ func (j *groupJob) passOver(buf *spill.Buffer) error {
 	return j.pass(func(take takeRows) error {
 		defer buf.Free()
 		return buf.Each(func(b *engine.Batch, records []*spill.Record) error {
-			return take(b, recordWords[uint64](b.Arena, records, positionWord))
+			return take(b, spill.Words[uint64](b.Arena, records, positionWord))
 		})
 	})
-}
-
-func recordWords[T int32 | uint64](a *engine.Arena, records []*spill.Record, word int) []T {
-	words := engine.MakeDirty[T](a, len(records))
-	for i, r := range records {
-		words[i] = T(*r.Word(word))
-	}
-	return words
 }
 
 func (j *groupJob) runStep(rows func(takeRows) error, overflow *spill.Buffer) error {

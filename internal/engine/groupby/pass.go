@@ -1,6 +1,7 @@
 package groupby
 
 import (
+	"cmp"
 	"hash/maphash"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,9 @@ type Groups struct {
 	seed    maphash.Seed
 	sources engine.SourceTable // of the key columns
 	charged atomic.Int64
+
+	// earliest takes the place of firsts in the results, if the input is out of order.
+	earliest PerGroup[firstRow]
 
 	turn   engine.Turn // for admitting keys
 	steady atomic.Bool // the last batch to take its turn brought no new key
@@ -41,7 +45,7 @@ type Rows struct {
 	*engine.Batch
 	// Groups are numbered from 0, in order of first appearance.
 	Groups []int32
-	// Positions rise along the input.
+	// Positions rise along the input, unless that is out of order.
 	Positions []uint64
 
 	// These are as they were after the batch's turn.
@@ -200,8 +204,8 @@ func (h Held) Map(change func(*Rows) error) error {
 	return h.rows.Each(func(b *engine.Batch, records []*spill.Record) error {
 		return g.thenEmit(change)(&Rows{
 			Batch: b, firsts: g.firsts, sources: g.sources.Sources(),
-			Groups:    recordWords[int32](b.Arena, records, groupWord),
-			Positions: recordWords[uint64](b.Arena, records, positionWord),
+			Groups:    spill.Words[int32](b.Arena, records, groupWord),
+			Positions: spill.Words[uint64](b.Arena, records, positionWord),
 		})
 	})
 }
@@ -244,7 +248,7 @@ func (g *Groups) Summarize(complete func(b *engine.Batch, first int) error) erro
 func (g *Groups) keysFrom(a *engine.Arena, first, n int) (*engine.Batch, []uint64) {
 	keys, marks, positions := engine.MakeDirty[string](a, n), engine.MakeDirty[engine.Mark](a, n), engine.MakeDirty[uint64](a, n)
 	for i := range n {
-		row := g.firsts.At(first + i)
+		row := cmp.Or(g.earliest.At(first+i), *g.firsts.At(first + i))
 		keys[i], marks[i], positions[i] = g.index.keys.At(first+i), row.Mark, row.position
 	}
 	return engine.HeldBatch(a, keys, len(g.job.Keys), g.sources.Sources(), engine.Marks(marks)), positions

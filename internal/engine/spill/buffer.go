@@ -18,7 +18,7 @@
 //
 //   - A sealed buffer has its rows in input order, and is wholly in memory or wholly on disk.
 //   - Split keeps the order of the rows within each part.
-//   - A record in memory never moves, so a [Ref], and any string of the record, is valid until [Buffer.Free].
+//   - A record in memory never moves, so any string of it is valid until [Buffer.Free] or [Buffer.Spill].
 //   - Only Load goes over the budget, for rows that cannot be split further, such as those of one join key.
 package spill
 
@@ -36,6 +36,8 @@ type Buffer struct {
 	Header engine.Header
 	// Overhead is the memory per row that the owner will need beside the buffer, such as for an index.
 	Overhead int
+	// Table is memory of the owner's that counts in Overhead, and goes to disk and back with the rows.
+	Table []uint64
 
 	run     *engine.Run
 	sources *engine.SourceTable
@@ -48,6 +50,7 @@ type Buffer struct {
 	bytes    int64
 	reserved int64
 	file     *engine.SpillFile
+	table    page // where Table is in the file
 
 	frames [][]byte // frames[i] is the memory that starts at Ref i*frameSize
 }
@@ -112,15 +115,28 @@ func (buf *Buffer) Add(b *engine.Batch, keys []string, words ...[]uint64) error 
 func (buf *Buffer) AddRecords(b *engine.Batch, records []*Record) error {
 	keys, words := engine.MakeDirty[string](b.Arena, b.Len), make([][]uint64, records[0].words())
 	for w := range words {
-		words[w] = engine.MakeDirty[uint64](b.Arena, b.Len)
+		words[w] = Words[uint64](b.Arena, records, w)
 	}
 	for i, r := range records {
 		keys[i] = r.Key()
-		for w := range words {
-			words[w][i] = *r.Word(w)
-		}
 	}
 	return buf.Add(b, keys, words...)
+}
+
+// Spill moves a sealed buffer to disk. After [Buffer.Load] each record has the Ref that it had.
+func (buf *Buffer) Spill() (err error) {
+	if buf.Spilled() {
+		return nil
+	}
+	if buf.file, err = buf.run.NewSpillFile(); err != nil {
+		return err
+	}
+	buf.table.size = len(buf.Table)
+	if buf.table.fileOffset, err = buf.file.Append(mem.BytesOf(buf.Table)); err != nil {
+		return err
+	}
+	buf.Table = nil
+	return buf.evict()
 }
 
 // evict moves the pages that are in memory to disk, which leaves the budget to buffers that may still fit.
@@ -205,10 +221,10 @@ func (buf *Buffer) Spilled() bool { return buf.file != nil }
 
 // Free gives the buffer's memory and disk space back. No record, and no string from one, may be read afterwards.
 func (buf *Buffer) Free() {
-	mem.Discard(buf.slabs...)
+	mem.Discard(append(buf.slabs, mem.BytesOf(buf.Table))...)
 	buf.releaseMemory()
 	buf.releaseFile()
-	buf.pages = nil
+	buf.pages, buf.Table = nil, nil
 }
 
 func (buf *Buffer) releaseMemory() {

@@ -38,6 +38,15 @@ func (r *Record) bytes() []byte { return unsafe.Slice(r.at(0), r.size()) }
 // Word returns one of the words given to [Buffer.Add]. The owner may change it.
 func (r *Record) Word(i int) *uint64 { return (*uint64)(unsafe.Pointer(r.at(recordHeader + 8*i))) }
 
+// Words returns one word of each record.
+func Words[T int32 | uint64](a *engine.Arena, records []*Record, word int) []T {
+	words := engine.MakeDirty[T](a, len(records))
+	for i, r := range records {
+		words[i] = T(*r.Word(word))
+	}
+	return words
+}
+
 // Key returns the key given to [Buffer.Add].
 func (r *Record) Key() string { return unsafe.String(r.at(recordHeader+8*r.words()), r.keySize) }
 

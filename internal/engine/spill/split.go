@@ -99,6 +99,9 @@ func (buf *Buffer) Load() error {
 		held := &buf.pages[i]
 		return buf.file.Read(held.data[:held.size], held.fileOffset)
 	})
+	if buf.Table = make([]uint64, buf.table.size); err == nil {
+		err = buf.file.Read(mem.BytesOf(buf.Table), buf.table.fileOffset)
+	}
 	buf.releaseFile()
 	buf.address()
 	return err

@@ -45,6 +45,8 @@ SHAPES = {
     "big_right": Job("big_right", "campaigns.csv"),
     "long": Job("long"),
     "history": Job("history", "campaigns.csv"),
+    "big_right_sum": Job("big_right_sum", "campaigns.csv"),
+    "history_sum": Job("history_sum", "campaigns.csv"),
     "utf16": Job("lookup", "ads-utf16.csv"),
     "gzip": Job("lookup", "ads.csv.gz"),
     "parquet": Job("lookup", "ads.parquet"),
@@ -130,7 +132,7 @@ def compare(args, weft, data, name, job, scratch):
     out = {engine: scratch / f"{engine}.{job.output}" for engine in ("weft", *job.peers)}
     source, piped = data / job.input, data / job.input if job.piped else None
     given, script = "-" if piped else source, HERE / f"jobs/{job.script}.weft"
-    project = new_project(weft, data, job, scratch / name) if args.through == "fetch" or name == "history" else None
+    project = new_project(weft, data, job, scratch / name) if args.through == "fetch" or name.startswith("history") else None
     if args.through == "fetch":
         command = [weft, "-C", project, "fetch", "input", given]
     elif project:
@@ -162,7 +164,7 @@ def compare(args, weft, data, name, job, scratch):
     faults = {"WRONG ROWS": not right, "too slow": ratio < job.target, "too much memory": memory > min(m for _, m in peers)}
     figures = "  ".join(f"{engine} {s:.3f} s {m:.0f} MiB" for engine, (s, m) in zip(runs, medians))
     verdict = ", ".join(fault for fault, found in faults.items() if found)
-    print(f"{name:10}{figures}  {ratio:.1f}x (target {job.target}) {verdict}", flush=True)
+    print(f"{name:14}{figures}  {ratio:.1f}x (target {job.target}) {verdict}", flush=True)
     return ratio, verdict
 
 

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 BY_CAMPAIGN = """SELECT l.*, r."Date", r."Ad ID", r."Spend" FROM input l JOIN {} r USING ("Campaign ID")"""
+SUM_BY_OBJECTIVE = 'SELECT "Date", "Objective", sum("Spend"::DECIMAL(18,2)) AS "Spend" FROM ({}) GROUP BY ALL'
 SORTED = ("sort", "filldates")
 GERMAN_NUMBERS = ["Impressionen", "Klicks", "Kosten", "CTR"]
 RESPELLED = ", ".join(f"replace(replace({c}, '.', ''), ',', '.') AS {c}" for c in GERMAN_NUMBERS)
@@ -46,6 +47,8 @@ SQL = {
     "unicode": 'SELECT * FROM input LEFT JOIN terms USING ("Term")',
     "big_right": BY_CAMPAIGN.format("ads"),
     "history": BY_CAMPAIGN.format("days"),
+    "big_right_sum": SUM_BY_OBJECTIVE.format(BY_CAMPAIGN.format("ads")),
+    "history_sum": SUM_BY_OBJECTIVE.format(BY_CAMPAIGN.format("days")),
     "long": """SELECT lower("Country") || '-' || "Device" AS "Segment", "Date", "Campaign ID", "Ad ID",
         lower("Country") AS "Market", "Device", "Impressions", "Clicks", "Spend", "Objective", "Revenue", "Purchases",
         "Purchases" > 400 AS "Sells", "Flights", "Spend"::DECIMAL(18,2) * 1.19 AS "Gross",
@@ -137,6 +140,9 @@ def run_polars(job, source, data, out):
     elif job in ("big_right", "history"):
         right = scan("ads" if job == "big_right" else "days/*")
         plan = left().join(right.select("Campaign ID", "Date", "Ad ID", "Spend"), on="Campaign ID")
+    elif job in ("big_right_sum", "history_sum"):
+        right = scan("ads" if job == "big_right_sum" else "days/*", Spend=money)
+        plan = left().join(right, on="Campaign ID").group_by("Date", "Objective").agg(col("Spend").sum())
     elif job == "outer":
         plan = left().join(scan("analytics"), on=["Date", "Ad ID"], how="full", coalesce=True)
     elif job == "interval":

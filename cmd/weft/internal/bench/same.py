@@ -8,7 +8,8 @@ import sys
 
 import duckdb
 
-COMPUTED = {"compute": ["Gross"], "report": ["Spend"], "long": ["Gross", "Revenue"], "week": ["Week"], "net": ["Net"]}
+COMPUTED = {"compute": ["Gross"], "long": ["Gross", "Revenue"], "week": ["Week"], "net": ["Net"]}
+COMPUTED |= {job: ["Spend"] for job in ("report", "big_right_sum", "history_sum")}
 
 
 def fingerprint(job, path):
