@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format/output"
 )
 
 // Column is a stored column, with what it takes to read its cells as they read before they were stored.
@@ -43,20 +44,20 @@ func Write(run *engine.Run, data io.Writer, rows engine.Rows) (Written, error) {
 		return Written{}, err
 	}
 	index := newIndexBuilder(rows.Header)
-	var turn engine.Turn
-	err := rows.Each(run, func(b *engine.Batch) error {
+	type encoded struct {
+		block
+		csv    []byte
+		ranges []engine.KeyRange
+		runs   [][]NotationRun
+	}
+	err := output.OrderedFunc(run, rows, func(b *engine.Batch) (encoded, error) {
 		csv := b.CSV()
-		k := block{size: len(csv), rows: b.Len, lines: countLines(csv), sum: durable.Checksum(csv)}
-		ranges := b.KeyRanges()
 		runs, err := NotationRuns(b, csv)
-		if err != nil {
-			return err
-		}
-		return turn.Do(b, func() error {
-			index.add(k, ranges, runs)
-			_, err := data.Write(csv)
-			return err
-		})
+		return encoded{block{size: len(csv), rows: b.Len, lines: countLines(csv), sum: durable.Checksum(csv)}, csv, b.KeyRanges(), runs}, err
+	}, func(e encoded) error {
+		index.add(e.block, e.ranges, e.runs)
+		_, err := data.Write(e.csv)
+		return err
 	})
 	return index.finish(), err
 }

@@ -87,7 +87,7 @@ func cutSome(cells []string, data string, starts, nexts []uint32, stride int, ro
 }
 
 func (g *grid) indexLines(a *Arena) {
-	data := Segments{g.lines}.lines(a, len(g.lines))
+	data := Segments{g.lines}.lines(a)
 	a.index.Scan(data, ',')
 	g.data, g.stride, g.unquoted = mem.View(data), g.width, !a.index.Quoted
 	g.starts = a.index.Starts(MakeDirty[uint32](a, a.index.Room()))

@@ -29,7 +29,7 @@ func (b *Batch) CSV() []byte {
 		}
 		segments[0] = cells
 	}
-	return segments.lines(b.Arena, b.Len)
+	return segments.lines(b.Arena)
 }
 
 // Encoded returns one string per row that is equal for two rows exactly if these columns are: a key to group by.
@@ -39,7 +39,7 @@ func (b *Batch) Encoded(columns ...int) []string {
 	if len(segments) == 1 {
 		return segments[0]
 	}
-	return segments.Joined(b.Arena, b.Len, true)
+	return segments.Joined(b.Arena, b.Len, 1)
 }
 
 // RowBytes estimates the size of a row from a few of them. It is at least 1.

@@ -7,14 +7,7 @@ import "github.com/weft/weft/internal/mem"
 type Segments [][]string
 
 // Size returns the bytes in all pieces.
-func (segments Segments) Size() (size int) {
-	for _, segment := range segments {
-		for _, piece := range segment {
-			size += len(piece)
-		}
-	}
-	return size
-}
+func (segments Segments) Size() int { return mem.Size(segments) }
 
 // RowSize returns the bytes in the pieces of one row.
 func (segments Segments) RowSize(row int) (size int) {
@@ -34,38 +27,15 @@ func (segments Segments) Put(data []byte, row int) (size int) {
 	return size
 }
 
-// lines returns n rows, each ended by LF. There must be a segment.
-func (segments Segments) lines(a *Arena, n int) []byte {
-	data := a.Bytes(segments.Size() + n*len(segments))
-	at := 0
-	for row := range n {
-		for _, segment := range segments {
-			at += mem.CopyText(data[at:], segment[row]) + 1
-			data[at-1] = ','
-		}
-		data[at-1] = '\n'
-	}
-	return data
-}
+// lines returns the rows, each ended by LF. There must be a segment.
+func (segments Segments) lines(a *Arena) []byte { return mem.JoinRows(a.Bytes, segments, 1, nil) }
 
-// Joined returns the pieces of each of n rows as one string, with or without commas between them.
-func (segments Segments) Joined(a *Arena, n int, commas bool) []string {
+// Joined returns the pieces of each of n rows as one string, with gap commas between them, which is 0 or 1.
+func (segments Segments) Joined(a *Arena, n, gap int) []string {
 	if len(segments) == 0 {
 		return Make[string](a, n)
 	}
-	gap := 0
-	if commas {
-		gap = 1
-	}
-	rows, data, at := MakeDirty[string](a, n), a.Bytes(segments.Size()+len(segments)*n), 0
-	for row := range rows {
-		start := at
-		for _, segment := range segments {
-			at += mem.CopyText(data[at:], segment[row])
-			data[at] = ','
-			at += gap
-		}
-		rows[row] = mem.View(data[start : at-gap])
-	}
+	rows := MakeDirty[string](a, n)
+	mem.JoinRows(a.Bytes, segments, gap, rows)
 	return rows
 }

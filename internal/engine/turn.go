@@ -33,10 +33,12 @@ type Turn struct {
 // Do waits until every earlier batch has had its turn or is gone, and calls f. Call it at most once per batch.
 func (t *Turn) Do(b *Batch, f func() error) error {
 	w, pool := b.worker, b.worker.pool
-	ahead := func(other *worker) bool { return other.sequence < w.sequence && !slices.Contains(other.passed, t) }
 	pool.mu.Lock()
-	for pool.failed > w.sequence && slices.ContainsFunc(pool.workers, ahead) {
-		pool.moved.Wait()
+	if w.mustWait(t) {
+		w.awaited = t
+		pool.mu.Unlock()
+		<-w.woken
+		pool.mu.Lock()
 	}
 	overtaken := pool.failed < w.sequence
 	pool.mu.Unlock()
@@ -59,7 +61,23 @@ func (t *Turn) Skip(b *Batch) {
 	pool.mu.Lock()
 	defer pool.mu.Unlock()
 	w.passed = append(w.passed, t)
-	pool.moved.Broadcast()
+	pool.wake()
+}
+
+func (w *worker) mustWait(t *Turn) bool {
+	return w.pool.failed > w.sequence && slices.ContainsFunc(w.pool.workers, func(other *worker) bool {
+		return other.sequence < w.sequence && !slices.Contains(other.passed, t)
+	})
+}
+
+// wake wakes just those workers whose turn has come: with many cores, waking all would cost more than the turn.
+func (pool *workerPool) wake() {
+	for _, w := range pool.workers {
+		if w.awaited != nil && !w.mustWait(w.awaited) {
+			w.awaited = nil
+			w.woken <- struct{}{}
+		}
+	}
 }
 
 // Orderer numbers rows in their order, without making the workers wait for each other: by

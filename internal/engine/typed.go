@@ -37,13 +37,14 @@ func (b *Batch) Numbers(column int, name string) ([]scalar.Number, error) {
 	if notation, sole := c.SoleNotation(); sole && notation == scalar.PlainNotation {
 		mark = scalar.Point
 	}
-	texts := b.Texts(column)
+	// A plain number has no quotes, so only the other cells are decoded.
+	cells, builder := c.encoded(b.Arena, b.Len, 1), b.Arena.Builder()
 	for row := 0; ; row++ {
-		if row += scalar.ParsePlainNumbers(numbers[row:], texts[row:], mark); row == b.Len {
+		if row += scalar.ParsePlainNumbers(numbers[row:], cells[row:], mark); row == b.Len {
 			return numbers, nil
 		}
 		var err error
-		if numbers[row], err = c.Notation(row).Number(texts[row]); err != nil {
+		if numbers[row], err = c.Notation(row).Number(builder.Decode(cells[row])); err != nil {
 			return nil, b.CellError(row, column, name, err)
 		}
 	}

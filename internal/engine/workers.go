@@ -18,9 +18,8 @@ type Task func() (*Batch, error)
 // source wins, so the result does not depend on timing.
 func (r *Run) Produce(visit Visit, claim func(*Arena) (Task, error)) error {
 	pool := &workerPool{run: r, claim: claim, visit: visit, failed: idle, workers: make([]*worker, r.Workers)}
-	pool.moved.L = &pool.mu
 	for id := range pool.workers {
-		pool.workers[id] = &worker{pool: pool, id: id, sequence: idle}
+		pool.workers[id] = &worker{pool: pool, id: id, sequence: idle, woken: make(chan struct{}, 1)}
 	}
 	var others sync.WaitGroup
 	for _, w := range pool.workers[1:] {
@@ -65,8 +64,7 @@ type workerPool struct {
 	claim    func(*Arena) (Task, error)
 	drained  bool
 
-	mu      sync.Mutex // guards what follows, and each worker's sequence and passed
-	moved   sync.Cond
+	mu      sync.Mutex // guards what follows, and each worker's sequence, passed and awaited
 	workers []*worker
 	failed  uint64 // the sequence number of err
 	err     error
@@ -77,6 +75,8 @@ type worker struct {
 	id       int
 	sequence uint64
 	passed   []*Turn // the turns that the current task is done with
+	awaited  *Turn
+	woken    chan struct{}
 }
 
 func (w *worker) work() {
@@ -142,5 +142,5 @@ func (w *worker) finish(err error) {
 		pool.failed, pool.err = w.sequence, err
 	}
 	w.sequence, w.passed = idle, w.passed[:0]
-	pool.moved.Broadcast()
+	pool.wake()
 }

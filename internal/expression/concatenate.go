@@ -53,7 +53,7 @@ func concatenation(parts []eval[string]) eval[string] {
 		if columns.Size() > maxTextBytes {
 			dropLongRows(f, columns)
 		}
-		return columns.Joined(f.batch.Arena, f.len, false)
+		return columns.Joined(f.batch.Arena, f.len, 0)
 	}
 }
 

@@ -43,7 +43,7 @@ type opening struct {
 // text starts a pass over the bytes, unpacked and in UTF-8.
 func (o opening) text() (io.ReadCloser, error) {
 	if o.compression == nil {
-		return input.Text(io.NopCloser(o.bytes.Reader()), o.encoding)
+		return input.Text(o.bytes.Reader(), o.encoding)
 	}
 	plain, err := o.compression.reader(o.bytes.Name, o.bytes.Reader())
 	if err != nil {

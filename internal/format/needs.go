@@ -46,8 +46,7 @@ type needsFinder struct {
 	batch   *engine.Batch
 	csv     []byte
 	columns []Needs
-	starts  []uint32
-	cell    int // that of the latest offset
+	cells   scan.CellCounter
 }
 
 func (d *needsFinder) needsAt(offset int) *Needs {
@@ -55,16 +54,9 @@ func (d *needsFinder) needsAt(offset int) *Needs {
 		index := &engine.MakeDirty[scan.Index](a, 1)[0]
 		index.Spaced = false
 		index.Scan(d.csv, ',')
-		d.starts = index.Starts(engine.MakeDirty[uint32](a, index.Room()))
-		d.columns = engine.Make[Needs](a, len(d.batch.Columns))
+		d.cells, d.columns = index.CellCounter(), engine.Make[Needs](a, len(d.batch.Columns))
 	}
-	for int(d.starts[d.cell]) > offset {
-		d.cell--
-	}
-	for int(d.starts[d.cell+1]) <= offset {
-		d.cell++
-	}
-	return &d.columns[d.cell%len(d.columns)]
+	return &d.columns[uint32(d.cells.Before(offset))%uint32(len(d.columns))]
 }
 
 // precedesYear reports whether a digit mark is the second of the two in 1/5/2026 or 05.01.2026.

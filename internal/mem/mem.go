@@ -14,3 +14,24 @@ func Head(text string) uint64 {
 	}
 	return Peek(text) & (1<<(8*uint(len(text))) - 1)
 }
+
+// Size returns the bytes in all pieces.
+func Size(pieces [][]string) (size int) {
+	for _, column := range pieces {
+		for _, text := range column {
+			size += len(text)
+		}
+	}
+	return size
+}
+
+// JoinRows puts rows one after another into memory from allocate. pieces[p][i] is piece p of row i, and there must be
+// a piece. With a gap of 1 the result is lines with commas between their pieces, and with 0 it is the bare pieces.
+// Each of rows, which may be nil, is set to a row's text.
+func JoinRows(allocate func(int) []byte, pieces [][]string, gap int, rows []string) []byte {
+	size := Size(pieces) + gap*len(pieces)*len(pieces[0])
+	data := allocate(size + 1 + shortText)
+	joinRows(data, pieces, gap, rows)
+	data[size] = '\n'
+	return data[gap : gap+size]
+}

@@ -6,3 +6,5 @@ import "golang.org/x/sys/unix"
 func supply(pages []byte) { _ = unix.Madvise(pages, unix.MADV_POPULATE_WRITE) }
 
 func giveBack(pages []byte) { _ = unix.Madvise(pages, unix.MADV_DONTNEED) }
+
+func preferHuge(pages []byte) { _ = unix.Madvise(pages, unix.MADV_HUGEPAGE) }

@@ -5,3 +5,5 @@ package mem
 func supply([]byte) {}
 
 func giveBack([]byte) {}
+
+func preferHuge([]byte) {}

@@ -27,18 +27,49 @@ func Peek(text string) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(start)[:])
 }
 
-// CopyText is copy for cells that are put one after another: it may overwrite what follows the text in dst.
+const shortText = 32
+
+// halves holds a short text. The compiler moves each half with one instruction.
+type halves [2][shortText / 2]byte
+
+// copyShort copies shortText bytes, and reports whether that was allowed and took in the whole text.
 //
 //go:nocheckptr
-func CopyText(dst []byte, text string) int {
-	const size = 32
-	type halves [2][size / 2]byte // the compiler moves each with one instruction
+func copyShort(dst unsafe.Pointer, text string) bool {
 	src := unsafe.Pointer(unsafe.StringData(text))
-	if uint(len(text)-1) < size && len(dst) >= size && uintptr(src)%minPage <= minPage-size {
-		to, from := (*halves)(unsafe.Pointer(&dst[0])), (*halves)(src)
-		to[0] = from[0]
-		to[1] = from[1]
+	if uint(len(text)-1) >= shortText || uintptr(src)%minPage > minPage-shortText {
+		return false
+	}
+	(*halves)(dst)[0] = (*halves)(src)[0]
+	(*halves)(dst)[1] = (*halves)(src)[1]
+	return true
+}
+
+// CopyText is copy for cells that are put one after another: it may overwrite what follows the text in dst.
+func CopyText(dst []byte, text string) int {
+	if len(dst) >= shortText && copyShort(unsafe.Pointer(&dst[0]), text) {
 		return len(text)
 	}
 	return copy(dst, text)
+}
+
+// joinRows does the work of [JoinRows], which has made sure of the room.
+//
+//go:nocheckptr
+func joinRows(data []byte, pieces [][]string, gap int, rows []string) {
+	to := unsafe.Pointer(&data[0])
+	for i := range pieces[0] {
+		start, separator := unsafe.Add(to, gap), byte('\n')
+		for _, column := range pieces {
+			text := column[i]
+			*(*byte)(to), separator = separator, ','
+			if to = unsafe.Add(to, gap); !copyShort(to, text) {
+				copy(unsafe.Slice((*byte)(to), len(text)), text)
+			}
+			to = unsafe.Add(to, len(text))
+		}
+		if i < len(rows) {
+			rows[i] = unsafe.String((*byte)(start), uintptr(to)-uintptr(start))
+		}
+	}
 }

@@ -16,3 +16,19 @@ func Peek(text string) uint64 {
 
 // CopyText is copy.
 func CopyText(dst []byte, text string) int { return copy(dst, text) }
+
+const shortText = 0
+
+func joinRows(data []byte, pieces [][]string, gap int, rows []string) {
+	at := 0
+	for i := range pieces[0] {
+		start, separator := at+gap, byte('\n')
+		for _, column := range pieces {
+			data[at], separator = separator, ','
+			at += gap + copy(data[at+gap:], column[i])
+		}
+		if i < len(rows) {
+			rows[i] = View(data[start:at])
+		}
+	}
+}

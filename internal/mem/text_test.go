@@ -41,6 +41,15 @@ func TestFixedSizeReadsStayOnTheirPage(t *testing.T) {
 				if got, want := Head(text), binary.LittleEndian.Uint64(padded[:]); got != want {
 					t.Fatalf("Head(%q) = %x, want %x", text, got, want)
 				}
+				room := func(n int) []byte { return target[len(target)-n:] }
+				rows := make([]string, 2)
+				lines := JoinRows(room, [][]string{{"a", text}, {text, ""}}, 1, rows)
+				if string(lines) != "a,"+text+"\n"+text+",\n" || rows[0] != "a,"+text || rows[1] != text+"," {
+					t.Fatalf("JoinRows gives %q and %q for %q", lines, rows, text)
+				}
+				if bare := JoinRows(room, [][]string{{"a"}, {text}}, 0, rows[:1]); string(bare) != "a"+text || rows[0] != "a"+text {
+					t.Fatalf("JoinRows gives %q and %q for %q", bare, rows[0], text)
+				}
 				for _, room := range []int{size, 64} {
 					dst := target[len(target)-room:]
 					if n := CopyText(dst, text); string(dst[:n]) != text {

@@ -11,9 +11,9 @@ func digitMarks(csv []byte, points bool, visit func(int)) {
 		return
 	}
 	var inside uint64
-	ignored := uint64('.')
+	table := [16]byte{' ' % 16: ' ', '\'' % 16: '\'', '-' % 16: '-', '/' % 16: '/'}
 	if points {
-		ignored = ',' // which counts only in quotes anyway
+		table['.'%16] = '.'
 	}
 	for start := 0; start < len(csv); start += marksStride {
 		rest := csv[start:]
@@ -22,7 +22,7 @@ func digitMarks(csv []byte, points bool, visit func(int)) {
 			copy(last[:], rest)
 			rest = last[:]
 		}
-		word, marks := firstMarksAVX2(rest, &inside, ignored)
+		word, marks := firstMarksAVX2(rest, &inside, &table)
 		start += word
 		for ; marks != 0; marks &= marks - 1 {
 			visit(start + bits.TrailingZeros64(marks))
@@ -34,4 +34,4 @@ func digitMarks(csv []byte, points bool, visit func(int)) {
 // each of its marks. It keeps inside at all ones while the next word starts inside quotes.
 //
 //go:noescape
-func firstMarksAVX2(data []byte, inside *uint64, ignored uint64) (word int, marks uint64)
+func firstMarksAVX2(data []byte, inside *uint64, table *[16]byte) (word int, marks uint64)

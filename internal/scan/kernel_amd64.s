@@ -147,90 +147,92 @@ done:
 	MOVQ DX, ret+48(FP)
 	RET
 
-// RANGE is MASK for a run of byte values: adding shift moves them to the lowest signed values, below limit.
-#define RANGE(shift, limit, to) \
-	VPADDB   Y0, shift, Y2; \
-	VPADDB   Y1, shift, Y3; \
-	VPCMPGTB Y2, limit, Y2; \
-	VPCMPGTB Y3, limit, Y3; \
-	GATHER(to)
-
-// func firstMarksAVX2(data []byte, inside *uint64, ignored uint64) (word int, marks uint64)
+// func firstMarksAVX2(data []byte, inside *uint64, table *[16]byte) (word int, marks uint64)
 TEXT ·firstMarksAVX2(SB), NOSPLIT, $0-56
-	MOVQ     data_base+0(FP), SI
-	MOVQ     data_len+8(FP), CX
-	MOVQ     inside+24(FP), DI
-	MOVQ     (DI), R8
-	SUBQ     $(const_wordSize+const_marksStride), CX
-	MOVQ     $-const_marksStride, R9
+	MOVQ           data_base+0(FP), SI
+	MOVQ           data_len+8(FP), CX
+	MOVQ           inside+24(FP), DI
+	MOVQ           (DI), R8
+	MOVQ           table+32(FP), BX
+	VBROADCASTI128 (BX), Y6
+	SUBQ           $(const_wordSize+const_marksStride), CX
+	MOVQ           $-const_marksStride, R9
 	SPLAT($0x22, X4, Y4)
 	SPLAT($0x2c, X5, Y5)
-	SPLAT($(0x80-0x2c), X6, Y6)
-	SPLAT($(0x80+4), X7, Y7)
 	SPLAT($(0x80-0x30), X8, Y8)
 	SPLAT($(0x80+10), X9, Y9)
-	SPLAT($0x20, X11, Y11)
-	SPLAT($0x27, X12, Y12)
-	MOVQ     ignored+32(FP), BX
-	SPLAT(BX, X13, Y13)
-	VPCMPEQB X10, X10, X10
+	VPCMPEQB       X10, X10, X10
 
 word:
 	ADDQ    $const_marksStride, R9
 	VMOVDQU (SI)(R9*1), Y0
 	VMOVDQU 32(SI)(R9*1), Y1
 
-	// DX is what is inside quotes.
-	MASK(Y4, AX)
-	VMOVQ      AX, X2
+	// Adding Y8 moves the digits to the ten lowest signed values. R11 is then what follows a digit, DX what precedes
+	// one, and R12 what precedes three.
+	VPADDB   Y0, Y8, Y2
+	VPADDB   Y1, Y8, Y3
+	VPCMPGTB Y2, Y9, Y2
+	VPCMPGTB Y3, Y9, Y3
+	GATHER(DX)
+	LEAQ     (DX)(DX*1), R11
+	SHRQ     $1, DX
+	MOVQ     DX, R12
+	SHRQ     $1, R12
+	ANDQ     DX, R12
+	SHRQ     $1, R12
+	ANDQ     DX, R12
+
+	// AX is the bytes that are in the table, where each stands at its low four bits.
+	VPSHUFB  Y0, Y6, Y2
+	VPSHUFB  Y1, Y6, Y3
+	VPCMPEQB Y0, Y2, Y2
+	VPCMPEQB Y1, Y3, Y3
+	GATHER(AX)
+	ANDQ     R12, AX
+	ANDQ     R11, AX
+
+	// Most words are outside quotes, and have neither a quote nor a byte that is not ASCII.
+	VPCMPEQB  Y0, Y4, Y2
+	VPCMPEQB  Y1, Y4, Y3
+	VPOR      Y0, Y2, Y11
+	VPOR      Y1, Y3, Y12
+	VPOR      Y11, Y12, Y11
+	VPMOVMSKB Y11, BX
+	ORQ       R8, BX
+	JEQ       test
+
+	// R10 is what is inside quotes.
+	GATHER(BX)
+	VMOVQ      BX, X2
 	VPCLMULQDQ $0, X10, X2, X2
-	VMOVQ      X2, DX
-	XORQ       R8, DX
-	MOVQ       DX, R8
+	VMOVQ      X2, R10
+	XORQ       R8, R10
+	MOVQ       R10, R8
 	SHLQ       $(const_wordSize-const_marksStride), R8
 	SARQ       $63, R8
-
-	// AX is the four neighbours in ASCII (comma, dash, point and slash) less the comma, and the space and apostrophe.
-	// DX is the quoted commas.
 	MASK(Y5, BX)
-	ANDQ BX, DX
-	RANGE(Y6, Y7, AX)
-	XORQ BX, AX
-	MASK(Y13, BX)
-	ANDNQ AX, BX, AX
-	MASK(Y11, BX)
-	ORQ  BX, AX
-	MASK(Y12, BX)
-	ORQ  BX, AX
+	ANDQ       BX, DX
+	ANDQ       R10, DX
+	ORQ        DX, AX
 
 	// R10 is the bytes that are not ASCII.
 	VMOVDQA Y0, Y2
 	VMOVDQA Y1, Y3
 	GATHER(R10)
+	SHRQ    $1, R12
+	MOVQ    R12, BX
+	SHRQ    $1, BX
+	ORQ     BX, R12
+	ANDQ    R12, R10
+	ANDQ    R11, R10
+	ORQ     R10, AX
 
-	// R11 is what follows a digit, BX what precedes one, and R12 what precedes three.
-	RANGE(Y8, Y9, BX)
-	LEAQ (BX)(BX*1), R11
-	SHRQ $1, BX
-	ANDQ BX, DX
-	MOVQ BX, R12
-	SHRQ $1, BX
-	ANDQ BX, R12
-	SHRQ $1, BX
-	ANDQ BX, R12
-
-	ANDQ R12, AX
-	SHRQ $1, R12
-	MOVQ R12, BX
-	SHRQ $1, BX
-	ORQ  BX, R12
-	ANDQ R12, R10
-	ORQ  R10, AX
-	ANDQ R11, AX
-	ORQ  DX, AX
-	JNE  done
-	CMPQ R9, CX
-	JLE  word
+test:
+	TESTQ AX, AX
+	JNE   done
+	CMPQ  R9, CX
+	JLE   word
 
 done:
 	MOVQ R8, (DI)

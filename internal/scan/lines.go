@@ -82,3 +82,25 @@ func (c *LineCounter) Before(offset uint32) int {
 	}
 	return c.lines + bits.OnesCount64(c.words[c.next].lineEnds&(1<<(offset%wordSize)-1))
 }
+
+// CellCounter counts the cells before offsets that mostly rise.
+type CellCounter struct {
+	ends  []uint64
+	next  int // the first word that cells does not cover
+	cells int
+}
+
+// CellCounter returns a counter that is at the start of the text.
+func (x *Index) CellCounter() CellCounter { return CellCounter{ends: x.ends} }
+
+// Before returns the number of cells that end before an offset of the text.
+func (c *CellCounter) Before(offset int) int {
+	word := offset / wordSize
+	for ; c.next < word; c.next++ {
+		c.cells += bits.OnesCount64(c.ends[c.next])
+	}
+	for ; c.next > word; c.next-- {
+		c.cells -= bits.OnesCount64(c.ends[c.next-1])
+	}
+	return c.cells + bits.OnesCount64(c.ends[word]&(1<<(uint(offset)%wordSize)-1))
+}

@@ -1,12 +1,14 @@
 package delimited
 
 import (
+	"cmp"
 	"errors"
-	"io"
+	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/format/layout"
 )
 
@@ -50,28 +52,34 @@ func (t *Table) survey(run *engine.Run, visit engine.Visit) (tail []layout.Row, 
 func (t *Table) pass(run *engine.Run, source *engine.Source, start position, visit engine.Visit,
 	trimEnd func(tail []layout.Row) ([]layout.Row, error),
 ) (blanks layout.Tally, err error) {
-	text, err := t.textFrom(run.Context(), start)
+	text, err := t.open()
 	if err != nil {
 		return blanks, err
 	}
 	defer text.Close()
+	pieces, err := input.NewPieces(run.Context(), text, start.offset, t.end)
+	if err != nil {
+		return blanks, fmt.Errorf("reading %s again: %w", t.name, err)
+	}
 	k := &chunker{
 		chunk: chunk{
 			dialect: t.dialect, source: source, width: len(t.found.Header.Cells),
 			keepsTotals: t.options.Totals == layout.KeepTotals,
 		},
-		r: io.LimitReader(text, t.end-start.offset), size: min(run.BatchBytesFor(len(t.found.Header.Cells)), maxChunk),
+		pieces: pieces, size: min(run.BatchBytesFor(len(t.found.Header.Cells)), maxChunk),
 		at: start, trimEnd: trimEnd, emptyEdge: t.trimmer.Edge(),
 	}
+	k.overlap.Store(int64(min(firstOverlap, 4*k.size)))
 	var mu sync.Mutex
 	err = run.Produce(visit, func(a *engine.Arena) (engine.Task, error) {
-		c, err := k.next(a)
-		if c == nil {
-			return nil, err
+		next := k.claim(a)
+		if next == nil {
+			return nil, nil
 		}
 		return func() (*engine.Batch, error) {
-			if len(c.data) == 0 {
-				return nil, nil
+			c, err := next()
+			if err != nil || len(c.data) == 0 {
+				return nil, err
 			}
 			var own layout.Tally
 			b, err := c.batch(a, &own)
@@ -83,6 +91,7 @@ func (t *Table) pass(run *engine.Run, source *engine.Source, start position, vis
 			return b, err
 		}, nil
 	})
+	err = cmp.Or(err, k.err)
 	if ragged, ok := errors.AsType[*widthError](err); ok && ragged.source == source {
 		return blanks, t.explain(ragged)
 	}

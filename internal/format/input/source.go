@@ -65,11 +65,11 @@ func (s *Source) Size() int64 {
 }
 
 // Reader starts a pass. Call [Source.Verify] afterwards.
-func (s *Source) Reader() io.Reader {
+func (s *Source) Reader() io.ReadCloser {
 	if s.pipe != nil {
-		return &pipePass{pipe: s.pipe}
+		return io.NopCloser(&pipePass{pipe: s.pipe})
 	}
-	return io.NewSectionReader(s.section, 0, s.section.Size())
+	return plainText{io.NewSectionReader(s.section, 0, s.section.Size())}
 }
 
 // Whole returns all the bytes for reading in any order. Call [Source.Verify] afterwards.

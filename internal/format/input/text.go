@@ -26,6 +26,10 @@ func Text(raw io.ReadCloser, given encoding.Encoding) (io.ReadCloser, error) {
 		return nil, err
 	}
 	start, from := cutMark(start[:n], given)
+	if plain, ok := raw.(plainText); ok && from == nil {
+		mark := int64(n - len(start))
+		return plainText{io.NewSectionReader(plain, mark, plain.Size()-mark)}, nil
+	}
 	text := io.MultiReader(bytes.NewReader(start), raw)
 	if from == nil {
 		return readCloser{text, raw}, nil

@@ -19,12 +19,20 @@ const waitingPerWorker = 4
 var arenas = sync.Pool{New: func() any { return new(engine.Arena) }}
 
 // Ordered encodes rows on every core and writes the pieces in row order.
+func Ordered(run *engine.Run, w io.Writer, s engine.Rows, encode Encoder) error {
+	return OrderedFunc(run, s, encode, func(data []byte) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// OrderedFunc is [Ordered] for pieces of any type, which may lie in their batch's arena.
 //
 // Writing is the one part that cannot be shared, so no worker waits for it. Each leaves its piece in a queue, and
 // whoever finds the writer free writes the pieces up to the lowest sequence number still in flight. Mostly
 // that is just its own piece, which is still in its core's cache.
-func Ordered(run *engine.Run, w io.Writer, s engine.Rows, encode Encoder) error {
-	q := &queue{w: w}
+func OrderedFunc[T any](run *engine.Run, s engine.Rows, encode func(*engine.Batch) (T, error), write func(T) error) error {
+	q := new(queue)
 	var turn engine.Turn
 	err := s.Each(run, func(b *engine.Batch) error {
 		// The piece outlives the batch, so it gets an arena of its own.
@@ -35,7 +43,7 @@ func Ordered(run *engine.Run, w io.Writer, s engine.Rows, encode Encoder) error 
 		if err != nil {
 			return err
 		}
-		if q.add(piece{b.Sequence(), data, own.Arena}) > waitingPerWorker*run.Workers {
+		if q.add(piece{b.Sequence(), func() error { return write(data) }, own.Arena}) > waitingPerWorker*run.Workers {
 			return turn.Do(b, func() error { return q.flush(b.Sequence()) })
 		}
 		if !q.writing.TryLock() {
@@ -52,7 +60,7 @@ func Ordered(run *engine.Run, w io.Writer, s engine.Rows, encode Encoder) error 
 
 type piece struct {
 	sequence uint64
-	data     []byte
+	write    func() error
 	arena    *engine.Arena
 }
 
@@ -61,7 +69,6 @@ type queue struct {
 	pieces []piece // in row order
 
 	writing sync.Mutex
-	w       io.Writer
 	err     error
 }
 
@@ -99,7 +106,7 @@ func (q *queue) write(upTo func() uint64) error {
 		if !ok {
 			break
 		}
-		_, q.err = q.w.Write(p.data)
+		q.err = p.write()
 		arenas.Put(p.arena)
 	}
 	return q.err
