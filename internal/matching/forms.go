@@ -28,7 +28,7 @@ func (m *Matcher) read(b *engine.Batch, header engine.Header, columns []int, isL
 		}
 	}
 	if k.Forms = parts[0]; len(parts) > 1 {
-		k.Forms = engine.Segments(parts).Joined(b.Arena, b.Len, true)
+		k.Forms = engine.Segments(parts).Joined(b.Arena, b.Len, 1)
 	}
 	return k, nil
 }
