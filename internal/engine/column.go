@@ -15,6 +15,8 @@ type grid struct {
 	starts []uint32
 	stride int
 
+	stored Stored // gives the lines when they are first needed
+
 	unquoted bool // no cell is quoted
 	origin   origin
 }
@@ -25,6 +27,18 @@ type Column struct {
 	index int
 	rows  []int32 // the grid's row for each row of the batch; nil if they are the same
 }
+
+// Stored is cells that a file holds as numbers. They become text only if a step reads them.
+type Stored interface {
+	// Texts returns cells that need no quotes, and last as long as the batch that was read.
+	Texts() []string
+}
+
+// StoredColumn returns a column of stored cells.
+func StoredColumn(s Stored) Column { return Column{grid: &grid{width: 1, stored: s, unquoted: true}} }
+
+// Stored returns what a [StoredColumn] was made of, or else nil, and which of those cells each row has, unless all are in place.
+func (c Column) Stored() (Stored, []int32) { return c.grid.stored, c.rows }
 
 func (c Column) row(i int) int {
 	if c.rows == nil {
@@ -45,6 +59,9 @@ func sameRows(a, b []int32) bool {
 // encoded returns, for each of n rows, the width cells from c on. The caller must not change the result.
 func (c Column) encoded(a *Arena, n, width int) []string {
 	g := c.grid
+	if g.lines == nil && g.stored != nil {
+		g.lines = g.stored.Texts()
+	}
 	if g.lines != nil && width == g.width {
 		if c.rows == nil {
 			return g.lines[:n]

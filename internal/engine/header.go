@@ -30,6 +30,8 @@ type Field struct {
 	// Native is the type that a Parquet or JSON file stored an untyped column in. It means nothing to a script.
 	// A writer of those formats uses it again if the cells still fit.
 	Native Type `json:"native,omitempty"`
+	// Float marks a Native number that Parquet stored in floating point.
+	Float bool `json:"float,omitempty"`
 	// Places is how many decimal places the script has rounded the numbers to. Cells leave out their last zeros, so
 	// they may all show fewer.
 	Places int `json:"places,omitempty"`

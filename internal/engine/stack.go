@@ -97,6 +97,7 @@ func MergeHeader(all, fields Header) (Header, []int) {
 			}
 		}
 		merged := &all[positions[i]]
+		merged.Float = merged.Float && field.Float
 		merged.FromCells = merged.FromCells || field.FromCells
 		if merged.Fixed = cmp.Or(merged.Fixed, field.Fixed); merged.Type != field.Type {
 			merged.Type, merged.Fixed = Untyped, ""

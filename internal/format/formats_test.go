@@ -305,7 +305,7 @@ func TestGzipAgreesWithTheStandardLibrary(t *testing.T) {
 }
 
 func TestTypedParquetWaitsInTheSpillFolder(t *testing.T) {
-	rows := slices.Repeat([][]string{{"1.5", strings.Repeat("x", 1<<10)}}, 5<<10)
+	rows := [][]string{{"1.5", strings.Repeat("x", 5<<20)}}
 	typed := engine.FromRows("rows", engine.Header{{Name: "a", Type: engine.NumberType}, {Name: "b"}}, rows)
 	missing := filepath.Join(t.TempDir(), "missing")
 	if _, err := tryWrite("parquet", typed, engine.Limits{SpillDir: missing}); err == nil || !strings.Contains(err.Error(), missing) {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -201,5 +202,47 @@ func TestAParquetPassCanBeCancelled(t *testing.T) {
 	defer run.Close()
 	if err := file.Stream().Each(run, func(*engine.Batch) error { cancel(); return nil }); !errors.Is(err, context.Canceled) {
 		t.Fatalf("the error is %v", err)
+	}
+}
+
+// Tables that differ in a column's type lose no cell when they are stacked and written.
+func TestStackedParquetKeepsItsCells(t *testing.T) {
+	type cents struct {
+		V int64 `parquet:"V,decimal(2:18)"`
+	}
+	doubles, text := parquetOf(t, []struct{ V float64 }{{0.1}, {1e-3}}), parquetOf(t, []struct{ V string }{{"n/a"}})
+	trimmed := write(t, "parquet", engine.FromRows("rows", engine.Header{{Name: "V", Type: engine.NumberType}}, [][]string{{"1"}, {"1.125"}, {"2"}}), engine.Limits{})
+	for want, files := range map[string][]string{
+		"DOUBLE 0.1 0.001 0.1 0.001":         {doubles, doubles},
+		"DECIMAL(18,3) 0.1 0.001 90.5":       {doubles, parquetOf(t, []cents{{9050}})},
+		"DECIMAL(18,3) 1 1.125 2":            {trimmed},
+		"DECIMAL(18,3) 1 1.125 2 7":          {trimmed, parquetOf(t, []struct{ V int32 }{{7}})},
+		"STRING 90.50 n/a":                   {parquetOf(t, []cents{{9050}}), text},
+		"STRING 0.1 0.001 n/a":               {doubles, text},
+		"DOUBLE 0.1":                         {parquetOf(t, []struct{ V float32 }{{0.1}})},
+		"DECIMAL(38,0) -9223372036854775808": {parquetOf(t, []struct{ V int64 }{{math.MinInt64}})},
+	} {
+		var tables []engine.Rows
+		for _, content := range files {
+			file, err := format.OpenReader("in.parquet", strings.NewReader(content), format.Settings{})
+			must(t, err)
+			tables = append(tables, file.Stream())
+			t.Cleanup(func() { must(t, file.Close()) })
+		}
+		content := write(t, "parquet", engine.Stack(tables...), engine.Limits{})
+		stored, err := parquet.OpenFile(strings.NewReader(content), int64(len(content)))
+		must(t, err)
+		cells := slices.Concat(read(t, "in.parquet", content, format.Settings{}).rows[1:]...)
+		if got := stored.Schema().Fields()[0].Type().String() + " " + strings.Join(cells, " "); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestDoublesAreTextIfACellIsNone(t *testing.T) {
+	header := engine.Header{{Name: "V", Native: engine.NumberType, Float: true}}
+	for _, cell := range []string{"120200002733322171", "007", "free", "1e3"} {
+		rows := engine.FromRows("rows", header, [][]string{{"0.30000000000000004"}, {cell}})
+		example{in: write(t, "parquet", rows, engine.Limits{}), want: "V\n0.30000000000000004\n" + cell + "\n"}.check(t, "in.parquet")
 	}
 }

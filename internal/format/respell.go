@@ -118,12 +118,17 @@ func (r *Respeller) inspect(b *engine.Batch, stacking bool) (csv []byte, hasDate
 			}
 		}
 	}
-	csv = b.CSV()
+	searched, columns := r.searched(b)
+	if len(columns) == 0 {
+		return nil, false, nil
+	}
+	csv = searched.CSV()
 	if !stacking && r.isSettled(b) && !mayHaveDecimalComma(csv) {
 		return csv, false, nil
 	}
 	ignore := Needs{Dotted: !stacking, Decimal: r.hadNeeds.Load() && r.opensWithPoints(b)}
-	for c, needs := range findNeeds(b, csv, ignore) {
+	for i, needs := range findNeeds(searched, csv, ignore) {
+		c := columns[i]
 		if !r.hadNeeds.Load() {
 			r.hadNeeds.Store(true)
 		}
@@ -144,6 +149,19 @@ func (r *Respeller) inspect(b *engine.Batch, stacking bool) (csv []byte, hasDate
 		}
 	}
 	return csv, hasDates, nil
+}
+
+// searched returns the columns whose CSV is scanned. Unless that is also written, it leaves out cells that a file holds
+// as numbers, which need no notation and would have to be spelled.
+func (r *Respeller) searched(b *engine.Batch) (_ *engine.Batch, columns []int) {
+	some := *b
+	some.Columns, columns = engine.MakeDirty[engine.Column](b.Arena, len(b.Columns))[:0], engine.MakeDirty[int](b.Arena, len(b.Columns))[:0]
+	for c, column := range b.Columns {
+		if stored, _ := column.Stored(); r.inEncoder || stored == nil && r.in.Header[c].HasNotation() {
+			some.Columns, columns = append(some.Columns, column), append(columns, c)
+		}
+	}
+	return &some, columns
 }
 
 // isSettled reports whether only a decimal comma could change a batch: each column still has one notation, so its dates

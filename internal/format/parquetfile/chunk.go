@@ -20,7 +20,8 @@ type chunk struct {
 	ctx    context.Context
 	file   *io.SectionReader
 	leaf   *parquet.Column
-	pages  *parquet.FilePages
+	stored *parquet.FileColumnChunk // nil once it has been opened
+	pages  *parquet.FilePages       // nil unless it is open
 	memory account
 
 	values   int64  // that the pages still to come hold
@@ -48,13 +49,17 @@ func leaveRoomForHeaders(metadata *format.FileMetaData) {
 
 func (p *pass) openChunk(group parquet.RowGroup, leaf *parquet.Column) *chunk {
 	stored := group.ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk)
-	c := &chunk{ctx: p.ctx, file: p.bytes, leaf: leaf, memory: account{budget: &p.budget}, values: stored.NumValues()}
-	c.pages = stored.PagesFrom(c)
-	return c
+	return &chunk{ctx: p.ctx, file: p.bytes, leaf: leaf, stored: stored, memory: account{budget: &p.budget}, values: stored.NumValues()}
 }
 
 // next returns [io.EOF] after the last page.
 func (c *chunk) next() (parquet.Page, error) {
+	if c.stored != nil {
+		c.pages, c.stored = c.stored.PagesFrom(c), nil
+	}
+	if c.pages == nil {
+		return nil, io.EOF
+	}
 	stored, err := c.pages.ReadPage()
 	if err != nil && c.err != nil {
 		return nil, c.err
@@ -62,8 +67,17 @@ func (c *chunk) next() (parquet.Page, error) {
 	return stored, err
 }
 
+// closeIfRead gives back the library's buffers if there is no further page.
+func (c *chunk) closeIfRead() {
+	if c.values <= 0 && c.pages != nil {
+		_ = c.pages.Close()
+		c.pages, c.header = nil, nil
+	}
+}
+
 func (c *chunk) close() {
-	_ = c.pages.Close()
+	c.values = 0
+	c.closeIfRead()
 	c.memory.close()
 }
 

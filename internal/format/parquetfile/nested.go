@@ -85,8 +85,8 @@ func (a *assembler) next() (page, error) {
 	if rows == 0 || a.err != nil {
 		return page{}, cmp.Or(a.err, io.EOF)
 	}
-	stored := parquet.ByteArrayType.NewPage(0, rows, encoding.ByteArrayValues(data, offsets))
-	return page{pageStats: &pageStats{cellSize: len(data)/rows + 1, longest: longestOf(offsets)}, stored: stored, cells: rows}, nil
+	values := encoding.ByteArrayValues(data, offsets)
+	return page{pageStats: &pageStats{cellSize: len(data)/rows + 1, longest: longestOf(offsets)}, values: values, cells: rows}, nil
 }
 
 func (a *assembler) fail(err error) { a.err = cmp.Or(a.err, err) }

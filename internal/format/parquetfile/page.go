@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
 	fastutf8 "github.com/segmentio/asm/utf8"
 
@@ -19,12 +20,13 @@ import (
 
 const errNotText = refusal("it holds bytes that are not UTF-8 text; export it as hex or base64, or leave it out")
 
-// page is some cells of one column, in buffers that the library uses again once stored is released.
+// page is some cells of one column, in buffers that the library uses again once their owner is released.
 type page struct {
 	*pageStats
-	stored parquet.Page
+	owner  parquet.Page    // nil if the buffers are not the library's
+	values encoding.Values // without the nulls
 	cells  int
-	first  int    // the place of its first value among those of stored that are not null
+	first  int    // the place of its first value
 	levels []byte // one for each cell, unless none is null
 	full   byte   // the level of a cell that is not null
 }
@@ -32,6 +34,7 @@ type page struct {
 // pageStats is what the cells of a page have in common.
 type pageStats struct {
 	dictionary []string // spelled out, if the page holds positions in one
+	integers   []int64  // the same in the column's form, if all have it
 	plain      bool     // no cell needs quotes in CSV
 	cellSize   int      // on average, with a separator
 	longest    int      // the size that no cell is over, leaving aside numbers and dates
@@ -54,17 +57,42 @@ func (l *leafPages) next() (page, error) {
 	p := l.pageOf(stored)
 	if stored.Dictionary() == nil {
 		p.pageStats, err = l.describe(stored)
-		return p, err
-	}
-	if l.spelled == nil {
+	} else if p.pageStats = l.spelled; l.spelled == nil {
 		l.spelled, err = l.spellDictionary(stored.Dictionary())
+		p.pageStats = l.spelled
 	}
-	p.pageStats = l.spelled
+	if stored.Size() < smallPage {
+		p.detach()
+		l.chunk.closeIfRead()
+	}
 	return p, err
 }
 
+// smallPage is the size of the least of the library's buffers, of which a page holds several.
+const smallPage = 4 << 10
+
+// detach copies a page out of the library's buffers, which counts in a file of many columns.
+func (p *page) detach() {
+	data, offsets := p.values.Data()
+	if len(offsets) > 0 {
+		data = data[:offsets[len(offsets)-1]]
+	}
+	switch data = bytes.Clone(data); p.values.Kind() {
+	case encoding.ByteArray:
+		p.values = encoding.ByteArrayValues(data, slices.Clone(offsets))
+	case encoding.FixedLenByteArray:
+		_, size := p.values.FixedLenByteArray()
+		p.values = encoding.FixedLenByteArrayValues(data, size)
+	default:
+		p.values = p.owner.Type().NewValues(data, nil)
+	}
+	p.levels = bytes.Clone(p.levels)
+	parquet.Release(p.owner)
+	p.owner = nil
+}
+
 func (c *column) pageOf(stored parquet.Page) page {
-	p := page{stored: stored, cells: int(stored.NumValues()), full: byte(c.node.MaxDefinitionLevel())}
+	p := page{owner: stored, values: stored.Data(), cells: int(stored.NumValues()), full: byte(c.node.MaxDefinitionLevel())}
 	if stored.NumNulls() > 0 {
 		p.levels = stored.DefinitionLevels()
 	}
@@ -81,7 +109,7 @@ func (p *page) filled() int {
 
 // cut takes off the first n cells, as a page that is released on its own.
 func (p *page) cut(n int) page {
-	parquet.Retain(p.stored)
+	parquet.Retain(p.owner)
 	start := *p
 	start.cells = n
 	if p.levels != nil {
@@ -104,7 +132,7 @@ func (c *column) describe(stored parquet.Page) (*pageStats, error) {
 		}
 		return &pageStats{plain: true, cellSize: size, longest: size}, nil
 	}
-	data, offsets := byteArrays(stored, 0, int(stored.NumValues()-stored.NumNulls()))
+	data, offsets := byteArrays(stored.Data(), 0, int(stored.NumValues()-stored.NumNulls()))
 	splitsRune := func(offset uint32) bool {
 		at := int(offset - offsets[0])
 		return at < len(data) && !utf8.RuneStart(data[at])
@@ -137,7 +165,7 @@ func checkReadable(stored parquet.Page, t parquet.Type) error {
 	case *format.DecimalType:
 		size := t.Length()
 		if t.Kind() == parquet.ByteArray && stored.Dictionary() == nil {
-			_, offsets := byteArrays(stored, 0, filled)
+			_, offsets := byteArrays(stored.Data(), 0, filled)
 			size = longestOf(offsets)
 		}
 		if l.Scale < 0 || l.Scale > mostDigits || size > mostDigits {
@@ -148,8 +176,9 @@ func checkReadable(stored parquet.Page, t parquet.Type) error {
 }
 
 func (c *column) spellDictionary(dictionary parquet.Dictionary) (_ *pageStats, err error) {
-	p := page{stored: dictionary.Page(), cells: dictionary.Len()}
-	if p.pageStats, err = c.describe(p.stored); err != nil {
+	stored := dictionary.Page()
+	p := page{values: stored.Data(), cells: dictionary.Len()}
+	if p.pageStats, err = c.describe(stored); err != nil {
 		return nil, err
 	}
 	texts := make([]string, p.cells)
@@ -158,7 +187,11 @@ func (c *column) spellDictionary(dictionary parquet.Dictionary) (_ *pageStats, e
 	} else {
 		err = c.spellCompactly(p, texts)
 	}
-	p.dictionary = texts
+	if p.dictionary = texts; c.form.kind != asText {
+		if integers := make([]int64, p.cells); readIntegers(integers, p.values, 0) {
+			p.integers = integers
+		}
+	}
 	return p.pageStats, err
 }
 
@@ -178,11 +211,10 @@ func (c *column) spellCompactly(p page, cells []string) error {
 }
 
 // byteArrays returns n of a page's values that are not null, end to end. The offsets count from offsets[0].
-func byteArrays(stored parquet.Page, first, n int) (data []byte, offsets []uint32) {
+func byteArrays(values encoding.Values, first, n int) (data []byte, offsets []uint32) {
 	if n == 0 {
 		return nil, []uint32{0}
 	}
-	values := stored.Data()
 	data, offsets = values.ByteArray()
 	offsets = offsets[first : first+n+1]
 	return data[offsets[0]:offsets[n]], offsets
@@ -190,11 +222,19 @@ func byteArrays(stored parquet.Page, first, n int) (data []byte, offsets []uint3
 
 // columnOf returns a page's cells, and releases it.
 func (c *column) columnOf(b *engine.Batch, p *page) (engine.Column, error) {
-	cells, plain := engine.MakeDirty[string](b.Arena, b.Len), p.plain
-	err := c.readCells(b.Arena, *p, cells)
-	parquet.Release(p.stored)
-	*p = page{}
-	if plain || err != nil {
+	defer func() {
+		parquet.Release(p.owner)
+		*p = page{}
+	}()
+	cells := engine.MakeDirty[string](b.Arena, b.Len)
+	if stored := c.storedCellsOf(b.Arena, p); stored != nil {
+		var err error
+		if stored.texts, stored.spelled = cells, p.dictionary != nil; stored.spelled {
+			err = c.readCells(b.Arena, *p, cells)
+		}
+		return engine.StoredColumn(stored), err
+	}
+	if err := c.readCells(b.Arena, *p, cells); p.plain || err != nil {
 		return engine.PlainColumn(cells), err
 	}
 	return b.TextColumn(cells), nil
@@ -206,14 +246,13 @@ func (c *column) readCells(a *engine.Arena, p page, cells []string) (err error) 
 	switch {
 	case len(filled) == 0:
 	case p.dictionary != nil:
-		positions := p.stored.Data()
-		for i, position := range positions.Int32()[p.first:][:len(filled)] {
+		for i, position := range p.values.Int32()[p.first:][:len(filled)] {
 			filled[i] = p.dictionary[position]
 		}
 	case c.spell != nil:
 		err = c.spellCells(a, p, filled)
 	default:
-		data, offsets := byteArrays(p.stored, p.first, len(filled))
+		data, offsets := byteArrays(p.values, p.first, len(filled))
 		text, start := mem.View(append(a.Bytes(len(data))[:0], data...)), uint32(0)
 		for i, offset := range offsets[1:] {
 			end := offset - offsets[0]
@@ -225,20 +264,21 @@ func (c *column) readCells(a *engine.Arena, p page, cells []string) (err error) 
 }
 
 // spread moves the first n cells to the places whose level is full, and empties the others.
-func spread(cells []string, n int, levels []byte, full byte) {
+func spread[T any](cells []T, n int, levels []byte, full byte) {
+	var empty T
 	for i := len(cells) - 1; i >= n; i-- {
 		if levels[i] == full {
 			n--
 			cells[i] = cells[n]
 		} else {
-			cells[i] = ""
+			cells[i] = empty
 		}
 	}
 }
 
 func (c *column) spellCells(a *engine.Arena, p page, cells []string) error {
 	end := p.first + len(cells)
-	withoutNulls := p.stored.Type().NewPage(0, end, p.stored.Data()).Slice(int64(p.first), int64(end))
+	withoutNulls := c.node.Type().NewPage(0, end, p.values).Slice(int64(p.first), int64(end))
 	values, err := readValues(withoutNulls, engine.MakeDirty[parquet.Value](a, len(cells)))
 	defer clear(values)
 	builder := a.Builder()

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/input"
@@ -115,10 +116,9 @@ func rowSize(pages []page) (size int) {
 		switch p := &pages[i]; {
 		case p.filled() == 0:
 		case p.dictionary != nil:
-			positions := p.stored.Data()
-			size += len(p.dictionary[positions.Int32()[p.first]])
-		case p.stored.Type().Kind() == parquet.ByteArray:
-			text, _ := byteArrays(p.stored, p.first, 1)
+			size += len(p.dictionary[p.values.Int32()[p.first]])
+		case p.values.Kind() == encoding.ByteArray:
+			text, _ := byteArrays(p.values, p.first, 1)
 			size += len(text)
 		default:
 			size += p.longest
@@ -134,7 +134,7 @@ func (p *pass) fill() error {
 	for i := range p.columnReaders {
 		f := &p.columnReaders[i]
 		for f.rest.cells == 0 && f.pageSource != nil {
-			parquet.Release(f.rest.stored)
+			parquet.Release(f.rest.owner)
 			var err error
 			switch f.rest, err = f.next(); {
 			case errors.Is(err, io.EOF):

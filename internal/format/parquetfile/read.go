@@ -27,6 +27,7 @@ type column struct {
 	engine.Field
 	node  *parquet.Column // a leaf, a list, a map or a variant
 	spell speller         // nil for text
+	form  form
 }
 
 // Open reads the file's description.
@@ -105,8 +106,10 @@ func (t *Table) addColumns(group *parquet.Column) {
 }
 
 func (t *Table) scalarColumn(leaf *parquet.Column) column {
-	native, spell := spellerOf(leaf.Type(), strings.HasPrefix(t.file.Metadata().CreatedBy, creator+" "))
-	return column{engine.Field{Native: native}, leaf, spell}
+	trimmed := strings.HasPrefix(t.file.Metadata().CreatedBy, creator+" ")
+	native, spell := spellerOf(leaf.Type(), trimmed)
+	float := leaf.Type().Kind() == parquet.Double || leaf.Type().Kind() == parquet.Float
+	return column{engine.Field{Native: native, Float: float}, leaf, spell, formOf(leaf.Type(), trimmed)}
 }
 
 // Header returns the columns.

@@ -1,16 +1,10 @@
 package parquetfile
 
 import (
-	"encoding/binary"
-	"math/big"
-	"reflect"
-	"time"
-
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/mem"
-	"github.com/weft/weft/internal/scalar"
 	"github.com/weft/weft/internal/typing"
 )
 
@@ -19,154 +13,53 @@ const (
 	longSize    = 16 // the bytes of a longer one
 )
 
-// storage is a column's Parquet type, and how a cell that is not empty becomes a value of it.
+// storage is the Parquet type that a column is written in.
 type storage struct {
-	node parquet.Node
-	set  func(a *engine.Arena, v *parquet.Value, cell string) // nil for text
+	parquet.Type
+	form
 }
 
-// fill sets the values from the first of some columns, and returns the others.
-func (s storage) fill(a *engine.Arena, values []parquet.Value, columns block) block {
-	const present = 1 // the definition level of a value that is not null
-	var cell []byte
-	at := 0
-	for row := range values {
-		v := &values[row]
-		switch cell, at = columns.cell(at); {
-		case len(cell) == 0:
-			*v = parquet.NullValue()
-			continue
-		case s.set == nil:
-			*v = parquet.ByteArrayValue(cell)
-		default:
-			s.set(a, v, mem.View(cell))
-		}
-		v.SetDefinitionLevel(present)
-	}
-	return columns[at:]
-}
+var (
+	textStorage   = storage{Type: parquet.String().Type()}
+	doubleStorage = storage{parquet.DoubleType, form{kind: asDouble}}
+)
 
 // storageOf picks the narrowest Parquet type that loses nothing.
 func storageOf(t typing.Type) storage {
+	var node parquet.Node
 	switch {
 	case !t.Plain: // a file stacked under a typed one has brought cells of its own
+		return textStorage
 	case t.Kind == typing.Boolean:
-		return storage{parquet.Leaf(parquet.BooleanType), func(_ *engine.Arena, v *parquet.Value, cell string) {
-			*v = parquet.BooleanValue(cell == "true")
-		}}
-	case t.IsNumber():
-		return numberStorage(t)
-	case t.Kind == typing.Date || t.Kind == typing.Time:
-		return dateStorage(t)
-	}
-	return storage{node: parquet.String()}
-}
-
-func numberOf(cell string) scalar.Number {
-	n, ok := scalar.ParsePlainNumber(cell, scalar.Point)
-	if !ok {
-		n, _, _ = scalar.ParseNumber(cell, scalar.Point)
-	}
-	return n
-}
-
-func numberStorage(t typing.Type) storage {
-	places := t.Scale
-	short := func(_ *engine.Arena, v *parquet.Value, cell string) {
-		n := numberOf(cell)
-		units, _ := n.Units()
-		for range places - n.Scale() {
-			units *= 10
-		}
-		*v = parquet.Int64Value(units)
-	}
-	switch {
+		return storage{parquet.BooleanType, form{kind: asBoolean}}
 	case t.Kind == typing.Integer:
-		return storage{parquet.Int(64), short}
-	case t.Precision <= shortDigits && !t.Fixed:
-		return storage{parquet.Decimal(places, shortDigits, parquet.Int64Type), short}
+		node = parquet.Int(64)
+	case t.Kind == typing.Decimal && t.Precision <= shortDigits && !t.Fixed:
+		node = parquet.Decimal(t.Scale, shortDigits, parquet.Int64Type)
+	case t.Kind == typing.Decimal:
+		node = parquet.Decimal(t.Scale, typing.MaxPrecision, parquet.FixedLenByteArrayType(longSize))
+	case t.Kind == typing.Date:
+		node = parquet.Date()
+	case t.Kind == typing.Time && t.Nanos:
+		node = parquet.TimestampAdjusted(parquet.Nanosecond, t.Zoned)
+	case t.Kind == typing.Time:
+		node = parquet.TimestampAdjusted(parquet.Microsecond, t.Zoned)
+	default:
+		return textStorage
 	}
-	node := parquet.Decimal(places, typing.MaxPrecision, parquet.FixedLenByteArrayType(longSize))
-	if t.Precision <= shortDigits {
-		return storage{node, func(a *engine.Arena, v *parquet.Value, cell string) {
-			short(a, v, cell)
-			sign, units := uint64(v.Int64()>>63), v.Uint64()
-			*v = parquet.FixedLenByteArrayValue(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(a.Bytes(longSize)[:0], sign), units))
-		}}
-	}
-	wrap := new(big.Int).Lsh(big.NewInt(1), 8*longSize)
-	return storage{node, func(a *engine.Arena, v *parquet.Value, cell string) {
-		n := numberOf(cell)
-		units := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(places-n.Scale())), nil)
-		units.Mul(units, n.BigUnits())
-		if units.Sign() < 0 {
-			units.Add(units, wrap)
-		}
-		*v = parquet.FixedLenByteArrayValue(units.FillBytes(a.Bytes(longSize)))
-	}}
+	return storage{node.Type(), formOf(node.Type(), true)}
 }
 
-func dateStorage(t typing.Type) storage {
-	dateOf := func(cell string) scalar.Date {
-		d, _, _ := scalar.ParseDate(cell, scalar.UnknownOrder)
-		return d
+func (s storage) element(name string) *format.SchemaElement {
+	e := &format.SchemaElement{Name: name, Type: thrift.New(*s.PhysicalType()), RepetitionType: thrift.New(format.Optional)}
+	if e.LogicalType.Value = logicalType(s.Type); s.ConvertedType() != nil {
+		e.ConvertedType.Set(*s.ConvertedType())
 	}
-	if t.Kind == typing.Date {
-		return storage{parquet.Date(), func(_ *engine.Arena, v *parquet.Value, cell string) {
-			*v = parquet.Int32Value(int32(dateOf(cell).Days()))
-		}}
+	if decimal, ok := e.LogicalType.Value.(*format.DecimalType); ok {
+		e.Scale, e.Precision = thrift.New(decimal.Scale), thrift.New(decimal.Precision)
 	}
-	unit := parquet.Microsecond
-	if t.Nanos {
-		unit = parquet.Nanosecond
+	if s.Kind() == parquet.FixedLenByteArray {
+		e.TypeLength.Set(longSize)
 	}
-	step := int64(unit.Duration())
-	return storage{parquet.TimestampAdjusted(unit, t.Zoned), func(_ *engine.Arena, v *parquet.Value, cell string) {
-		seconds, nanos := dateOf(cell).Instant(time.UTC)
-		*v = parquet.Int64Value(seconds*(int64(time.Second)/step) + int64(nanos)/step)
-	}}
+	return e
 }
-
-// schemaOf returns the columns, with a dictionary for those that repeat their values in a sample.
-func schemaOf(header engine.Header, storages []storage, sample block) *parquet.Schema {
-	rows, columns := sample.rows()
-	cells := make([]parquet.Value, rows)
-	root := orderedGroup{Group: parquet.Group{}}
-	for c, column := range header {
-		columns = storage{}.fill(nil, cells, columns)
-		node := parquet.Encoded(storages[c].node, &parquet.Plain)
-		if node.Type().Kind() != parquet.Boolean && repeats(cells) {
-			node = parquet.Encoded(storages[c].node, &parquet.RLEDictionary)
-		}
-		root.Group[column.Name] = parquet.Optional(node)
-		root.fields = append(root.fields, field{root.Group[column.Name], column.Name})
-	}
-	return parquet.NewSchema("rows", root)
-}
-
-// repeats reports whether a dictionary is likely to pay.
-func repeats(cells []parquet.Value) bool {
-	distinct := map[string]struct{}{}
-	for _, cell := range cells {
-		distinct[mem.View(cell.ByteArray())] = struct{}{}
-	}
-	return 2*len(distinct) < len(cells)
-}
-
-// orderedGroup keeps its fields in order, where a [parquet.Group] sorts them by name.
-type orderedGroup struct {
-	parquet.Group
-	fields []parquet.Field
-}
-
-func (g orderedGroup) Fields() []parquet.Field { return g.fields }
-
-type field struct {
-	parquet.Node
-	name string
-}
-
-func (f field) Name() string { return f.name }
-
-// Value is for writing Go structs, which is never done here.
-func (f field) Value(reflect.Value) reflect.Value { return reflect.Value{} }

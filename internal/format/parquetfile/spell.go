@@ -30,31 +30,19 @@ func logicalType(t parquet.Type) format.LogicalTypeValue {
 	return nil
 }
 
-// spellerOf returns no speller for text. shortest says that decimals were padded with zeros only to be stored.
-func spellerOf(t parquet.Type, shortest bool) (engine.Type, speller) {
+// spellerOf returns no speller for text. trimmed is as in a [form].
+func spellerOf(t parquet.Type, trimmed bool) (engine.Type, speller) {
+	if f := formOf(t, trimmed); f.kind != asText && t.Kind() != parquet.FixedLenByteArray {
+		return f.cellType(), func(dst []byte, v *parquet.Value) []byte { return f.spell(dst, integerOf(v)) }
+	}
 	switch l := logicalType(t).(type) {
 	case *format.DecimalType:
 		return engine.NumberType, func(dst []byte, v *parquet.Value) []byte {
-			n := decimalOf(v, int(l.Scale))
-			if shortest {
-				return n.Append(dst)
-			}
-			return n.AppendFixed(dst, int(l.Scale))
+			return appendDecimal(dst, decimalOf(v, int(l.Scale)), trimmed)
 		}
-	case *format.DateType:
-		return engine.DateType, func(dst []byte, v *parquet.Value) []byte {
-			return appendDate(dst, time.Unix(int64(v.Int32())*secondsPerDay, 0), scalar.DayOf)
-		}
-	case *format.TimestampType:
-		as, unit := scalar.LocalOf, unitOf(l.Unit)
-		if l.IsAdjustedToUTC {
-			as = scalar.ZonedOf
-		}
-		return engine.DateType, func(dst []byte, v *parquet.Value) []byte { return appendDate(dst, timeOf(v, unit), as) }
 	case *format.TimeType:
-		unit := unitOf(l.Unit)
 		return engine.Untyped, func(dst []byte, v *parquet.Value) []byte {
-			t := timeOf(v, unit).UTC()
+			t := timeOf(integerOf(v), placesOf(l.Unit)).UTC()
 			// Databases allow 24:00:00 for the end of a day.
 			return t.AppendFormat(fmt.Appendf(dst, "%02d", t.Unix()/(60*60)), ":04:05.999999999")
 		}
@@ -63,9 +51,7 @@ func spellerOf(t parquet.Type, shortest bool) (engine.Type, speller) {
 			return appendFloat(dst, halfFloat(binary.LittleEndian.Uint16(v.ByteArray())), 32)
 		}
 	case *format.IntType:
-		if !l.IsSigned {
-			return engine.NumberType, spellUnsigned
-		}
+		return engine.NumberType, spellUnsigned
 	case *format.NullType:
 		return engine.Untyped, func(dst []byte, _ *parquet.Value) []byte { return dst }
 	case *format.UUIDType:
@@ -90,12 +76,8 @@ func spellerOfKind(kind parquet.Kind) (engine.Type, speller) {
 	switch kind {
 	case parquet.Boolean:
 		return engine.BoolType, func(dst []byte, v *parquet.Value) []byte { return strconv.AppendBool(dst, v.Boolean()) }
-	case parquet.Int32, parquet.Int64:
-		return engine.NumberType, func(dst []byte, v *parquet.Value) []byte { return strconv.AppendInt(dst, integerOf(v), 10) }
 	case parquet.Float:
 		return engine.NumberType, func(dst []byte, v *parquet.Value) []byte { return appendFloat(dst, float64(v.Float()), 32) }
-	case parquet.Double:
-		return engine.NumberType, func(dst []byte, v *parquet.Value) []byte { return appendFloat(dst, v.Double(), 64) }
 	case parquet.Int96:
 		return engine.DateType, spellOldTimestamp
 	case parquet.FixedLenByteArray:
@@ -104,6 +86,7 @@ func spellerOfKind(kind parquet.Kind) (engine.Type, speller) {
 	return engine.Untyped, nil
 }
 
+// integerOf also gives the bits of a double.
 func integerOf(v *parquet.Value) int64 {
 	if v.Kind() == parquet.Int32 {
 		return int64(v.Int32())
@@ -149,40 +132,34 @@ func decimalOf(v *parquet.Value, scale int) scalar.Number {
 		return scalar.NewNumber(integerOf(v), scale)
 	}
 	bytes := v.ByteArray()
-	for len(bytes) > 1 && bytes[0] == byte(int8(bytes[1])>>7) {
-		bytes = bytes[1:]
-	}
-	negative := len(bytes) > 0 && bytes[0] >= 0x80
-	if len(bytes) < 8 {
-		var units int64
-		if negative {
-			units = -1
-		}
-		for _, b := range bytes {
-			units = units<<8 | int64(b)
-		}
+	if units, fits := shortInteger(bytes); fits {
 		return scalar.NewNumber(units, scale)
 	}
 	units := new(big.Int).SetBytes(bytes)
-	if negative {
+	if bytes[0] >= 0x80 {
 		units.Sub(units, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bytes))))
 	}
 	return scalar.NewBigNumber(units, scale)
 }
 
-func unitOf(unit format.TimeUnit) time.Duration {
-	switch unit.Value.(type) {
-	case *format.MilliSeconds:
-		return time.Millisecond
-	case *format.MicroSeconds:
-		return time.Microsecond
+func shortInteger(bigEndian []byte) (n int64, fits bool) {
+	if len(bigEndian) > 0 && bigEndian[0] >= 0x80 {
+		n = -1
 	}
-	return time.Nanosecond
+	for _, b := range bigEndian {
+		if n<<8>>8 != n {
+			return 0, false
+		}
+		n = n<<8 | int64(b)
+	}
+	return n, true
 }
 
-func timeOf(v *parquet.Value, unit time.Duration) time.Time {
-	n, perSecond := integerOf(v), int64(time.Second/unit)
-	return time.Unix(n/perSecond, n%perSecond*int64(unit))
+func appendDecimal(dst []byte, n scalar.Number, trimmed bool) []byte {
+	if trimmed || n.Scale() == 0 {
+		return n.Append(dst)
+	}
+	return n.AppendFixed(dst, n.Scale())
 }
 
 // spellOldTimestamp reads the nanoseconds and the Julian day that Spark and Impala write.

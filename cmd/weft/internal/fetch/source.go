@@ -51,7 +51,7 @@ func (b *build) runWithoutRows(noRecords error) (err error) {
 	header, stored := engine.NewHeader(b.FileColumns...), last.Header()
 	for i := range header {
 		if at := stored.Exact(header[i].Name); at >= 0 {
-			header[i].Native = stored[at].Native
+			header[i].Native, header[i].Float = stored[at].Native, stored[at].Float
 		}
 	}
 	return b.run(func(*engine.Run, dsl.Env) (engine.Rows, error) {
