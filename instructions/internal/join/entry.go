@@ -44,9 +44,14 @@ func (e *entry) record() *spill.Record { return (*spill.Record)(e) }
 func (e *entry) word(i int) uint64     { return atomic.LoadUint64(e.record().Word(i)) }
 func (e *entry) is(flags uint64) bool  { return e.word(stateWord)&flags != 0 }
 func (e *entry) link() uint64          { return e.word(hashWord) }
+func (e *entry) count() int            { return e.glance().count() }
+func (e *entry) glance() glance        { return glance{e.link(), e.word(stateWord)} }
 
-// count is the number of rows in the chain from e on.
-func (e *entry) count() int { return int(e.word(stateWord) >> countShift) }
+// glance is a copy of an entry's first words, which spares a later look at them a cache miss.
+type glance struct{ link, state uint64 }
+
+// count is the number of rows in the chain from the entry on.
+func (g glance) count() int { return int(g.state >> countShift) }
 
 // mark sets a flag, and reports whether this call was the first to.
 func (e *entry) mark(flag uint64) bool {

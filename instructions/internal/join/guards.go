@@ -135,12 +135,10 @@ func (x *execution) eachCount(left engine.Rows, right *heldSide, visit func(*mat
 			return err
 		}
 		counts := engine.Make[int](b.Arena, b.Len)
-		for row, head := range m.heads {
-			n := 0
-			if head != nil && m.spans != nil {
+		for row, head := range m.glances {
+			n := head.count()
+			if m.spans != nil {
 				n = right.intervals.of(head).Count(m.spans[row])
-			} else if head != nil {
-				n = head.count()
 			}
 			switch {
 			case n == 0 && x.How.keepsUnmatchedLeft():

@@ -14,8 +14,8 @@ import (
 const (
 	indexOverhead = 24
 	regionBits    = 6
-	// window is how many keys go through a stage of the probe together. Each has one bit in a mask.
-	window = 32
+	// window is how many keys go through a stage of the probe together.
+	window = 16
 )
 
 // index is an open-addressing hash table over a buffer, with one slot per distinct key. A slot holds the Ref of the
@@ -142,7 +142,8 @@ func isSet(word uint64) (one uint64) {
 // lookup is what the index has for the keys of a batch.
 type lookup struct {
 	// heads has the first row of each key, or nil.
-	heads []*entry
+	heads   []*entry
+	glances []glance
 	// hits are the heads that are not nil.
 	hits pairs
 	// near lists the keys that were not found, though another key has their tag. They may be near misses.
@@ -151,9 +152,9 @@ type lookup struct {
 
 func (x *index) find(a *engine.Arena, k *matching.Keys) lookup {
 	n := len(k.Hashes)
-	l := lookup{heads: engine.Make[*entry](a, n), hits: newPairs(a, n)}
+	l := lookup{heads: engine.Make[*entry](a, n), glances: engine.Make[glance](a, n), hits: newPairs(a, n)}
 	x.eachWindow(a, k.Hashes, func(first int, rows []int32, found []*entry) {
-		heads, forms, hits := l.heads[first:], k.Forms[first:], l.hits
+		heads, glances, forms, hits := l.heads[first:], l.glances[first:], k.Forms[first:], l.hits
 		for i, head := range found {
 			row := int(rows[i])
 			if head.form() != forms[row] {
@@ -162,7 +163,7 @@ func (x *index) find(a *engine.Arena, k *matching.Keys) lookup {
 					continue
 				}
 			}
-			heads[row] = head
+			heads[row], glances[row] = head, head.glance()
 			hits.add(first+row, head)
 		}
 		l.hits = hits

@@ -10,17 +10,13 @@ import (
 	"github.com/weft/weft/internal/mem"
 )
 
-const (
-	slotsPerPiece = 16 << 10
-	// keysAhead is how many keys have their spans fetched together.
-	keysAhead = 16
-)
+const slotsPerPiece = 16 << 10
 
 // intervals holds the spans of each key's rows side by side. A key's first row links to them.
 type intervals struct {
 	index *index
 	items []interval.Item
-	trees map[*entry]*interval.Tree
+	trees map[uint64]*interval.Tree // by link
 	// deepest is at least the greatest number of intervals under one key that share a point.
 	deepest int
 }
@@ -29,7 +25,7 @@ type intervals struct {
 func newIntervals(run *engine.Run, index *index, untilNext bool) (*intervals, error) {
 	v := &intervals{
 		index: index, items: mem.MakeLarge[interval.Item](index.buffer.Len()),
-		trees: map[*entry]*interval.Tree{}, deepest: min(index.longest, interval.MaxScanned),
+		trees: map[uint64]*interval.Tree{}, deepest: min(index.longest, interval.MaxScanned),
 	}
 	var used atomic.Int64
 	var mu sync.Mutex
@@ -54,7 +50,7 @@ func newIntervals(run *engine.Run, index *index, untilNext bool) (*intervals, er
 			at += len(items)
 			if t := interval.Arrange(items, untilNext); t != nil {
 				mu.Lock()
-				v.trees[head], v.deepest = t, max(v.deepest, t.Depth())
+				v.trees[head.link()], v.deepest = t, max(v.deepest, t.Depth())
 				mu.Unlock()
 			}
 		}
@@ -75,24 +71,18 @@ func (v *intervals) spanOf(ref spill.Ref) interval.Span {
 	return interval.SpanOf(v.index.buffer.Record(ref), boundsWord)
 }
 
-// of returns the intervals under a key.
-func (v *intervals) of(head *entry) interval.Set {
-	set := interval.Set{Items: v.items[head.link():][:head.count()]}
+// of returns the intervals under a key. They are none for the zero glance.
+func (v *intervals) of(head glance) interval.Set {
+	set := interval.Set{Items: v.items[head.link:][:head.count()]}
 	if len(set.Items) > interval.MaxScanned {
-		set.Tree = v.trees[head]
+		set.Tree = v.trees[head.link]
 	}
 	return set
 }
 
-// prefetch starts to bring the spans of the first few keys into the cache.
-func (v *intervals) prefetch(heads []*entry) {
-	var firsts [keysAhead]*interval.Item
-	n, items := 0, 0
-	for _, head := range heads[:min(len(heads), keysAhead)] {
-		if head != nil {
-			firsts[n], n, items = &v.items[head.link()], n+1, items+min(head.count(), interval.MaxScanned)
-		}
+// prefetch starts to bring the spans of a key into the cache.
+func (v *intervals) prefetch(head glance) {
+	if n := head.count(); n > 0 {
+		mem.Prefetch([]*interval.Item{&v.items[head.link]}, min(n, interval.MaxScanned)*interval.ItemBytes)
 	}
-	// One and a half times the average key's spans covers most keys.
-	mem.Prefetch(firsts[:n], items*interval.ItemBytes*3/max(2*n, 1))
 }

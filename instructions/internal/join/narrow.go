@@ -155,7 +155,14 @@ func (f *keyFilter) add(hash uint64) {
 	}
 }
 
-func (f *keyFilter) mayHold(hash uint64) bool {
-	word, bits := f.bitsOf(hash)
-	return word.Load()&bits == bits
+// mayHold tests each hash. A nil filter holds all.
+func (f *keyFilter) mayHold(a *engine.Arena, hashes []uint64) []bool {
+	held := engine.MakeDirty[bool](a, len(hashes))
+	for i, hash := range hashes {
+		if held[i] = true; f != nil {
+			word, bits := f.bitsOf(hash)
+			held[i] = word.Load()&bits == bits
+		}
+	}
+	return held
 }

@@ -16,7 +16,7 @@ func (m *matches) checkNearMiss(row int) error {
 		if !slices.EqualFunc(left, right, matching.LooselyEqual) {
 			continue
 		}
-		if m.spans != nil && len(m.right.intervals.of(head).Overlapping(nil, &m.spans[row], true)) == 0 {
+		if m.spans != nil && len(m.right.intervals.of(head.glance()).Overlapping(nil, &m.spans[row], true)) == 0 {
 			continue
 		}
 		return m.b.RowError(row, fmt.Errorf(

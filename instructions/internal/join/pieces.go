@@ -41,9 +41,6 @@ type pieces struct {
 	// leftBytes is the size of an average left row, or 0 if the batch is not to be cut.
 	leftBytes int
 
-	// partners counts those of each row, if a key may have several.
-	partners []int32
-
 	// Scratch memory.
 	open    []int32
 	reached []*entry
@@ -60,7 +57,7 @@ func (m *matches) emit(visit engine.Visit) error {
 		p.found = newPairs(a, pieceGrowth*n)
 	}
 	if m.spans == nil && m.right.index.longest > 1 && !m.x.How.onlyFilters() {
-		p.partners, p.open, p.reached = m.countPartners(), engine.MakeDirty[int32](a, n), engine.MakeDirty[*entry](a, n)
+		p.open, p.reached = engine.MakeDirty[int32](a, n), engine.MakeDirty[*entry](a, n)
 	}
 	if err := p.findPairs(); err != nil || n == 0 {
 		return err
@@ -130,13 +127,17 @@ func (p *pieces) findPairs() error {
 		if unmatched, err = p.pairByInterval(); err != nil {
 			return err
 		}
-	case p.partners != nil:
+	case p.open != nil:
 		unmatched = p.pairWithChains()
 	default:
 		unmatched = p.pairWithHeads()
 	}
 	p.counts.Left.Matched += int64(p.row - first - unmatched)
-	err := p.markPartners(p.found.right)
+	partners := p.found.right
+	if p.spans == nil && p.open == nil {
+		partners = p.unmarkedHeads()
+	}
+	err := p.markPartners(partners)
 	if p.x.How == antiJoin {
 		p.found = withoutPartners(p.found)
 	}
@@ -173,6 +174,16 @@ func (p *pieces) sampleUnmatched(row int) {
 	if len(p.counts.leftSamples) < maxSamples && !p.keys.IsEmpty(row) {
 		p.counts.leftSamples = addSample(p.counts.leftSamples, p.b, p.keys.Forms[row])
 	}
+}
+
+// unmarkedHeads returns the heads that had no mark when they were found.
+func (m *matches) unmarkedHeads() []*entry {
+	heads, n := engine.MakeDirty[*entry](m.b.Arena, len(m.hits.left)), uint64(0)
+	for i, row := range m.hits.left {
+		heads[n] = m.hits.right[i]
+		n += isSet(^m.glances[row].state & matched)
+	}
+	return heads[:n]
 }
 
 func (p *pieces) markPartners(partners []*entry) error {

@@ -219,7 +219,7 @@ func (x *execution) joinInMemory(left, held engine.Rows, buffer *spill.Buffer, v
 	if err != nil {
 		return err
 	}
-	if right.intervals == nil { // those point at their rows, which therefore cannot move
+	if right.intervals == nil { // those would stay in memory, and no longer count
 		*x.waiting = append(*x.waiting, buffer)
 		defer func() { *x.waiting = (*x.waiting)[:len(*x.waiting)-1] }()
 	}

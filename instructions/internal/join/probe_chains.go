@@ -3,8 +3,6 @@ package join
 import (
 	"math/bits"
 	"slices"
-
-	"github.com/weft/weft/internal/engine"
 )
 
 // The processor cannot predict how many partners a row has, so the loops in this file use arithmetic where a branch
@@ -18,7 +16,7 @@ func (p *pieces) pairWithChains() (unmatched int) {
 	}
 	size, limit := 0, p.maxPairs()
 	for ; p.row < len(p.heads) && size < limit; p.row++ {
-		partners := int(p.partners[p.row])
+		partners := p.glances[p.row].count()
 		size += max(partners, leastPairs)
 		unmatched += 1 - min(partners, 1)
 	}
@@ -29,15 +27,6 @@ func (p *pieces) pairWithChains() (unmatched int) {
 	return unmatched
 }
 
-// countPartners returns the number of right rows under each left row's key.
-func (m *matches) countPartners() []int32 {
-	partners := engine.Make[int32](m.b.Arena, m.b.Len)
-	for i, head := range m.hits.right {
-		partners[m.hits.left[i]] = int32(head.count())
-	}
-	return partners
-}
-
 // placeHeads makes room for the pairs of the rows from first on, and fills in each row's first. It returns the places
 // of those that another follows.
 func (p *pieces) placeHeads(first, leastPairs, size int) (open []int32) {
@@ -46,7 +35,7 @@ func (p *pieces) placeHeads(first, leastPairs, size int) (open []int32) {
 	open = p.open[:p.row-first]
 	at, opened := 0, 0
 	for row := first; row < p.row; row++ {
-		partners := int(p.partners[row])
+		partners := p.glances[row].count()
 		*(*[burst]int32)(left[at:]) = [burst]int32{int32(row), int32(row), int32(row), int32(row)}
 		for i := burst; i < partners; i++ {
 			left[at+i] = int32(row)

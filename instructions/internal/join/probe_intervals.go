@@ -8,12 +8,17 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
+// rowsAhead is how long before its turn the spans of a row's key are fetched.
+const rowsAhead = 8
+
 // pairByInterval pairs some left rows in an interval join.
 func (p *pieces) pairByInterval() (unmatched int, err error) {
 	p.found = p.found.slice(0, 0)
 	for fetched, limit := 0, p.maxPairs(); p.row < len(p.heads) && len(p.found.left) < limit; p.row++ {
-		if p.row%keysAhead == 0 {
-			p.right.intervals.prefetch(p.heads[min(p.row+keysAhead, len(p.heads)):])
+		if p.row+rowsAhead < len(p.heads) {
+			p.right.intervals.prefetch(p.glances[p.row+rowsAhead])
+		}
+		if p.row%rowsAhead == 0 {
 			p.right.index.prefetch(p.found.right[fetched:])
 			fetched = len(p.found.right)
 		}
@@ -35,10 +40,8 @@ func (p *pieces) pairByInterval() (unmatched int, err error) {
 
 // addOverlapping pairs a left row with its partners, and leaves those in p.refs.
 func (p *pieces) addOverlapping(row int) error {
-	x, found, refs := p.x, &p.found, p.refs[:0]
-	if head := p.heads[row]; head != nil {
-		refs = p.right.intervals.of(head).Overlapping(refs, &p.spans[row], x.DistinctJoin)
-	}
+	x, found := p.x, &p.found
+	refs := p.right.intervals.of(p.glances[row]).Overlapping(p.refs[:0], &p.spans[row], x.DistinctJoin)
 	for _, ref := range refs {
 		found.add(row, p.right.index.row(ref))
 	}
@@ -56,8 +59,8 @@ func (p *pieces) addOverlapping(row int) error {
 // checkUnmatchedSpan stops the run if a left row may lack a partner only because the script left a question open.
 func (m *matches) checkUnmatchedSpan(row int) error {
 	x := m.x
-	if head := m.heads[row]; head != nil && x.IncludeStop == nil {
-		if ref := m.right.intervals.of(head).WithStopDays(m.spans[row], m.right.intervals.spanOf); ref != 0 {
+	if x.IncludeStop == nil {
+		if ref := m.right.intervals.of(m.glances[row]).WithStopDays(m.spans[row], m.right.intervals.spanOf); ref != 0 {
 			if err := x.bounds.Check(); err != nil {
 				return err
 			}

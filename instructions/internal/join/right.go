@@ -84,16 +84,15 @@ func (x *execution) admitRight(b *engine.Batch, filter *keyFilter) (matching.Key
 	if err != nil || k.Empty == nil && filter == nil {
 		return k, err
 	}
-	keepEmpty := x.NullKeys == matchNulls || x.NullKeys == keepNulls && x.How.keepsUnmatchedRight()
-	keep := engine.MakeDirty[bool](b.Arena, b.Len)
-	for row := range keep {
-		keep[row] = filter == nil || filter.mayHold(k.Hashes[row])
-		if k.IsEmpty(row) {
-			counts.Right.EmptyKeys++
-			keep[row] = keep[row] && keepEmpty
-		} else if !keep[row] && len(counts.rightSamples) < maxSamples {
+	keep := filter.mayHold(b.Arena, k.Hashes)
+	for row := 0; row < b.Len && len(counts.rightSamples) < maxSamples; row++ {
+		if !keep[row] && !k.IsEmpty(row) {
 			counts.rightSamples = addSample(counts.rightSamples, b, k.Forms[row])
 		}
+	}
+	for _, row := range engine.Where(b.Arena, k.Empty, true) {
+		counts.Right.EmptyKeys++
+		keep[row] = keep[row] && (x.NullKeys == matchNulls || x.NullKeys == keepNulls && x.How.keepsUnmatchedRight())
 	}
 	k.Keep(b, engine.Where(b.Arena, keep, true))
 	return k, nil

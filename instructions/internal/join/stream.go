@@ -39,17 +39,20 @@ func (s *rightStream) pass(b *engine.Batch, k *matching.Keys) {
 	if s.failure.Value() != nil {
 		return
 	}
-	hits, counts := s.left.index.find(b.Arena, k).hits, s.x.tally.of(b)
-	open, passed := hits.slice(0, 0), engine.Make[bool](b.Arena, b.Len)
-	for i, head := range hits.right {
-		if head.mark(matched) {
-			continue
+	found, counts := s.left.index.find(b.Arena, k), s.x.tally.of(b)
+	open, passed := found.hits.slice(0, 0), engine.Make[bool](b.Arena, b.Len)
+	for i, row := range found.hits.left {
+		head := found.hits.right[i]
+		if found.glances[row].state&repeated == 0 {
+			if head.mark(matched) {
+				continue
+			}
+			if head.mark(repeated) {
+				counts.LeftRepeated += int64(head.count())
+			}
 		}
-		if head.mark(repeated) {
-			counts.LeftRepeated += int64(head.count())
-		}
-		passed[hits.left[i]] = true
-		open.add(int(hits.left[i]), head)
+		passed[row] = true
+		open.add(int(row), head)
 	}
 	counts.Right.Matched += int64(len(open.left))
 	err := b.Emit(func() (*engine.Batch, bool, error) {

@@ -52,7 +52,7 @@ type Buffer struct {
 	file     *engine.SpillFile
 	table    page // where Table is in the file
 
-	frames [][]byte // frames[i] is the memory that starts at Ref i*frameSize
+	frames []*byte // frames[i] is the address of Ref i*frameSize
 }
 
 // page is some consecutive records.
@@ -194,12 +194,12 @@ func (buf *Buffer) Seal() error {
 }
 
 func (buf *Buffer) address() {
-	buf.frames = [][]byte{nil}
+	buf.frames = []*byte{nil}
 	for i := range buf.pages {
 		held := &buf.pages[i]
 		held.ref = Ref(len(buf.frames) * frameSize)
 		for at := 0; at < held.size; at += frameSize {
-			buf.frames = append(buf.frames, held.data[at:])
+			buf.frames = append(buf.frames, &held.data[at])
 		}
 	}
 }

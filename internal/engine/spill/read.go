@@ -46,7 +46,7 @@ func (buf *Buffer) Ref(index int, r *Record) Ref {
 
 // Record returns the record at an address.
 func (buf *Buffer) Record(ref Ref) *Record {
-	return recordAt(buf.frames[ref/frameSize], int(ref%frameSize))
+	return (*Record)(unsafe.Add(unsafe.Pointer(buf.frames[ref/frameSize]), ref%frameSize))
 }
 
 // Prefetch is [mem.Prefetch] for records, as far as an average one reaches.
