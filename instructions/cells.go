@@ -4,23 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/scalar"
 )
-
-// cell is a text with the notation of the column that it came from, which says how to read 1.234 or 01/05/2026.
-type cell struct {
-	text     string
-	notation *scalar.Notation
-}
-
-// cellColumn returns a column of cells that come from several columns or rows.
-func cellColumn(b *engine.Batch, cells []cell) engine.Column {
-	texts := engine.Make[string](b.Arena, len(cells))
-	for row := range texts {
-		texts[row] = cells[row].text
-	}
-	return b.WithNotations(b.TextColumn(texts), func(row int) *scalar.Notation { return cells[row].notation })
-}
 
 // addParts adds n columns whose cells are cut from those of another, and so read numbers and dates as that one does.
 // For each cell, cut sets the parts, which start out empty.

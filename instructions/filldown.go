@@ -32,7 +32,7 @@ func (o *filldownOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	if o.Columns == nil {
 		columns = engine.Positions(len(in.Header))
 	}
-	above := make([]cell, len(columns))
+	above := make([]engine.Cell, len(columns))
 	return in.MapInOrder(in.Header, func(b *engine.Batch) error {
 		for i, column := range columns {
 			above[i] = o.fill(b, column, above[i])
@@ -42,26 +42,22 @@ func (o *filldownOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 }
 
 // fill fills a column, given the last cell above the batch that is not missing. It returns that of the next batch.
-func (o *filldownOptions) fill(b *engine.Batch, column int, above cell) cell {
+func (o *filldownOptions) fill(b *engine.Batch, column int, above engine.Cell) engine.Cell {
 	from, texts := b.Columns[column], b.Texts(column)
 	if !slices.ContainsFunc(texts, o.isMissing) {
 		last := len(texts) - 1
-		return cell{strings.Clone(texts[last]), from.Notation(last)}
+		return engine.Cell{Text: strings.Clone(texts[last]), Notation: from.Notation(last)}
 	}
-	cells := engine.Make[cell](b.Arena, b.Len)
+	cells := engine.Make[engine.Cell](b.Arena, b.Len)
 	for row, text := range texts {
-		switch {
-		case !o.isMissing(text):
-			above = cell{text, from.Notation(row)}
-			cells[row] = above
-		case above.text == "":
-			cells[row] = cell{text, from.Notation(row)}
-		default:
+		if cells[row] = (engine.Cell{Text: text, Notation: from.Notation(row)}); !o.isMissing(text) {
+			above = cells[row]
+		} else if above.Text != "" {
 			cells[row] = above
 		}
 	}
-	b.Columns[column] = cellColumn(b, cells)
-	return cell{strings.Clone(above.text), above.notation}
+	b.Columns[column] = b.CellColumn(cells)
+	return engine.Cell{Text: strings.Clone(above.Text), Notation: above.Notation}
 }
 
 func (o *filldownOptions) isMissing(text string) bool {

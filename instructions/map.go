@@ -10,7 +10,6 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/plan"
-	"github.com/weft/weft/internal/scalar"
 )
 
 var mapSpec = spec.Spec{
@@ -163,25 +162,20 @@ func (j *mapJob) apply(b *engine.Batch) error {
 }
 
 // column returns the value of each row's entry.
-func (j *mapJob) column(b *engine.Batch, entries []int32, values []cell) engine.Column {
+func (j *mapJob) column(b *engine.Batch, entries []int32, values []engine.Cell) engine.Column {
 	var kept []string
 	if j.Missing == "keep" {
 		kept = b.Texts(j.columns[0])
 	}
-	cells := engine.Make[cell](b.Arena, b.Len)
-	notation := scalar.PlainNotation // an empty cell takes that of the one before, so that most columns have just one
+	cells := engine.Make[engine.Cell](b.Arena, b.Len)
 	for row, entry := range entries {
-		switch {
-		case entry != rules.None:
+		if entry != rules.None {
 			cells[row] = values[entry]
-		case kept != nil && kept[row] != "":
-			cells[row] = cell{kept[row], b.Columns[j.columns[0]].Notation(row)}
-		default:
-			cells[row].notation = notation
+		} else if kept != nil {
+			cells[row] = engine.Cell{Text: kept[row], Notation: b.Columns[j.columns[0]].Notation(row)}
 		}
-		notation = cells[row].notation
 	}
-	return cellColumn(b, cells)
+	return b.CellColumn(cells)
 }
 
 // miss deals with the rows of a batch that have no entry, given the quoted cells of the first.

@@ -13,9 +13,9 @@ import (
 // mapping is the entries that map looks rows up in. A key is a row's cells as [engine.Batch.Encoded] joins them.
 type mapping struct {
 	*mapOptions
-	width  int      // how many cells are matched
-	blank  string   // the key of empty cells
-	values [][]cell // by column and entry
+	width  int             // how many cells are matched
+	blank  string          // the key of empty cells
+	values [][]engine.Cell // by column and entry
 
 	exact    map[string]int32
 	rules    *rules.Set // nil without regex and wildcards
@@ -31,7 +31,7 @@ type mapping struct {
 func (o *mapOptions) readMapping(run *engine.Run, entries engine.Rows, width int) (*mapping, error) {
 	const mostRemembered = 64 << 20
 	m := &mapping{
-		mapOptions: o, width: width, blank: engine.BlankLine(width), values: make([][]cell, len(entries.Header)-width),
+		mapOptions: o, width: width, blank: engine.BlankLine(width), values: make([][]engine.Cell, len(entries.Header)-width),
 		exact: map[string]int32{}, answers: map[string]int32{}, room: min(run.PartBytes(), mostRemembered),
 	}
 	if o.Regex || o.Wildcards {
@@ -45,7 +45,7 @@ func (o *mapOptions) readMapping(run *engine.Run, entries engine.Rows, width int
 				return b.CellError(row, column, entries.Header[column].Name, err)
 			}
 			for i, text := range cells[width:] {
-				m.values[i] = append(m.values[i], cell{text, b.Columns[width+i].Notation(row)})
+				m.values[i] = append(m.values[i], engine.Cell{Text: text, Notation: b.Columns[width+i].Notation(row)})
 			}
 		}
 		return nil

@@ -189,3 +189,27 @@ func (b *Batch) WithNotations(built Column, notationOf func(row int) *scalar.Not
 	lines := built.encoded(b.Arena, b.Len, 1)
 	return Column{grid: &grid{width: 1, lines: lines, unquoted: built.grid.unquoted, origin: o}}
 }
+
+// Cell is a text with the notation of the column that it came from, which says how to read 1.234 or 01/05/2026. The zero
+// value is an empty cell.
+type Cell struct {
+	Text     string
+	Notation *scalar.Notation
+}
+
+// CellColumn returns a column of cells that come from several columns or rows.
+func (b *Batch) CellColumn(cells []Cell) Column {
+	// An empty cell borrows the notation of another, so that most columns have only one.
+	texts, spare := MakeDirty[string](b.Arena, len(cells)), scalar.PlainNotation
+	for i, c := range cells {
+		if texts[i] = c.Text; c.Text != "" {
+			spare = c.Notation
+		}
+	}
+	return b.WithNotations(b.TextColumn(texts), func(row int) *scalar.Notation {
+		if texts[row] == "" {
+			return spare
+		}
+		return cells[row].Notation
+	})
+}

@@ -70,33 +70,11 @@ func (c *choice) add(rows *groupby.Rows, v values) error {
 }
 
 func (c *choice) results(b *engine.Batch, groups []int32) (engine.Column, error) {
-	cells := engine.Make[cell](b.Arena, b.Len)
+	cells := engine.Make[engine.Cell](b.Arena, b.Len)
 	for i, group := range groups {
 		if notation := c.chosen.At(int(group)).notation; notation != nil {
-			cells[i] = cell{c.texts.At(int(group)), notation}
+			cells[i] = engine.Cell{Text: c.texts.At(int(group)), Notation: notation}
 		}
 	}
-	return cellColumn(b, cells), nil
-}
-
-// cell is a text with the notation by which it is read. The zero value is an empty cell.
-type cell struct {
-	text     string
-	notation *scalar.Notation
-}
-
-func cellColumn(b *engine.Batch, cells []cell) engine.Column {
-	// An empty cell borrows the notation of another, so that most columns have only one.
-	texts, spare := engine.MakeDirty[string](b.Arena, len(cells)), scalar.PlainNotation
-	for i, c := range cells {
-		if texts[i] = c.text; c.text != "" {
-			spare = c.notation
-		}
-	}
-	return b.WithNotations(b.TextColumn(texts), func(row int) *scalar.Notation {
-		if texts[row] == "" {
-			return spare
-		}
-		return cells[row].notation
-	})
+	return b.CellColumn(cells), nil
 }

@@ -29,7 +29,7 @@ type member struct {
 type frameResults struct {
 	batch   *engine.Batch
 	numbers []scalar.Number
-	cells   []cell
+	cells   []engine.Cell
 }
 
 func (r *frameResults) number(row int) *scalar.Number {
@@ -39,9 +39,9 @@ func (r *frameResults) number(row int) *scalar.Number {
 	return &r.numbers[row]
 }
 
-func (r *frameResults) cell(row int) *cell {
+func (r *frameResults) cell(row int) *engine.Cell {
 	if r.cells == nil {
-		r.cells = engine.Make[cell](r.batch.Arena, r.batch.Len)
+		r.cells = engine.Make[engine.Cell](r.batch.Arena, r.batch.Len)
 	}
 	return &r.cells[row]
 }
@@ -50,7 +50,7 @@ func (r *frameResults) column() engine.Column {
 	if r.numbers != nil {
 		return r.batch.NumberColumn(r.numbers)
 	}
-	return cellColumn(r.batch, r.cells)
+	return r.batch.CellColumn(r.cells)
 }
 
 // totalFrame is sum, count or avg. Its numbers are exact, so taking one out again leaves no error behind.
@@ -93,7 +93,7 @@ type choiceFrame struct {
 }
 
 type candidate struct {
-	cell
+	cell   engine.Cell
 	rank   string
 	cohort int64
 }
@@ -142,7 +142,9 @@ func (k *keeper) keep(text string) string {
 	return mem.View(k.block[len(k.block)-len(text):])
 }
 
-func (k *keeper) cell(m member) cell { return cell{k.keep(m.texts[m.row]), m.column.Notation(m.row)} }
+func (k *keeper) cell(m member) engine.Cell {
+	return engine.Cell{Text: k.keep(m.texts[m.row]), Notation: m.column.Notation(m.row)}
+}
 
 // distinctFrame is count_distinct. It has how often each text is there.
 type distinctFrame map[string]*int
@@ -171,7 +173,7 @@ func (f distinctFrame) result(to *frameResults, row int) error {
 
 type listFrame struct {
 	list  list
-	cells []cell
+	cells []engine.Cell
 	texts keeper
 }
 
@@ -188,13 +190,13 @@ func (f *listFrame) remove(member) error {
 func (f *listFrame) result(to *frameResults, row int) error {
 	var notations scalar.NotationSet
 	for i, c := range f.cells {
-		if err := f.list.next("", c.text, int64(i), 0); err != nil {
+		if err := f.list.next("", c.Text, int64(i), 0); err != nil {
 			return err
 		}
-		notations.Add(c.notation)
+		notations.Add(c.Notation)
 	}
 	if joined := to.cell(row); len(f.cells) > 0 {
-		*joined = cell{mem.View(f.list.result(nil)), notations.Agreed()}
+		*joined = engine.Cell{Text: mem.View(f.list.result(nil)), Notation: notations.Agreed()}
 	}
 	return nil
 }

@@ -21,11 +21,11 @@ func TestRowResultsComeBackInOrderWithTheirNotations(t *testing.T) {
 		run, random := enginetest.DrawRun(t, dir), rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		width := rapid.SampledFrom([]int{1, 2, 20}).Draw(t, "width")
 		notations := make([]scalar.Notation, rapid.SampledFrom([]int{1, 3, 1000}).Draw(t, "notations"))
-		want := make([][]cell, batches*batchRows)
+		want := make([][]engine.Cell, batches*batchRows)
 		for number := range want {
 			for range width {
 				text := strings.Repeat([]string{"x", "é", `",`}[random.IntN(3)], random.IntN(11))
-				want[number] = append(want[number], cell{text, &notations[random.IntN(len(notations))]})
+				want[number] = append(want[number], engine.Cell{Text: text, Notation: &notations[random.IntN(len(notations))]})
 			}
 		}
 
@@ -35,9 +35,9 @@ func TestRowResultsComeBackInOrderWithTheirNotations(t *testing.T) {
 			for c := range width {
 				texts := make([]string, b.Len)
 				for row, number := range numbers {
-					texts[row] = want[number][c].text
+					texts[row] = want[number][c].Text
 				}
-				b.Add(b.WithNotations(b.TextColumn(texts), func(row int) *scalar.Notation { return want[numbers[row]][c].notation }))
+				b.Add(b.WithNotations(b.TextColumn(texts), func(row int) *scalar.Notation { return want[numbers[row]][c].Notation }))
 			}
 			return results.add(b, numbers)
 		})
@@ -49,7 +49,7 @@ func TestRowResultsComeBackInOrderWithTheirNotations(t *testing.T) {
 			columns, err := results.next(b)
 			for c, column := range columns {
 				for row, text := range b.TextsOf(column) {
-					if got, want := (cell{text, column.Notation(row)}), want[i*batchRows+row][c]; got != want {
+					if got, want := (engine.Cell{Text: text, Notation: column.Notation(row)}), want[i*batchRows+row][c]; got != want {
 						return fmt.Errorf("row %d, column %d: got %v, want %v", i*batchRows+row, c, got, want)
 					}
 				}

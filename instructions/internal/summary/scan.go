@@ -92,7 +92,7 @@ type shift struct {
 }
 
 func (s *shift) next(out *engine.Batch, rows *chunk, groups []stretch) (engine.Column, error) {
-	cells, builder := engine.Make[cell](out.Arena, out.Len), out.Arena.Builder()
+	cells, builder := engine.Make[engine.Cell](out.Arena, out.Len), out.Arena.Builder()
 	for row, group := range groups {
 		found := s.reach.find(rows, row, group)
 		if found.lo == found.hi {
@@ -106,9 +106,9 @@ func (s *shift) next(out *engine.Batch, rows *chunk, groups []stretch) (engine.C
 		at := s.from.seek(found.lo)
 		v := &s.from.chunk.values[s.call]
 		builder.Bytes = append(builder.Bytes, v.texts[at]...)
-		cells[row] = cell{builder.Done(), v.column.Notation(at)}
+		cells[row] = engine.Cell{Text: builder.Done(), Notation: v.column.Notation(at)}
 	}
-	return cellColumn(out, cells), nil
+	return out.CellColumn(cells), nil
 }
 
 // sliding is an aggregate over the last rows or days. Each value enters its frame once and leaves it once, so the

@@ -69,7 +69,7 @@ func (s *spread) add(rows *groupby.Rows) error {
 // complete writes each row as one line, which costs nothing per column where all cells have one notation.
 func (s *spread) complete(b *engine.Batch, first int) error {
 	width := len(s.columns)
-	cells := engine.Make[cell](b.Arena, width*b.Len)
+	cells := engine.Make[engine.Cell](b.Arena, width*b.Len)
 	next, size := engine.MakeDirty[int](b.Arena, b.Len), len(cells)
 	for row := range next {
 		next[row] = s.newest.At(first + row)
@@ -79,14 +79,14 @@ func (s *spread) complete(b *engine.Batch, first int) error {
 		for row, at := range next {
 			if at > 0 {
 				l, text := s.links.At(at-1), s.cells.At(at-1)
-				cells[row*width+l.column], next[row], size = cell{text, l.notation}, l.previous, size+len(text)
+				cells[row*width+l.column], next[row], size = engine.Cell{Text: text, Notation: l.notation}, l.previous, size+len(text)
 			}
 		}
 	}
 	lines, data := engine.Make[string](b.Arena, b.Len), b.Arena.Bytes(size)[:0]
 	for row := 0; row < b.Len && width > 0; row++ {
 		for _, c := range cells[row*width:][:width] {
-			data = append(append(data, c.text...), ',')
+			data = append(append(data, c.Text...), ',')
 		}
 		lines[row], data = mem.View(data[:len(data)-1]), data[len(data):]
 	}
@@ -94,11 +94,11 @@ func (s *spread) complete(b *engine.Batch, first int) error {
 	source := &engine.Source{Notations: slices.Repeat([]*scalar.Notation{usual}, width)}
 	for i, column := range engine.HeldBatch(b.Arena, lines, width, []*engine.Source{source}, nil).Columns {
 		if len(s.notations) > 1 {
-			own := engine.MakeDirty[cell](b.Arena, b.Len)
+			own := engine.MakeDirty[engine.Cell](b.Arena, b.Len)
 			for row, text := range b.TextsOf(column) {
-				own[row] = cell{text, cells[row*width+i].notation}
+				own[row] = engine.Cell{Text: text, Notation: cells[row*width+i].Notation}
 			}
-			column = cellColumn(b, own)
+			column = b.CellColumn(own)
 		}
 		b.Add(column)
 	}

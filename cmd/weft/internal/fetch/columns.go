@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,7 +9,6 @@ import (
 
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/format"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -49,12 +49,7 @@ func fileColumns(x *extracts.Extract) []string {
 	if x.FileColumns != nil {
 		return x.FileColumns
 	}
-	kept, err := x.OpenReceived()
-	if err != nil {
-		return nil
-	}
-	defer kept.Close()
-	file, err := format.OpenReader(x.Received.Name, kept, x.Recipe.Read)
+	file, err := x.OpenFile(context.Background(), x.Recipe.Read, engine.Limits{})
 	if err != nil {
 		return nil
 	}
