@@ -10,7 +10,7 @@
 //  3. Index (index.go). A hash table points to the first row of each key, and the key's rows are chained in order.
 //     For an interval join, each key's intervals are then sorted, or put in a tree if they are many (intervals.go).
 //  4. Probe (probe.go). The left side streams past the index on every core. A batch's pairs are passed on in pieces
-//     of bounded size (pieces.go), and each right row that is used is marked.
+//     of bounded size (pieces.go), and each right row or key that is used is marked.
 //  5. Finish (result.go). A right or outer join adds the right rows that have no mark.
 //
 // If the right side does not fit in memory, both sides are partitioned by hash, steps 3 to 5 run on one pair of parts

@@ -30,8 +30,8 @@ const (
 	ownForm    = 1 << 32 // the record's key is the form
 	emptyKey   = 1 << 33 // it matches nothing
 	matched    = 1 << 34
-	removed    = 1 << 35 // by distinct_join
-	repeated   = removed // in a [rightStream]'s left side: the row has several partners
+	follower   = 1 << 35  // an earlier row has its key
+	repeated   = follower // in a [rightStream]'s left side: a key's first row has several partners
 	countShift = 36
 	maxCount   = 1<<(64-countShift) - 1
 )

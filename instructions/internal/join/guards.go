@@ -76,13 +76,20 @@ const (
 	maxKeysConsidered = 1 << 20
 )
 
+// mostRows is the greatest number of rows that a left row may become.
+func (x *execution) mostRows(right *heldSide) int {
+	switch {
+	case x.How.onlyFilters() || x.DistinctJoin:
+		return 1
+	case right.intervals != nil && x.left.stop == absent:
+		return right.intervals.deepest
+	}
+	return right.index.longest
+}
+
 // mayExceedMaxRows reports whether the result could pass max_rows. If so, it is counted before a row of it is made.
 func (x *execution) mayExceedMaxRows(right *heldSide) bool {
-	most := right.index.longest
-	if right.intervals != nil && x.left.stop == absent {
-		most = right.intervals.deepest
-	}
-	return x.MaxRows != nil || most > defaultMaxPerRow && !x.How.onlyFilters() && !x.DistinctJoin
+	return x.MaxRows != nil || x.mostRows(right) > defaultMaxPerRow
 }
 
 // resultSize adds up over the parts of a spilled join.
@@ -94,13 +101,14 @@ type resultSize struct {
 
 func (x *execution) checkSize(left engine.Rows, right *heldSide, size *resultSize) error {
 	var leftRows atomic.Int64
-	err := x.eachCount(left, right, func(m *matches, counts []int) {
+	err := x.eachCount(left, right, func(m *matches, counts []int) error {
 		sum := 0
 		for _, count := range counts {
 			sum += count
 		}
 		size.rows.Add(int64(sum))
 		leftRows.Add(int64(m.b.Len + m.dropped))
+		return nil
 	})
 	limit := defaultMaxRows + defaultMaxPerRow*(cmp.Or(size.leftRows, leftRows.Load())+x.tally.sum().Right.Rows)
 	if x.MaxRows != nil {
@@ -128,7 +136,7 @@ func tooManyRows(rows, limit int64, worst string) error {
 }
 
 // eachCount gives the number of result rows that each left row would become.
-func (x *execution) eachCount(left engine.Rows, right *heldSide, visit func(*matches, []int)) error {
+func (x *execution) eachCount(left engine.Rows, right *heldSide, visit func(*matches, []int) error) error {
 	return left.Each(x.run, func(b *engine.Batch) error {
 		m, err := x.match(b, right)
 		if err != nil {
@@ -149,8 +157,7 @@ func (x *execution) eachCount(left engine.Rows, right *heldSide, visit func(*mat
 				counts[row] = n
 			}
 		}
-		visit(m, counts)
-		return nil
+		return visit(m, counts)
 	})
 }
 
@@ -159,7 +166,7 @@ func (x *execution) worstKey(left engine.Rows, right *heldSide) (string, error) 
 	type load struct{ leftRows, rows int64 }
 	var mu sync.Mutex
 	loads := map[*entry]load{}
-	err := x.eachCount(left, right, func(m *matches, counts []int) {
+	err := x.eachCount(left, right, func(m *matches, counts []int) error {
 		mu.Lock()
 		defer mu.Unlock()
 		for row, head := range m.heads {
@@ -167,6 +174,7 @@ func (x *execution) worstKey(left engine.Rows, right *heldSide) (string, error) 
 				loads[head] = load{loads[head].leftRows + 1, loads[head].rows + int64(counts[row])}
 			}
 		}
+		return nil
 	})
 	var worst *entry
 	for head, l := range loads {

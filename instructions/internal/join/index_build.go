@@ -169,8 +169,8 @@ func (b *builder) insert(hash uint64, ref spill.Ref) (later spill.Ref) {
 // chain puts the chain that starts at e before the later rows of its key.
 func (b *builder) chain(e *entry, next spill.Ref) {
 	later := b.row(next)
+	*later.record().Word(stateWord) |= follower
 	if b.keepFirst {
-		*later.record().Word(stateWord) |= removed
 		b.removed++
 		return
 	}

@@ -53,10 +53,10 @@ func (m *matches) emit(visit engine.Visit) error {
 	a, n := m.b.Arena, m.b.Len
 	p := &engine.MakeDirty[pieces](a, 1)[0]
 	*p = pieces{matches: m, counts: m.x.tally.of(m.b)}
-	if m.spans != nil || m.right.index.longest > 1 {
+	if m.spans != nil {
 		p.found = newPairs(a, pieceGrowth*n)
-	}
-	if m.spans == nil && m.right.index.longest > 1 && !m.x.How.onlyFilters() {
+	} else if m.right.index.longest > 1 && !m.x.How.onlyFilters() {
+		p.found = newPairs(a, pieceGrowth*n)
 		p.open, p.reached = engine.MakeDirty[int32](a, n), engine.MakeDirty[*entry](a, n)
 	}
 	if err := p.findPairs(); err != nil || n == 0 {
@@ -133,11 +133,12 @@ func (p *pieces) findPairs() error {
 		unmatched = p.pairWithHeads()
 	}
 	p.counts.Left.Matched += int64(p.row - first - unmatched)
-	partners := p.found.right
-	if p.spans == nil && p.open == nil {
-		partners = p.unmarkedHeads()
+	var err error
+	if p.x.marksEachRow() {
+		err = p.markPartners()
+	} else if first == 0 {
+		p.markHeads()
 	}
-	err := p.markPartners(partners)
 	if p.x.How == antiJoin {
 		p.found = withoutPartners(p.found)
 	}
@@ -176,39 +177,26 @@ func (p *pieces) sampleUnmatched(row int) {
 	}
 }
 
-// unmarkedHeads returns the heads that had no mark when they were found.
-func (m *matches) unmarkedHeads() []*entry {
-	heads, n := engine.MakeDirty[*entry](m.b.Arena, len(m.hits.left)), uint64(0)
-	for i, row := range m.hits.left {
-		heads[n] = m.hits.right[i]
-		n += isSet(^m.glances[row].state & matched)
+func (p *pieces) markHeads() {
+	for i, row := range p.hits.left {
+		if head := p.glances[row]; head.state&matched == 0 && p.hits.right[i].mark(matched) {
+			p.counts.Right.Matched += int64(head.count())
+		}
 	}
-	return heads[:n]
 }
 
-func (p *pieces) markPartners(partners []*entry) error {
+func (p *pieces) markPartners() error {
 	onlyOnce := p.spans != nil && p.x.Relation.leftIsUnique()
-	for _, e := range partners {
+	for _, e := range p.found.right {
 		switch {
 		case e == nil:
 		case e.mark(matched):
 			p.counts.Right.Matched++
-			if p.x.How.onlyFilters() {
-				p.markFollowers(e)
-			}
 		case onlyOnce:
 			return p.x.brokenRelation("several left rows match " + p.right.placeOf(p.b.Arena, e))
 		}
 	}
 	return nil
-}
-
-// markFollowers marks the other rows of a key. A semi or anti join pairs only the first.
-func (p *pieces) markFollowers(head *entry) {
-	for e := p.right.index.next(head); e != nil; e = p.right.index.next(e) {
-		e.mark(matched)
-		p.counts.Right.Matched++
-	}
 }
 
 func withoutPartners(all pairs) pairs {

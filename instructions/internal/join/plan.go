@@ -61,6 +61,12 @@ func (p *plan) leftWidth() int {
 	return len(p.left.header)
 }
 
+// keepsFirst says that only the first right row of a key is indexed.
+func (p *plan) keepsFirst() bool { return p.DistinctJoin && !p.How.byInterval() }
+
+// marksEachRow says that each right row that is used gets a mark. Otherwise the first row of a key stands for all.
+func (p *plan) marksEachRow() bool { return p.How.byInterval() || p.How.keepsUnmatchedRight() }
+
 // node returns the join as a node, with what it reads and makes.
 func (p *plan) node(left, right *spec.Node) (n *spec.Node) {
 	n = queryplan.New(p.header, func(in []engine.Rows) engine.Rows { return p.rows(in[0], in[1], n) }, left, right)
@@ -228,6 +234,14 @@ func (x *execution) joinInMemory(left, held engine.Rows, buffer *spill.Buffer, v
 		if err := x.checkSize(left, right, new(resultSize)); err != nil {
 			return err
 		}
+	}
+	if x.stream == nil && x.mostRows(right) > manyRows && left.Bytes > 0 && left.Bytes < buffer.Bytes() {
+		small, err := x.inSmallPages(left, right)
+		defer small.Free()
+		if err != nil {
+			return err
+		}
+		left = small.Stream()
 	}
 	return x.probeAll(left, right, visit)
 }

@@ -3,6 +3,7 @@ package join
 import (
 	"github.com/weft/weft/instructions/internal/join/interval"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/matching"
 )
 
@@ -40,6 +41,26 @@ func (x *execution) probeAll(left engine.Rows, right *heldSide, visit engine.Vis
 	return x.finishRight(right, visit)
 }
 
+// manyRows is a growth past which the pieces of one left batch are too many to wait for their turn.
+const manyRows = 16
+
+// inSmallPages holds the left side in pages that each become about one piece. Otherwise a core could not pass on the
+// pieces of its batch until all those of the batches before it were made.
+func (x *execution) inSmallPages(left engine.Rows, right *heldSide) (*spill.Buffer, error) {
+	pages := spill.NewBuffer(x.run, left.Header)
+	defer pages.Seal()
+	return pages, x.eachCount(left, right, func(m *matches, counts []int) (err error) {
+		m.countRows(0)
+		for lo, hi := 0, 0; lo < len(counts) && err == nil; lo = hi {
+			for size := 0; hi < len(counts) && size < 2*x.run.BatchRows(); hi++ {
+				size += counts[hi]
+			}
+			err = pages.Add(m.b.Slice(lo, hi), nil)
+		}
+		return err
+	})
+}
+
 // matches is a left batch with the right rows that it meets.
 type matches struct {
 	x     *execution
@@ -73,10 +94,15 @@ func (x *execution) match(b *engine.Batch, right *heldSide) (m *matches, err err
 	return m, err
 }
 
-func (m *matches) checkAndCount() error {
+// countRows counts the dropped rows, and the first n of the others.
+func (m *matches) countRows(n int) {
 	counts := m.x.tally.of(m.b)
-	counts.Left.Rows += int64(m.b.Len + m.dropped)
-	counts.Left.EmptyKeys += int64(m.dropped + len(engine.Where(m.b.Arena, m.keys.Empty, true)))
+	counts.Left.Rows += int64(m.dropped + n)
+	counts.Left.EmptyKeys += int64(m.dropped + len(engine.Where(m.b.Arena, m.keys.Empty[:min(n, len(m.keys.Empty))], true)))
+}
+
+func (m *matches) checkAndCount() error {
+	m.countRows(m.b.Len)
 	if m.x.Match == matching.Auto && m.spans == nil {
 		for _, row := range m.near {
 			if err := m.checkNearMiss(int(row)); err != nil {

@@ -73,6 +73,10 @@ const afterLeftRows rowOrder = 1 << 63
 
 // finishRight samples the right rows that nothing matched, and adds them to the result if the join keeps them.
 func (x *execution) finishRight(right *heldSide, visit engine.Visit) error {
+	done := uint64(matched)
+	if !x.marksEachRow() || x.keepsFirst() {
+		done |= follower
+	}
 	err := x.run.Parallel(right.buffer.Pages(), func(a *engine.Arena, page int) error {
 		records, err := right.buffer.Page(a, page)
 		if err != nil {
@@ -80,7 +84,7 @@ func (x *execution) finishRight(right *heldSide, visit engine.Visit) error {
 		}
 		unmatched := engine.MakeDirty[*entry](a, len(records))[:0]
 		for _, r := range records {
-			if e := (*entry)(r); !e.is(matched | removed) {
+			if e := (*entry)(r); !e.is(done) {
 				unmatched = append(unmatched, e)
 			}
 		}
@@ -93,7 +97,7 @@ func (x *execution) finishRight(right *heldSide, visit engine.Visit) error {
 		}
 		if x.unmatched != nil {
 			for _, e := range unmatched {
-				if !e.is(emptyKey) {
+				for i := 0; !e.is(emptyKey) && (i == 0 || i < e.count() && !x.marksEachRow()); i++ {
 					x.unmatched.Right(e.form())
 				}
 			}

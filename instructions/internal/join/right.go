@@ -124,8 +124,7 @@ func scatterEmpty(k *matching.Keys, distinct []uint64, rule nullKeys) {
 
 // index makes a buffer that is in memory ready to be probed.
 func (x *execution) index(buffer *spill.Buffer) (*heldSide, error) {
-	keepFirst := x.DistinctJoin && !x.How.byInterval()
-	index, err := newIndex(x.run, buffer, keepFirst)
+	index, err := newIndex(x.run, buffer, x.keepsFirst())
 	if err != nil {
 		return nil, err
 	}
