@@ -47,7 +47,8 @@ func queryText(t *testing.T, db *sql.DB, query string, args ...any) (text string
 // rows, their types, or the bounds by which it skips row groups.
 func TestTypedParquetStaysTheSameForDuckDB(t *testing.T) {
 	db, r := openPeer(t), rand.New(rand.NewPCG(5, 6))
-	steps := [][2]string{{"select(true)", "true"}, {"select({row} % 3 != 1)", "row % 3 != 1"}, {`sort(["row"])`, "true"}}
+	steps := [][2]string{{"select(true)", "true"}, {"select({row} % 3 != 1 and ({row} < 9 or ({c3} ?? 1) * 2 < {c0} or {c4} > 0.5))",
+		"row % 3 != 1 AND (row < 9 OR coalesce(c3, 1) * 2 < c0 OR c4 > 0.5)"}, {`sort(["row"])`, "true"}}
 	for round := range 12 {
 		rows, selected, types := 20+r.IntN(3000), "row", "BIGINT"
 		if round == 0 {

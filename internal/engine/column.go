@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/weft/weft/internal/mem"
+import (
+	"github.com/weft/weft/internal/mem"
+	"github.com/weft/weft/internal/scalar"
+)
 
 // grid is a rectangle of encoded cells, in one or both of two forms. Rows read from CSV arrive indexed. Rows that
 // were computed or held arrive as lines, and are indexed only if a step looks inside them.
@@ -32,6 +35,8 @@ type Column struct {
 type Stored interface {
 	// Texts returns cells that need no quotes, and last as long as the batch that was read.
 	Texts() []string
+	// Numbers returns n cells as numbers, or nil if that needs their texts. rows picks them, unless it is nil.
+	Numbers(a *Arena, n int, rows []int32) []scalar.Number
 }
 
 // StoredColumn returns a column of stored cells.

@@ -30,8 +30,19 @@ func (c Column) AppendNatural(dst []byte, row int, text string, zone *time.Locat
 	return c.Notation(row).AppendKey(dst, text, zone)
 }
 
+// StoredNumbers returns a column's numbers if its file holds them as such, and else nil.
+func (b *Batch) StoredNumbers(column int) []scalar.Number {
+	if c := b.Columns[column]; c.grid.stored != nil {
+		return c.grid.stored.Numbers(b.Arena, b.Len, c.rows)
+	}
+	return nil
+}
+
 // Numbers reads a column as numbers. An error is a [*DataError] that calls the column name.
 func (b *Batch) Numbers(column int, name string) ([]scalar.Number, error) {
+	if numbers := b.StoredNumbers(column); numbers != nil {
+		return numbers, nil
+	}
 	c, numbers := b.Columns[column], MakeDirty[scalar.Number](b.Arena, b.Len)
 	mark := scalar.UnknownMark
 	if notation, sole := c.SoleNotation(); sole && notation == scalar.PlainNotation {

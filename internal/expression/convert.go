@@ -80,6 +80,13 @@ func (b *binder) asNumber(v value) value {
 // readNumbers is each for [work.number], and leaves to that only the texts that are not plain numbers.
 func readNumbers(v value) eval[scalar.Number] {
 	return func(f *frame) []scalar.Number {
+		if v.bare {
+			if stored, _ := v.column.in(f.batch).Stored(); stored != nil {
+				if numbers := f.only(v.column).StoredNumbers(0); numbers != nil {
+					return numbers
+				}
+			}
+		}
 		texts, w := evalOf[string](v)(f), f.work(&v)
 		texts, numbers := spread(f, texts), engine.MakeDirty[scalar.Number](f.batch.Arena, f.len)
 		for ; ; w.row++ {

@@ -95,7 +95,9 @@ func (d *dictionary) fill(a *engine.Arena, pieces []piece, filled int) bool {
 		} else {
 			keys = p.integers()
 		}
-		if d.table.Probe(keys, positions); 2*d.table.Len() > filled {
+		// If an eighth of the values have hardly a repeat, the rest are unlikely to make up for it.
+		d.table.Probe(keys, positions)
+		if seen, found := filled-len(rest), d.table.Len(); 2*found > filled || 8*seen > filled && seen > 4096 && 13*found > 12*seen {
 			return false
 		}
 		if p.kind != asText {

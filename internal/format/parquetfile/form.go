@@ -33,8 +33,10 @@ const (
 	asDay
 	asLocalTime
 	asZonedTime
-	asBoolean // only when written
+	asBoolean
 )
+
+var plainForms = map[parquet.Kind]formKind{parquet.Boolean: asBoolean, parquet.Int32: asNumber, parquet.Int64: asNumber, parquet.Double: asDouble}
 
 func formOf(t parquet.Type, trimmed bool) form {
 	switch l := logicalType(t).(type) {
@@ -54,7 +56,7 @@ func formOf(t parquet.Type, trimmed bool) form {
 			return form{kind: asNumber}
 		}
 	case nil:
-		return form{kind: map[parquet.Kind]formKind{parquet.Int32: asNumber, parquet.Int64: asNumber, parquet.Double: asDouble}[t.Kind()]}
+		return form{kind: plainForms[t.Kind()]}
 	}
 	return form{}
 }
@@ -77,8 +79,11 @@ func timeOf(value int64, places uint8) time.Time {
 }
 
 func (f form) cellType() engine.Type {
-	if f.kind == asNumber || f.kind == asDouble {
+	switch f.kind {
+	case asNumber, asDouble:
 		return engine.NumberType
+	case asBoolean:
+		return engine.BoolType
 	}
 	return engine.DateType
 }
@@ -88,6 +93,8 @@ func (f form) spell(dst []byte, value int64) []byte {
 	switch f.kind {
 	case asDouble:
 		return appendFloat(dst, math.Float64frombits(uint64(value)), 64)
+	case asBoolean:
+		return strconv.AppendBool(dst, value != 0)
 	case asDay:
 		return appendDate(dst, time.Unix(value*secondsPerDay, 0), scalar.DayOf)
 	case asLocalTime:
@@ -108,7 +115,10 @@ func (f form) parse(cell string) int64 {
 		value, _ := strconv.ParseFloat(cell, 64)
 		return int64(math.Float64bits(value))
 	case asBoolean:
-		return int64(len("false") - len(cell))
+		if cell == "true" {
+			return 1
+		}
+		return 0
 	}
 	d, _, _ := scalar.ParseDate(cell, scalar.UnknownOrder)
 	if f.kind == asDay {

@@ -33,11 +33,13 @@ type page struct {
 
 // pageStats is what the cells of a page have in common.
 type pageStats struct {
-	dictionary []string // spelled out, if the page holds positions in one
-	integers   []int64  // the same in the column's form, if all have it
-	plain      bool     // no cell needs quotes in CSV
-	cellSize   int      // on average, with a separator
-	longest    int      // the size that no cell is over, leaving aside numbers and dates
+	// If the page holds positions in a dictionary, that is either stored or spelled out.
+	stored     *storedDictionary
+	dictionary []string
+
+	plain    bool // no cell needs quotes in CSV
+	cellSize int  // on average, with a separator
+	longest  int  // the size that no cell is over, leaving aside numbers and dates
 }
 
 // leafPages reads one row group's pages of a column that is not nested.
@@ -181,33 +183,31 @@ func (c *column) spellDictionary(dictionary parquet.Dictionary) (_ *pageStats, e
 	if p.pageStats, err = c.describe(stored); err != nil {
 		return nil, err
 	}
-	texts := make([]string, p.cells)
-	if c.spell == nil || p.cells == 0 {
+	switch p.stored = c.storedDictionaryOf(p); {
+	case p.stored != nil:
+	case c.spell == nil || p.cells == 0:
+		texts := make([]string, p.cells)
 		err = c.readCells(new(engine.Arena), p, texts)
-	} else {
-		err = c.spellCompactly(p, texts)
-	}
-	if p.dictionary = texts; c.form.kind != asText {
-		if integers := make([]int64, p.cells); readIntegers(integers, p.values, 0) {
-			p.integers = integers
-		}
+		p.dictionary = texts
+	default:
+		p.dictionary = compactly(p.cells, func(a *engine.Arena, cells []string) { err = c.spellCells(a, p, cells) })
 	}
 	return p.pageStats, err
 }
 
 var scratchArenas = sync.Pool{New: func() any { return new(engine.Arena) }}
 
-// spellCompactly sets cells that hold on to no more memory than their text, which counts in a file of many columns.
-func (c *column) spellCompactly(p page, cells []string) error {
-	scratch := scratchArenas.Get().(*engine.Arena)
+// compactly returns cells that hold on to no more memory than their text, which counts in a file of many columns.
+func compactly(n int, spell func(a *engine.Arena, cells []string)) []string {
+	cells, scratch := make([]string, n), scratchArenas.Get().(*engine.Arena)
 	defer scratchArenas.Put(scratch)
 	scratch.Reset()
-	err := c.spellCells(scratch, p, cells)
+	spell(scratch, cells)
 	text := strings.Clone(strings.Join(cells, "")) // Join does not copy a lone cell
 	for i, cell := range cells {
 		cells[i], text = text[:len(cell)], text[len(cell):]
 	}
-	return err
+	return cells
 }
 
 // byteArrays returns n of a page's values that are not null, end to end. The offsets count from offsets[0].
@@ -226,14 +226,10 @@ func (c *column) columnOf(b *engine.Batch, p *page) (engine.Column, error) {
 		parquet.Release(p.owner)
 		*p = page{}
 	}()
-	cells := engine.MakeDirty[string](b.Arena, b.Len)
 	if stored := c.storedCellsOf(b.Arena, p); stored != nil {
-		var err error
-		if stored.texts, stored.spelled = cells, p.dictionary != nil; stored.spelled {
-			err = c.readCells(b.Arena, *p, cells)
-		}
-		return engine.StoredColumn(stored), err
+		return engine.StoredColumn(stored), nil
 	}
+	cells := engine.MakeDirty[string](b.Arena, b.Len)
 	if err := c.readCells(b.Arena, *p, cells); p.plain || err != nil {
 		return engine.PlainColumn(cells), err
 	}

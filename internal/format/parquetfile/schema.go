@@ -31,7 +31,7 @@ func storageOf(t typing.Type) storage {
 	case !t.Plain: // a file stacked under a typed one has brought cells of its own
 		return textStorage
 	case t.Kind == typing.Boolean:
-		return storage{parquet.BooleanType, form{kind: asBoolean}}
+		node = parquet.Leaf(parquet.BooleanType)
 	case t.Kind == typing.Integer:
 		node = parquet.Int(64)
 	case t.Kind == typing.Decimal && t.Precision <= shortDigits && !t.Fixed:

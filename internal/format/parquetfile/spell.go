@@ -74,8 +74,6 @@ func spellInterval(dst []byte, v *parquet.Value) []byte {
 
 func spellerOfKind(kind parquet.Kind) (engine.Type, speller) {
 	switch kind {
-	case parquet.Boolean:
-		return engine.BoolType, func(dst []byte, v *parquet.Value) []byte { return strconv.AppendBool(dst, v.Boolean()) }
 	case parquet.Float:
 		return engine.NumberType, func(dst []byte, v *parquet.Value) []byte { return appendFloat(dst, float64(v.Float()), 32) }
 	case parquet.Int96:
@@ -86,7 +84,7 @@ func spellerOfKind(kind parquet.Kind) (engine.Type, speller) {
 	return engine.Untyped, nil
 }
 
-// integerOf also gives the bits of a double.
+// integerOf also gives the bits of a double or a boolean.
 func integerOf(v *parquet.Value) int64 {
 	if v.Kind() == parquet.Int32 {
 		return int64(v.Int32())
