@@ -20,16 +20,14 @@ func (s *Snapshot) ask(view *View, question Input, choose chooser) (in Input, re
 	case earlierRole:
 		in.Extracts, records, err = s.askEarlier(view)
 	default:
-		in.Extracts, records, err = askChosen(view, in.Choice, laid, choose)
+		in.Extracts, records, err = s.askChosen(view, in.Choice, laid, choose)
 	}
 	if err != nil || len(records) == 0 {
 		return in, nil, err
 	}
 	var rule *history.Rule
 	if laid || in.Role == earlierRole && !view.cumulative {
-		if in.Span, err = view.spanOf(records); err != nil {
-			return in, nil, err
-		}
+		in.Span = &Span{Count: len(records), Journal: view.journal.log.End(), Rule: view.rule, exact: records}
 		rule, in.Extracts = in.Span.Rule, []Used{in.Extracts[0]}
 		if laid {
 			in.Extracts[0].Why = "the history up to it, of " + phrase.Count(len(records), "extract")
@@ -37,7 +35,7 @@ func (s *Snapshot) ask(view *View, question Input, choose chooser) (in Input, re
 			in.Extracts[0].Why = fmt.Sprintf("the last of the %d earlier extracts", len(records))
 		}
 	}
-	in.Fingerprint = fingerprints(rule, records)[len(records)-1]
+	in.Fingerprint = view.chain.fingerprints(rule, records)[len(records)-1]
 	return in, records, nil
 }
 
@@ -64,16 +62,18 @@ func (s *Snapshot) askEarlier(view *View) ([]Used, []*record, error) {
 	return used, records, err
 }
 
-func askChosen(view *View, c Choice, laid bool, choose chooser) ([]Used, []*record, error) {
+func (s *Snapshot) askChosen(view *View, c Choice, laid bool, choose chooser) ([]Used, []*record, error) {
 	c.history = laid || view.cumulative
 	chosen, err := choose(view, c)
 	if err != nil {
 		return nil, nil, err
 	}
 	if view.cumulative {
-		chosen = chosen[:1]
 		chosen[0].Why = "the latest, which holds the whole history"
 	}
 	records, err := view.findAll(chosen)
+	if err == nil && laid && !view.cumulative {
+		records, err = view.layersAdmitted(records[0], func(r *record) bool { return c.admits(r) && !s.hides(view, &r.Entry) })
+	}
 	return chosen, records, err
 }

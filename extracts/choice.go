@@ -23,12 +23,19 @@ type Choice struct {
 	// Pull asks for extracts as they were pulled, also of a stream with a history.
 	Pull bool `json:"pull,omitempty"`
 
-	// history asks for all extracts up to the date, with or without tags.
+	// history asks for the newest extract up to the date, with or without tags, which stands for those before it.
 	history bool
+	// again says that a choice is only being checked, so that its reasons need not be complete.
+	again bool
 }
 
 func (c Choice) filter() tags.Filter {
 	return tags.Filter{Include: c.IncludeTags, Exclude: c.ExcludeTags}
+}
+
+func (c Choice) admits(r *record) bool {
+	_, admitted := c.filter().Admits(r.Tags)
+	return admitted
 }
 
 // Select applies the choice to a stream's extracts, each at its newest revision and without the one being made. Now
@@ -97,9 +104,9 @@ func (c Choice) reasonAgainst(e Entry, now time.Time) (reason, advice string) {
 
 // pick chooses among the extracts that may be used, which are newest first.
 func (c Choice) pick(stream string, kept []Entry, now time.Time) []Used {
-	if c.wantsOne() {
+	if c.wantsOne() || c.history {
 		today := slices.IndexFunc(kept, func(e Entry) bool { return e.Scheduled && sameDay(e.Date, now) })
-		if today > 0 && !kept[0].Scheduled {
+		if today > 0 && !c.history && !kept[0].Scheduled {
 			why := fmt.Sprintf("scheduled on the same day, which beats the later manual %s", Name(stream, kept[0].Number))
 			return []Used{kept[today].used(stream, now, why)}
 		}

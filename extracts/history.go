@@ -65,37 +65,69 @@ func (v *View) layersUpTo(r *record) ([]*record, error) {
 	if v.rule == nil || r.Status != Completed {
 		return []*record{r}, nil
 	}
-	return v.layers(func(e Entry) bool { return NewestFirst(e, r.Entry) >= 0 })
+	return v.layersAdmitted(r, func(*record) bool { return true })
+}
+
+// layersAdmitted returns the completed extracts up to one of them that are admitted, oldest first.
+func (v *View) layersAdmitted(newest *record, admits func(*record) bool) ([]*record, error) {
+	all, err := v.completed()
+	upTo := all[:1+slices.IndexFunc(all, func(r *record) bool { return r.Number == newest.Number })]
+	return slices.DeleteFunc(slices.Clone(upTo), func(r *record) bool { return !admits(r) }), err
 }
 
 func everyEntry(Entry) bool { return true }
 
 // layers returns the completed extracts that fit, oldest first.
 func (v *View) layers(fits func(Entry) bool) ([]*record, error) {
-	var layers []*record
-	err := v.walk(func(r *record) {
-		if !r.Deleted && r.Status == Completed && fits(r.Entry) {
-			layers = append(layers, r)
+	all, err := v.completed()
+	return slices.DeleteFunc(slices.Clone(all), func(r *record) bool { return !fits(r.Entry) }), err
+}
+
+// completed returns all completed extracts, oldest first. The caller must not change the result.
+func (v *View) completed() (all []*record, err error) {
+	if v.sorted != nil {
+		return v.sorted, nil
+	}
+	err = v.walk(func(r *record) {
+		if !r.Deleted && r.Status == Completed {
+			all = append(all, r)
 		}
 	}, nil)
-	slices.SortFunc(layers, func(a, b *record) int { return NewestFirst(b.Entry, a.Entry) })
-	return layers, err
+	slices.SortFunc(all, func(a, b *record) int { return NewestFirst(b.Entry, a.Entry) })
+	if err == nil {
+		v.sorted = all
+	}
+	return all, err
 }
 
 // content changes if an extract's rows, or what they replace, may have. Lines of format version 1 have none.
 func (r *record) content() string { return cmp.Or(r.Content, r.Manifest.XXH128) }
 
-// fingerprints returns the fingerprint of the first layer, of the first two, and so on.
-func fingerprints(rule *history.Rule, layers []*record) []string {
-	all, last := make([]string, len(layers)), fingerprint(rule)
-	if rule != nil {
+// chain is the fingerprints that were worked out last. The zero value has none.
+type chain struct {
+	rule   *history.Rule
+	layers []*record
+	prints []string
+}
+
+// fingerprints returns the fingerprint of the first layer, of the first two, and so on. They last until the next call.
+func (c *chain) fingerprints(rule *history.Rule, layers []*record) []string {
+	same := 0
+	for rule == c.rule && same < min(len(layers), len(c.layers)) && layers[same] == c.layers[same] {
+		same++
+	}
+	c.rule, c.layers, c.prints = rule, append(c.layers[:same], layers[same:]...), c.prints[:same]
+	last := fingerprint(rule)
+	if same > 0 {
+		last = c.prints[same-1]
+	} else if rule != nil {
 		last += rule.Zone.String()
 	}
-	for i, r := range layers {
+	for _, r := range layers[same:] {
 		last = durable.DigestOf([]byte(last + r.content())).XXH128
-		all[i] = last
+		c.prints = append(c.prints, last)
 	}
-	return all
+	return c.prints
 }
 
 // openHistory opens layers, of which there is at least one, and just one if there is no rule.
@@ -109,14 +141,14 @@ func (v *View) openHistory(rule *history.Rule, layers []*record, workers int) (*
 	}
 	h, err := v.layOver(*rule, layers, workers)
 	if err == nil {
-		h.Newest, h.Fingerprint = newest, fingerprints(rule, layers)[len(layers)-1]
+		h.Newest, h.Fingerprint = newest, v.chain.fingerprints(rule, layers)[len(layers)-1]
 	}
 	return h, err
 }
 
 // Alone returns the history of just this extract.
 func (x *Extract) Alone() (h *History, err error) {
-	h = &History{Newest: x, Header: x.Header(), Fingerprint: fingerprints(nil, []*record{x.line})[0]}
+	h = &History{Newest: x, Header: x.Header(), Fingerprint: new(chain).fingerprints(nil, []*record{x.line})[0]}
 	if x.Layout != nil {
 		h.By = x.Layout.By
 		h.table, err = x.ownTable()
@@ -272,7 +304,7 @@ func (h *History) Since(run *engine.Run, fingerprint string) (rows engine.Rows, 
 	if h.view == nil || h.By != "" {
 		return rows, false, nil
 	}
-	last := slices.Index(fingerprints(&h.table.Rule, h.layers), fingerprint)
+	last := slices.Index(new(chain).fingerprints(&h.table.Rule, h.layers), fingerprint)
 	if err := h.ready(run); err != nil || last < 0 || h.table.Respelled {
 		return rows, false, err
 	}

@@ -47,10 +47,13 @@ func (s *Snapshot) choose(view *View, c Choice) ([]Used, error) {
 	return s.chooseAt(view, c, at, func(Entry) bool { return false })
 }
 
+// hides reports whether an extract is the one being made, or a later one of its stream and date.
+func (s *Snapshot) hides(view *View, e *Entry) bool {
+	return view.name == s.Stream && (e.Number == s.Number || e.Number > s.Number && e.Date.Equal(s.Date))
+}
+
 func (s *Snapshot) chooseAt(view *View, c Choice, at time.Time, alsoHidden func(Entry) bool) ([]Used, error) {
-	hidden := func(e Entry) bool {
-		return alsoHidden(e) || view.name == s.Stream && (e.Number == s.Number || e.Number > s.Number && e.Date.Equal(s.Date))
-	}
+	hidden := func(e Entry) bool { return alsoHidden(e) || s.hides(view, &e) }
 	ageless := c
 	ageless.MaxAge = 0
 	chosen, err := view.choose(ageless, at, hidden)
@@ -126,6 +129,7 @@ func (s *Snapshot) chooseAgain(view *View, c Choice, in Input) ([]Used, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.again = true
 	// A choice that ignores dates takes what is there at the time. What has come since, for later days, is no change.
 	return s.chooseAt(view, c, at, func(e Entry) bool {
 		return c.ignoresDates() && e.Date.After(at) && e.Date.After(in.Extracts[0].Date)

@@ -135,8 +135,8 @@ func (s *Snapshot) answer(question Input) (answer, error) {
 	if s.replay {
 		in, records, err = s.recall(view, question)
 		open = view.open
-	} else {
-		in, records, err = s.ask(view, question, s.choose)
+	} else if in, records, err = s.ask(view, question, s.choose); in.Span != nil {
+		err = view.listNumbers(in.Span)
 	}
 	if err != nil {
 		return answer{}, err

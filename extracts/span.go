@@ -25,12 +25,12 @@ type Span struct {
 	exact []*record
 }
 
-func (v *View) spanOf(layers []*record) (*Span, error) {
-	span := &Span{Count: len(layers), Journal: v.journal.log.End(), Rule: v.rule, exact: layers}
+// listNumbers sets a span's Numbers.
+func (v *View) listNumbers(span *Span) error {
 	all, err := v.layers(everyEntry)
 	slices.SortFunc(all, func(a, b *record) int { return a.Number - b.Number })
-	included := make(map[*record]bool, len(layers))
-	for _, r := range layers {
+	included := make(map[*record]bool, span.Count)
+	for _, r := range span.exact {
 		included[r] = true
 	}
 	for i, r := range all {
@@ -44,7 +44,7 @@ func (v *View) spanOf(layers []*record) (*Span, error) {
 		span.Numbers[extra][0] = span.Numbers[0][0]
 		span.Numbers = span.Numbers[extra:]
 	}
-	return span, err
+	return err
 }
 
 // recall returns a span's extracts at the revisions that were read. Reader is the extract that was being made.

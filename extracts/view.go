@@ -22,6 +22,10 @@ type View struct {
 	rule       *history.Rule
 	cumulative bool
 	freed      freedExtracts // nil until it is needed
+
+	// These spare a check of every extract of a reader from going through the whole journal for each.
+	sorted []*record // the completed extracts, oldest first; nil until it is needed
+	chain  chain
 }
 
 // View returns a stream as it is now. A stream that was never fetched is empty.
@@ -148,6 +152,9 @@ func (c newestSoFar) beats(newest time.Time, rest summary) bool {
 // choose is [Choice.Select] without the hidden extracts. Where one extract is wanted, it reads only the end
 // of the journal.
 func (v *View) choose(c Choice, now time.Time, hidden func(Entry) bool) ([]Used, error) {
+	if near := v.nearest(c, now, hidden); len(near) > 0 {
+		return c.Select(v.name, near, now)
+	}
 	var latest, slot newestSoFar
 	entries, err := v.entries(func(e Entry) {
 		if reason, _ := c.reasonAgainst(e, now); reason == "" && !hidden(e) {
@@ -158,13 +165,30 @@ func (v *View) choose(c Choice, now time.Time, hidden func(Entry) bool) ([]Used,
 		}
 	}, func(rest summary) bool {
 		noSlotToday := rest.NewestSlot.Before(now) && !sameDay(rest.NewestSlot, now)
-		return c.wantsOne() && latest.beats(rest.Newest, rest) &&
+		return (c.wantsOne() || c.history) && latest.beats(rest.Newest, rest) &&
 			(latest.Scheduled || noSlotToday || slot.beats(rest.NewestSlot, rest))
 	})
 	if err != nil {
 		return nil, err
 	}
 	return c.Select(v.name, slices.DeleteFunc(entries, hidden), now)
+}
+
+// nearest returns the few extracts among which a choice of one is made again, if all are in memory anyway.
+func (v *View) nearest(c Choice, now time.Time, hidden func(Entry) bool) (near []Entry) {
+	if !c.again || !c.wantsOne() && !c.history || v.journal.log.Unread() > 0 {
+		return nil
+	}
+	all, _ := v.completed() // an error is met again in the full search
+	for _, r := range slices.Backward(all) {
+		if !c.ignoresDates() && r.Date.After(now) || !c.admits(r) || hidden(r.Entry) {
+			continue
+		}
+		if near = append(near, r.Entry); r.Date.Before(now) && !sameDay(r.Date, now) {
+			break
+		}
+	}
+	return near
 }
 
 // Taken returns, by path, the file that last gave a completed extract, also if that has since been deleted.
