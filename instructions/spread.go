@@ -147,13 +147,13 @@ func (s *spreader) pieces(b *engine.Batch) (engine.Pieces, error) {
 				rows = append(rows, int32(row))
 			}
 		}
-		piece, equal, builder := b.Take(rows), engine.Make[scalar.Number](b.Arena, size), b.Arena.Builder()
+		piece, builder := b.Take(rows), b.Arena.Builder()
 		for i, column := range s.amounts {
 			amounts := share.Column{Batch: b, Index: column, Field: s.header[column], Places: max(s.places[i], leastSpreadPlaces)}
 			cells := engine.Gather(b.Arena, texts[i], rows)
 			for row, at := first, 0; row < next; row, at = row+1, at+max(intervals[row].n, 1) {
 				if n := intervals[row].n; n > 0 {
-					if err := splitter.SplitCell(amounts, row, cells[at], equal[:n], &builder, cells[at:]); err != nil {
+					if err := splitter.SplitCell(amounts, row, cells[at], nil, &builder, cells[at:at+n]); err != nil {
 						return nil, false, err
 					}
 				}

@@ -32,9 +32,17 @@ func (s *Splitter) split(amount scalar.Number, weights []scalar.Number) []*big.I
 	}
 	slices.SortStableFunc(s.ranks, func(a, b int) int { return s.remainders[b].Cmp(s.remainders[a]) })
 	for _, i := range s.ranks[:s.left.Int64()] {
-		s.shares[i].Add(s.shares[i], big.NewInt(1))
+		s.shares[i].Add(s.shares[i], one)
 	}
 	return s.shares[:n]
+}
+
+var one = big.NewInt(1)
+
+// splitEvenly is [Splitter.split] for n equal weights. It returns the smaller share, and how many get one unit more.
+func (s *Splitter) splitEvenly(amount scalar.Number, n int) (share *big.Int, left int) {
+	s.units.QuoRem(setUnits(&s.units, amount).Abs(&s.units), s.total.SetInt64(int64(n)), &s.left)
+	return &s.units, int(s.left.Int64())
 }
 
 // scaleWeights makes the weights whole numbers, and equal if none is above zero.

@@ -1,8 +1,11 @@
 package share
 
 import (
+	"bytes"
 	"cmp"
 	"math/big"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -42,8 +45,9 @@ func styleOf(cell string, amount scalar.Number, of engine.Type) style {
 		at := len(digits) - s.places - 1
 		digits, s.mark = digits[:at], digits[at]
 	}
-	if groups := strings.FieldsFunc(digits, unicode.IsDigit); len(groups) > 0 {
-		s.grouping = groups[0]
+	s.grouping = strings.TrimLeftFunc(digits, unicode.IsDigit)
+	if end := strings.IndexFunc(s.grouping, unicode.IsDigit); end >= 0 {
+		s.grouping = s.grouping[:end]
 	}
 	return s
 }
@@ -69,12 +73,18 @@ var withoutSign = strings.NewReplacer("-", "", "−", "", "(", "", ")", "")
 
 // append appends a share, which is in units of the last decimal place.
 func (s style) append(dst []byte, units *big.Int) []byte {
-	if units.Sign() == 0 {
+	if units.Sign() == 0 && len(s.prefix)+len(s.suffix) > 0 {
 		s.prefix, s.suffix = withoutSign.Replace(s.prefix), withoutSign.Replace(s.suffix)
 	}
-	digits := units.String()
-	if missing := s.places + 1 - len(digits); missing > 0 {
-		digits = strings.Repeat("0", missing) + digits
+	var room [48]byte
+	digits := room[:0]
+	if units.IsInt64() {
+		digits = strconv.AppendInt(digits, units.Int64(), 10)
+	} else {
+		digits = append(digits, units.String()...)
+	}
+	for len(digits) <= s.places {
+		digits = slices.Insert(digits, 0, '0')
 	}
 	whole, fraction := digits[:len(digits)-s.places], digits[len(digits)-s.places:]
 	dst = append(dst, s.prefix...)
@@ -85,9 +95,9 @@ func (s style) append(dst []byte, units *big.Int) []byte {
 		dst = append(dst, whole[i])
 	}
 	if s.shortest {
-		fraction = strings.TrimRight(fraction, "0")
+		fraction = bytes.TrimRight(fraction, "0")
 	}
-	if fraction != "" {
+	if len(fraction) > 0 {
 		dst = append(append(dst, s.mark), fraction...)
 	}
 	return append(dst, s.suffix...)
