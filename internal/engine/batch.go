@@ -72,9 +72,9 @@ func (b *Batch) Texts(column int) []string {
 
 // recode returns a copy of cells in which those from first on are changed.
 func (b *Batch) recode(cells []string, first int, change func(*Builder, string) string) []string {
-	changed, builder := MakeDirty[string](b.Arena, len(cells)), b.Arena.Builder()
+	changed, builder := MakeDirty[string](b.Arena, len(cells)), place(b.Arena, b.Arena.Builder())
 	for i := copy(changed, cells[:first]); i < len(cells); i++ {
-		changed[i] = change(&builder, cells[i])
+		changed[i] = change(builder, cells[i])
 	}
 	return changed
 }

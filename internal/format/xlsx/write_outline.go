@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf16"
 
@@ -229,14 +230,27 @@ func (o *outline) write(ctx context.Context, w io.Writer, name string, fill func
 	return parts.Close()
 }
 
-// newZipWriter returns a writer that packs quickly, with one compressor for all parts.
+// newZipWriter returns a writer that packs quickly.
 func newZipWriter(w io.Writer) *zip.Writer {
-	const level = 2
 	parts := zip.NewWriter(w)
-	packer, _ := flate.NewWriter(nil, level) // fails only for a level that does not exist
 	parts.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
-		packer.Reset(w)
-		return packer, nil
+		p := packers.Get().(packer)
+		p.Reset(w)
+		return p, nil
 	})
 	return parts
+}
+
+// packers are kept, since making one takes longer than a small workbook.
+var packers = sync.Pool{New: func() any {
+	const level = 2
+	w, _ := flate.NewWriter(nil, level) // fails only for a level that does not exist
+	return packer{w}
+}}
+
+type packer struct{ *flate.Writer }
+
+func (p packer) Close() error {
+	defer packers.Put(p)
+	return p.Writer.Close()
 }
