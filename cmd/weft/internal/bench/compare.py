@@ -129,7 +129,7 @@ def measure(command, piped=None):
 
 
 def compare(args, weft, data, name, job, scratch):
-    out = {engine: scratch / f"{engine}.{job.output}" for engine in ("weft", *job.peers)}
+    out = {engine: scratch / f"{engine}.{job.output}" for engine in ("weft", *(() if args.alone else job.peers))}
     source, piped = data / job.input, data / job.input if job.piped else None
     given, script = "-" if piped else source, HERE / f"jobs/{job.script}.weft"
     project = new_project(weft, data, job, scratch / name) if args.through == "fetch" or name.startswith("history") else None
@@ -153,10 +153,15 @@ def compare(args, weft, data, name, job, scratch):
                 _, memory, printed = measure(peer, piped)
                 seconds = float(printed)
             runs[engine].append((seconds, memory))
-    if args.through == "fetch":
+    if args.through == "fetch" and not args.alone:
         call(weft, "-C", project, "export", "input", "-o", out["weft"])
     if project:
         shutil.rmtree(project)
+    if args.alone:
+        out["weft"].unlink(missing_ok=True)
+        seconds, memory = map(statistics.median, zip(*runs["weft"]))
+        print(f"{name:10}weft {seconds:.3f} s {memory:.0f} MiB", flush=True)
+        return None, ""
 
     right = subprocess.run([sys.executable, HERE / "same.py", job.script, out["weft"], out["duckdb"]], check=False).returncode == 0
     (seconds, memory), *peers = medians = [tuple(map(statistics.median, zip(*r))) for r in runs.values()]
@@ -174,11 +179,13 @@ def main():
     parser.add_argument("--shapes", action="store_true", help="run the jobs with unusual shapes instead")
     parser.add_argument("--reports", action="store_true", help="run the jobs with windows, missing days and JSON instead")
     parser.add_argument("--through", choices=["run", "fetch", "api"], default="run", help="the interface to time")
+    parser.add_argument("--alone", action="store_true", help="time only weft, and do not check its rows")
     parser.add_argument("--rows", type=int, default=3_000_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--messy", action="store_true", help="CRLF, quotes in every row and accents in a third")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--data", type=Path, help="keep the inputs in this folder, and use those that it has")
+    parser.add_argument("--outputs", type=Path, help="write in this folder; the default is /dev/shm, if there is one")
     parser.add_argument("--weft", type=Path, help="time this program instead of building one")
     args = parser.parse_args()
     jobs = {name: JOBS[name] for name in args.jobs} or (SHAPES if args.shapes else REPORTS if args.reports else MAIN)
@@ -186,8 +193,8 @@ def main():
     args.actions = any(job.input == "actions.csv" for job in jobs.values())
 
     in_memory = "/dev/shm" if os.path.isdir("/dev/shm") else None
-    with tempfile.TemporaryDirectory() as inputs, tempfile.TemporaryDirectory(dir=in_memory) as outputs:
-        data, scratch = (args.data or Path(inputs)).resolve(), Path(outputs)
+    with tempfile.TemporaryDirectory() as inputs, tempfile.TemporaryDirectory(dir=args.outputs or in_memory) as outputs:
+        data, scratch = (args.data or Path(inputs)).resolve(), Path(outputs).resolve()
         if not all((data / name).exists() for name in ["nested.json" if args.shapes else "ads.csv"] + ["actions.csv"] * args.actions):
             generate(args, data)
         weft = (args.weft or scratch / "weft").resolve()
@@ -196,7 +203,8 @@ def main():
         if args.through == "api":
             subprocess.run(["go", "build", "-o", scratch / "embed", "./embed"], check=True, cwd=HERE)
         results = [compare(args, weft, data, name, job, scratch) for name, job in jobs.items()]
-    print(f"geometric mean {statistics.geometric_mean(ratio for ratio, _ in results):.1f}x")
+    if not args.alone:
+        print(f"geometric mean {statistics.geometric_mean(ratio for ratio, _ in results):.1f}x")
     sys.exit(any(verdict for _, verdict in results))
 
 
