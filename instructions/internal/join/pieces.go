@@ -152,8 +152,10 @@ func (p *pieces) pairWithHeads() (unmatched int) {
 	if p.x.How.keepsUnmatchedLeft() {
 		p.found = pairs{engine.Sequence(p.b.Arena, 0, len(p.heads)), p.heads}
 	}
-	p.sampleUnmatchedFrom(0)
-	return len(p.heads) - len(p.hits.left)
+	if unmatched = len(p.heads) - len(p.hits.left); unmatched > 0 {
+		p.sampleUnmatchedFrom(0)
+	}
+	return unmatched
 }
 
 // maxPairs is the number of pairs past which no further row is paired before those so far are sent.

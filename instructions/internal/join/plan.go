@@ -202,12 +202,7 @@ func (x *execution) join(left, right engine.Rows, visit engine.Visit) error {
 	x.tally.total.RightUnread = max(narrowed.allRows-x.tally.sum().Right.Rows, 0)
 	x.tally.total.Right.Rows += x.tally.total.RightUnread
 	defer buffer.Free()
-	if buffer.Spilled() {
-		x.tally.total.Spilled = true
-		err = x.joinSpilled(left, held, buffer, visit)
-	} else {
-		err = x.joinInMemory(left, held, buffer, visit)
-	}
+	err = x.joinInStage(left, held, buffer, visit)
 	if err == nil && x.stream != nil {
 		err = x.stream.failure.Value()
 	}

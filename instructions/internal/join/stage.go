@@ -5,14 +5,15 @@ import (
 	"github.com/weft/weft/internal/engine/spill"
 )
 
-// joinSpilled joins a right side that the budget had no room for.
+// joinInStage joins a right side that has been read, in memory if it can.
 //
-// In a chain of joins the last holds its right side first, and waits for rows. If such joins have much of the budget,
-// the chain is cut here: they move to disk until this join and those before it have finished. The rows are then
+// In a chain of joins the last holds its right side first, and waits for rows. When such joins have taken most of the
+// budget, the chain is cut here: they move to disk until this join and those before it have finished. The rows are then
 // copied once for each budget's worth of right sides, rather than split and sorted by every join.
-func (x *execution) joinSpilled(left, held engine.Rows, right *spill.Buffer, visit engine.Visit) error {
+func (x *execution) joinInStage(left, held engine.Rows, right *spill.Buffer, visit engine.Visit) error {
+	part := x.run.PartBytes()
 	join := func(_ *engine.Run, visit engine.Visit) error {
-		if right.Bytes() > 2*x.run.PartBytes() {
+		if right.Spilled() && right.Bytes() > 2*part {
 			return x.joinInParts(left, right, visit)
 		}
 		defer right.Free()
@@ -21,11 +22,13 @@ func (x *execution) joinSpilled(left, held engine.Rows, right *spill.Buffer, vis
 		}
 		return x.joinInMemory(left, held, right, visit)
 	}
-	waiting, bytes := *x.waiting, int64(0)
+	waiting, taken := *x.waiting, int64(0)
 	for _, buffer := range waiting {
-		bytes += buffer.Bytes()
+		taken += buffer.Bytes()
 	}
-	if bytes <= x.run.PartBytes() || x.stream != nil {
+	// A stage leaves one part of the budget to its batches, which a long script makes large.
+	crowded := taken > part && (right.Spilled() || taken+right.Bytes() > x.run.Memory-part) && x.stream == nil
+	if x.tally.total.Spilled = crowded || right.Spilled(); !crowded {
 		return join(x.run, visit)
 	}
 	*x.waiting = nil
