@@ -17,16 +17,16 @@ import (
 // The library decodes them, but it allocates whatever a page's header asks for, and believes a count of nulls that
 // some writers get wrong. So it reads the file through the chunk, which checks and corrects each header on the way.
 type chunk struct {
-	ctx    context.Context
-	file   *io.SectionReader
-	leaf   *parquet.Column
-	stored *parquet.FileColumnChunk // nil once it has been opened
-	pages  *parquet.FilePages       // nil unless it is open
-	memory account
+	ctx     context.Context
+	file    *io.SectionReader
+	leaf    *parquet.Column
+	outline *parquet.FileColumnChunk // nil once it has been opened
+	pages   *parquet.FilePages       // nil unless it is open
+	memory  account
 
 	values   int64  // that the pages still to come hold
 	at       int64  // the next byte of the file
-	served   int64  // the next byte as the library counts, which differs once a header has changed its size
+	served   int64  // the next byte as the library counts
 	header   []byte // what the library has not yet read of the current page's header
 	bodyLeft int64
 	err      error // the library does not always pass it on
@@ -37,25 +37,18 @@ const readBufferSize = 256
 
 var errPageHeader = errors.New("a page has a damaged header")
 
-// leaveRoomForHeaders lets the library read on past each chunk's stated end, since a corrected header may be a few
-// bytes longer. A chunk ends with its last value instead.
-func leaveRoomForHeaders(metadata *format.FileMetaData) {
-	for g := range metadata.RowGroups {
-		for c := range metadata.RowGroups[g].Columns {
-			metadata.RowGroups[g].Columns[c].MetaData.TotalCompressedSize *= 2
-		}
+func (p *pass) openChunk(group *rowGroup, leaf *parquet.Column) *chunk {
+	stored := &group.Chunks[leaf.Index()]
+	return &chunk{
+		ctx: p.ctx, file: p.bytes, leaf: leaf, memory: account{budget: &p.budget}, values: stored.Place.Values, at: stored.start(),
+		outline: p.file.RowGroups()[0].ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk),
 	}
-}
-
-func (p *pass) openChunk(group parquet.RowGroup, leaf *parquet.Column) *chunk {
-	stored := group.ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk)
-	return &chunk{ctx: p.ctx, file: p.bytes, leaf: leaf, stored: stored, memory: account{budget: &p.budget}, values: stored.NumValues()}
 }
 
 // next returns [io.EOF] after the last page.
 func (c *chunk) next() (parquet.Page, error) {
-	if c.stored != nil {
-		c.pages, c.stored = c.stored.PagesFrom(c), nil
+	if c.outline != nil {
+		c.pages, c.outline = c.outline.PagesFrom(c), nil
 	}
 	if c.pages == nil {
 		return nil, io.EOF
@@ -84,9 +77,6 @@ func (c *chunk) close() {
 // ReadAt serves the library, which reads a chunk from its start to its end. It stops short at the end of a page, as
 // the library's buffer allows, so that the next page is not charged for until it is wanted.
 func (c *chunk) ReadAt(into []byte, offset int64) (n int, err error) {
-	if c.served == 0 {
-		c.at, c.served = offset, offset
-	}
 	switch {
 	case c.err != nil:
 	case offset != c.served:

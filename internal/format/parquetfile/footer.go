@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	magic   = "PAR1"
-	creator = "weft"
+	magic         = "PAR1"
+	creator       = "weft"
+	formatVersion = 2
 )
 
 // footer writes row groups, and then their description. That has an entry for each column of each group, so it is
@@ -100,7 +101,7 @@ func (f *footer) add(g *group, header engine.Header, storages []storage) error {
 // write ends the file.
 func (f *footer) write(header engine.Header, storages []storage) error {
 	var file fields
-	file.add(1, thrift.I32, int32(1))
+	file.add(1, thrift.I32, int32(formatVersion))
 	file.list(2, 1+len(header))
 	file.encode(&format.SchemaElement{Name: "rows", NumChildren: thrift.New(int32(len(header)))})
 	for c, field := range header {

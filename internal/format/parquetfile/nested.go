@@ -47,7 +47,7 @@ type assembler struct {
 
 const nestedPageBytes = 256 << 10
 
-func (p *pass) newAssembler(root *parquet.Column, group parquet.RowGroup) *assembler {
+func (p *pass) newAssembler(root *parquet.Column, group *rowGroup) *assembler {
 	a := &assembler{root: root, cursors: map[*parquet.Column]*cursor{}, memory: account{budget: &p.budget}}
 	eachLeaf(root, func(leaf *parquet.Column) {
 		a.cursors[leaf] = &cursor{column: p.scalarColumn(leaf), chunk: p.openChunk(group, leaf)}

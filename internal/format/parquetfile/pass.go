@@ -19,8 +19,8 @@ import (
 // page of a whole row group, so to save memory a group starts only when the one before is used up.
 type pass struct {
 	*Table
-	wanted        []int              // the column of each columnReader
-	groups        []parquet.RowGroup // that have not started
+	wanted        []int      // the column of each columnReader
+	groups        []rowGroup // that have not started
 	columnReaders []columnReader
 	done, left    int64 // rows of the file, and of the current group
 	budget        budget
@@ -43,7 +43,7 @@ type columnReader struct {
 }
 
 func newPass(run *engine.Run, t *Table, wanted []int) *pass {
-	p := &pass{Table: t, wanted: wanted, groups: t.file.RowGroups(), columnReaders: make([]columnReader, len(wanted))}
+	p := &pass{Table: t, wanted: wanted, groups: t.metadata.Groups, columnReaders: make([]columnReader, len(wanted))}
 	p.budget.limit = pageBudget(t.bytes.Size(), len(wanted), run.Memory)
 	p.ctx, p.cancel = context.WithCancel(run.Context())
 	return p
@@ -152,8 +152,8 @@ func (p *pass) fill() error {
 }
 
 func (p *pass) startGroup() {
-	group := p.groups[0]
-	p.groups, p.left = p.groups[1:], group.NumRows()
+	group := &p.groups[0]
+	p.groups, p.left = p.groups[1:], group.Rows
 	for i, position := range p.wanted {
 		var source pageSource
 		if c := &p.columns[position]; isNested(c.node) {

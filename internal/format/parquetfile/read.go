@@ -17,10 +17,11 @@ import (
 // Table is an open file. The fields of a struct are columns of their own, such as "address.city".
 // Lists, maps and variants that hold either are JSON text.
 type Table struct {
-	name    string
-	bytes   *io.SectionReader
-	file    *parquet.File
-	columns []column
+	name     string
+	bytes    *io.SectionReader
+	metadata *metadata
+	file     *parquet.File // its outline
+	columns  []column
 }
 
 type column struct {
@@ -37,31 +38,17 @@ func Open(source *input.Source) (_ *Table, err error) {
 	if t.bytes, err = source.Whole(); err != nil {
 		return nil, err
 	}
-	t.file, err = parquet.OpenFile(t.bytes, t.bytes.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
-		parquet.ReadBufferSize(readBufferSize), parquet.FileCompressionCodecs(boundedCodecs()...))
+	if t.metadata, err = readMetadata(t.bytes); err == nil {
+		t.file, err = t.metadata.outline()
+	}
 	if err != nil {
 		return nil, t.damaged(err)
 	}
-	if !rowsAddUp(t.file) {
-		return nil, t.damaged(errRowCount)
-	}
-	leaveRoomForHeaders(t.file.Metadata())
 	t.addColumns(t.file.Root())
 	if len(t.columns) == 0 || len(t.columns) > input.MaxColumns {
 		return nil, fmt.Errorf("%s has %d columns; write it again with 1 to %d", t.name, len(t.columns), input.MaxColumns)
 	}
 	return t, nil
-}
-
-// rowsAddUp checks the file's number of rows against its row groups. Some writers leave that number at 0.
-func rowsAddUp(file *parquet.File) bool {
-	var total int64
-	for _, group := range file.RowGroups() {
-		if total += group.NumRows(); group.NumRows() < 0 || total < 0 {
-			return false
-		}
-	}
-	return file.NumRows() == total || file.NumRows() == 0
 }
 
 // refusal is an error in a file that is sound. It says what to do.
@@ -106,7 +93,7 @@ func (t *Table) addColumns(group *parquet.Column) {
 }
 
 func (t *Table) scalarColumn(leaf *parquet.Column) column {
-	trimmed := strings.HasPrefix(t.file.Metadata().CreatedBy, creator+" ")
+	trimmed := strings.HasPrefix(t.metadata.CreatedBy, creator+" ")
 	native, spell := spellerOf(leaf.Type(), trimmed)
 	float := leaf.Type().Kind() == parquet.Double || leaf.Type().Kind() == parquet.Float
 	return column{engine.Field{Native: native, Float: float}, leaf, spell, formOf(leaf.Type(), trimmed)}

@@ -57,9 +57,9 @@ func (c *column) storedCellsOf(a *engine.Arena, p *page) *storedCells {
 	switch {
 	case filled == 0:
 	case p.stored != nil:
-		s.positions = append(engine.MakeDirty[int32](a, filled)[:0], p.values.Int32()[p.first:][:filled]...)
-		for i, position := range s.positions {
-			s.values[i] = p.stored.values[position]
+		s.positions = engine.MakeDirty[int32](a, filled)
+		for i, position := range p.values.Int32()[p.first:][:filled] {
+			s.values[i], s.positions[i] = p.stored.values[position], position
 		}
 	case !readIntegers(s.values[:filled], p.values, p.first):
 		return nil
