@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/internal/engine/spill"
 )
 
-// entry is a right row in its buffer. Its line holds the cells that the join brings and then the key cells. A key's
+// entry is a row of a [heldSide]. Its line holds the cells that the join brings and then the key cells. A key's
 // form is the text by which it is compared. That is usually the key cells as they are, and is stored apart only if not.
 type entry spill.Record
 

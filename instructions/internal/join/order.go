@@ -39,3 +39,22 @@ func numbered(run *engine.Run, s engine.Rows) engine.Rows {
 func sortedBy(s engine.Rows, column int) engine.Rows {
 	return orderby.Sort(s, func(b *engine.Batch) ([]string, error) { return b.Texts(column), nil })
 }
+
+// positioned numbers rows from 1, in the bits of their positions from shift up.
+func positioned(s engine.Rows, shift int) engine.Rows {
+	return s.Pipe(s.Header, func(run *engine.Run, visit engine.Visit) error {
+		var turn engine.Turn
+		var rows uint64
+		return s.Each(run, func(b *engine.Batch) error {
+			var last uint64
+			if err := turn.Do(b, func() error { last, rows = rows, rows+uint64(b.Len); return nil }); err != nil {
+				return err
+			}
+			b.Positions = engine.MakeDirty[uint64](b.Arena, b.Len)
+			for row := range b.Positions {
+				b.Positions[row] = (last + uint64(row) + 1) << shift
+			}
+			return visit(b)
+		})
+	})
+}

@@ -91,22 +91,3 @@ func (s *rightStream) join(b *engine.Batch, own pairs) *engine.Batch {
 	x.assemble(out, right.Columns, own.right, bothSides)
 	return out
 }
-
-// positioned numbers rows from 1, in the bits of their positions from shift up.
-func positioned(s engine.Rows, shift int) engine.Rows {
-	return s.Pipe(s.Header, func(run *engine.Run, visit engine.Visit) error {
-		var turn engine.Turn
-		var rows uint64
-		return s.Each(run, func(b *engine.Batch) error {
-			var last uint64
-			if err := turn.Do(b, func() error { last, rows = rows, rows+uint64(b.Len); return nil }); err != nil {
-				return err
-			}
-			b.Positions = engine.MakeDirty[uint64](b.Arena, b.Len)
-			for row := range b.Positions {
-				b.Positions[row] = (last + uint64(row) + 1) << shift
-			}
-			return visit(b)
-		})
-	})
-}
