@@ -36,7 +36,8 @@ func openSQLite(ctx context.Context, path string, readOnly bool) (Conn, error) {
 	conn, err := connect(ctx, pool)
 	if err == nil && isNew && !readOnly {
 		// With a write-ahead log, readers need not wait for a load. This fails if another process is setting it too.
-		_, _ = conn.Exec(ctx, "PRAGMA journal_mode = wal")
+		// Larger pages take fewer writes.
+		_, _ = conn.Exec(ctx, "PRAGMA page_size = 16384; PRAGMA journal_mode = wal")
 	}
 	return conn, err
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 
@@ -90,6 +91,7 @@ func copyDuckDB(s *session, table string, rows *typedRows) (int64, error) {
 	if err := s.do(fmt.Sprint("SET threads = ", threads), fmt.Sprintf("SET memory_limit = '%d B'", memory)); err != nil {
 		return 0, err
 	}
+	debug.FreeOSMemory() // DuckDB cannot use what Go has freed
 	return s.exec(fmt.Sprintf(`INSERT INTO %s (%s) SELECT * EXCLUDE (rest) FROM read_csv($1, columns = {%srest: 'VARCHAR'},
 		auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', new_line = '\n', max_line_size = %d, buffer_size = %d)`,
 		table, sqlNames(rows.columns), &types, line, 2*line), path)

@@ -126,11 +126,11 @@ func sortTexts(b *engine.Batch, keys []int) []string {
 		return b.Encoded(columns...)
 	}
 	key, cells := encoded(keys), encoded(engine.Positions(len(b.Columns)))
-	texts := engine.Make[string](b.Arena, b.Len)
+	texts, builder := engine.Make[string](b.Arena, b.Len), b.Arena.Builder()
 	for row := range texts {
-		var length [lengthBytes]byte
-		binary.BigEndian.PutUint32(length[:], uint32(len(key[row])))
-		texts[row] = string(length[:]) + key[row] + cells[row]
+		builder.Bytes = binary.BigEndian.AppendUint32(builder.Bytes, uint32(len(key[row])))
+		builder.Bytes = append(append(builder.Bytes, key[row]...), cells[row]...)
+		texts[row] = builder.Done()
 	}
 	return texts
 }

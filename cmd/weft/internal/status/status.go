@@ -3,6 +3,7 @@ package status
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -91,18 +93,21 @@ func Check(p *project.Project, o Options) ([]Item, error) {
 	if o.Slots == nil {
 		o.Slots = agenda.Published(p.StoreDir)
 	}
-	var items []Item
-	for _, name := range graph.Order {
-		if len(o.Streams) > 0 && !slices.Contains(o.Streams, name) {
-			continue
+	items := make([][]Item, len(graph.Order))
+	run := engine.NewRun(context.Background(), p.Limits)
+	defer run.Close()
+	err = run.Parallel(len(items), func(_ *engine.Arena, i int) error {
+		c := checker{Project: p, Options: o, name: graph.Order[i], graph: graph}
+		if len(o.Streams) > 0 && !slices.Contains(o.Streams, c.name) {
+			return nil
 		}
-		c := checker{Project: p, Options: o, name: name, graph: graph}
 		if err := c.check(backlog.New(p, graph, o.Slots)); err != nil {
 			c.add(Item{Kind: Failed, Why: err.Error()})
 		}
-		items = append(items, c.items...)
-	}
-	return items, nil
+		items[i] = c.items
+		return nil
+	})
+	return slices.Concat(items...), err
 }
 
 // checker gathers the items of one stream.
