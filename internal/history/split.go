@@ -209,7 +209,7 @@ func (s *splitter) append(ended []*openPart, g dayRows) []*openPart {
 	for s.last = g.day; len(g.marks) > 0; {
 		p := s.open[g.day]
 		if p == nil {
-			p = s.begin(g.day)
+			p = s.begin(g.day, len(s.open)+len(ended))
 		}
 		room := partBytes + len(s.headerLine) - len(p.csv)
 		rows, size := len(g.marks), len(g.csv)
@@ -235,11 +235,12 @@ func (p *openPart) supply(size int) {
 	}
 }
 
-func (s *splitter) begin(d day) *openPart {
+// begin opens a part beside some others that are not sealed yet.
+func (s *splitter) begin(d day, others int) *openPart {
 	p := openParts.Get().(*openPart)
 	// Growing a buffer copies it. But with many days open, most will stay small.
 	const mostPresized, lastRow = 40, 8 << 10
-	if p.csv == nil && len(s.open) < mostPresized {
+	if p.csv == nil && others < mostPresized {
 		p.csv = make([]byte, 0, len(s.headerLine)+partBytes+lastRow)
 	}
 	p.Part, p.csv, p.marks = new(Part), append(p.csv[:0], s.headerLine...), p.marks[:0]
