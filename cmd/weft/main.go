@@ -17,10 +17,11 @@ func main() {
 	os.Exit(execute(os.Args[1:]))
 }
 
-// postponeFirstCollection lets the heap reach 16 MB, instead of 4, before garbage is collected. Small runs never do.
+// postponeFirstCollection lets the heap reach 8 MB for each core, instead of 4 in all, before garbage is collected. Until
+// then it is mostly the workers' scratch memory, and small runs never get there.
 func postponeFirstCollection() {
 	if os.Getenv("GOGC") == "" {
-		usual := debug.SetGCPercent(400)
+		usual := debug.SetGCPercent(200 * max(runtime.GOMAXPROCS(0), 2))
 		runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
 	}
 }

@@ -151,8 +151,11 @@ func AppendTextKey(dst []byte, text string) []byte {
 		return append(dst, EmptyKey)
 	}
 	dst = append(dst, TextKey)
-	copied := 0
-	for i := range len(text) {
+	copied, i := 0, 0
+	for i+8 <= len(text) && (wordAt(text, i)-2*everyByte)&^wordAt(text, i)&topBits == 0 {
+		i += 8
+	}
+	for ; i < len(text); i++ {
 		if text[i] <= 1 {
 			dst, copied = append(append(dst, text[copied:i]...), 1, text[i]+1), i+1
 		}

@@ -35,11 +35,12 @@ func (g *Groups) keysOf(b *engine.Batch) rowKeys {
 func (g *Groups) assign(rows *Rows, inTurn bool) error {
 	keys := g.keysOf(rows.Batch)
 	rows.Groups = engine.Make[int32](rows.Arena, rows.Len)
-	if !inTurn && g.lookUpKnown(rows, keys) {
+	lookedUp := g.lookUp(rows, keys)
+	if lookedUp && !inTurn && !slices.Contains(rows.Groups, absent) {
 		g.turn.Skip(rows.Batch)
 		return cmp.Or(g.checkNotations(rows, keys), g.noteEarliest(rows, keys))
 	}
-	if err := g.turn.Do(rows.Batch, func() error { return g.insert(rows, keys) }); err != nil {
+	if err := g.turn.Do(rows.Batch, func() error { return g.insert(rows, keys, lookedUp) }); err != nil {
 		return err
 	}
 	if err := cmp.Or(g.checkNotations(rows, keys), g.noteEarliest(rows, keys)); err != nil || !slices.Contains(rows.Groups, absent) {
@@ -67,9 +68,9 @@ func (g *Groups) noteEarliest(rows *Rows, keys rowKeys) error {
 	})
 }
 
-// lookUpKnown looks the keys up under the read lock, and reports whether all have groups already. It gives up at once
-// if the last batch brought new keys, since this one is then likely to as well.
-func (g *Groups) lookUpKnown(rows *Rows, keys rowKeys) bool {
+// lookUp finds the groups that exist already, on every core, which leaves only new keys for the batch's turn. It
+// reports false and does nothing while most keys are new.
+func (g *Groups) lookUp(rows *Rows, keys rowKeys) bool {
 	if !g.steady.Load() {
 		return false
 	}
@@ -77,10 +78,10 @@ func (g *Groups) lookUpKnown(rows *Rows, keys rowKeys) bool {
 	defer g.mu.RUnlock()
 	g.index.number(rows.Arena, keys.texts, keys.hashes, rows.Groups, false)
 	rows.before, rows.firsts, rows.sources = g.Len(), g.firsts, g.sources.Sources()
-	return !slices.Contains(rows.Groups, absent)
+	return true
 }
 
-func (g *Groups) insert(rows *Rows, keys rowKeys) error {
+func (g *Groups) insert(rows *Rows, keys rowKeys, lookedUp bool) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if !g.full && g.index.slots != nil && !g.reserve() {
@@ -95,7 +96,14 @@ func (g *Groups) insert(rows *Rows, keys rowKeys) error {
 			return err
 		}
 	}
-	g.index.number(rows.Arena, keys.texts, keys.hashes, rows.Groups, !g.full)
+	if !lookedUp {
+		g.index.number(rows.Arena, keys.texts, keys.hashes, rows.Groups, !g.full)
+	}
+	for i := 0; lookedUp && i < len(keys.texts); i++ {
+		if rows.Groups[i] == absent {
+			rows.Groups[i] = g.index.probe(keys.texts[i], keys.hashes[i], !g.full)
+		}
+	}
 	rows.before = g.Len()
 	for i := 0; g.Len() < g.index.keys.Len(); i++ {
 		if int(rows.Groups[i]) == g.Len() {
@@ -103,7 +111,7 @@ func (g *Groups) insert(rows *Rows, keys rowKeys) error {
 		}
 	}
 	rows.firsts, rows.sources = g.firsts, g.sources.Sources()
-	g.steady.Store(!g.full && rows.before == g.Len())
+	g.steady.Store(!g.full && g.Len()-rows.before <= rows.Len/4)
 	return nil
 }
 

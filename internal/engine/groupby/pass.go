@@ -25,7 +25,7 @@ type Groups struct {
 	earliest PerGroup[firstRow]
 
 	turn   engine.Turn // for admitting keys
-	steady atomic.Bool // the last batch to take its turn brought no new key
+	steady atomic.Bool // the last batch to take its turn brought few new keys
 
 	mu       sync.RWMutex // guards what follows
 	index    keyTable
