@@ -16,7 +16,9 @@ func (b *Batch) KeyRanges() []KeyRange {
 	for i := range rows {
 		rows[i] = int32(i * b.Len / len(rows))
 	}
+	// The sample is copied, or else cutting its cells out of held rows would index all of those.
 	sample := b.Take(rows)
+	sample.Columns = b.Decoded(sample.Encoded(Positions(len(b.Columns))...), len(b.Columns))
 	for c := range ranges {
 		if isMonotonic(sample.Texts(c)) {
 			ranges[c] = rangeOf(b.Texts(c))
