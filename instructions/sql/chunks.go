@@ -9,7 +9,6 @@ import (
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/engine/spill"
 )
 
 // scan is one reading of an input. Its chunks are converted ahead, on all cores, and handed to DuckDB in order.
@@ -18,10 +17,9 @@ type scan struct {
 	*input
 	columns []duckdb.IdxT // those that the query uses
 
-	mu        sync.Mutex
-	ahead     []chan converted
-	started   int // chunks
-	page, row int // where the next chunk starts
+	mu      sync.Mutex
+	ahead   []chan converted
+	started int // chunks
 }
 
 // converted is a chunk that is ready: a vector for each of the scan's columns that exists.
@@ -62,12 +60,9 @@ func (s *scan) next() converted {
 	room := int(run.Memory) / shareOfMemory / (chunkRows() * (s.rows.RowBytes() + scratchPerCell*len(s.types) + 1))
 	s.mu.Lock()
 	for ; s.started < s.chunks() && len(s.ahead) <= min(2*run.Workers, room); s.started++ {
-		done, page, row := make(chan converted, 1), s.page, s.row
-		go func() { done <- s.convert(page, row) }()
+		done, first := make(chan converted, 1), s.started*chunkRows()
+		go func() { done <- s.convert(first) }()
 		s.ahead = append(s.ahead, done)
-		for s.row += chunkRows(); s.page < s.rows.Pages() && s.row >= s.rows.PageLen(s.page); s.page++ {
-			s.row -= s.rows.PageLen(s.page)
-		}
 	}
 	if len(s.ahead) == 0 {
 		s.mu.Unlock()
@@ -86,8 +81,8 @@ func (s *scan) close() {
 	}
 }
 
-// convert makes the chunk that starts at a row of a page.
-func (s *scan) convert(page, row int) (c converted) {
+// convert makes the chunk that starts at a row.
+func (s *scan) convert(first int) (c converted) {
 	a := arenas.Get().(*engine.Arena)
 	defer func() {
 		a.Reset()
@@ -96,13 +91,9 @@ func (s *scan) convert(page, row int) (c converted) {
 			c.err = fmt.Errorf("internal error, please report it: %v", cause)
 		}
 	}()
-	records := engine.MakeDirty[*spill.Record](a, chunkRows())[:0]
-	for ; len(records) < cap(records) && page < s.rows.Pages(); page, row = page+1, 0 {
-		held, err := s.rows.Page(a, page)
-		if err != nil {
-			return converted{err: err}
-		}
-		records = append(records, held[row:min(len(held), row+cap(records)-len(records))]...)
+	records, err := s.rows.Range(a, first, min(first+chunkRows(), s.rows.Len()))
+	if err != nil {
+		return converted{err: err}
 	}
 	b := s.rows.Batch(a, records)
 	c = converted{vectors: map[duckdb.IdxT]duckdb.Vector{}, rows: b.Len}

@@ -213,5 +213,6 @@ func (j *job) collect(result *duckdb.Result, header engine.Header, readers []rea
 		rows.Free()
 		return nil, err
 	}
-	return rows, rows.Seal()
+	rows.Seal()
+	return rows, nil
 }

@@ -2,7 +2,7 @@ package blocks
 
 import (
 	"encoding/binary"
-	"slices"
+	"sort"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/scalar"
@@ -158,11 +158,5 @@ func (x *index) keyRanges(column int) []engine.KeyRange {
 
 // blockOf returns the position of the block that holds a row, counted from 0.
 func (x *index) blockOf(row int64) int {
-	at, _ := slices.BinarySearchFunc(x.blocks, row, func(k block, row int64) int {
-		if k.firstRow+int64(k.rows) <= row {
-			return -1
-		}
-		return 1
-	})
-	return at
+	return sort.Search(len(x.blocks), func(i int) bool { return x.blocks[i].firstRow+int64(x.blocks[i].rows) > row })
 }

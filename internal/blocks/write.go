@@ -64,17 +64,5 @@ func Write(run *engine.Run, data io.Writer, rows engine.Rows) (Written, error) {
 
 func countLines(data []byte) int { return bytes.Count(data, []byte{'\n'}) }
 
-// HeaderLine spells the names as [engine.Batch.CSV] does a row, without the cost of an arena for each stored table.
-func HeaderLine(header engine.Header) []byte {
-	if len(header) == 1 && header[0].Name == "" {
-		return []byte(`""` + "\n")
-	}
-	var line []byte
-	for i, field := range header {
-		if i > 0 {
-			line = append(line, ',')
-		}
-		line = engine.AppendCell(line, field.Name)
-	}
-	return append(line, '\n')
-}
+// HeaderLine returns the first line of a data file.
+func HeaderLine(header engine.Header) []byte { return engine.AppendLine(nil, header.Names()) }

@@ -56,8 +56,10 @@ func (g *grid) columns(a *Arena) []Column {
 }
 
 // Texts returns the cells of a column. The caller must not change the result.
-func (b *Batch) Texts(column int) []string {
-	c := b.Columns[column]
+func (b *Batch) Texts(column int) []string { return b.TextsOf(b.Columns[column]) }
+
+// TextsOf is [Batch.Texts] for a column that need not have been added.
+func (b *Batch) TextsOf(c Column) []string {
 	cells := c.encoded(b.Arena, b.Len, 1)
 	if c.grid.unquoted {
 		return cells
@@ -82,14 +84,7 @@ func (b *Batch) recode(cells []string, first int, change func(*Builder, string) 
 func isQuoted(cell string) bool { return cell != "" && cell[0] == '"' }
 
 // Row returns a copy of one row's cells, which may be kept. It suits messages and samples, not loops.
-func (b *Batch) Row(row int) []string {
-	one := b.Take([]int32{int32(row)})
-	cells := make([]string, len(b.Columns))
-	for c := range cells {
-		cells[c] = strings.Clone(one.Texts(c)[0])
-	}
-	return cells
-}
+func (b *Batch) Row(row int) []string { return b.Slice(row, row+1).Rows()[0] }
 
 // TextColumn returns a column of these texts, which must be valid UTF-8 and must not change afterwards.
 func (b *Batch) TextColumn(texts []string) Column {
@@ -132,6 +127,15 @@ func (b *Batch) Add(columns ...Column) { b.Columns = append(b.Columns, columns..
 // Pick keeps these columns, in this order.
 func (b *Batch) Pick(columns []int) { b.Columns = pick(b.Columns, columns) }
 
+// Spread is the reverse of [Batch.Pick]: it puts columns at these positions, among width that are otherwise empty.
+func (b *Batch) Spread(columns []Column, positions []int, width int) []Column {
+	all := b.EmptyColumns(width)
+	for i, position := range positions {
+		all[position] = columns[i]
+	}
+	return all
+}
+
 // Take returns a batch of these rows, which may repeat and be in any order. It copies no cell.
 func (b *Batch) Take(rows []int32) *Batch {
 	taken := *b
@@ -173,6 +177,15 @@ func (b *Batch) Filter(flags []bool, want bool) {
 // Slice returns a batch of the rows from lo up to hi.
 func (b *Batch) Slice(lo, hi int) *Batch { return b.Take(Sequence(b.Arena, lo, hi)) }
 
+// sample returns a batch of n rows, evenly spaced.
+func (b *Batch) sample(n int) *Batch {
+	rows := MakeDirty[int32](b.Arena, n)
+	for i := range rows {
+		rows[i] = int32(i * b.Len / n)
+	}
+	return b.Take(rows)
+}
+
 // Sequence returns the rows from lo up to hi.
 func Sequence(a *Arena, lo, hi int) []int32 {
 	rows := MakeDirty[int32](a, hi-lo)
@@ -195,11 +208,4 @@ func Where(a *Arena, flags []bool, want bool) []int32 {
 		n += step
 	}
 	return rows[:n]
-}
-
-// TextsOf is [Batch.Texts] for a column that has not been added.
-func (b *Batch) TextsOf(column Column) []string {
-	alone := *b
-	alone.Columns = []Column{column}
-	return alone.Texts(0)
 }

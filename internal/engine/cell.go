@@ -3,6 +3,8 @@ package engine
 import (
 	"encoding/binary"
 	"strings"
+
+	"github.com/weft/weft/internal/mem"
 )
 
 var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true}
@@ -10,11 +12,10 @@ var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true}
 // NeedsQuotes reports whether text differs from its encoded form.
 func NeedsQuotes(text string) bool {
 	// All four bytes come before '-', and a word with no such byte is passed over at once.
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	at := 0
 	for ; at < len(text) && len(text) >= 8; at += 8 {
 		at = min(at, len(text)-8)
-		if word := binary.LittleEndian.Uint64([]byte(text[at : at+8])); (word-'-'*ones)&^word&highs != 0 {
+		if word := mem.Word(text, at); (word-'-'*mem.Ones)&^word&mem.Highs != 0 {
 			break
 		}
 	}
@@ -40,6 +41,24 @@ func AppendCell(dst []byte, text string) []byte {
 		dst = append(append(dst, text[:i+1]...), '"')
 		text = text[i+1:]
 	}
+}
+
+// AppendLine appends a row as [Batch.CSV] writes it.
+func AppendLine(dst []byte, cells []string) []byte {
+	if len(cells) == 1 && cells[0] == "" {
+		dst = append(dst, `""`...)
+	}
+	return append(appendCells(dst, cells), '\n')
+}
+
+func appendCells(dst []byte, cells []string) []byte {
+	for i, cell := range cells {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = AppendCell(dst, cell)
+	}
+	return dst
 }
 
 // DecodeLine returns the cells of one string of [Batch.Encoded]. It suits messages, not loops.
@@ -79,17 +98,16 @@ func (t *Builder) Decode(cell string) string {
 		return cell
 	}
 	// JSON has a quote every few bytes, so this moves eight at a time and makes no call for each quote.
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	if cap(t.Bytes)-len(t.Bytes) < len(cell) {
 		t.Bytes = append(t.arena.Bytes(len(t.Bytes) + len(cell) + builderPiece)[:0], t.Bytes...)
 	}
 	text := t.Bytes[len(t.Bytes):][:len(cell)]
 	size := copy(text, cell[:i])
 	for i+8 <= len(cell) {
-		word := binary.LittleEndian.Uint64([]byte(cell[i : i+8]))
+		word := mem.Word(cell, i)
 		binary.LittleEndian.PutUint64(text[size:], word)
-		word ^= '"' * ones
-		if (word-ones)&^word&highs == 0 {
+		word ^= '"' * mem.Ones
+		if (word-mem.Ones)&^word&mem.Highs == 0 {
 			size, i = size+8, i+8
 			continue
 		}

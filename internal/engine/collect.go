@@ -31,12 +31,7 @@ func FromRows(name string, header Header, rows [][]string) Rows {
 func RowsBatch(a *Arena, width int, rows [][]string) *Batch {
 	lines, builder := MakeDirty[string](a, len(rows)), a.Builder()
 	for i, row := range rows {
-		for c, cell := range row[:width] {
-			if c > 0 {
-				builder.Bytes = append(builder.Bytes, ',')
-			}
-			builder.Bytes = AppendCell(builder.Bytes, cell)
-		}
+		builder.Bytes = appendCells(builder.Bytes, row[:width])
 		lines[i] = builder.Done()
 	}
 	return (&grid{width: width, lines: lines}).batch(a, len(rows))

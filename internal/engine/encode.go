@@ -48,11 +48,7 @@ func (b *Batch) RowBytes() int {
 	if b.Len == 0 {
 		return 1
 	}
-	rows := MakeDirty[int32](b.Arena, samples)
-	for i := range rows {
-		rows[i] = int32(i * b.Len / samples)
-	}
-	segments := b.Take(rows).Segments()
+	segments := b.sample(samples).Segments()
 	return segments.Size()/samples + len(segments) + 1
 }
 

@@ -115,13 +115,16 @@ func (b *Batch) setOrigin(o origin) {
 	}
 }
 
-func (c Column) place(row int) Place {
-	o := &c.grid.origin
-	m := o.mark(c.row(row))
+// Place returns the place that a mark stands for among some sources.
+func (m Mark) Place(sources []*Source) Place {
 	if m.Line == 0 {
 		return Place{}
 	}
-	return Place{o.sources[m.Source].Name, int64(m.Line)}
+	return Place{sources[m.Source].Name, int64(m.Line)}
+}
+
+func (c Column) place(row int) Place {
+	return c.grid.origin.mark(c.row(row)).Place(c.grid.origin.sources)
 }
 
 // Place returns where a row came from.

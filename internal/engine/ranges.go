@@ -11,13 +11,8 @@ const rangeSamples = 16
 // KeyRanges returns the range of each column that the batch seems to be sorted by, and the zero value for the
 // others: their ranges would take long to find and would rule nothing out.
 func (b *Batch) KeyRanges() []KeyRange {
-	ranges := make([]KeyRange, len(b.Columns))
-	rows := MakeDirty[int32](b.Arena, min(rangeSamples, b.Len))
-	for i := range rows {
-		rows[i] = int32(i * b.Len / len(rows))
-	}
+	ranges, sample := make([]KeyRange, len(b.Columns)), b.sample(min(rangeSamples, b.Len))
 	// The sample is copied, or else cutting its cells out of held rows would index all of those.
-	sample := b.Take(rows)
 	sample.Columns = b.Decoded(sample.Encoded(Positions(len(b.Columns))...), len(b.Columns))
 	for c := range ranges {
 		if isMonotonic(sample.Texts(c)) {

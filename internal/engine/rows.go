@@ -168,11 +168,7 @@ func (s Rows) Pick(columns []int) Rows {
 // BlankExcept empties all columns but these, so that a step which holds rows does not hold cells that it never reads.
 func (s Rows) BlankExcept(columns []int) Rows {
 	return s.Map(s.Header, func(b *Batch) error {
-		blanked := b.EmptyColumns(len(b.Columns))
-		for _, c := range columns {
-			blanked[c] = b.Columns[c]
-		}
-		b.Columns = blanked
+		b.Columns = b.Spread(pick(b.Columns, columns), columns, len(b.Columns))
 		return nil
 	})
 }

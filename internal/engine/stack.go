@@ -47,11 +47,7 @@ func Stack(tables ...Rows) Rows {
 // spread moves each column to its position in a wider header.
 func (s Rows) spread(header Header, positions []int) Rows {
 	wide := s.Map(header, func(b *Batch) error {
-		columns := b.EmptyColumns(len(header))
-		for from, to := range positions {
-			columns[to] = b.Columns[from]
-		}
-		b.Columns = columns
+		b.Columns = b.Spread(b.Columns, positions, len(header))
 		return nil
 	})
 	wide.Repeatable = s.Repeatable

@@ -25,15 +25,14 @@ func (w *work) addCased(caser *transform.Transformer, create func(language.Tag, 
 
 // addASCII adds text with the case flipped in the 26 letters from first on. It adds nothing if text is not ASCII.
 func (w *work) addASCII(text string, first byte) bool {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	added := w.Bytes
 	for at := 0; at < len(text); at += 8 {
 		word := mem.Head(text[at:])
-		if word&tops != 0 {
+		if word&mem.Highs != 0 {
 			return false
 		}
 		// Eight bytes at once: the first sum sets the top bit of a byte from first on, the second of one past the letters.
-		letters := (word + ones*uint64(0x80-first)) &^ (word + ones*uint64(0x80-first-26)) & tops
+		letters := (word + mem.Ones*uint64(0x80-first)) &^ (word + mem.Ones*uint64(0x80-first-26)) & mem.Highs
 		added = binary.LittleEndian.AppendUint64(added, word^letters>>2)
 	}
 	w.Bytes = added[:len(w.Bytes)+len(text)]

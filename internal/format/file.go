@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format/delimited"
 	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/format/jsonrows"
 	"github.com/weft/weft/internal/format/typedcsv"
@@ -147,6 +148,17 @@ func (f *File) Stream() engine.Rows {
 
 func (f *File) pass(run *engine.Run, visit engine.Visit) error {
 	return f.unlessChanged(f.reader.Each(run, f.source, visit))
+}
+
+// Skipped is one kind of thing in a file that was not taken for data.
+type Skipped = delimited.Skipped
+
+// Skipped returns what was left out. It is complete once the rows have been read.
+func (f *File) Skipped() []Skipped {
+	if text, ok := f.reader.(laidOut); ok {
+		return text.Skipped()
+	}
+	return nil
 }
 
 // unlessChanged reports a file that was written to while it was read, which explains whatever else went wrong.

@@ -74,7 +74,7 @@ type columnar interface {
 
 // laidOut is a reader of tables as people lay them out, with things around them to skip.
 type laidOut interface {
-	Skipped() delimited.Skipped
+	Skipped() []Skipped
 	TotalRows() [][]string
 	UsesSemicolons() bool
 }

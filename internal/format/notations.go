@@ -22,8 +22,9 @@ type survey struct {
 	// plain reports whether a column's numbers are stored as such, and so were never spelled by a person.
 	plain     func(column int) bool
 	totalRows func() [][]string
-	// pass reads the table. It calls start for each try, since a try that is cancelled may be followed by another.
-	pass func(start func() engine.Visit) error
+	// A pass that is cancelled may be followed by another, so each starts its evidence afresh.
+	ahead *input.Lookahead
+	each  engine.Each
 
 	numbers, dates func() (*findings, error)
 	// opening has the first rows, or is nil if they are all.
@@ -79,9 +80,7 @@ func RespelledByCells(rows engine.Rows, ahead *input.Lookahead) func(column int,
 }
 
 func (s *survey) prepare(ahead *input.Lookahead, each func(*engine.Run, engine.Visit) error) {
-	s.pass = func(start func() engine.Visit) error {
-		return ahead.Do(func(run *engine.Run) error { return each(run, start()) })
-	}
+	s.ahead, s.each = ahead, each
 	s.numbers = scalar.Once(func() (*findings, error) { return s.gather(numberClues) })
 	s.dates = scalar.Once(func() (*findings, error) { return s.gather(dateClues) })
 	s.opening = scalar.Once(s.gatherOpening)
@@ -91,15 +90,15 @@ func (s *survey) prepare(ahead *input.Lookahead, each func(*engine.Run, engine.V
 func (s *survey) gather(read func(cell string) clues) (*findings, error) {
 	all := make([]evidence, s.width)
 	var mu sync.Mutex
-	err := s.pass(func() engine.Visit {
+	err := s.ahead.Do(func(run *engine.Run) error {
 		clear(all)
-		return func(b *engine.Batch) error {
+		return s.each(run, func(b *engine.Batch) error {
 			own := batchEvidence(b, b.Len, read)
 			mu.Lock()
 			defer mu.Unlock()
 			mergeEvidence(all, own)
 			return nil
-		}
+		})
 	})
 	for _, row := range s.totalRows() {
 		for c, cell := range row {
@@ -113,16 +112,16 @@ func (s *survey) gather(read func(cell string) clues) (*findings, error) {
 
 func (s *survey) gatherOpening() (*findings, error) {
 	all := make([]evidence, s.width)
-	err := s.pass(func() engine.Visit {
+	err := s.ahead.Do(func(run *engine.Run) error {
 		clear(all)
 		left := openingRows
-		return engine.InOrder(func(b *engine.Batch) error {
+		return s.each(run, engine.InOrder(func(b *engine.Batch) error {
 			mergeEvidence(all, batchEvidence(b, min(left, b.Len), numberClues))
 			if left -= b.Len; left <= 0 {
 				return engine.ErrEnough
 			}
 			return nil
-		})
+		}))
 	})
 	if errors.Is(err, engine.ErrEnough) {
 		return s.sumUp(all), nil

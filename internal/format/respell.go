@@ -274,9 +274,7 @@ func (r *Respeller) finishDates(run *engine.Run, held *spill.Buffer, visit engin
 	case held == nil:
 		return nil
 	}
-	if err := held.Seal(); err != nil {
-		return err
-	}
+	held.Seal()
 	return held.Stream().Each(run, func(b *engine.Batch) error {
 		for _, c := range mixed {
 			if err := r.respellDates(b, c); err != nil {

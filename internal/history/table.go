@@ -104,11 +104,7 @@ func (t *Table) Rows(pieces []Piece, origin bool) engine.Rows {
 				return nil, err
 			}
 			if own := positions[p.Header]; len(own) < len(header) || !slices.IsSorted(own) {
-				columns := b.EmptyColumns(len(header))
-				for from, to := range own {
-					columns[to] = b.Columns[from]
-				}
-				b.Columns = columns
+				b.Columns = b.Spread(b.Columns, own, len(header))
 			}
 			if origin {
 				b.Add(b.ConstantColumn(t.Files.Name(p.Extract)))

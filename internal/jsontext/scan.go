@@ -1,7 +1,6 @@
 package jsontext
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"strconv"
 	"strings"
@@ -103,19 +102,18 @@ func scalarEnd(text string, at int) int {
 
 // stringEnd is [End] for a string, and also tells whether it has an escape.
 func stringEnd(text string, at int) (end int, escaped bool) {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	if !has(text, at, '"') {
 		return -1, false
 	}
 	for at++; at < len(text); {
 		var word uint64
 		if at+8 <= len(text) {
-			word = binary.LittleEndian.Uint64([]byte(text[at : at+8]))
+			word = mem.Word(text, at)
 		} else {
 			word = mem.Head(text[at:])
 		}
 		// Only a byte that is less than what is taken from it gains a high bit. The first such byte is always right.
-		stops := (((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones) | (word - ' '*ones)) &^ word & highs
+		stops := (((word ^ '"'*mem.Ones) - mem.Ones) | ((word ^ '\\'*mem.Ones) - mem.Ones) | (word - ' '*mem.Ones)) &^ word & mem.Highs
 		if stops == 0 {
 			at += 8
 			continue

@@ -165,8 +165,8 @@ func canonicalDate(d scalar.Date, zone *time.Location) scalar.Date {
 			return scalar.ZonedOf(t)
 		}
 	}
-	if day := scalar.DayOf(d.Time(time.UTC)); day.Cmp(d, time.UTC) == 0 {
-		return day
+	if d.IsMidnight() {
+		return d.Day()
 	}
 	return d
 }

@@ -1,7 +1,6 @@
 package matching
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
 
@@ -10,8 +9,6 @@ import (
 
 // The seeds are random, so that no input is slow by design. No result depends on a hash.
 var seedA, seedB = rand.Uint64() | 1, rand.Uint64() | 1
-
-const highBits = 0x8080808080808080
 
 // hashTexts sets each hash to that of a text, combined with the hash before it, without regard to the case of ASCII
 // letters. It reports whether the texts are all ASCII. Both fall out of loading each word once, which is why no
@@ -26,21 +23,19 @@ func hashTexts(hashes, before []uint64, texts []string) (ascii bool) {
 			first = mem.Head(text)
 		} else {
 			for at := 8; at < len(text)-8; at += 8 {
-				word := wordAt(text, at)
+				word := mem.Word(text, at)
 				hash, all = mix(lower(word)^seedA, hash), all|word
 			}
-			last := wordAt(text, len(text)-8)
-			first, hash, all = wordAt(text, 0), hash^lower(last), all|last
+			last := mem.Word(text, len(text)-8)
+			first, hash, all = mem.Word(text, 0), hash^lower(last), all|last
 		}
 		hashes[i], all = Combine(before[i], mix(lower(first)^seedA, hash)), all|first
 	}
-	return all&highBits == 0
+	return all&mem.Highs == 0
 }
 
-func wordAt(text string, at int) uint64 { return binary.LittleEndian.Uint64([]byte(text[at : at+8])) }
-
 // lower sets the bit that tells a from A in each byte that is ASCII.
-func lower(word uint64) uint64 { return word | (^word&highBits)>>2 }
+func lower(word uint64) uint64 { return word | (^word&mem.Highs)>>2 }
 
 func mix(a, b uint64) uint64 {
 	hi, lo := bits.Mul64(a, b)

@@ -2,10 +2,22 @@
 // processor and the kernel, and lists that grow without moving. None of them changes a result.
 package mem
 
-import "unsafe"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // View returns bytes as a string without a copy. They must not change while the string is in use.
 func View(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }
+
+// A loop that tests eight bytes at a time has these for the lowest and the highest bit of each byte.
+const (
+	Ones  = 0x0101010101010101
+	Highs = 0x80 * Ones
+)
+
+// Word returns the eight bytes of a text from an offset on, as a little-endian number.
+func Word(text string, at int) uint64 { return binary.LittleEndian.Uint64([]byte(text[at : at+8])) }
 
 // Head returns the first eight bytes of a text as a little-endian number, with zeros past the end of the text.
 func Head(text string) uint64 {

@@ -11,13 +11,9 @@ var ErrNotBool = errors.New("not true or false")
 // ParseBool reads true, yes or 1, and false, no, 0 or nothing, in any letter case.
 func ParseBool(text string) (bool, error) {
 	switch text = TrimSpace(text); {
-	case text == "true" || text == "1":
+	case text == "1" || strings.EqualFold(text, "true") || strings.EqualFold(text, "yes"):
 		return true, nil
-	case text == "false" || text == "0" || text == "":
-		return false, nil
-	case strings.EqualFold(text, "true") || strings.EqualFold(text, "yes"):
-		return true, nil
-	case strings.EqualFold(text, "false") || strings.EqualFold(text, "no"):
+	case text == "0" || text == "" || strings.EqualFold(text, "false") || strings.EqualFold(text, "no"):
 		return false, nil
 	}
 	return false, ErrNotBool

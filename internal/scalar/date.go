@@ -124,10 +124,7 @@ func (d Date) Cmp(e Date, zone *time.Location) int {
 	}
 	a, aNanos := d.Instant(zone)
 	b, bNanos := e.Instant(zone)
-	if a != b {
-		return cmp.Compare(a, b)
-	}
-	return cmp.Compare(aNanos, bNanos)
+	return cmp.Or(cmp.Compare(a, b), cmp.Compare(aNanos, bNanos))
 }
 
 // String returns d in ISO 8601: 2026-01-05, 2026-01-05T10:30:00 or 2026-01-05T10:30:00+01:00.

@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"math/bits"
 	"time"
+
+	"github.com/weft/weft/internal/mem"
 )
 
 // The natural order is numbers by value, then dates by time, then other text by code point, then empty cells.
@@ -152,7 +154,7 @@ func AppendTextKey(dst []byte, text string) []byte {
 	}
 	dst = append(dst, TextKey)
 	copied, i := 0, 0
-	for i+8 <= len(text) && (wordAt(text, i)-2*everyByte)&^wordAt(text, i)&topBits == 0 {
+	for i+8 <= len(text) && (mem.Word(text, i)-2*mem.Ones)&^mem.Word(text, i)&mem.Highs == 0 {
 		i += 8
 	}
 	for ; i < len(text); i++ {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"unicode"
+
+	"github.com/weft/weft/internal/mem"
 )
 
 // The errors of the parsers cost nothing to return, so the parsers also serve to classify cells.
@@ -41,8 +43,8 @@ func ParsePlainNumber(text string, mark DecimalMark) (Number, bool) {
 	}
 	var units int64
 	at := first
-	for ; at+8 <= len(text) && nonDigits(wordAt(text, at)^zeroChars) == 0; at += 8 { // as in an ID
-		units = units*1e8 + valueOf(wordAt(text, at)^zeroChars)
+	for ; at+8 <= len(text) && nonDigits(mem.Word(text, at)^zeroChars) == 0; at += 8 { // as in an ID
+		units = units*1e8 + valueOf(mem.Word(text, at)^zeroChars)
 	}
 	for ; at < len(text) && IsDigit(text[at]); at++ {
 		units = units*10 + int64(text[at]-'0')

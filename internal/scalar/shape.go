@@ -1,7 +1,6 @@
 package scalar
 
 import (
-	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 
@@ -10,16 +9,10 @@ import (
 
 // Quick tests of a cell's shape, mostly eight bytes at a time, which spare most cells the full parsers.
 
-const (
-	everyByte = 0x0101010101010101
-	topBits   = 0x80 * everyByte
-	zeroChars = '0' * everyByte
-)
-
-func wordAt(text string, at int) uint64 { return binary.LittleEndian.Uint64([]byte(text[at : at+8])) }
+const zeroChars = '0' * mem.Ones
 
 // nonDigits returns the top bit of each byte that is above 9.
-func nonDigits(digits uint64) uint64 { return (digits | (digits + (0x80-10)*everyByte)) & topBits }
+func nonDigits(digits uint64) uint64 { return (digits | (digits + (0x80-10)*mem.Ones)) & mem.Highs }
 
 // IsDigit reports whether c is an ASCII digit.
 func IsDigit(c byte) bool { return c-'0' <= 9 }
@@ -32,9 +25,9 @@ func AllDigits(text string) bool {
 	if len(text) < 8 {
 		return nonDigits((mem.Head(text)^zeroChars)<<(64-8*uint(len(text)))) == 0
 	}
-	others := nonDigits(wordAt(text, len(text)-8) ^ zeroChars)
+	others := nonDigits(mem.Word(text, len(text)-8) ^ zeroChars)
 	for ; len(text) > 8; text = text[8:] {
-		others |= nonDigits(wordAt(text, 0) ^ zeroChars)
+		others |= nonDigits(mem.Word(text, 0) ^ zeroChars)
 	}
 	return others == 0
 }
@@ -44,8 +37,8 @@ func dayDigits(text string) (digits uint64, ok bool) {
 	if len(text) != len("2026-01-05") || text[4] != '-' || text[7] != '-' {
 		return 0, false
 	}
-	last := wordAt(text, 2)
-	digits = (wordAt(text, 0)&0xFFFFFFFF | last<<8&(0xFFFF<<32) | last&(0xFFFF<<48)) ^ zeroChars
+	last := mem.Word(text, 2)
+	digits = (mem.Word(text, 0)&0xFFFFFFFF | last<<8&(0xFFFF<<32) | last&(0xFFFF<<48)) ^ zeroChars
 	return digits, nonDigits(digits) == 0
 }
 
@@ -59,13 +52,13 @@ func HasDayShape(text string) bool {
 // space within the length of a month or a weekday.
 func MayNameMonth(text string) bool {
 	hasSpace := func(word uint64) bool {
-		word ^= ' ' * everyByte
-		return (word-everyByte)&^word&topBits != 0
+		word ^= ' ' * mem.Ones
+		return (word-mem.Ones)&^word&mem.Highs != 0
 	}
 	if len(text) < len("Jan 5 2026") {
 		return len(text) >= len("Jan 5") && hasSpace(mem.Head(text)) && IsDigit(text[len(text)-1])
 	}
-	return hasSpace(wordAt(text, 2)) || len(text) >= len("Wednesday, 5 May 2026") && hasSpace(wordAt(text, 10)) ||
+	return hasSpace(mem.Word(text, 2)) || len(text) >= len("Wednesday, 5 May 2026") && hasSpace(mem.Word(text, 10)) ||
 		text[0] >= utf8.RuneSelf
 }
 

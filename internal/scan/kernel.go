@@ -3,11 +3,8 @@ package scan
 import (
 	"encoding/binary"
 	"math/bits"
-)
 
-const (
-	lowBits  = 0x0101010101010101
-	highBits = 0x8080808080808080
+	"github.com/weft/weft/internal/mem"
 )
 
 // classifyPortable fills one masks and one mask of delimiters per 64 bytes of data, and adds them to sum.
@@ -16,7 +13,7 @@ func classifyPortable(data []byte, separator byte, words []masks, delimiters []u
 		var quote, separators, lf, cr uint64
 		for at := 0; at < wordSize; at += 8 {
 			eight := binary.LittleEndian.Uint64(data[i*wordSize+at:])
-			sum.nonASCII |= eight & highBits
+			sum.nonASCII |= eight & mem.Highs
 			quote |= equalBytes(eight, '"') << at
 			separators |= equalBytes(eight, separator) << at
 			lf |= equalBytes(eight, '\n') << at
@@ -43,8 +40,8 @@ func prefixXOR(x uint64) uint64 {
 
 // equalBytes returns one bit for each of the eight bytes that equals c.
 func equalBytes(eight uint64, c byte) uint64 {
-	x := eight ^ lowBits*uint64(c)
-	zero := ^((x&^highBits + ^uint64(highBits)) | x) & highBits
+	x := eight ^ mem.Ones*uint64(c)
+	zero := ^((x&^mem.Highs + ^uint64(mem.Highs)) | x) & mem.Highs
 	return (zero >> 7) * 0x0102040810204080 >> 56
 }
 

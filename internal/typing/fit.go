@@ -2,6 +2,7 @@ package typing
 
 import (
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/weft/weft/internal/engine"
@@ -109,10 +110,8 @@ func (f *Fitter) fitBooleans(b *engine.Batch, column int) error {
 		case scalar.IsMissing(text):
 		case err != nil:
 			return f.misfit(b, row, column, "it is none of true, false, yes, no, 1 and 0; correct it")
-		case flag:
-			cells[row] = "true"
 		default:
-			cells[row] = "false"
+			cells[row] = strconv.FormatBool(flag)
 		}
 	}
 	b.Columns[column] = b.ScratchColumn(cells)

@@ -34,21 +34,10 @@ func (x *execution) checkUnique(s *heldSide, name string) error {
 	})
 }
 
-// leftKeys gathers the left's keys as they stream by, to check afterwards that none is repeated.
-type leftKeys struct {
-	x      *execution
-	buffer *spill.Buffer
-}
-
-func (x *execution) newLeftKeys() *leftKeys {
-	buffer := spill.NewBuffer(x.run, nil)
-	buffer.Overhead = indexOverhead
-	return &leftKeys{x, buffer}
-}
-
-func (l *leftKeys) add(m *matches) error {
+// addKeys gathers the left's keys as they stream by, to check afterwards that none is repeated.
+func (m *matches) addKeys(keys *spill.Buffer) error {
 	b, k := m.b.Slice(0, m.b.Len), m.keys
-	if k.Empty != nil && l.x.NullKeys != matchNulls {
+	if k.Empty != nil && m.x.NullKeys != matchNulls {
 		k.DropEmpty(b)
 	}
 	states := engine.MakeDirty[uint64](b.Arena, b.Len)
@@ -56,17 +45,17 @@ func (l *leftKeys) add(m *matches) error {
 		states[i] = ownForm | 1<<countShift
 	}
 	b.Columns = nil
-	return l.buffer.Add(b, k.Forms, k.Hashes, states)
+	return keys.Add(b, k.Forms, k.Hashes, states)
 }
 
-func (l *leftKeys) check() error {
-	l.buffer.Seal()
-	return l.x.eachPart([]*spill.Buffer{l.buffer}, 0, func(part []*spill.Buffer) error {
-		index, err := newIndex(l.x.run, part[0], false)
+func (x *execution) checkLeftKeys(keys *spill.Buffer) error {
+	keys.Seal()
+	return x.eachPart([]*spill.Buffer{keys}, 0, func(part []*spill.Buffer) error {
+		index, err := newIndex(x.run, part[0], false)
 		if err != nil {
 			return err
 		}
-		return l.x.checkUnique(&heldSide{buffer: part[0], index: index}, "the left side")
+		return x.checkUnique(&heldSide{buffer: part[0], index: index}, "the left side")
 	})
 }
 

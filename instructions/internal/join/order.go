@@ -9,35 +9,25 @@ import (
 // rowOrder is a row's position in its side, from an [engine.Orderer].
 type rowOrder = uint64
 
+// orderDigits is how many digits of base 64 an order has as a cell.
 const orderDigits = 11
 
 // orderCells returns cells that sort like the orders.
 func orderCells(a *engine.Arena, orders []rowOrder) []string {
 	cells, data := engine.MakeDirty[string](a, len(orders)), a.Bytes(orderDigits*len(orders))
 	for i, order := range orders {
-		cells[i] = orderCell(data[i*orderDigits:(i+1)*orderDigits], order)
+		cell := data[i*orderDigits:][:orderDigits]
+		for d := orderDigits - 1; d >= 0; d-- {
+			cell[d], order = '0'+byte(order%64), order/64
+		}
+		cells[i] = mem.View(cell)
 	}
 	return cells
 }
 
-func orderCell(cell []byte, order rowOrder) string {
-	for d := len(cell) - 1; d >= 0; d-- {
-		cell[d], order = '0'+byte(order%64), order/64
-	}
-	return mem.View(cell)
-}
-
-// numbered returns the rows with each row's order as a last column.
-func numbered(run *engine.Run, s engine.Rows) engine.Rows {
-	o := run.NewOrderer()
-	return s.Map(s.Header.With(engine.Field{Name: "order"}), func(b *engine.Batch) error {
-		b.Add(engine.PlainColumn(orderCells(b.Arena, o.Orders(b))))
-		return nil
-	})
-}
-
-func sortedBy(s engine.Rows, column int) engine.Rows {
-	return orderby.Sort(s, func(b *engine.Batch) ([]string, error) { return b.Texts(column), nil })
+// inOrder sorts rows by their [engine.Batch.Positions].
+func inOrder(s engine.Rows) engine.Rows {
+	return orderby.Sort(s, func(b *engine.Batch) ([]string, error) { return orderby.PositionKeys(b.Arena, b.Positions), nil })
 }
 
 // positioned numbers rows from 1, in the bits of their positions from shift up.

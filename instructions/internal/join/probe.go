@@ -12,31 +12,27 @@ func (x *execution) probeAll(left engine.Rows, right *heldSide, visit engine.Vis
 	if x.How.keepsUnmatchedRight() && x.matcher.RightMayHaveDayAndMonth() {
 		x.run.StartStacking() // the keys of unmatched right rows follow those of the left
 	}
-	var uniqueness *leftKeys
-	if x.checksLeftKeys {
-		uniqueness = x.newLeftKeys()
-		defer uniqueness.buffer.Free()
-	}
+	leftKeys := spill.NewBuffer(x.run, nil)
+	leftKeys.Overhead = indexOverhead
+	defer leftKeys.Free()
 	err := left.Each(x.run, func(b *engine.Batch) error {
 		m, err := x.match(b, right)
 		if err == nil {
 			err = m.checkAndCount()
 		}
-		if err == nil && uniqueness != nil {
-			err = uniqueness.add(m)
+		if err == nil && x.checksLeftKeys {
+			err = m.addKeys(leftKeys)
 		}
 		if err != nil {
 			return err
 		}
 		return m.emit(visit)
 	})
+	if err == nil && x.checksLeftKeys {
+		err = x.checkLeftKeys(leftKeys)
+	}
 	if err != nil {
 		return err
-	}
-	if uniqueness != nil {
-		if err := uniqueness.check(); err != nil {
-			return err
-		}
 	}
 	return x.finishRight(right, visit)
 }

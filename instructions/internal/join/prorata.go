@@ -3,9 +3,11 @@ package join
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/instructions/internal/share"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/orderby"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/scalar"
@@ -104,60 +106,63 @@ func (s split) weights(b *engine.Batch, header engine.Header, first int) ([]scal
 func (p *plan) splitRight(joined engine.Rows) engine.Rows {
 	rightRow := len(joined.Header) - 1
 	return joined.Pipe(p.header, func(run *engine.Run, visit engine.Visit) error {
-		together := sortedBy(numbered(run, joined), rightRow)
-		buffer := spill.NewBuffer(run, together.Header)
-		defer buffer.Free()
-		err := together.Each(run, func(b *engine.Batch) error { return buffer.Add(b, b.Texts(rightRow)) })
+		together, orderer := orderby.NewSorter(run, p.header), run.NewOrderer()
+		defer together.Free()
+		err := joined.Each(run, func(b *engine.Batch) error {
+			keys := b.Texts(rightRow)
+			b.Columns = b.Columns[:rightRow]
+			return together.Add(b, keys, orderer.Orders(b))
+		})
 		if err != nil {
 			return err
 		}
-		buffer.Seal()
-		shared := together.Pipe(together.Header, func(run *engine.Run, visit engine.Visit) error {
-			defer buffer.Free()
-			return run.ProduceN(visit, buffer.Pages(), func(a *engine.Arena, page int) (*engine.Batch, error) {
-				records, stretches, err := groupsOfPage(a, buffer, page)
-				b := buffer.Batch(a, records)
-				if first := slices.IndexFunc(records, hasRightRow); err == nil && first >= 0 {
-					err = p.rightSplit.apply(b, p.header, first, stretches)
+		return inOrder(joined.Pipe(p.header, func(run *engine.Run, visit engine.Visit) error {
+			defer together.Free()
+			sorted, err := together.Sorted()
+			if err != nil {
+				return err
+			}
+			step := sorted.BatchRows()
+			return run.ProduceN(visit, (sorted.Len()+step-1)/step, func(a *engine.Arena, piece int) (*engine.Batch, error) {
+				records, err := wholeGroups(a, sorted, piece*step, step)
+				b := sorted.Batch(a, records)
+				b.Positions = spill.Words[uint64](a, records, 0)
+				if first := slices.IndexFunc(records, hasRightRow); first >= 0 {
+					err = p.rightSplit.apply(b, p.header, first, repeats(records, sameRightRow))
 				}
 				return b, err
 			})
-		})
-		return sortedBy(shared, rightRow+1).Pick(engine.Positions(rightRow)).Each(run, visit)
+		})).Each(run, visit)
 	})
 }
 
 // noRightRow is the order of a left row without a partner, which sorts before all others.
-var noRightRow = orderCell(make([]byte, orderDigits), 0)
+var noRightRow = strings.Repeat("0", orderDigits)
 
 func hasRightRow(r *spill.Record) bool { return r.Key() != noRightRow }
 
-// groupsOfPage returns the whole groups of equal keys that start in a page. Rows without a right row are no group.
-func groupsOfPage(a *engine.Arena, buffer *spill.Buffer, page int) (records []*spill.Record, groups []stretch, err error) {
-	continues := func(r, previous *spill.Record) bool { return r.Key() == previous.Key() && hasRightRow(r) }
-	if records, err = buffer.Page(a, page); err != nil {
-		return nil, nil, err
-	}
-	if page > 0 {
-		before, err := buffer.Page(a, page-1)
-		if err != nil {
-			return nil, nil, err
-		}
-		for len(records) > 0 && continues(records[0], before[len(before)-1]) {
+func sameRightRow(a, b *spill.Record) bool { return a.Key() == b.Key() && hasRightRow(a) }
+
+// wholeGroups returns the rows of each right row whose first is among the n from lo on.
+func wholeGroups(a *engine.Arena, sorted *orderby.Sorted, lo, n int) ([]*spill.Record, error) {
+	records, err := sorted.Range(a, max(lo-1, 0), min(lo+n, sorted.Len()))
+	if err == nil && lo > 0 {
+		before := records[0]
+		for records = records[1:]; len(records) > 0 && sameRightRow(records[0], before); {
 			records = records[1:]
 		}
 	}
-	for next, open := page+1, len(records) > 0; open && next < buffer.Pages(); next++ {
-		after, err := buffer.Page(a, next)
+	for next, open := lo+n, len(records) > 0; open && next < sorted.Len(); next += n {
+		after, err := sorted.Range(a, next, min(next+n, sorted.Len()))
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		for ; len(after) > 0 && continues(after[0], records[len(records)-1]); after = after[1:] {
+		for ; len(after) > 0 && sameRightRow(after[0], records[len(records)-1]); after = after[1:] {
 			records = append(records, after[0])
 		}
 		open = len(after) == 0
 	}
-	return records, repeats(records, continues), nil
+	return records, err
 }
 
 // repeats returns the stretches of two or more values that belong together.

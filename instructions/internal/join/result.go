@@ -27,16 +27,12 @@ func (x *execution) assemble(b *engine.Batch, held []engine.Column, partners []*
 	b.Columns = append(b.Columns[:x.leftWidth()], brought...)
 }
 
-// spread puts columns at these positions, among width columns that are otherwise empty.
+// spread is [engine.Batch.Spread] for rising positions, which are mostly all.
 func spread(b *engine.Batch, columns []engine.Column, positions []int, width int) []engine.Column {
 	if len(columns) == width {
 		return slices.Clip(columns)
 	}
-	all := b.EmptyColumns(width)
-	for i, position := range positions {
-		all[position] = columns[i]
-	}
-	return all
+	return b.Spread(columns, positions, width)
 }
 
 func (x *execution) indicator(b *engine.Batch, partners []*entry, paired string) engine.Column {
@@ -125,9 +121,6 @@ var errSampled = errors.New("enough unmatched right rows have been seen")
 // assembleRightOnly turns right rows into rows of the result, whose left columns are empty except for the keys.
 func (x *execution) assembleRightOnly(b *engine.Batch, entries []*entry) {
 	held := b.Columns
-	b.Columns = b.EmptyColumns(len(x.left.header))
-	for part, key := range x.left.keys {
-		b.Columns[key] = held[len(x.held)+part]
-	}
+	b.Columns = b.Spread(held[len(x.held):], x.left.keys, len(x.left.header))
 	x.assemble(b, held[:len(x.held)], entries, rightOnly)
 }

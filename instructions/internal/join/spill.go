@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/engine/orderby"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/matching"
 )
@@ -38,7 +37,7 @@ func (x *execution) joinInParts(left engine.Rows, right *spill.Buffer, visit eng
 		})
 	}}
 	if x.stream == nil {
-		parts = orderby.Sort(parts, func(b *engine.Batch) ([]string, error) { return orderCells(b.Arena, b.Positions), nil })
+		parts = inOrder(parts)
 	}
 	return parts.Each(x.run, visit)
 }
@@ -78,11 +77,8 @@ func (x *execution) eachPart(buffers []*spill.Buffer, splits int, do func([]*spi
 		if err := first.Load(); err != nil {
 			return err
 		}
-		err := do(buffers)
-		for _, buffer := range buffers {
-			buffer.Free()
-		}
-		return err
+		defer spill.FreeAll(buffers)
+		return do(buffers)
 	}
 	n, rows := first.Parts(), first.Len()
 	sets := make([][]*spill.Buffer, n)

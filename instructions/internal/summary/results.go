@@ -1,7 +1,6 @@
 package summary
 
 import (
-	"encoding/binary"
 	"math"
 
 	"github.com/weft/weft/internal/engine"
@@ -80,13 +79,11 @@ func (r *rowResults) add(b *engine.Batch, numbers []int) error {
 		slot[slotSizeAt], slot[slotSourceAt] = byte(size), byte(marks[row].Source)
 		segments.Put(slot[slotCellsAt:], row)
 	}
-	keys, sources := engine.MakeDirty[string](b.Arena, len(left)), engine.MakeDirty[uint64](b.Arena, len(left))
-	builder := b.Arena.Builder()
+	positions, sources := engine.MakeDirty[uint64](b.Arena, len(left)), engine.MakeDirty[uint64](b.Arena, len(left))
 	for i, row := range left {
-		builder.Bytes = binary.BigEndian.AppendUint64(builder.Bytes, uint64(numbers[row]))
-		keys[i], sources[i] = builder.Done(), uint64(marks[row].Source)
+		positions[i], sources[i] = uint64(numbers[row]), uint64(marks[row].Source)
 	}
-	return r.others.Add(b.Take(left), keys, sources)
+	return r.others.Add(b.Take(left), orderby.PositionKeys(b.Arena, positions), sources)
 }
 
 // seal comes between the last add and the first next.

@@ -2,7 +2,6 @@
 package groupby
 
 import (
-	"encoding/binary"
 	"errors"
 	"hash/maphash"
 	"math"
@@ -12,7 +11,6 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/orderby"
 	"github.com/weft/weft/internal/engine/spill"
-	"github.com/weft/weft/internal/mem"
 )
 
 // Step keeps something for each key: a total, or just that it has seen the key. It is written as
@@ -106,9 +104,7 @@ func (j *groupJob) pass(rows func(takeRows) error) error {
 	if err := j.runStep(rows, overflow); err != nil || overflow.Len() == 0 {
 		return err
 	}
-	if err := overflow.Seal(); err != nil {
-		return err
-	}
+	overflow.Seal()
 	if overflow.Bytes() <= j.run.PartBytes() {
 		return j.passOver(overflow)
 	}
@@ -153,10 +149,5 @@ func (j *groupJob) emit(b *engine.Batch, positions []uint64) error {
 	if positions[0] < j.lateFrom.Load() {
 		return j.visit(b)
 	}
-	keys, bytes := engine.MakeDirty[string](b.Arena, b.Len), b.Arena.Bytes(8*b.Len)
-	for i, position := range positions {
-		binary.BigEndian.PutUint64(bytes[8*i:], position)
-		keys[i] = mem.View(bytes[8*i : 8*i+8])
-	}
-	return j.late.Add(b, keys)
+	return j.late.Add(b, orderby.PositionKeys(b.Arena, positions))
 }

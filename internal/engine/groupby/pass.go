@@ -68,13 +68,7 @@ func (r *Rows) first(row int) *firstRow { return r.firsts.At(int(r.Groups[row]))
 func (r *Rows) FirstPosition(row int) uint64 { return r.first(row).position }
 
 // FirstPlace returns where the first row of a row's group came from.
-func (r *Rows) FirstPlace(row int) engine.Place {
-	first := r.first(row)
-	if first.Line == 0 {
-		return engine.Place{}
-	}
-	return engine.Place{Source: r.sources[first.Source].Name, Line: int64(first.Line)}
-}
+func (r *Rows) FirstPlace(row int) engine.Place { return r.first(row).Place(r.sources) }
 
 // Filter keeps the rows whose flag is set.
 func (r *Rows) Filter(flags []bool) {
@@ -189,10 +183,8 @@ func (g *Groups) Hold(look func(*Rows) error) (Held, error) {
 		}
 		return held.rows.Add(rows.Batch, nil, rows.Positions, groups)
 	})
-	if err != nil {
-		return held, err
-	}
-	return held, held.rows.Seal()
+	held.rows.Seal()
+	return held, err
 }
 
 // Map is [Groups.Map] for the rows that were held.

@@ -1,9 +1,11 @@
 package orderby
 
 import (
+	"encoding/binary"
 	"time"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -53,6 +55,16 @@ func Keys(b *engine.Batch, zone *time.Location, by ...Ordering) ([]string, error
 		keys[row] = builder.Done()
 	}
 	return keys, nil
+}
+
+// PositionKeys returns keys that compare as these positions do.
+func PositionKeys(a *engine.Arena, positions []uint64) []string {
+	keys, bytes := engine.MakeDirty[string](a, len(positions)), a.Bytes(8*len(positions))
+	for i, position := range positions {
+		binary.BigEndian.PutUint64(bytes[8*i:], position)
+		keys[i] = mem.View(bytes[8*i : 8*i+8])
+	}
+	return keys
 }
 
 // KeyType returns what the cell with this key was read as: a number, a date, text, or Untyped if it is empty.

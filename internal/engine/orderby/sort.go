@@ -83,9 +83,7 @@ func (s *Sorter) Add(b *engine.Batch, keys []string, words ...[]uint64) error {
 
 // Each is [Buffer.Each] in the order of the keys.
 func (s *Sorter) Each(visit func(*engine.Batch, []*spill.Record) error) error {
-	if err := s.buffer.Seal(); err != nil {
-		return err
-	}
+	s.buffer.Seal()
 	return s.emit(s.buffer, visit)
 }
 

@@ -1,8 +1,6 @@
 package orderby
 
 import (
-	"slices"
-
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/mem"
@@ -11,41 +9,28 @@ import (
 // Sorted is sorted rows that can be read from any position, any number of times and on any core.
 type Sorted struct {
 	buffer *spill.Buffer
-	// Rows in memory stay where they are, and entries has their order. Others are copied in order, and starts has
-	// the position of each page.
+	// Rows in memory stay where they are, and entries has their order. Others are copied in order, and have none.
 	entries []entry
-	starts  []int
 }
 
 // Sorted takes the place of [Sorter.Each]. The result is valid until the sorter is freed.
-func (s *Sorter) Sorted() (*Sorted, error) {
-	err := s.buffer.Seal()
-	if err != nil || s.buffer.Len() == 0 {
-		return &Sorted{buffer: s.buffer}, err
-	}
-	if !s.buffer.Spilled() {
-		s.entries, err = sortedBuffer{s.buffer}.sortEntries(s.shape.layout())
-		return &Sorted{buffer: s.buffer, entries: s.entries}, err
-	}
+func (s *Sorter) Sorted() (_ *Sorted, err error) {
 	unsorted := s.buffer
-	s.buffer = spill.NewBuffer(unsorted.Run(), unsorted.Header)
-	if err := s.emit(unsorted, s.buffer.AddRecords); err != nil {
-		return nil, err
+	if unsorted.Seal(); unsorted.Spilled() {
+		s.buffer = spill.NewBuffer(unsorted.Run(), unsorted.Header)
+		err = s.emit(unsorted, s.buffer.AddRecords)
+		s.buffer.Seal()
+	} else if unsorted.Len() > 0 {
+		s.entries, err = sortedBuffer{unsorted}.sortEntries(s.shape.layout())
 	}
-	sorted, err := &Sorted{buffer: s.buffer, starts: []int{0}}, s.buffer.Seal()
-	for page := range s.buffer.Pages() {
-		sorted.starts = append(sorted.starts, sorted.starts[page]+s.buffer.PageLen(page))
-	}
-	return sorted, err
+	return &Sorted{s.buffer, s.entries}, err
 }
 
 // Free gives the sorter's memory and disk space back.
 func (s *Sorter) Free() {
 	s.buffer.Free()
-	if s.entries != nil {
-		mem.Discard(mem.BytesOf(s.entries))
-		s.entries = nil
-	}
+	mem.Discard(mem.BytesOf(s.entries))
+	s.entries = nil
 }
 
 // Len returns the number of rows.
@@ -58,22 +43,10 @@ func (s *Sorted) BatchRows() int {
 
 // Range returns the records from position lo up to hi.
 func (s *Sorted) Range(a *engine.Arena, lo, hi int) ([]*spill.Record, error) {
-	if lo == hi {
-		return nil, nil
+	if s.entries == nil {
+		return s.buffer.Range(a, lo, hi)
 	}
-	if s.starts == nil {
-		return fetch(s.buffer, a, s.entries[lo:hi]), nil
-	}
-	records := engine.MakeDirty[*spill.Record](a, hi-lo)[:0]
-	after, _ := slices.BinarySearch(s.starts, lo+1)
-	for page := after - 1; s.starts[page] < hi; page++ {
-		held, err := s.buffer.Page(a, page)
-		if err != nil {
-			return nil, err
-		}
-		records = append(records, held[max(lo-s.starts[page], 0):min(hi-s.starts[page], len(held))]...)
-	}
-	return records, nil
+	return fetch(s.buffer, a, s.entries[lo:hi]), nil
 }
 
 // Batch is [spill.Buffer.Batch].

@@ -60,6 +60,7 @@ type page struct {
 	data       []byte // nil if on disk
 	fileOffset int64
 	size, rows int
+	first      int // the position of its first row, once the buffer is sealed
 	sequence   uint64
 	ref        Ref
 }
@@ -185,12 +186,14 @@ func (buf *Buffer) allocate(added page) (data []byte, err error) {
 }
 
 // Seal puts the rows in input order. No row may be added afterwards.
-func (buf *Buffer) Seal() error {
+func (buf *Buffer) Seal() {
 	slices.SortStableFunc(buf.pages, func(a, b page) int { return cmp.Compare(a.sequence, b.sequence) })
+	for i := 1; i < len(buf.pages); i++ {
+		buf.pages[i].first = buf.pages[i-1].first + buf.pages[i-1].rows
+	}
 	if buf.file == nil {
 		buf.address()
 	}
-	return nil
 }
 
 func (buf *Buffer) address() {

@@ -26,7 +26,7 @@ func pileOf(t rapid.TB, run *engine.Run, rows [][]string) *spill.Buffer {
 		}
 		return buffer.Add(b, b.Texts(0), numbers)
 	}))
-	must(t, buffer.Seal())
+	buffer.Seal()
 	return buffer
 }
 

@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"sort"
 	"sync"
 	"unsafe"
 
@@ -28,6 +29,20 @@ func (buf *Buffer) Page(a *engine.Arena, index int) ([]*Record, error) {
 	for i := range records {
 		records[i] = recordAt(data, at)
 		at += records[i].size()
+	}
+	return records, nil
+}
+
+// Range returns the records from position lo up to hi.
+func (buf *Buffer) Range(a *engine.Arena, lo, hi int) ([]*Record, error) {
+	records := engine.MakeDirty[*Record](a, hi-lo)[:0]
+	for i := sort.Search(len(buf.pages), func(i int) bool { return buf.pages[i].first > lo }) - 1; lo < hi; i++ {
+		held, err := buf.Page(a, i)
+		if err != nil {
+			return nil, err
+		}
+		held = held[lo-buf.pages[i].first:]
+		records, lo = append(records, held[:min(len(held), hi-lo)]...), lo+len(held)
 	}
 	return records, nil
 }
@@ -97,7 +112,8 @@ func All(run *engine.Run, s engine.Rows) (*Buffer, error) {
 	if err := s.Each(run, func(b *engine.Batch) error { return buffer.Add(b, nil) }); err != nil {
 		return nil, err
 	}
-	return buffer, buffer.Seal()
+	buffer.Seal()
+	return buffer, nil
 }
 
 // Repeatable returns rows that can be read again. If s cannot, it is buffered on first use and held until free is

@@ -46,6 +46,7 @@ func (buf *Buffer) Split(n int, partOf func(*Record) int) ([]*Buffer, error) {
 	})
 	for i := 0; i < n && err == nil; i++ {
 		err = writers[i].flush()
+		parts[i].Seal()
 	}
 	return parts, err
 }

@@ -10,7 +10,7 @@ import (
 // Encode returns how to write a table with a separator: in UTF-8, with LF and minimal quotes.
 func Encode(header engine.Header, separator byte) output.Text {
 	rows := func(b *engine.Batch) ([]byte, error) { return withSeparator(b.Arena, b.CSV(), separator), nil }
-	names, _ := rows(engine.RowsBatch(new(engine.Arena), len(header), [][]string{header.Names()}))
+	names := withSeparator(new(engine.Arena), engine.AppendLine(nil, header.Names()), separator)
 	return output.Text{Start: names, Rows: rows}
 }
 

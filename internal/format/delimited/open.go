@@ -7,7 +7,6 @@ package delimited
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"math"
@@ -79,27 +78,17 @@ func Open(name string, open input.Opener, options Options, ahead *input.Lookahea
 // readRows calls read with a new pass over the records.
 func (t *Table) readRows(read func(*rowReader) error) error {
 	return t.ahead.Do(func(run *engine.Run) error {
-		text, err := t.textFrom(run.Context(), t.top)
+		text, err := t.open()
 		if err != nil {
 			return err
 		}
 		defer text.Close()
+		text = input.Until(run.Context(), text)
+		if _, err := io.CopyN(io.Discard, text, t.top.offset); err != nil {
+			return fmt.Errorf("reading %s again: %w", t.name, err)
+		}
 		return read(&rowReader{dialect: t.dialect, name: t.name, r: text, at: t.top})
 	})
-}
-
-// textFrom starts a pass over the text.
-func (t *Table) textFrom(ctx context.Context, at position) (io.ReadCloser, error) {
-	text, err := t.open()
-	if err != nil {
-		return nil, err
-	}
-	text = input.Until(ctx, text)
-	if _, err := io.CopyN(io.Discard, text, at.offset); err != nil {
-		_ = text.Close()
-		return nil, fmt.Errorf("reading %s again: %w", t.name, err)
-	}
-	return text, nil
 }
 
 func (t *Table) findHeader() error {

@@ -1,7 +1,6 @@
 package jsonrows
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 
@@ -50,12 +49,11 @@ func readValue(text string) (v value, kind kinds, size int) {
 
 // bareStringSize measures a string without an escape or a comma. It returns 0 for anything else.
 func bareStringSize(text string) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for at := 1; at+8 <= len(text) && text[0] == '"'; at += 8 {
 		// Only a byte that is less than what is taken from it gains a high bit. The first such byte is always right.
-		word := binary.LittleEndian.Uint64([]byte(text[at : at+8]))
-		less := (word - ' '*ones) | ((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones) | ((word ^ ','*ones) - ones)
-		if stops := less &^ word & highs; stops != 0 {
+		word := mem.Word(text, at)
+		less := (word - ' '*mem.Ones) | ((word ^ '"'*mem.Ones) - mem.Ones) | ((word ^ '\\'*mem.Ones) - mem.Ones) | ((word ^ ','*mem.Ones) - mem.Ones)
+		if stops := less &^ word & mem.Highs; stops != 0 {
 			if stop := at + bits.TrailingZeros64(stops)/8; text[stop] == '"' {
 				return stop + 1
 			}

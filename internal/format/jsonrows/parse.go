@@ -56,17 +56,11 @@ type row struct {
 	width int // since later rows may bring more columns
 }
 
-// parsed is a block that is not yet part of a table. It lasts until the next one is parsed.
-type parsed struct {
-	columns []column
-	csv     []byte
-	rows    []row
-}
-
 // parsers keep their buffers from piece to piece.
 var parsers = sync.Pool{New: func() any { return &parser{known: map[string]int{}} }}
 
-func parse(name string, text piece, add func(parsed) error) error {
+// parse calls add whenever the parser holds a block.
+func parse(name string, text piece, add func(*parser) error) error {
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
 	p.piece, p.name, p.at, p.counted = text, name, 0, 0
@@ -83,7 +77,7 @@ func parse(name string, text piece, add func(parsed) error) error {
 				return p.explain(start, err)
 			}
 		}
-		if err := add(parsed{p.columns, p.padded(), p.rows}); err != nil {
+		if err := add(p); err != nil {
 			return err
 		}
 	}

@@ -90,18 +90,18 @@ func (t *Table) load(run *engine.Run, s *splitter) error {
 		pieces, t.bytes = pieces+1, t.bytes+int64(len(text.text))
 		order := [2]int{pieces, 0}
 		return func() (*engine.Batch, error) {
-			return nil, parse(t.name, text, func(rows parsed) error {
+			return nil, parse(t.name, text, func(p *parser) error {
 				order[1]++
-				return t.add(order, rows)
+				return t.add(order, p)
 			})
 		}, nil
 	})
 }
 
-func (t *Table) add(order [2]int, rows parsed) (err error) {
-	k := block{order: order, csvSize: len(rows.csv)}
-	data, previous := rows.csv, int64(0)
-	for _, r := range rows.rows {
+func (t *Table) add(order [2]int, p *parser) (err error) {
+	data, previous := p.padded(), int64(0)
+	k := block{order: order, csvSize: len(data)}
+	for _, r := range p.rows {
 		data, previous = binary.AppendVarint(data, r.line-previous), r.line
 	}
 	if k.at, err = t.spool.Append(data); err != nil {
@@ -109,7 +109,7 @@ func (t *Table) add(order [2]int, rows parsed) (err error) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, c := range rows.columns {
+	for _, c := range p.columns {
 		i, ok := t.known[c.name]
 		if !ok {
 			i = len(t.columns)
@@ -121,7 +121,7 @@ func (t *Table) add(order [2]int, rows parsed) (err error) {
 		t.columns[i].kinds |= c.kinds
 		k.columns = append(k.columns, i)
 	}
-	t.blocks, t.rows = append(t.blocks, k), t.rows+int64(len(rows.rows))
+	t.blocks, t.rows = append(t.blocks, k), t.rows+int64(len(p.rows))
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/input"
@@ -62,8 +63,6 @@ func (s *splitter) next(a *engine.Arena) (piece, error) {
 }
 
 func countLines(text []byte) int64 { return int64(bytes.Count(text, []byte("\n"))) }
-
-func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
 
 // lastBoundary returns where the last whole object ends, or 0.
 func (s *splitter) lastBoundary(text []byte, scanned int) (int, error) {
@@ -164,7 +163,7 @@ func (s *arrayScanner) between(c byte) bool {
 	case c == ']' && (s.expect == commaOrClosing || s.expect == objectOrClosing):
 		s.expect = nothing
 	default:
-		return isSpace(c)
+		return strings.IndexByte(spaces, c) >= 0
 	}
 	return true
 }

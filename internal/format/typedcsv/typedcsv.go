@@ -45,25 +45,18 @@ func NewWriter(out *bufio.Writer, names []string, types []engine.Fixed) (*Writer
 
 // Write writes a row.
 func (w *Writer) Write(cells []string) error {
-	line := w.line[:0]
-	for _, cell := range cells {
-		line = append(engine.AppendCell(line, cell), ',')
-	}
-	if len(line) == 1 {
-		line = append(line[:0], `"",`...) // or the line would be blank
-	}
-	w.line, line[len(line)-1] = line, '\n'
-	if len(line) > input.MaxRecordBytes {
+	w.line = engine.AppendLine(w.line[:0], cells)
+	if len(w.line) > input.MaxRecordBytes {
 		return fmt.Errorf("a row has over %d MiB, which is the limit; leave out its long column", input.MaxRecordBytes>>20)
 	}
-	if !utf8.Valid(line) {
+	if !utf8.Valid(w.line) {
 		for i, cell := range cells {
 			if !utf8.ValidString(cell) {
 				return fmt.Errorf("the column %s has text that is not UTF-8; convert it in the query", phrase.Quote(w.names[i]))
 			}
 		}
 	}
-	_, err := w.out.Write(line)
+	_, err := w.out.Write(w.line)
 	return err
 }
 

@@ -21,30 +21,16 @@ type cell struct {
 	result      result
 }
 
-// cellType is how a cell stores its value.
-type cellType int
+// cellType is how a cell stores its value, by the letter that a sheet has for it.
+type cellType byte
 
 const (
-	numberCell cellType = iota
-	sharedCell
-	boolCell
-	isoDateCell
-	textCell // also an error such as #N/A
+	numberCell  cellType = 'n'
+	sharedCell  cellType = 's'
+	boolCell    cellType = 'b'
+	isoDateCell cellType = 'd'
+	textCell    cellType = 0 // any other, also an error such as #N/A
 )
-
-func cellTypeOf(name string) cellType {
-	switch name {
-	case "", "n":
-		return numberCell
-	case "s":
-		return sharedCell
-	case "b":
-		return boolCell
-	case "d":
-		return isoDateCell
-	}
-	return textCell
-}
 
 // sheetReader follows a sheet's rows and cells, whose positions may be given or left to be counted.
 type sheetReader struct {
@@ -130,7 +116,9 @@ func (r *sheetReader) readCell(c *cell) (err error) {
 		case a.name == "r":
 			column = columnOf(a.value)
 		case a.name == "t":
-			kind = cellTypeOf(a.value)
+			if kind = textCell; len(a.value) == 1 && strings.Contains("nsbd", a.value) {
+				kind = cellType(a.value[0])
+			}
 		case a.name == "s":
 			style, _ = strconv.Atoi(a.value)
 		}

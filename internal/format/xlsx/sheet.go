@@ -67,7 +67,7 @@ func (s *Sheet) Close() error { return s.csv.Close() }
 
 // collect writes each row's cells from its first to its last, and notes its outline.
 func (s *Sheet) collect(book *workbook, part sheetPart, unpadded io.Writer) error {
-	out, total := bufio.NewWriterSize(cancellableWriter{book.ctx, unpadded}, 256<<10), int64(0)
+	out, total := bufio.NewWriterSize(unpadded, 256<<10), int64(0)
 	formulas := newFormulaCheck(book)
 	err := book.eachCell(part, func(c *cell) error {
 		if err := formulas.add(c); err != nil || c.text == "" {
@@ -83,6 +83,8 @@ func (s *Sheet) collect(book *workbook, part sheetPart, unpadded io.Writer) erro
 		text = engine.AppendCell(appendCommas(text, c.column-r.last), c.text)
 		r.last, r.size, r.hasNumber = c.column, r.size+len(text), r.hasNumber || c.isNumber
 		switch total += int64(len(text)); {
+		case book.ctx.Err() != nil: // a few bytes of a sheet can stand for much text, so watching the reads is not enough
+			return context.Cause(book.ctx)
 		case total > book.limit:
 			return book.explain(book.tooLarge())
 		case r.size > input.MaxRecordBytes:
@@ -97,20 +99,6 @@ func (s *Sheet) collect(book *workbook, part sheetPart, unpadded io.Writer) erro
 		return err
 	})
 	return cmp.Or(err, formulas.finish(), out.Flush())
-}
-
-// cancellableWriter fails once its context has ended. A few bytes of a sheet can stand for much text, so watching the
-// reads is not enough.
-type cancellableWriter struct {
-	ctx context.Context
-	w   io.Writer
-}
-
-func (c cancellableWriter) Write(data []byte) (int, error) {
-	if err := context.Cause(c.ctx); err != nil {
-		return 0, err
-	}
-	return c.w.Write(data)
 }
 
 func appendCommas(dst []byte, n int) []byte { return appendRepeated(dst, ',', n) }
@@ -167,7 +155,7 @@ func (s *Sheet) pad(book *workbook, unpadded *input.Spool) error {
 	if total > book.limit {
 		return book.explain(book.tooLarge())
 	}
-	in, out := bufio.NewReaderSize(unpadded.Reader(), 256<<10), bufio.NewWriterSize(cancellableWriter{book.ctx, &s.csv}, 256<<10)
+	in, out := bufio.NewReaderSize(unpadded.Reader(), 256<<10), bufio.NewWriterSize(&s.csv, 256<<10)
 	var line []byte
 	for _, r := range s.rows {
 		line = slices.Grow(appendCommas(line[:0], r.first-r.left), r.size)
@@ -175,8 +163,8 @@ func (s *Sheet) pad(book *workbook, unpadded *input.Spool) error {
 			return err
 		}
 		line = append(appendCommas(line[:len(line)+r.size], r.right-r.last), '\n')
-		if _, err := out.Write(line); err != nil {
-			return err
+		if _, err := out.Write(line); err != nil || book.ctx.Err() != nil {
+			return cmp.Or(err, context.Cause(book.ctx))
 		}
 	}
 	return out.Flush()

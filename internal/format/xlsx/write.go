@@ -54,9 +54,7 @@ func WriteSheet(run *engine.Run, w io.Writer, s engine.Rows, name string, old *E
 		}
 		return held.Add(b, nil)
 	})
-	if err == nil {
-		err = held.Seal()
-	}
+	held.Seal()
 	if err != nil {
 		return err
 	}

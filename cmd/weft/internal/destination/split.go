@@ -51,9 +51,7 @@ func (w *fileWriter) split(run *engine.Run, rows engine.Rows) (*SplitReceipt, er
 		}
 		return held.Add(b, nil, numbers)
 	})
-	if err == nil {
-		err = held.Seal()
-	}
+	held.Seal()
 	if err != nil {
 		return nil, err
 	}

@@ -130,7 +130,8 @@ func (l *load) profile(c *change, columns []column) ([]typing.Type, error) {
 		return nil, err
 	}
 	l.held = held
-	return profiles.Types(), held.Seal()
+	held.Seal()
+	return profiles.Types(), nil
 }
 
 // declaredType takes 5 EUR for an amount, and not for a code, in a column that has had amounts.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -49,16 +50,15 @@ func (s *search) keep(b *engine.Batch) error {
 
 // fold is [scalar.AppendFolded] into a buffer that it overwrites. It takes ASCII eight bytes at a time.
 func fold(buffer []byte, text string) []byte {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	buffer = append(append(buffer[:0], text...), 0, 0, 0, 0, 0, 0, 0)
 	var all uint64
 	for rest := buffer; len(rest) >= 8; rest = rest[8:] {
 		word := binary.LittleEndian.Uint64(rest)
-		capitals := (word + (0x80-'A')*ones) &^ (word + (0x7F-'Z')*ones) & highs
+		capitals := (word + (0x80-'A')*mem.Ones) &^ (word + (0x7F-'Z')*mem.Ones) & mem.Highs
 		binary.LittleEndian.PutUint64(rest, word|capitals>>2)
 		all |= word
 	}
-	if all&highs != 0 {
+	if all&mem.Highs != 0 {
 		buffer, _ = scalar.AppendFolded(buffer[:0], text)
 		return buffer
 	}

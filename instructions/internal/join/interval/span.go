@@ -36,15 +36,7 @@ func (a bound) borrow(b bound) uint64 {
 	return borrow
 }
 
-func (a bound) compare(b bound) int {
-	switch {
-	case a == b:
-		return 0
-	case a.before(b):
-		return -1
-	}
-	return 1
-}
+func (a bound) compare(b bound) int { return int(b.borrow(a)) - int(a.borrow(b)) }
 
 func (a bound) successor() bound { return bound{a.whole, a.part + 1} }
 
