@@ -80,20 +80,26 @@ func (b *binder) asNumber(v value) value {
 // readNumbers is each for [work.number], and leaves to that only the texts that are not plain numbers.
 func readNumbers(v value) eval[scalar.Number] {
 	return func(f *frame) []scalar.Number {
+		var texts []string
 		if v.bare {
-			if stored, _ := v.column.in(f.batch).Stored(); stored != nil {
-				if numbers := f.only(v.column).StoredNumbers(0); numbers != nil {
-					return numbers
-				}
+			column := f.only(v.column)
+			if numbers := column.StoredNumbers(0); numbers != nil {
+				return numbers
 			}
+			texts = column.Encoded(0) // a plain number has no quotes, so only the other cells are decoded
+		} else {
+			texts = spread(f, evalOf[string](v)(f))
 		}
-		texts, w := evalOf[string](v)(f), f.work(&v)
-		texts, numbers := spread(f, texts), engine.MakeDirty[scalar.Number](f.batch.Arena, f.len)
+		w, numbers := f.work(&v), engine.MakeDirty[scalar.Number](f.batch.Arena, f.len)
 		for ; ; w.row++ {
 			if w.row += scalar.ParsePlainNumbers(numbers[w.row:], texts[w.row:], w.mark()); w.row == f.len {
 				return numbers
 			}
-			numbers[w.row] = w.number(texts[w.row])
+			text := texts[w.row]
+			if v.bare {
+				text = w.Decode(text)
+			}
+			numbers[w.row] = w.number(text)
 		}
 	}
 }
