@@ -12,6 +12,7 @@ import (
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
+	"github.com/weft/weft/internal/duck"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/expression"
@@ -71,12 +72,12 @@ func (j *job) attempt(query string) (*spill.Buffer, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(spillDir)
-	j.db, err = openDatabase(setting{"temp_directory", spillDir}, setting{"memory_limit", fmt.Sprint(j.memory, "B")})
+	j.db, err = openDatabase(duck.Setting{"temp_directory", spillDir}, duck.Setting{"memory_limit", fmt.Sprint(j.memory, "B")})
 	if err != nil {
 		return nil, err
 	}
-	defer j.db.close()
-	defer j.db.interruptOn(j.run.Context())()
+	defer j.db.Close()
+	defer j.db.InterruptOn(j.run.Context())()
 	rows, err := j.answer(query)
 	for _, in := range j.inputs {
 		if cause := in.scanError.Swap(nil); cause != nil && err != nil {
@@ -120,7 +121,7 @@ func (j *job) answer(query string) (*spill.Buffer, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := j.db.start(query, "")
+	result, err := j.db.Start(query)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +129,7 @@ func (j *job) answer(query string) (*spill.Buffer, error) {
 	readers, casts := readersOf(result, j.scope.Zone)
 	if casts != "" {
 		duckdb.DestroyResult(result)
-		if result, err = j.db.start("SELECT "+casts+" FROM (\n"+withoutSemicolon(query)+"\n)", ""); err != nil {
+		if result, err = j.db.Start("SELECT " + casts + " FROM (\n" + withoutSemicolon(query) + "\n)"); err != nil {
 			return nil, err
 		}
 		readers, _ = readersOf(result, j.scope.Zone)

@@ -13,7 +13,7 @@ import (
 // setParams gives each $name of a query its value. They are variables, not bound parameters, so that the query's plan
 // can be read with its final types.
 func (db *database) setParams(query string, params map[string]string) error {
-	statement, err := db.prepare(query)
+	statement, err := db.Prepare(query)
 	if err != nil {
 		return err
 	}
@@ -24,11 +24,13 @@ func (db *database) setParams(query string, params map[string]string) error {
 		if value != "" && duckdb.ParamType(*statement, i) == duckdb.TypeVarchar {
 			value, cast = params[name], "$1"
 		}
-		result, err := db.start("SET VARIABLE "+quoteName(name)+" = "+cast, value)
-		if err != nil {
+		var arguments []any
+		if value != "" {
+			arguments = []any{value}
+		}
+		if _, err := db.Exec("SET VARIABLE "+quoteName(name)+" = "+cast, arguments...); err != nil {
 			return err
 		}
-		duckdb.DestroyResult(result)
 	}
 	return nil
 }

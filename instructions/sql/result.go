@@ -10,6 +10,7 @@ import (
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
+	"github.com/weft/weft/internal/duck"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/scalar"
 )
@@ -28,7 +29,7 @@ func readerFor(logical duckdb.LogicalType, zone *time.Location) (reader, bool) {
 	}
 	switch id {
 	case duckdb.TypeVarchar:
-		return textReader(engine.TextType, (*duckString).text), true
+		return textReader(engine.TextType, (*duck.String).Text), true
 	case duckdb.TypeBoolean:
 		return textReader(engine.BoolType, func(flag *bool) string { return strconv.FormatBool(*flag) }), true
 	case duckdb.TypeTinyInt:
@@ -77,7 +78,7 @@ func readChunk(a *engine.Arena, chunk duckdb.DataChunk, readers []reader) (*engi
 
 // readValues converts the values of a vector. NULL gives the zero value, which is an empty cell.
 func readValues[T, Cell any](b *engine.Batch, vector duckdb.Vector, convert func(*T) Cell) []Cell {
-	values, valid, cells := valuesOf[T](vector, b.Len), validityOf(vector, b.Len), engine.Make[Cell](b.Arena, b.Len)
+	values, valid, cells := duck.Values[T](vector, b.Len), validityOf(vector, b.Len), engine.Make[Cell](b.Arena, b.Len)
 	for row := range cells {
 		if !valid.isNull(row) {
 			cells[row] = convert(&values[row])

@@ -33,7 +33,7 @@ func (db *database) addTable(in *input, function string) error {
 	duckdb.TableFunctionSetBind(f, C.weftBindScan)
 	duckdb.TableFunctionSetInit(f, C.weftStartScan)
 	duckdb.TableFunctionSetFunction(f, C.weftContinueScan)
-	if duckdb.RegisterTableFunction(db.conn, f) != duckdb.StateSuccess {
+	if duckdb.RegisterTableFunction(db.Conn, f) != duckdb.StateSuccess {
 		return fmt.Errorf("DuckDB refuses the table %s", phrase.Quote(in.name))
 	}
 	return db.exec(in.view(function))

@@ -10,18 +10,14 @@ import (
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
+	"github.com/weft/weft/internal/duck"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/scalar"
 	"github.com/weft/weft/internal/typing"
 )
 
 // Vectors are read and written in place, in the layout that DuckDB's C API documents: a call per cell would cost more
 // than the query.
-
-func valuesOf[T any](vector duckdb.Vector, rows int) []T {
-	return unsafe.Slice((*T)(duckdb.VectorGetData(vector)), rows)
-}
 
 // validity has a bit per row that is clear for NULL. It is nil if there is no NULL.
 type validity []uint64
@@ -34,22 +30,6 @@ func validityOf(vector duckdb.Vector, rows int) validity {
 }
 
 func (v validity) isNull(row int) bool { return v != nil && v[row/64]>>(row%64)&1 == 0 }
-
-// duckString is a duckdb_string_t. A text of up to 12 bytes is held in place, and a longer one as its first four
-// bytes and its address.
-type duckString struct {
-	length uint32
-	bytes  [12]byte
-}
-
-func (s *duckString) address() *uintptr { return (*uintptr)(unsafe.Pointer(&s.bytes[4])) }
-
-func (s *duckString) text() string {
-	if int(s.length) <= len(s.bytes) {
-		return mem.View(s.bytes[:s.length])
-	}
-	return unsafe.String(*(**byte)(unsafe.Pointer(s.address())), s.length)
-}
 
 // huge is a duckdb_hugeint.
 type huge struct {
@@ -118,7 +98,7 @@ func fillVector(vector duckdb.Vector, t typing.Type, b *engine.Batch, column int
 }
 
 func fillValues[Cell, T any](vector duckdb.Vector, cells []Cell, isNull func(Cell) bool, convert func(Cell) T) {
-	values := valuesOf[T](vector, len(cells))
+	values := duck.Values[T](vector, len(cells))
 	for row, cell := range cells {
 		if !isNull(cell) {
 			values[row] = convert(cell)
@@ -142,8 +122,8 @@ func setNulls[Cell any](vector duckdb.Vector, cells []Cell, isNull func(Cell) bo
 
 // fillStrings hands the long texts over as one, so that the vector owns their memory, and then points into that.
 func fillStrings(vector duckdb.Vector, texts []string, a *engine.Arena) {
-	values := valuesOf[duckString](vector, len(texts))
-	const inPlace = len(values[0].bytes)
+	values := duck.Values[duck.String](vector, len(texts))
+	const inPlace = len(values[0].Bytes)
 	for first := 0; first < len(texts); {
 		end, size := first, 0
 		for ; end < len(texts) && size < mostHandedOver; end++ {
@@ -158,14 +138,14 @@ func fillStrings(vector duckdb.Vector, texts []string, a *engine.Arena) {
 		var address uintptr
 		if len(long) > 0 {
 			duckdb.UnsafeVectorAssignStringElementLen(vector, duckdb.IdxT(first), long)
-			address = *values[first].address()
+			address = *values[first].Address()
 		}
 		for ; first < end; first++ {
 			text, s := texts[first], &values[first]
-			*s = duckString{length: uint32(len(text))}
-			copy(s.bytes[:], text)
+			*s = duck.String{Length: uint32(len(text))}
+			copy(s.Bytes[:], text)
 			if len(text) > inPlace {
-				*s.address() = address
+				*s.Address() = address
 				address += uintptr(len(text))
 			}
 		}
