@@ -18,7 +18,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/weft/weft/internal/durable"
-	"github.com/weft/weft/internal/scratch"
+	"github.com/weft/weft/internal/format/input"
 )
 
 // packer compresses an incoming file beside the run.
@@ -100,25 +100,13 @@ func (w *firstError) Write(data []byte) (n int, err error) {
 	return n, w.err
 }
 
-// unpacked is a received file in a temporary one.
-type unpacked struct{ *scratch.File }
-
-func (u unpacked) Close() error {
-	u.Discard()
-	return nil
-}
-
 func (x *Extract) openPacked() (io.ReadSeekCloser, error) {
-	file, err := scratch.Create("")
-	if err != nil {
-		return nil, err
+	plain := new(input.Spool)
+	if err := x.unpackReceived(plain); err != nil {
+		return nil, errors.Join(err, plain.Close())
 	}
-	if err = x.unpackReceived(file); err == nil {
-		_, err = file.Seek(0, io.SeekStart)
-	}
-	if err != nil {
-		file.Discard()
-		return nil, err
-	}
-	return unpacked{file}, nil
+	return struct {
+		*io.SectionReader
+		io.Closer
+	}{plain.Reader(), plain}, nil
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/format/xlsx"
-	"github.com/weft/weft/internal/scratch"
 )
 
 // fileSystem is where files lie: this machine, a bucket or a server. It may be used for several files at once.
@@ -128,24 +128,16 @@ func (w *fileWriter) withWorkbook(run *engine.Run, path string, change func(old 
 		return err
 	}
 	defer unlock()
-	old, err := scratch.Create(run.SpillDir)
-	if err != nil {
-		return err
-	}
-	defer old.Discard()
-	if err := w.system.get(run.Context(), path, old.File); errors.Is(err, fs.ErrNotExist) {
+	old := &input.Spool{Dir: run.SpillDir}
+	defer old.Close()
+	switch err := w.system.get(run.Context(), path, old); {
+	case err == nil && old.Size() > 0:
+		return change(&xlsx.Existing{Name: filepath.Base(path), Bytes: old.Reader()})
+	case err == nil, old.Size() == 0 && errors.Is(err, fs.ErrNotExist):
 		return change(nil)
-	} else if err != nil {
+	default:
 		return fmt.Errorf("cannot read the workbook's other sheets: %w", err)
 	}
-	size, err := durable.Size(old)
-	switch {
-	case err != nil:
-		return err
-	case size == 0:
-		return change(nil)
-	}
-	return change(&xlsx.Existing{Name: filepath.Base(path), Bytes: io.NewSectionReader(old, 0, size)})
 }
 
 func absolute(path string) string {

@@ -7,8 +7,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/remote"
-	"github.com/weft/weft/internal/durable"
-	"github.com/weft/weft/internal/scratch"
+	"github.com/weft/weft/internal/format/input"
 )
 
 // A server that hangs must not hold a stream's lock for good. It gets callLimit for a call, and more for each byte.
@@ -24,24 +23,17 @@ func within(ctx context.Context, limit time.Duration) (context.Context, context.
 	return context.WithTimeoutCause(ctx, limit, errTooSlow)
 }
 
-// upload hands send what write produces. That goes to a temporary file in dir first, so that the server sees nothing
+// upload hands send what write produces. That goes to a spool in dir first, so that the server sees nothing
 // of a run that fails, never waits for a slow one, and can be sent any piece again.
 func upload(ctx context.Context, dir string, write func(io.Writer) error, send func(context.Context, *io.SectionReader) error) error {
-	file, err := scratch.Create(dir)
-	if err != nil {
-		return err
-	}
-	defer file.Discard()
+	file := &input.Spool{Dir: dir}
+	defer file.Close()
 	if err := write(file); err != nil {
 		return err
 	}
-	size, err := durable.Size(file)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := within(ctx, callLimit+time.Duration(size/slowestUpload)*time.Second)
+	ctx, cancel := within(ctx, callLimit+time.Duration(file.Size()/slowestUpload)*time.Second)
 	defer cancel()
-	return send(ctx, io.NewSectionReader(file, 0, size))
+	return send(ctx, file.Reader())
 }
 
 // explain rewords an error of a server, if there is one. An interrupt stays what it is.
