@@ -1,13 +1,13 @@
 package remote
 
 import (
-	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"slices"
 
+	hostkeys "github.com/skeema/knownhosts"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 )
@@ -25,7 +25,10 @@ func trustKnownHost(settings *ssh.ClientConfig, hostPort string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the known hosts: %w", err)
 	}
-	settings.HostKeyAlgorithms = knownAlgorithms(check, hostPort)
+	// A server has several keys, and might show one that known_hosts lacks unless the known kinds come first.
+	if known := hostkeys.HostKeyAlgorithms(check, hostPort); known != nil {
+		settings.HostKeyAlgorithms = append(known, ssh.SupportedAlgorithms().HostKeys...)
+	}
 	settings.HostKeyCallback = func(name string, at net.Addr, key ssh.PublicKey) error {
 		err := check(name, at, key)
 		mismatch, ok := errors.AsType[*knownhosts.KeyError](err)
@@ -41,22 +44,4 @@ func trustKnownHost(settings *ssh.ClientConfig, hostPort string) error {
 		}
 	}
 	return nil
-}
-
-// knownAlgorithms puts first the kinds of key that are known for a server. A server has several keys, and might
-// otherwise show one that known_hosts lacks.
-func knownAlgorithms(check ssh.HostKeyCallback, hostPort string) (algorithms []string) {
-	// The library lists a server's keys only in the error for a key that is not among them.
-	stranger, _ := ssh.NewPublicKey(make(ed25519.PublicKey, ed25519.PublicKeySize))
-	mismatch, ok := errors.AsType[*knownhosts.KeyError](check(hostPort, &net.TCPAddr{}, stranger))
-	if !ok || len(mismatch.Want) == 0 {
-		return nil
-	}
-	for _, known := range mismatch.Want {
-		if known.Key.Type() == ssh.KeyAlgoRSA {
-			algorithms = append(algorithms, ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256)
-		}
-		algorithms = append(algorithms, known.Key.Type())
-	}
-	return append(algorithms, ssh.SupportedAlgorithms().HostKeys...)
 }
