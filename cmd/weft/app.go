@@ -38,7 +38,7 @@ type app struct {
 	stdout, stderr *terminal.Output
 
 	dir    string
-	memory byteSize
+	memory int64
 	json   bool
 	quiet  bool
 
@@ -124,7 +124,7 @@ func (a *app) anywhere(do action) func(*cobra.Command, []string) error {
 // batches in flight and for garbage: without it, the collector would run all the time once the budget is full.
 func (a *app) limits() engine.Limits {
 	const headroom = 24 << 20
-	budget := int64(a.memory)
+	budget := a.memory
 	if budget == 0 {
 		budget = engine.DefaultMemory()
 	}
@@ -157,23 +157,12 @@ func writeJSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// byteSize is a flag such as 64MiB.
-type byteSize int64
-
-func (s *byteSize) Set(text string) error {
+// setMemory reads --memory.
+func (a *app) setMemory(text string) error {
 	size, err := humanize.ParseBytes(text)
 	if err != nil || size == 0 || size > math.MaxInt64/2 {
 		return errors.New("write a size such as 64MiB or 2GB")
 	}
-	*s = byteSize(size)
+	a.memory = int64(size)
 	return nil
 }
-
-func (s *byteSize) String() string {
-	if *s == 0 {
-		return ""
-	}
-	return humanize.IBytes(uint64(*s))
-}
-
-func (*byteSize) Type() string { return "SIZE" }

@@ -80,7 +80,7 @@ func (a *app) explainColumn(ctx context.Context, address, column string) error {
 	if err != nil {
 		return err
 	}
-	parts, err := trace.Column(ctx, p.Library, x, column)
+	parts, err := trace.Column(ctx, p, x, column)
 	if err != nil {
 		return err
 	}

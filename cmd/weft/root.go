@@ -25,7 +25,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.dir, "directory", "C", "", "the project's `DIR` (default: the nearest with a weft.toml)")
-	flags.Var(&a.memory, "memory", "budget before rows spill to disk, such as 64MiB (default: a quarter of the machine's)")
+	flags.Func("memory", "the `SIZE` of the budget before rows spill to disk, such as 64MiB (default: a quarter of the machine's)", a.setMemory)
 	flags.BoolVar(&a.json, "json", false, "write lists and reports as JSON")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "write no reports and no progress")
 	_ = root.MarkPersistentFlagDirname("directory")

@@ -73,7 +73,7 @@ func Describe(s dsl.Statement) (lines []string) {
 }
 
 // Column traces a column of an extract back to the received files, and reads no rows. The first part is its own.
-func Column(ctx context.Context, library *extracts.Library, x *extracts.Extract, name string) ([]Part, error) {
+func Column(ctx context.Context, p *project.Project, x *extracts.Extract, name string) ([]Part, error) {
 	if x.Status != extracts.Completed {
 		return nil, errs.Usagef("%s failed, so it has no columns", x.Name)
 	}
@@ -81,7 +81,7 @@ func Column(ctx context.Context, library *extracts.Library, x *extracts.Extract,
 	if err != nil {
 		return nil, errs.Usagef("%s: %w", x.Name, err)
 	}
-	t := &tracer{library: library, bound: map[string]*replay{}}
+	t := &tracer{project: p, bound: map[string]*replay{}}
 	parts := []Part{{Extract: address(x.Name, x.Revision), Column: x.Columns[position].Name}}
 	for i := 0; i < len(parts) && ctx.Err() == nil; i++ {
 		if i >= maxParts {
@@ -103,31 +103,19 @@ func Column(ctx context.Context, library *extracts.Library, x *extracts.Extract,
 func address(name string, revision int) string { return fmt.Sprintf("%s.%d", name, revision) }
 
 type tracer struct {
-	library *extracts.Library
+	project *project.Project
 	bound   map[string]*replay // by address
-}
-
-func (t *tracer) open(at string) (*extracts.Extract, error) {
-	a, err := project.ParseAddress(at)
-	if err != nil {
-		return nil, err
-	}
-	view, err := t.library.View(a.Stream)
-	if err != nil {
-		return nil, err
-	}
-	return view.Extract(a.Number, a.Revision)
 }
 
 func (t *tracer) bind(ctx context.Context, at string) (*replay, error) {
 	if t.bound[at] != nil {
 		return t.bound[at], nil
 	}
-	x, err := t.open(at)
+	x, err := t.project.Extract(at)
 	if err != nil {
 		return nil, err
 	}
-	r, err := newReplay(t.library, x)
+	r, err := newReplay(t.project.Library, x)
 	if err != nil {
 		return nil, err
 	}
@@ -178,7 +166,7 @@ func (t *tracer) unboundSources(x *extracts.Extract, part *Part) (sources []dsl.
 			continue
 		}
 		for _, used := range steps[s.Step].Extracts {
-			read, err := t.open(address(mountOf(x)+used.Name, used.Revision))
+			read, err := t.project.Extract(address(mountOf(x)+used.Name, used.Revision))
 			if err != nil {
 				return sources, err
 			}

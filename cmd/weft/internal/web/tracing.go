@@ -34,7 +34,7 @@ func (s *site) columnTrace(r *http.Request) (*columnTraceView, error) {
 	if !r.URL.Query().Has("name") {
 		return v, nil
 	}
-	if v.Parts, err = trace.Column(r.Context(), s.Library, h.Extract, r.FormValue("name")); err != nil {
+	if v.Parts, err = trace.Column(r.Context(), s.Project, h.Extract, r.FormValue("name")); err != nil {
 		return nil, errors.Join(errNoPage, err)
 	}
 	return v, nil
