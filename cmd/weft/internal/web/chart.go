@@ -3,47 +3,46 @@ package web
 import (
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/weft/weft/extracts"
 )
 
-// Across a chart, places are in percent, so that it fits any width and its text keeps its size. Down, they are in pixels,
-// as in templates/pictures.html.
 const (
-	plotTop, plotBottom = 12, 168
 	// dateLabelGap suits half a wide screen. A narrower chart needs twice as much.
 	dateLabelGap = 18
 	lineColours  = 6
 )
 
-// chart is a line chart over the dates of some extracts.
+// chart shows values over dates, as lines or as bars.
 type chart struct {
-	Title    string
-	Levels   []tick
-	Dates    []dateTick
-	Lines    []*line
-	Failures []point
-	// Strips has one for each extract.
+	Title         string
+	Levels, Dates []tick
+	Lines         []*line
+	Failures      []point
+	// Strips has one for each extract or day.
 	Strips []strip
 
-	top float64
+	least, most float64 // the values at the bottom and the top
 }
 
-// strip is the part of a chart that is nearer to one extract than to any other. It takes the clicks, since points overlap.
+// percent is a place in a chart, from its left or its top. So a chart fits any width, and its text keeps its size.
+type percent float64
+
+func (p percent) String() string { return strconv.FormatFloat(float64(p), 'g', 5, 64) }
+
+// strip is the part of a chart that is nearer to one date than to any other. It takes the clicks, since points overlap.
 type strip struct {
-	X, Left, Width float64
+	X, Left, Width percent
 	Link, Name     string
 	Values         []string
+	Bar            *rectangle
 }
 
 type tick struct {
-	At    float64
+	At    percent
 	Label string
-}
-
-type dateTick struct {
-	tick
 	// Crowded says that a narrow chart has no room for it.
 	Crowded bool
 }
@@ -54,30 +53,28 @@ type line struct {
 	Points []point
 }
 
-type point struct{ X, Y float64 }
+type point struct{ X, Y percent }
 
-// axis goes from 0 up in equal steps.
-type axis struct {
-	step  float64
-	steps int
-	label func(float64) string
-}
+type rectangle struct{ X, Y, Width, Height percent }
 
-func percentAxis() axis { return axis{25, 4, func(v float64) string { return rate(v).String() }} }
-
-// countAxis reaches most in up to five steps of 1, 2 or 5 times a power of ten.
-func countAxis(most int64) axis {
-	step := max(roundStep(float64(max(most, 1))/5), 1)
-	return axis{step, int(math.Ceil(float64(max(most, 1)) / step)), levelLabel}
-}
-
-// newChart takes at least one extract, newest first. It ends at the newest one's date, or else today.
-func (s *site) newChart(title string, rows []extractRow, end time.Time, y axis) *chart {
-	c := &chart{Title: title, top: y.step * float64(y.steps)}
-	for i := range y.steps + 1 {
-		value := y.step * float64(i)
-		c.Levels = append(c.Levels, tick{c.height(value), y.label(value)})
+// newChart has a level at each multiple of step, as far as it takes to reach least and most.
+func newChart(title string, least, most, step float64, label func(float64) string) *chart {
+	bottom, top := math.Floor(least/step), math.Ceil(most/step)
+	c := &chart{Title: title, least: bottom * step, most: top * step}
+	for level := bottom; level <= top; level++ {
+		c.Levels = append(c.Levels, tick{At: c.height(level * step), Label: label(level * step)})
 	}
+	return c
+}
+
+// countChart reaches most in up to five whole steps.
+func countChart(title string, most int64) *chart {
+	top := float64(max(most, 1))
+	return newChart(title, 0, top, max(roundStep(top/5), 1), levelLabel)
+}
+
+// addExtracts takes at least one extract, newest first. The chart ends at the newest one's date, or else today.
+func (s *site) addExtracts(c *chart, rows []extractRow, end time.Time) {
 	if end.After(rows[0].Date) {
 		c.label(100, "today")
 	}
@@ -87,21 +84,20 @@ func (s *site) newChart(title string, rows []extractRow, end time.Time, y axis) 
 		const reach = 3 // beyond the first and the last point
 		left, right := xs[i]-reach, xs[i]+reach
 		if i+1 < len(xs) {
-			left = hundredths((xs[i+1] + xs[i]) / 2)
+			left = (xs[i+1] + xs[i]) / 2
 		}
 		if i > 0 {
 			right = c.Strips[i-1].Left
 		}
 		c.Strips = append(c.Strips, strip{
-			X: xs[i], Left: left, Width: hundredths(right - left), Link: link("extracts", row.Name), Name: row.Name + ", " + s.date(row.Date),
+			X: xs[i], Left: left, Width: right - left, Link: link("extracts", row.Name), Name: row.Name + ", " + s.date(row.Date),
 		})
 	}
-	return c
 }
 
 // label adds a date to the left of the others, if there is room.
-func (c *chart) label(x float64, text string) {
-	next := dateTick{tick: tick{x, text}}
+func (c *chart) label(x percent, text string) {
+	next := tick{At: x, Label: text}
 	if n := len(c.Dates); n > 0 {
 		last := c.Dates[n-1]
 		if last.At-x < dateLabelGap {
@@ -113,20 +109,20 @@ func (c *chart) label(x float64, text string) {
 }
 
 // placeDates places extracts by their dates, so that a gap shows. It then moves apart those that are too close to tell.
-func placeDates(rows []extractRow, end time.Time) []float64 {
+func placeDates(rows []extractRow, end time.Time) []percent {
 	last := len(rows) - 1
-	span, gap := end.Unix()-rows[last].Date.Unix(), min(2, 50/float64(len(rows)))
-	xs := make([]float64, len(rows))
+	span, gap := end.Unix()-rows[last].Date.Unix(), min(2, 50/percent(len(rows)))
+	xs := make([]percent, len(rows))
 	for i, row := range rows {
-		if xs[i] = 100 - 100*(float64(i)+0.5)/float64(len(rows)); span > 0 {
-			xs[i] = 100 - 100*float64(end.Unix()-row.Date.Unix())/float64(span)
+		if xs[i] = 100 - 100*(percent(i)+0.5)/percent(len(rows)); span > 0 {
+			xs[i] = 100 - 100*percent(end.Unix()-row.Date.Unix())/percent(span)
 		}
 		if i > 0 {
 			xs[i] = min(xs[i], xs[i-1]-gap)
 		}
 	}
 	for i := range xs {
-		xs[i] = hundredths(max(xs[i], float64(last-i)*gap))
+		xs[i] = max(xs[i], percent(last-i)*gap)
 	}
 	return xs
 }
@@ -144,12 +140,8 @@ func dateLayout(span time.Duration) string {
 	return time.DateOnly
 }
 
-func tenths(v float64) float64 { return math.Round(v*10) / 10 }
-
-func hundredths(v float64) float64 { return math.Round(v*100) / 100 }
-
-func (c *chart) height(value float64) float64 {
-	return tenths(plotBottom - value/c.top*(plotBottom-plotTop))
+func (c *chart) height(value float64) percent {
+	return percent(100 * (c.most - value) / (c.most - c.least))
 }
 
 // point places a value of the extract at position i, and adds its caption to that extract's strip.

@@ -21,7 +21,7 @@ type daysView struct {
 	Dates []choice
 	// Measures are the number columns, one of which may be in the chart.
 	Measures []choice
-	Chart    *dayChart
+	Chart    *chart
 	Days     paged[dayRow]
 	Pulls    []pullRow
 	Unsummed []error
@@ -137,7 +137,7 @@ func (v *daysView) listDays(r *http.Request, days []explore.Day, names []string)
 			values = append(values, dayValue{day.Day, row.Link, value})
 		}
 	}
-	v.Chart = newDayChart(title, values)
+	v.Chart = dayChart(title, values)
 }
 
 // HasPulls reports whether the stream's extracts restate its days.

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -13,39 +12,14 @@ import (
 	"github.com/weft/weft/internal/scalar"
 )
 
-// dayChart has a bar for each day. Its places are percentages, so that it fills any width while its text keeps its size.
-type dayChart struct {
-	Title         string
-	Levels, Dates []dayTick
-	Bars          []dayBar
-	// Slot is the width of a day, and Width that of its bar.
-	Slot, Width percentage
-}
-
-type dayTick struct {
-	At    percentage
-	Label string
-	// Minor ticks are left out on a narrow screen.
-	Minor bool
-}
-
-type dayBar struct {
-	Slot, X, Y, Height percentage
-	Link, Caption      string
-}
-
-// percentage is a share of the chart, from 0 to 1.
-type percentage float64
-
-func (p percentage) String() string { return fmt.Sprintf("%.3f%%", 100*float64(p)) }
-
 type dayValue struct {
 	day, link string
 	total     totals.Total
 }
 
-// newDayChart takes days newest first, and places them by their dates, so that a missing one shows. It is nil for none.
-func newDayChart(title string, values []dayValue) *dayChart {
+// dayChart has a bar for each day. It takes days newest first, and places them by their dates, so that a missing
+// one shows. It is nil for none.
+func dayChart(title string, values []dayValue) *chart {
 	if len(values) == 0 {
 		return nil
 	}
@@ -60,16 +34,9 @@ func newDayChart(title string, values []dayValue) *dayChart {
 	if most == least {
 		most = 1
 	}
-	step := roundStep((most - least) / 5)
-	bottom, top := math.Floor(least/step), math.Ceil(most/step)
-	y := func(value float64) percentage { return percentage((top - value/step) / (top - bottom)) }
-
+	c := newChart(title+" by day", least, most, roundStep((most-least)/5), levelLabel)
 	first, span := days[len(days)-1], days[0]-days[len(days)-1]+1
-	c := &dayChart{Title: title, Slot: 1 / percentage(span)}
-	c.Width = min(0.8*c.Slot, 0.08)
-	for level := bottom; level <= top; level++ {
-		c.Levels = append(c.Levels, dayTick{At: y(level * step), Label: levelLabel(level * step)})
-	}
+	slot := 100 / percent(span)
 	layout := "Jan 2"
 	if span > 300 {
 		layout = time.DateOnly
@@ -78,11 +45,15 @@ func newDayChart(title string, values []dayValue) *dayChart {
 	const mostDates = 8
 	for i, at := 0, span-1; at >= 0; i, at = i+1, at-(span+mostDates-1)/mostDates {
 		label := scalar.DayAt(first + at).Time(time.UTC).Format(layout)
-		c.Dates = append(c.Dates, dayTick{(percentage(at) + 0.5) * c.Slot, label, span > 4 && i%3 != 0})
+		c.Dates = append(c.Dates, tick{(percent(at) + 0.5) * slot, label, span > 4 && i%3 != 0})
 	}
 	for i, v := range values {
-		slot, upper, lower := percentage(days[i]-first)*c.Slot, y(max(heights[i], 0)), y(min(heights[i], 0))
-		c.Bars = append(c.Bars, dayBar{slot, slot + (c.Slot-c.Width)/2, upper, lower - upper, v.link, v.day + ": " + showTotal(v.total)})
+		left, width := percent(days[i]-first)*slot, min(0.8*slot, 8)
+		upper, lower := c.height(max(heights[i], 0)), c.height(min(heights[i], 0))
+		c.Strips = append(c.Strips, strip{
+			Left: left, Width: slot, Link: v.link, Name: v.day, Values: []string{showTotal(v.total)},
+			Bar: &rectangle{left + (slot-width)/2, upper, width, lower - upper},
+		})
 	}
 	return c
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 
@@ -113,6 +114,8 @@ func (d *drawing) place(group layout.Group) grid {
 	d.Width, d.Height = tenths(left-columnGap+margin), middle(group.LastRow)+boxHeight/2+margin
 	return columns
 }
+
+func tenths(v float64) float64 { return math.Round(v*10) / 10 }
 
 func middle(row float64) float64 { return tenths(margin + boxHeight/2 + row*rowPitch) }
 

@@ -121,7 +121,8 @@ func (s *site) rowChart(rows []extractRow, end time.Time) *chart {
 	for _, row := range rows {
 		most = max(most, row.Rows)
 	}
-	c := s.newChart("Rows over time", rows, end, countAxis(most))
+	c := countChart("Rows over time", most)
+	s.addExtracts(c, rows, end)
 	for i, row := range slices.Backward(rows) {
 		if row.Status == extracts.Failed {
 			c.Failures = append(c.Failures, c.point(i, 0, "failed"))
@@ -137,7 +138,8 @@ func (s *site) rateChart(rows []extractRow, end time.Time) *chart {
 	if !slices.ContainsFunc(rows, func(row extractRow) bool { return len(row.Joins) > 0 }) {
 		return nil
 	}
-	c := s.newChart("Left rows matched, by join", rows, end, percentAxis())
+	c := newChart("Left rows matched, by join", 0, 100, 25, func(v float64) string { return rate(v).String() })
+	s.addExtracts(c, rows, end)
 	for i, row := range slices.Backward(rows) {
 		seen := map[string]int{}
 		for _, join := range row.Joins {

@@ -238,8 +238,8 @@ func TestRateNeverRoundsToAllOrNothing(t *testing.T) {
 
 func TestCountAxis(t *testing.T) {
 	for most, want := range map[int64]string{0: "1", 5: "5", 6: "6", 11: "15", 1501: "2,000", 2_400_000: "2.5M"} {
-		if y := countAxis(most); y.label(y.step*float64(y.steps)) != want {
-			t.Errorf("the axis for %d has %d steps of %g, and should end at %s", most, y.steps, y.step, want)
+		if levels := countChart("", most).Levels; levels[len(levels)-1].Label != want {
+			t.Errorf("the axis for %d has the levels %v, and should end at %s", most, levels, want)
 		}
 	}
 }
