@@ -19,8 +19,8 @@ import (
 	"github.com/weft/weft/internal/blocks"
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/history"
-	"github.com/weft/weft/internal/scratch"
 )
 
 // partList lists the parts of a revision.
@@ -275,10 +275,9 @@ type partFiles struct {
 	// stream is as the store calls it, and name as its reader does.
 	stream, name string
 
-	// A reader writes nothing to the store, so the parts that it had to split itself are in a temporary file.
+	// A reader writes nothing to the store, so the parts that it had to split itself are in a spool.
 	mu        sync.Mutex
-	temporary *scratch.File
-	size      int64
+	temporary *input.Spool
 	sections  map[string]*io.SectionReader
 }
 
@@ -311,7 +310,7 @@ func (f *partFiles) Read(p *history.Piece, read func(*io.SectionReader) error) e
 }
 
 // keepTemporary keeps a part until the collector finds the files unused.
-func (f *partFiles) keepTemporary(digest string, content func() []byte) (err error) {
+func (f *partFiles) keepTemporary(digest string, content func() []byte) error {
 	data := content()
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -319,18 +318,12 @@ func (f *partFiles) keepTemporary(digest string, content func() []byte) (err err
 		return nil
 	}
 	if f.temporary == nil {
-		if f.temporary, err = scratch.Create(""); err != nil {
-			return err
-		}
-		runtime.AddCleanup(f, (*scratch.File).Discard, f.temporary)
-		f.sections = map[string]*io.SectionReader{}
+		f.temporary, f.sections = new(input.Spool), map[string]*io.SectionReader{}
+		runtime.AddCleanup(f, func(s *input.Spool) { _ = s.Close() }, f.temporary)
 	}
-	if _, err := f.temporary.WriteAt(data, f.size); err != nil {
-		return err
-	}
-	f.sections[digest] = io.NewSectionReader(f.temporary, f.size, int64(len(data)))
-	f.size += int64(len(data))
-	return nil
+	at, err := f.temporary.Append(data)
+	f.sections[digest] = io.NewSectionReader(f.temporary, at.Offset, int64(at.Size)) // it repeats any error
+	return err
 }
 
 // ownTable returns the table of just this extract's parts.

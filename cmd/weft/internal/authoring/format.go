@@ -1,7 +1,6 @@
 package authoring
 
 import (
-	"io"
 	"strings"
 
 	"github.com/weft/weft/dsl"
@@ -24,10 +23,7 @@ func FormatFile(path string, write bool) (changed bool, err error) {
 		return false, err
 	}
 	if write {
-		err = durable.WriteFile(path, func(w io.Writer) error {
-			_, err := io.WriteString(w, formatted)
-			return err
-		})
+		err = durable.WriteBytes(path, []byte(formatted))
 	}
 	return true, err
 }
