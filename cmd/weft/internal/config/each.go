@@ -192,7 +192,7 @@ func (x *expansion) value(setting any, key toml.Key) any {
 		return filled
 	case string:
 		// A setting that is not text takes the value as it is, if the placeholder is all that it holds.
-		m, want := placeholder().FindStringSubmatch(setting), typeAt(key)
+		m, want := placeholder().FindStringSubmatch(setting), typeAt[File](key)
 		if m != nil && m[0] == setting && want != nil && want.Kind() != reflect.String {
 			return x.lookUp(m)
 		}

@@ -42,31 +42,35 @@ func explainTOML(err error, asWritten bool) error {
 		return fmt.Errorf("%s: %s", FileName, strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	message := strings.TrimPrefix(failure.Error(), "toml: ")
-	if want := typeAt(failure.Key()); want != nil && strings.HasPrefix(message, "cannot ") {
+	if want := typeAt[File](failure.Key()); want != nil && strings.HasPrefix(message, "cannot ") {
 		message = fmt.Sprintf("%s must be %s", strings.Join(failure.Key(), "."), describe(want))
 	}
 	return fmt.Errorf("%s: %s", place(failure), message)
 }
 
 func unknownSetting(key toml.Key) string {
-	known := 0
-	for known < len(key)-1 && typeAt(key[:known+1]) != nil {
-		known++
-	}
-	name := key[known]
-	if _, ofStream := fieldsOf(reflect.TypeFor[Stream]())[name]; ofStream && known == 0 {
+	name, choices := FirstUnknown[File](key)
+	if _, ofStream := fieldsOf(reflect.TypeFor[Stream]())[name]; ofStream && typeAt[File](key[:1]) == nil {
 		return fmt.Sprintf("%q is a setting of a stream; put it below [streams.NAME]", name)
 	}
-	if typeAt(toml.Key{name}) != nil {
+	if typeAt[File](toml.Key{name}) != nil {
 		return fmt.Sprintf("%q is a setting of the project; put it above the first [streams.NAME]", name)
 	}
-	choices := slices.Sorted(maps.Keys(fieldsOf(typeAt(key[:known]))))
 	return fmt.Sprintf("there is no setting %s; %s", phrase.Quote(name), phrase.Suggest(name, choices))
 }
 
-// typeAt returns the type of the setting at a key, or nil if there is none.
-func typeAt(key toml.Key) reflect.Type {
-	at := reflect.TypeFor[File]()
+// FirstUnknown returns the first part of a key that names no setting of a T, and the settings that could stand there.
+func FirstUnknown[T any](key toml.Key) (name string, choices []string) {
+	known := 0
+	for known < len(key)-1 && typeAt[T](key[:known+1]) != nil {
+		known++
+	}
+	return key[known], slices.Sorted(maps.Keys(fieldsOf(typeAt[T](key[:known]))))
+}
+
+// typeAt returns the type of the setting at a key of a T, or nil if there is none.
+func typeAt[T any](key toml.Key) reflect.Type {
+	at := reflect.TypeFor[T]()
 	for _, part := range key {
 		if at.Kind() == reflect.Map {
 			at = at.Elem()
