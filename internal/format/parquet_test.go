@@ -246,3 +246,16 @@ func TestDoublesAreTextIfACellIsNone(t *testing.T) {
 		example{in: write(t, "parquet", rows, engine.Limits{}), want: "V\n0.30000000000000004\n" + cell + "\n"}.check(t, "in.parquet")
 	}
 }
+
+func TestParquetRefusesTooManyColumns(t *testing.T) {
+	header := make(engine.Header, 1<<16)
+	if _, err := tryWrite("parquet", engine.Empty(header), engine.Limits{}); err == nil || !strings.Contains(err.Error(), "is 65535") {
+		t.Errorf("the error is %v", err)
+	}
+	content := rewritten(t, parquetOf(t, []struct{ A int32 }{}), nil, func(m *meta.FileMetaData) {
+		m.Schema = append(m.Schema[:1], slices.Repeat(m.Schema[1:2], len(header))...)
+	})
+	if got := readWith("in.parquet", strings.NewReader(content), format.Settings{}, engine.Limits{}); !strings.Contains(got.String(), "has 65536 columns") {
+		t.Errorf("got %s", got)
+	}
+}

@@ -69,6 +69,15 @@ func readMetadata(file *io.SectionReader) (*metadata, error) {
 	return m, nil
 }
 
+func (m *metadata) leaves() (n int) {
+	for i := range m.Schema {
+		if i > 0 && m.Schema[i].NumChildren.V == 0 {
+			n++
+		}
+	}
+	return n
+}
+
 // outline opens a file with the same schema and at most one row group, whose chunks never end.
 func (m *metadata) outline() (*parquet.File, error) {
 	var file fields

@@ -14,6 +14,9 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
+// maxColumns is the library's limit.
+const maxColumns = parquet.MaxColumnIndex + 1
+
 // Table is an open file. The fields of a struct are columns of their own, such as "address.city".
 // Lists, maps and variants that hold either are JSON text.
 type Table struct {
@@ -38,15 +41,18 @@ func Open(source *input.Source) (_ *Table, err error) {
 	if t.bytes, err = source.Whole(); err != nil {
 		return nil, err
 	}
-	if t.metadata, err = readMetadata(t.bytes); err == nil {
-		t.file, err = t.metadata.outline()
+	if t.metadata, err = readMetadata(t.bytes); err != nil {
+		return nil, t.damaged(err)
 	}
-	if err != nil {
+	if n := t.metadata.leaves(); n == 0 || n > maxColumns {
+		return nil, fmt.Errorf("%s has %d columns; write it again with 1 to %d", t.name, n, maxColumns)
+	}
+	if t.file, err = t.metadata.outline(); err != nil {
 		return nil, t.damaged(err)
 	}
 	t.addColumns(t.file.Root())
-	if len(t.columns) == 0 || len(t.columns) > input.MaxColumns {
-		return nil, fmt.Errorf("%s has %d columns; write it again with 1 to %d", t.name, len(t.columns), input.MaxColumns)
+	if len(t.columns) == 0 {
+		return nil, t.damaged("its schema has no columns")
 	}
 	return t, nil
 }

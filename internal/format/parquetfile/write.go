@@ -3,6 +3,7 @@ package parquetfile
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -27,6 +28,9 @@ import (
 // been seen. The library's writer is not used, as it takes each value in a struct of its own, and several buffers for
 // each column.
 func Write(run *engine.Run, out io.Writer, s engine.Rows) error {
+	if len(s.Header) > maxColumns {
+		return fmt.Errorf("the result has %d columns, and the limit for Parquet is %d; keep fewer, or melt them into rows", len(s.Header), maxColumns)
+	}
 	w := newWriter(run, out, s.Header)
 	defer w.drafts.Close()
 	defer w.footer.groups.Close()

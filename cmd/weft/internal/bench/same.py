@@ -14,8 +14,8 @@ COMPUTED |= {job: ["Spend"] for job in ("report", "big_right_sum", "history_sum"
 
 def fingerprint(job, path):
     table = f"read_csv('{path}', all_varchar = true, header = true, parallel = false)"
-    if path.endswith(".parquet"):  # A decimal's cast to DOUBLE may be off in the last digit, and that of its text is not.
-        table = f"""(SELECT COLUMNS(*)::TEXT FROM (SELECT * REPLACE ("CTR"::TEXT::DOUBLE AS "CTR") FROM '{path}'))"""
+    if path.endswith(".parquet"):
+        table = f"(SELECT COLUMNS(*)::TEXT FROM '{path}')"
     names = [row[0] for row in duckdb.sql(f"DESCRIBE FROM {table}").fetchall()]
     if job == "filldates":
         names.sort()
