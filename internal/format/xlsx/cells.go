@@ -116,7 +116,7 @@ func (r *sheetReader) readCell(c *cell) (err error) {
 		case a.name == "r":
 			column = columnOf(a.value)
 		case a.name == "t":
-			if kind = textCell; len(a.value) == 1 && strings.Contains("nsbd", a.value) {
+			if kind = textCell; len(a.value) == 1 && strings.ContainsAny(a.value, "nsbd") {
 				kind = cellType(a.value[0])
 			}
 		case a.name == "s":

@@ -234,7 +234,7 @@ func (o *outline) write(ctx context.Context, w io.Writer, name string, fill func
 func newZipWriter(w io.Writer) *zip.Writer {
 	parts := zip.NewWriter(w)
 	parts.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
-		p := packers.Get().(packer)
+		p := packers.Get().(*packer)
 		p.Reset(w)
 		return p, nil
 	})
@@ -245,12 +245,12 @@ func newZipWriter(w io.Writer) *zip.Writer {
 var packers = sync.Pool{New: func() any {
 	const level = 2
 	w, _ := flate.NewWriter(nil, level) // fails only for a level that does not exist
-	return packer{w}
+	return &packer{w}
 }}
 
 type packer struct{ *flate.Writer }
 
-func (p packer) Close() error {
+func (p *packer) Close() error {
 	defer packers.Put(p)
 	return p.Writer.Close()
 }
