@@ -27,7 +27,7 @@ func trustKnownHost(settings *ssh.ClientConfig, hostPort string) error {
 	}
 	// A server has several keys, and might show one that known_hosts lacks unless the known kinds come first.
 	if known := hostkeys.HostKeyAlgorithms(check, hostPort); known != nil {
-		settings.HostKeyAlgorithms = append(known, ssh.SupportedAlgorithms().HostKeys...)
+		settings.HostKeyAlgorithms = slices.Concat(known, ssh.SupportedAlgorithms().HostKeys)
 	}
 	settings.HostKeyCallback = func(name string, at net.Addr, key ssh.PublicKey) error {
 		err := check(name, at, key)
