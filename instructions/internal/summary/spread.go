@@ -22,6 +22,8 @@ func Spread(long engine.Rows, header engine.Header, columns map[string]int) engi
 			if err := g.Each(s.add); err != nil {
 				return err
 			}
+			usual := cmp.Or(cmp.Or(s.notations...), scalar.PlainNotation)
+			s.sources = []*engine.Source{{Notations: slices.Repeat([]*scalar.Notation{usual}, len(columns))}}
 			return g.Summarize(s.complete)
 		},
 	})
@@ -37,6 +39,7 @@ type spread struct {
 	cells  mem.Strings // encoded
 
 	notations scalar.NotationSet // of the cells that are not empty
+	sources   []*engine.Source   // gives every column the first of those
 }
 
 type link struct {
@@ -90,17 +93,15 @@ func (s *spread) complete(b *engine.Batch, first int) error {
 		}
 		lines[row], data = mem.View(data[:len(data)-1]), data[len(data):]
 	}
-	usual := cmp.Or(cmp.Or(s.notations...), scalar.PlainNotation)
-	source := &engine.Source{Notations: slices.Repeat([]*scalar.Notation{usual}, width)}
-	for i, column := range engine.HeldBatch(b.Arena, lines, width, []*engine.Source{source}, nil).Columns {
-		if len(s.notations) > 1 {
-			own := engine.MakeDirty[engine.Cell](b.Arena, b.Len)
-			for row, text := range b.TextsOf(column) {
-				own[row] = engine.Cell{Text: text, Notation: cells[row*width+i].Notation}
-			}
-			column = b.CellColumn(own)
+	columns := engine.HeldBatch(b.Arena, lines, width, s.sources, nil).Columns
+	for i := 0; i < width && len(s.notations) > 1; i++ {
+		own := engine.MakeDirty[engine.Cell](b.Arena, b.Len)
+		for row, text := range b.TextsOf(columns[i]) {
+			own[row] = engine.Cell{Text: text, Notation: cells[row*width+i].Notation}
 		}
-		b.Add(column)
+		columns[i] = b.CellColumn(own)
 	}
+	b.Columns = append(engine.MakeDirty[engine.Column](b.Arena, len(b.Columns)+width)[:0], b.Columns...)
+	b.Add(columns...)
 	return nil
 }
