@@ -87,7 +87,8 @@ func hasOneOrder(operator gjson.Result) bool {
 // isKey reports whether an operator's rows are equal if they agree in these columns.
 func isKey(operator gjson.Result, columns []int) bool {
 	includesFirst := func(n int) bool {
-		for ; n > 0 && slices.Contains(columns, n-1); n-- {
+		for n > 0 && slices.Contains(columns, n-1) {
+			n--
 		}
 		return n == 0
 	}
