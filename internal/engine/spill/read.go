@@ -110,6 +110,7 @@ func (buf *Buffer) Stream() engine.Rows {
 func All(run *engine.Run, s engine.Rows) (*Buffer, error) {
 	buffer := NewBuffer(run, s.Header)
 	if err := s.Each(run, func(b *engine.Batch) error { return buffer.Add(b, nil) }); err != nil {
+		buffer.Free()
 		return nil, err
 	}
 	buffer.Seal()

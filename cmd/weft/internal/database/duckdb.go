@@ -5,7 +5,10 @@ package database
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,6 +45,8 @@ func openDuckDB(ctx context.Context, path string, readOnly bool) (Conn, error) {
 	var settings []duck.Setting
 	if readOnly {
 		settings = []duck.Setting{{"access_mode", "READ_ONLY"}, {"enable_external_access", "false"}}
+	} else if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		createDuckDB(durable.FollowLinks(path))
 	}
 	for deadline := time.Now().Add(LockTimeout); ; time.Sleep(20 * time.Millisecond) {
 		if c.db, err = duck.Open(path, duckError, settings...); err == nil {
@@ -51,6 +56,17 @@ func openDuckDB(ctx context.Context, path string, readOnly bool) (Conn, error) {
 			<-c.turn
 			return nil, err
 		}
+	}
+}
+
+// createDuckDB makes a file appear whole. DuckDB itself creates it empty and only then locks it, so another process that
+// comes between, or a kill, would leave a file that nobody can open. Any error here is met again when it is opened.
+func createDuckDB(path string) {
+	draft := filepath.Join(filepath.Dir(path), ".weft-"+rand.Text()+".tmp")
+	defer os.Remove(draft)
+	if db, err := duck.Open(draft, duckError); err == nil {
+		db.Close()
+		_ = os.Link(draft, path)
 	}
 }
 
