@@ -11,7 +11,7 @@ import (
 // These functions avoid the branch by reading a fixed number of bytes, also past the end of the text. That cannot
 // fault while the read stays within the text's memory page, which they check.
 //
-// Each saves over 5% of the benchmark's compute job. text_race.go has their safe twins.
+// Peek and copyShort each save over 5% of the benchmark's compute job. text_race.go has their safe twins.
 
 const minPage = 4096
 

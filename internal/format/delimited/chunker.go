@@ -88,7 +88,11 @@ func (k *chunker) claim(a *engine.Arena) func() (*chunk, error) {
 func (k *chunker) guessStart(c *chunk, before []byte) int {
 	c.data = before
 	c.scan()
-	start, _ := k.edge(c, c.wholeRecords(len(before)))
+	whole := c.wholeRecords(len(before))
+	if c.index.LastBreak(max(whole-len("\r\n"), 0)) < 0 {
+		return whole // the row before is too long to be seen, and most rows are data
+	}
+	start, _ := k.edge(c, whole)
 	return start
 }
 
