@@ -10,7 +10,8 @@ import (
 )
 
 // The kernel's work on pages is a third of the time of a large sort or join, so it is asked for in bulk and shared
-// between the cores. Large tables ask for huge pages, which also spares scattered reads most of their page walks.
+// between the cores. Tables that are read all over ask for huge pages, which spares most page walks. Held rows do not:
+// a virtual machine hands free huge pages back to its host, and getting them again made a sort a fifth slower.
 
 // Supply has the kernel provide the pages of memory that is about to be filled.
 func Supply(bytes []byte) {
@@ -19,19 +20,13 @@ func Supply(bytes []byte) {
 	}
 }
 
-// MakeSlab is make for memory that may be large, and will be filled from its start.
-func MakeSlab[T any](n int) []T {
+// MakeLarge is make for a table that will be filled all over.
+func MakeLarge[T any](n int) []T {
 	const hugePage = 2 << 20
 	values := make([]T, n)
 	if bytes := BytesOf(values); len(bytes) >= 2*hugePage {
 		preferHuge(wholePages(bytes))
 	}
-	return values
-}
-
-// MakeLarge is make for a table that will be filled all over.
-func MakeLarge[T any](n int) []T {
-	values := MakeSlab[T](n)
 	onEveryCore([][]byte{BytesOf(values)}, supply)
 	return values
 }

@@ -178,7 +178,7 @@ func (buf *Buffer) allocate(added page) (data []byte, err error) {
 	}
 	buf.reserved += need
 	if grow > 0 {
-		buf.slab = mem.MakeSlab[byte](grow)
+		buf.slab = make([]byte, grow)
 		buf.slabs = append(buf.slabs, buf.slab)
 	}
 	data, buf.slab = buf.slab[:size], buf.slab[size:]

@@ -36,8 +36,9 @@ type chunker struct {
 	// are to be left out.
 	trimEnd func(tail []layout.Row) ([]layout.Row, error)
 
-	overlap atomic.Int64
-	stopped atomic.Bool // no more pieces are wanted
+	overlap   atomic.Int64
+	holdsRows atomic.Bool // some chunk has left whole rows to the next
+	stopped   atomic.Bool // no more pieces are wanted
 
 	turn    engine.Turn // guards what follows
 	at      position    // of the next chunk
@@ -89,8 +90,8 @@ func (k *chunker) guessStart(c *chunk, before []byte) int {
 	c.data = before
 	c.scan()
 	whole := c.wholeRecords(len(before))
-	if c.index.LastBreak(max(whole-len("\r\n"), 0)) < 0 {
-		return whole // the row before is too long to be seen, and most rows are data
+	if !k.holdsRows.Load() || c.index.LastBreak(max(whole-len("\r\n"), 0)) < 0 {
+		return whole // most rows are data, and this one may be too long to be seen
 	}
 	start, _ := k.edge(c, whole)
 	return start
@@ -131,7 +132,9 @@ func (k *chunker) finish(c *chunk, last bool) int {
 	if size > 0 || len(k.carry) < len(c.data) { // or else it has all of a long record already
 		k.carry = slices.Clone(c.data[size:])
 	}
-	k.pending = whole - size
+	if k.pending = whole - size; k.pending > 0 {
+		k.holdsRows.Store(true)
+	}
 	k.scanAt = min(2*len(k.carry), k.pending+longest)
 	return k.cut(c, size)
 }
