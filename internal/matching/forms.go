@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -79,7 +80,14 @@ func (r *keyReader) read() error {
 	return nil
 }
 
-func isASCII(text string) bool { return hashTexts([]uint64{0}, []uint64{0}, []string{text}) }
+func isASCII(text string) bool {
+	for at := 0; at < len(text); at += 8 {
+		if mem.Head(text[at:])&mem.Highs != 0 {
+			return false
+		}
+	}
+	return true
+}
 
 // respell is the general case, of which the loop in read spares most cells. It returns the text to hash.
 func (r *keyReader) respell(row int, cell string) (hashed string, err error) {

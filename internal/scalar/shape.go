@@ -58,8 +58,8 @@ func MayNameMonth(text string) bool {
 	if len(text) < len("Jan 5 2026") {
 		return len(text) >= len("Jan 5") && hasSpace(mem.Head(text)) && IsDigit(text[len(text)-1])
 	}
-	return hasSpace(mem.Word(text, 2)) || len(text) >= len("Wednesday, 5 May 2026") && hasSpace(mem.Word(text, 10)) ||
-		text[0] >= utf8.RuneSelf
+	return (hasSpace(mem.Word(text, 2)) || len(text) >= len("Wednesday, 5 May 2026") && hasSpace(mem.Word(text, 10)) ||
+		text[0] >= utf8.RuneSelf) && hasShortNumber(text)
 }
 
 // TrimSpace is strings.TrimSpace, which also takes no-break spaces, with a short cut for text that has none.

@@ -160,7 +160,7 @@ def compare(args, weft, data, name, job, scratch):
     if args.alone:
         out["weft"].unlink(missing_ok=True)
         seconds, memory = map(statistics.median, zip(*runs["weft"]))
-        print(f"{name:10}weft {seconds:.3f} s {memory:.0f} MiB", flush=True)
+        print(f"{name:14}weft {seconds:.3f} s {memory:.0f} MiB", flush=True)
         return None, ""
 
     right = subprocess.run([sys.executable, HERE / "same.py", job.script, out["weft"], out["duckdb"]], check=False).returncode == 0
