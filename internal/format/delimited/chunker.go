@@ -135,7 +135,8 @@ func (k *chunker) finish(c *chunk, last bool) int {
 	if k.pending = whole - size; k.pending > 0 {
 		k.holdsRows.Store(true)
 	}
-	k.scanAt = min(2*len(k.carry), k.pending+longest)
+	// Only a record longer than any overlap waits, so where chunks end does not depend on the guesses.
+	k.scanAt = min(2*len(k.carry)-firstOverlap, k.pending+longest)
 	return k.cut(c, size)
 }
 

@@ -1,28 +1,23 @@
 package layout
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 )
 
 // totalWords are what reports and spreadsheets call a total, in the languages that Google Ads exports in.
-var totalWords = slices.Sorted(strings.SplitSeq("total|totals|grand total|overall total|subtotal|sum|totaux|total général|totales|"+
+var totalWords = strings.Split("total|totals|grand total|overall total|subtotal|sum|totaux|total général|totales|"+
 	"total general|totais|total geral|totale|totali|totale complessivo|totale generale|gesamt|insgesamt|summe|"+
 	"gesamtsumme|gesamtergebnis|zwischensumme|totaal|totalen|eindtotaal|totalt|summa|i alt|yhteensä|kokku|kopā|iš viso|"+
 	"łącznie|suma|razem|ogółem|celkem|celkom|celkovo|spolu|összesen|skupaj|ukupno|укупно|общо|итого|всего|усього|"+
 	"всього|разом|σύνολο|toplam|jumlah|kabuuan|tổng|tổng cộng|tổng số|รวม|ทั้งหมด|कुल|الإجمالي|إجمالي|المجموع|"+
-	`סה"כ|סה״כ|סך הכול|合計|総計|合计|总计|總計|합계|총계|전체`, "|"))
+	`סה"כ|סה״כ|סך הכול|合計|総計|合计|总计|總計|합계|총계|전체`, "|")
 
-func isTotalWord(text string) bool {
-	_, found := slices.BinarySearch(totalWords, strings.TrimSpace(text))
-	return found
-}
+func isTotalWord(text string) bool { return slices.Contains(totalWords, strings.TrimSpace(text)) }
 
-func isAverage(cell string) bool {
-	words := []string{"average", "avg", "avg.", "mean", "durchschnitt", "mittelwert", "moyenne", "promedio"}
-	return slices.Contains(words, strings.TrimSuffix(strings.ToLower(cell), ":"))
-}
+var isAverage = regexp.MustCompile(`(?i)^(average|avg\.?|mean|durchschnitt|mittelwert|moyenne|promedio):?$`).MatchString
 
 // label is how plainly a cell says that its row is a total, as the odds against a row of data saying so.
 type label int
