@@ -77,6 +77,7 @@ type laidOut interface {
 	Skipped() []Skipped
 	TotalRows() [][]string
 	UsesSemicolons() bool
+	HadNoDecimalComma() bool
 }
 
 func openCSV(o opening) (reader, error) {

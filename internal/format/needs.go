@@ -46,7 +46,7 @@ type needsFinder struct {
 	batch   *engine.Batch
 	csv     []byte
 	columns []Needs
-	cells   scan.CellCounter
+	cells   scan.Counter
 }
 
 func (d *needsFinder) needsAt(offset int) *Needs {
@@ -54,7 +54,7 @@ func (d *needsFinder) needsAt(offset int) *Needs {
 		index := &engine.MakeDirty[scan.Index](a, 1)[0]
 		index.Spaced = false
 		index.Scan(d.csv, ',')
-		d.cells, d.columns = index.CellCounter(), engine.Make[Needs](a, len(d.batch.Columns))
+		d.cells, d.columns = index.Cells(), engine.Make[Needs](a, len(d.batch.Columns))
 	}
 	return &d.columns[uint32(d.cells.Before(offset))%uint32(len(d.columns))]
 }

@@ -40,8 +40,9 @@ type findings struct {
 // notations returns each column's notation.
 func (f *File) notations(c choices) []*scalar.Notation {
 	s := &survey{choices: c, width: len(f.header), totalRows: func() [][]string { return nil }}
+	var hadNoComma func() bool
 	if text, ok := f.reader.(laidOut); ok {
-		s.semicolons, s.totalRows = text.UsesSemicolons(), text.TotalRows
+		s.semicolons, s.totalRows, hadNoComma = text.UsesSemicolons(), text.TotalRows, text.HadNoDecimalComma
 	}
 	typed, _ := f.reader.(interface{ HoldsNumbers(column int) bool })
 	s.plain = func(column int) bool {
@@ -55,6 +56,7 @@ func (f *File) notations(c choices) []*scalar.Notation {
 			func() (scalar.DateOrder, error) { return s.dateOrder(i) })
 		notations[i].Respelled = scalar.Once(func() (bool, error) { return s.isRespelled(i) })
 		notations[i].Opening = func() (scalar.DecimalMark, error) { return s.openingMark(i) }
+		notations[i].HadNoComma = hadNoComma
 	}
 	return notations
 }

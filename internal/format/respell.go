@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -119,13 +118,10 @@ func (r *Respeller) inspect(b *engine.Batch, stacking bool) (csv []byte, hasDate
 		}
 	}
 	searched, columns := r.searched(b)
-	if len(columns) == 0 {
+	if len(columns) == 0 || !stacking && r.isSettled(b) {
 		return nil, false, nil
 	}
 	csv = searched.CSV()
-	if !stacking && r.isSettled(b) && !mayHaveDecimalComma(csv) {
-		return csv, false, nil
-	}
 	ignore := Needs{Dotted: !stacking, Decimal: r.hadNeeds.Load() && r.opensWithPoints(b)}
 	for i, needs := range findNeeds(searched, csv, ignore) {
 		c := columns[i]
@@ -164,37 +160,20 @@ func (r *Respeller) searched(b *engine.Batch) (_ *engine.Batch, columns []int) {
 	return &some, columns
 }
 
-// isSettled reports whether only a decimal comma could change a batch: each column still has one notation, so its dates
-// have one order, and its file opens with a decimal point. Finding that out pays only in a long result.
+// isSettled reports whether a batch need not be scanned: each column still has one notation, so its dates have one order,
+// and its file opens with a decimal point and has had no decimal comma since. Finding that out pays only in a long result.
 func (r *Respeller) isSettled(b *engine.Batch) bool {
 	const shortResult = 16
 	if r.batches.Add(1) <= shortResult || !r.opensWithPoints(b) {
 		return false
 	}
 	for c, column := range b.Columns {
-		notation, _ := column.SoleNotation()
-		if r.in.Header[c].HasNotation() && !r.sole[c].CompareAndSwap(nil, notation) && r.sole[c].Load() != notation {
+		switch notation, _ := column.SoleNotation(); {
+		case !r.in.Header[c].HasNotation():
+		case !r.sole[c].CompareAndSwap(nil, notation) && r.sole[c].Load() != notation,
+			notation != scalar.PlainNotation && (notation.HadNoComma == nil || !notation.HadNoComma()):
 			return false
 		}
-	}
-	return true
-}
-
-// mayHaveDecimalComma looks for a comma before a digit by jumping from quote to quote, since a cell with a comma has them.
-// It gives up where they are as dense as in JSON, which a scan of all punctuation passes over faster.
-func mayHaveDecimalComma(csv []byte) bool {
-	for range len(csv)/64 + 1 {
-		start := bytes.IndexByte(csv, '"')
-		if start < 0 {
-			return false
-		}
-		at := start + 1
-		for ; csv[at] != '"'; at++ {
-			if csv[at] == ',' && scalar.IsDigit(csv[at+1]) {
-				return true
-			}
-		}
-		csv = csv[at+1:]
 	}
 	return true
 }

@@ -40,6 +40,8 @@ type Notation struct {
 	Respelled func() (bool, error)
 	// Opening, if set, returns the one mark that the first rows of a long file show for the column, if there is one.
 	Opening func() (DecimalMark, error)
+	// HadNoComma, if set, promises that no cell that has been read from the file so far has a comma before a digit.
+	HadNoComma func() bool
 }
 
 // NewNotation returns a notation that asks each function at most once.

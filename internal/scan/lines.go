@@ -65,42 +65,33 @@ func (m Marks) Next(from uint32) uint32 {
 	return from + uint32(bits.TrailingZeros64(word))
 }
 
-// LineCounter counts the lines before rising offsets.
-type LineCounter struct {
-	words []masks
-	next  uint32 // the first word that lines does not cover
-	lines int
+// Counter counts the marks before offsets that mostly rise.
+type Counter struct {
+	marks Marks
+	next  int // the first word that count does not cover
+	count int
 }
 
-// LineCounter returns a counter that is at the start of the text.
-func (x *Index) LineCounter() LineCounter { return LineCounter{words: x.words} }
+// Cells returns a counter of the ends of cells.
+func (x *Index) Cells() Counter { return Counter{marks: x.ends} }
 
-// Before returns the number of line ends before an offset of the text.
-func (c *LineCounter) Before(offset uint32) int {
-	for ; c.next < offset/wordSize; c.next++ {
-		c.lines += bits.OnesCount64(c.words[c.next].lineEnds)
+// Lines returns a counter of line ends, which replaces any earlier one.
+func (x *Index) Lines() Counter {
+	x.lineEnds = x.lineEnds[:0]
+	for i := range x.words {
+		x.lineEnds = append(x.lineEnds, x.words[i].lineEnds)
 	}
-	return c.lines + bits.OnesCount64(c.words[c.next].lineEnds&(1<<(offset%wordSize)-1))
+	return Counter{marks: x.lineEnds}
 }
 
-// CellCounter counts the cells before offsets that mostly rise.
-type CellCounter struct {
-	ends  []uint64
-	next  int // the first word that cells does not cover
-	cells int
-}
-
-// CellCounter returns a counter that is at the start of the text.
-func (x *Index) CellCounter() CellCounter { return CellCounter{ends: x.ends} }
-
-// Before returns the number of cells that end before an offset of the text.
-func (c *CellCounter) Before(offset int) int {
+// Before returns the number of marks before an offset of the text.
+func (c *Counter) Before(offset int) int {
 	word := offset / wordSize
 	for ; c.next < word; c.next++ {
-		c.cells += bits.OnesCount64(c.ends[c.next])
+		c.count += bits.OnesCount64(c.marks[c.next])
 	}
 	for ; c.next > word; c.next-- {
-		c.cells -= bits.OnesCount64(c.ends[c.next-1])
+		c.count -= bits.OnesCount64(c.marks[c.next-1])
 	}
-	return c.cells + bits.OnesCount64(c.ends[word]&(1<<(uint(offset)%wordSize)-1))
+	return c.count + bits.OnesCount64(c.marks[word]&(1<<(uint(offset)%wordSize)-1))
 }

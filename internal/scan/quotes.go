@@ -24,7 +24,7 @@ func (x *Index) blankQuoted(data []byte, separator byte) {
 			continue
 		}
 		w, delimiters := &words[i], ends[i]
-		inside := w.parity ^ wasInside
+		inside := w.quoted ^ wasInside
 		if w.strays(inside, delimiters, wasEnd|wasClose) != 0 {
 			inside, odd = x.dropStrays(data, separator, i, inside, wasEnd|wasClose), 1
 		}
@@ -37,7 +37,7 @@ func (x *Index) blankQuoted(data []byte, separator byte) {
 		odd |= (bare<<1|wasBare)&delimiters | (closes<<1|wasClose)&^(delimiters|w.quote)
 		hidden |= w.breaks & inside
 
-		ends[i] = outer
+		ends[i], w.quoted = outer, delimiters&inside
 		wasInside, wasEnd, wasClose, wasBare = uint64(int64(inside)>>63), outer>>63, closes>>63, bare>>63
 	}
 	ends[len(ends)-1] &^= past
@@ -64,4 +64,16 @@ func (x *Index) dropStrays(data []byte, separator byte, word int, inside, wasEdg
 			w.quote, inside = w.quote&^first, inside^-first
 		}
 	}
+}
+
+// HasQuotedBeforeDigit reports whether a digit follows some delimiter inside quotes, as in "1,5".
+func (x *Index) HasQuotedBeforeDigit(data []byte) bool {
+	for i := 0; x.Quoted && i < len(x.words); i++ {
+		for quoted := x.words[i].quoted; quoted != 0; quoted &= quoted - 1 {
+			if IsDigit(data, i*wordSize+bits.TrailingZeros64(quoted)+1) {
+				return true
+			}
+		}
+	}
+	return false
 }

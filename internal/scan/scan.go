@@ -15,8 +15,9 @@ const wordSize = 64
 // masks has one bit per byte of a word.
 type masks struct {
 	quote uint64
-	// parity marks the bytes that have an odd number of the word's quotes at or before them.
-	parity uint64
+	// quoted marks the bytes that have an odd number of the word's quotes at or before them. A scan then narrows it to
+	// the delimiters that are inside quotes.
+	quoted uint64
 	// breaks marks each CR and LF, and lineEnds those that are not the second half of a CRLF.
 	breaks, lineEnds uint64
 }
@@ -40,8 +41,9 @@ type Index struct {
 	// Open says that the text ends inside quotes.
 	Open bool
 
-	words []masks
-	ends  []uint64 // separators, CRs and LFs outside quotes
+	words    []masks
+	ends     Marks // separators, CRs and LFs outside quotes
+	lineEnds Marks // the memory of [Index.Lines]
 	totals
 	hidesBreaks bool // some CR or LF is inside quotes
 }

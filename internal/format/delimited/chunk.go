@@ -35,6 +35,14 @@ func (c *chunk) starts(a *engine.Arena) []uint32 {
 	return c.index.Starts(engine.MakeDirty[uint32](a, c.index.Room()))
 }
 
+// mayHaveDecimalComma reports whether some cell may have a comma before a digit.
+func (c *chunk) mayHaveDecimalComma() bool {
+	if c.separator == ',' {
+		return c.index.HasQuotedBeforeDigit(c.data)
+	}
+	return bytes.IndexByte(c.data, ',') >= 0
+}
+
 // batch returns the chunk's rows, and notes the blank lines that it leaves out. Text that is already in the
 // engine's form is not copied.
 func (c *chunk) batch(a *engine.Arena, blanks *layout.Tally) (*engine.Batch, error) {
@@ -131,9 +139,9 @@ func (c *chunk) useCommas(cells engine.Chunk) bool {
 
 func (c *chunk) rowLines(a *engine.Arena, cells engine.Chunk) []int64 {
 	lines := engine.MakeDirty[int64](a, cells.Rows)
-	counter := c.index.LineCounter()
+	counter := c.index.Lines()
 	for row := range lines {
-		lines[row] = c.firstLine + int64(counter.Before(cells.Starts[row*cells.Stride]))
+		lines[row] = c.firstLine + int64(counter.Before(int(cells.Starts[row*cells.Stride])))
 	}
 	return lines
 }

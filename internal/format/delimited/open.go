@@ -12,6 +12,7 @@ import (
 	"math"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/input"
@@ -49,6 +50,8 @@ type Table struct {
 	end     int64
 	trimmer *layout.Trimmer
 	width   int // without unnamed, empty last columns
+
+	hadComma atomic.Bool // see [Table.HadNoDecimalComma]
 
 	mu   sync.Mutex
 	left leftOut
@@ -185,3 +188,6 @@ func (t *Table) HeaderLine() int64 { return t.found.Header.Line }
 
 // UsesSemicolons reports a file of the kind that is saved where the decimal mark is often a comma.
 func (t *Table) UsesSemicolons() bool { return t.separator == ';' }
+
+// HadNoDecimalComma promises that no cell that has been read so far has a comma before a digit.
+func (t *Table) HadNoDecimalComma() bool { return !t.hadComma.Load() }

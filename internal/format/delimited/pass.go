@@ -81,6 +81,9 @@ func (t *Table) pass(run *engine.Run, source *engine.Source, start position, vis
 			if err != nil || len(c.data) == 0 {
 				return nil, err
 			}
+			if !t.hadComma.Load() && c.mayHaveDecimalComma() {
+				t.hadComma.Store(true)
+			}
 			var own layout.Tally
 			b, err := c.batch(a, &own)
 			if own.Count > 0 {

@@ -13,11 +13,11 @@ import (
 // rewrite returns a chunk in the engine's form: commas, minimal quotes and no blank rows.
 func (c *chunk) rewrite(a *engine.Arena, starts []uint32, blanks *layout.Tally) (*engine.Batch, error) {
 	w := c.rewriter(a, len(starts))
-	lines, counter := engine.MakeDirty[int64](a, len(starts)/c.width)[:0], c.index.LineCounter()
+	lines, counter := engine.MakeDirty[int64](a, len(starts)/c.width)[:0], c.index.Lines()
 	for record := int64(0); len(starts) > 1; record++ {
 		line := c.firstLine + record
 		if !c.linesAreRecords {
-			line = c.firstLine + int64(counter.Before(starts[0]))
+			line = c.firstLine + int64(counter.Before(int(starts[0])))
 		}
 		cells, next := c.nextRecord(starts)
 		if cells == c.width+1 && c.isKeptTotal(c.split(mem.View(c.data[starts[0]:starts[cells]]), nil).cells) {

@@ -74,18 +74,22 @@ func (c *column) isTyped() bool {
 func (c *column) addAll(cells []string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	var plain sum // of the numbers that read alike under both marks
 	for _, cell := range cells {
+		if c.kinds[number] > 0 && c.kinds[word] == 0 {
+			if n, ok := scalar.ParsePlainNumber(cell, scalar.UnknownMark); ok {
+				plain.add(n, 1)
+				continue
+			}
+		}
 		// A name that is known, or one too many, changes nothing. An ID may still turn out to be an amount.
 		if c.kinds[word] > 0 && len(c.names) > maxNames && !scalar.IsMissing(cell) || c.kinds[id] == 0 && c.names[cell] > 0 {
 			continue
 		}
-		if n, ok := scalar.ParsePlainNumber(cell, scalar.UnknownMark); ok && c.kinds[number] > 0 && c.kinds[word] == 0 {
-			c.sums[0].add(n, 1)
-			c.sums[1].add(n, 1)
-		} else {
-			c.add(cell, 1)
-		}
+		c.add(cell, 1)
 	}
+	c.sums[0].merge(plain)
+	c.sums[1].merge(plain)
 	return c.kinds[blank] > 0
 }
 
@@ -125,19 +129,23 @@ type sum struct {
 }
 
 func (s *sum) add(n scalar.Number, times int) {
-	if n.Sign() != 0 {
-		s.terms += times
-	}
-	if n.Scale() > 0 {
-		s.decimals += times
-	}
-	for rest, _ := n.Units(); rest != 0 && s.step != 1; {
-		s.step, rest = max(rest, -rest), s.step%rest
-	}
+	units, _ := n.Units()
 	if times != 1 {
 		n, _ = n.Mul(scalar.NewNumber(int64(times), 0))
 	}
-	s.value, _ = n.Add(cmp.Or(s.value, scalar.NewNumber(0, 0)))
+	s.merge(sum{n, times * n.Sign() * n.Sign(), times * min(n.Scale(), 1), units})
+}
+
+func (s *sum) merge(other sum) {
+	s.terms, s.decimals = s.terms+other.terms, s.decimals+other.decimals
+	for rest := other.step; rest != 0 && s.step != 1; {
+		s.step, rest = max(rest, -rest), s.step%rest
+	}
+	if both, _ := s.value.Add(other.value); !both.IsEmpty() {
+		s.value = both
+	} else {
+		s.value = cmp.Or(s.value, other.value)
+	}
 }
 
 // odds returns the odds against a number being the sum by chance: 1 if it is larger, and 0 if it falls short. Each
