@@ -3,7 +3,6 @@ package instructions
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
@@ -65,12 +64,13 @@ func (o *deltaOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 
 // step returns what is done with the marked rows, and the columns that it reads.
 func (o *deltaOptions) step(c *spec.Context, h engine.Header) (step groupby.Step, compared []int) {
-	d := &delta{header: h, zone: c.Scope.Zone}
+	d := &delta{header: h}
 	if !o.Field.IsSet() {
 		keys := columnsOrAll(c, h, o.Keys)
 		return groupby.Step{Keys: keys, Header: h, GroupBytes: 1, Run: d.keepNewKeys}, keys
 	}
 	d.field = c.Column(h, o.Field)
+	d.order = orderby.Order{Header: h, Columns: []int{d.field}, Zone: c.Scope.Zone}
 	keys := c.DistinctColumns(h, o.Keys)
 	step = groupby.Step{Keys: keys, Header: h, GroupBytes: 24, Run: d.keepHigherValues, Check: d.check}
 	return step, slices.Concat([]int{d.field}, keys)
@@ -94,7 +94,7 @@ func (o *deltaOptions) checkColumns(c *spec.Context, compared, earlier engine.He
 type delta struct {
 	header engine.Header
 	field  int
-	zone   *time.Location
+	order  orderby.Order // of the field
 }
 
 // takeMarks removes the last column and returns it.
@@ -120,19 +120,15 @@ func (d *delta) keepNewKeys(g *groupby.Groups) error {
 	})
 }
 
-func (d *delta) ranks(b *engine.Batch) ([]string, error) {
-	return orderby.Keys(b, d.zone, orderby.Ordering{Column: b.Columns[d.field], Field: d.header[d.field]})
-}
-
 func (d *delta) check(b *engine.Batch) error {
-	_, err := d.ranks(b)
+	_, err := d.order.Keys(b)
 	return err
 }
 
 func (d *delta) keepHigherValues(g *groupby.Groups) error {
 	var highest groupby.PerGroup[[]byte]
 	return g.Map(func(rows *groupby.Rows) error {
-		ranks, err := d.ranks(rows.Batch)
+		ranks, err := d.order.Keys(rows.Batch)
 		if err != nil {
 			return err
 		}

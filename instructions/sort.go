@@ -29,26 +29,19 @@ type sortOptions struct {
 }
 
 func (o *sortOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
-	keys := c.DistinctColumns(in.Header, o.Keys)
-	reverse := reverseFlags(c, &o.Reverse, "keys", len(keys))
-	keysOf := func(b *engine.Batch) ([]string, error) {
-		by := engine.Make[orderby.Ordering](b.Arena, len(keys))
-		for i, key := range keys {
-			by[i] = orderby.Ordering{Column: b.Columns[key], Field: in.Header[key], Reverse: reverse[i]}
-		}
-		return orderby.Keys(b, c.Scope.Zone, by...)
-	}
-	return in.Apply(in.Header, func(rows engine.Rows) engine.Rows { return orderby.Sort(rows, keysOf) }).Reading(keys...)
+	order := bindOrder(c, in.Header, o.Keys, "keys", &o.Reverse)
+	return in.Apply(in.Header, func(rows engine.Rows) engine.Rows { return orderby.Sort(rows, order.Keys) }).Reading(order.Columns...)
 }
 
-// reverseFlags returns a flag for each of the n columns that another option lists.
-func reverseFlags(c *spec.Context, given *[]bool, option string, n int) []bool {
-	flags := make([]bool, n)
-	if len(*given) > 1 && len(*given) != n && !c.Failed() {
-		c.Errorf(c.At(given), "reverse has %d flags, and %s has %d; give one flag, or one per key", len(*given), option, n)
+// bindOrder returns the order of the columns that an option lists.
+func bindOrder(c *spec.Context, h engine.Header, columns []spec.Column, option string, reverse *[]bool) orderby.Order {
+	order := orderby.Order{Header: h, Columns: c.DistinctColumns(h, columns), Zone: c.Scope.Zone}
+	flags, n := len(*reverse), len(order.Columns)
+	if flags > 1 && flags != n && !c.Failed() {
+		c.Errorf(c.At(reverse), "reverse has %d flags, and %s has %d; give one flag, or one per key", flags, option, n)
 	}
-	for i := 0; i < n && len(*given) > 0; i++ {
-		flags[i] = (*given)[i%len(*given)]
+	for i := range n {
+		order.Reverse = append(order.Reverse, flags > 0 && (*reverse)[i%flags])
 	}
-	return flags
+	return order
 }

@@ -41,10 +41,9 @@ type windowOptions struct {
 
 func (o *windowOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	w := &summary.Window{
-		Keys: c.DistinctColumns(in.Header, o.By), Order: c.DistinctColumns(in.Header, o.Order), Last: o.last(c),
-		Formulas: expression.NewWindow(in.Header, c.Scope), Header: in.Header, Zone: c.Scope.Zone,
+		Keys: c.DistinctColumns(in.Header, o.By), Order: bindOrder(c, in.Header, o.Order, "order", &o.Reverse),
+		Last: o.last(c), Formulas: expression.NewWindow(in.Header, c.Scope), Header: in.Header,
 	}
-	w.Reverse = reverseFlags(c, &o.Reverse, "order", len(w.Order))
 	sources := make([][]int, len(o.Fields))
 	for i, field := range o.Fields {
 		added, from, err := w.Formulas.Add(field.Name, field.Value.Expression)
@@ -52,7 +51,7 @@ func (o *windowOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 		w.Header, sources[i] = c.NewColumn(w.Header, field.At, added), from
 	}
 	o.checkUse(c, w)
-	out := in.Apply(w.Header, w.Apply).ByGroup(w.Keys...).Reading(w.Order...).Holding(plan.AllRows)
+	out := in.Apply(w.Header, w.Apply).ByGroup(w.Keys...).Reading(w.Order.Columns...).Holding(plan.AllRows)
 	for _, call := range w.Formulas.Calls {
 		out.Reading(call.Columns()...)
 	}
@@ -79,7 +78,7 @@ func (o *windowOptions) checkUse(c *spec.Context, w *summary.Window) {
 	uses := func(such func(expression.Aggregate) bool) bool { return slices.ContainsFunc(w.Formulas.Calls, such) }
 	ranks := uses(func(a expression.Aggregate) bool { return a.Function == "rank" || a.Function == "dense_rank" })
 	aggregates := uses(func(a expression.Aggregate) bool { return !a.IsWindowFunction() })
-	switch unordered := len(w.Order) == 0; {
+	switch unordered := len(w.Order.Columns) == 0; {
 	case c.Failed():
 	case unordered && w.Dated():
 		c.Errorf(c.At(nil), `days are counted in the first column of order; add order = "Date"`)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 )
 
@@ -149,47 +150,25 @@ func (n Number) AppendFixed(dst []byte, places int) []byte {
 }
 
 func (n Number) appendAllPlaces(dst []byte) []byte {
-	switch {
-	case !n.filled:
+	if !n.filled {
 		return dst
-	case n.large != nil || n.scale > maxSmallDigits:
-		return n.appendLong(dst)
-	case n.scale == 0:
-		return strconv.AppendInt(dst, n.units, 10)
 	}
-	var text [maxSmallDigits + 4]byte // with a sign, a leading digit and the point
-	at, rest := len(text), magnitude(n.units)
-	for range n.scale {
-		at--
-		text[at], rest = '0'+byte(rest%10), rest/10
-	}
-	at--
-	text[at] = '.'
-	for more := true; more; more = rest > 0 {
-		at--
-		text[at], rest = '0'+byte(rest%10), rest/10
-	}
-	if n.units < 0 {
-		at--
-		text[at] = '-'
-	}
-	return append(dst, text[at:]...)
-}
-
-func (n Number) appendLong(dst []byte) []byte {
 	if n.units < 0 {
 		dst = append(dst, '-')
 	}
-	digits := n.Abs().BigUnits().Text(10)
-	whole := max(len(digits)-n.Scale(), 0)
-	if dst = append(dst, cmp.Or(digits[:whole], "0")...); n.scale == 0 {
+	start := len(dst)
+	if n.large == nil {
+		dst = strconv.AppendUint(dst, magnitude(n.units), 10)
+	} else {
+		dst = n.Abs().large.Append(dst, 10)
+	}
+	for len(dst)-start <= n.Scale() {
+		dst = slices.Insert(dst, start, '0')
+	}
+	if n.scale == 0 {
 		return dst
 	}
-	dst = append(dst, '.')
-	for range n.Scale() - len(digits) {
-		dst = append(dst, '0')
-	}
-	return append(dst, digits[whole:]...)
+	return slices.Insert(dst, len(dst)-n.Scale(), '.')
 }
 
 func magnitude(units int64) uint64 { return uint64(max(units, -units)) }

@@ -3,6 +3,7 @@ package scan
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -78,6 +79,18 @@ func TestMinimalQuoting(t *testing.T) {
 			x.Scan(append(slices.Repeat([]byte{','}, padding), line+"\n"...), ',')
 			if x.Minimal != want {
 				t.Fatalf("%q at offset %d: Minimal is %v", line, padding, x.Minimal)
+			}
+		}
+	}
+}
+
+func TestADigitAfterAQuotedCommaIsFoundAtAnyOffset(t *testing.T) {
+	var x Index
+	for cell, want := range map[string]bool{`"1,5"`: true, `"a "",5"`: true, `"1, 5",5`: false, `1,5`: false, `5",5`: false} {
+		for before := range 3 * wordSize {
+			data := []byte(strings.Repeat("x", before) + "," + cell + "\n")
+			if x.Scan(data, ','); x.HasQuotedBeforeDigit(data) != want {
+				t.Fatalf("%s after %d bytes: want %v", cell, before, want)
 			}
 		}
 	}

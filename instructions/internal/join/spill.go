@@ -33,7 +33,7 @@ func (x *execution) joinInParts(left engine.Rows, right *spill.Buffer, visit eng
 			if err != nil {
 				return err
 			}
-			return x.probeAll(withPositions(part[1]), right, visit)
+			return x.probeAll(part[1].Positioned(positionWord), right, visit)
 		})
 	}}
 	if x.stream == nil {
@@ -57,16 +57,6 @@ func (x *execution) holdLeft(left engine.Rows) (*spill.Buffer, error) {
 	})
 	buffer.Seal()
 	return buffer, err
-}
-
-// withPositions returns the rows of a buffer from holdLeft.
-func withPositions(left *spill.Buffer) engine.Rows {
-	return engine.Rows{Header: left.Header, Each: func(_ *engine.Run, visit engine.Visit) error {
-		return left.Each(func(b *engine.Batch, records []*spill.Record) error {
-			b.Positions = spill.Words[uint64](b.Arena, records, positionWord)
-			return visit(b)
-		})
-	}}
 }
 
 // eachPart splits buffers alike until the first fits in memory, and calls do with each set of parts. The rows of one

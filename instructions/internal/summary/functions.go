@@ -109,7 +109,7 @@ type values struct {
 	numbers []scalar.Number
 	column  engine.Column
 	texts   []string
-	ranks   []string // see [orderby.Keys]
+	ranks   []string // see [orderby.Order.Keys]
 	order   []string // the key of each row in a window's order, if it has one
 }
 
@@ -162,7 +162,9 @@ func (a *argument) readCells(b *engine.Batch, column engine.Column) (v values, e
 		if columns := a.program.Columns(); len(columns) == 1 {
 			field.Name = a.header[columns[0]].Name
 		}
-		v.ranks, err = orderby.Keys(b, a.zone, orderby.Ordering{Column: v.column, Field: field})
+		alone := *b
+		alone.Columns = []engine.Column{column}
+		v.ranks, err = orderby.Order{Header: engine.Header{field}, Columns: []int{0}, Zone: a.zone}.Keys(&alone)
 	}
 	return v, err
 }

@@ -19,7 +19,7 @@ func (s *sequence) newScan(r *reader, i int) scan {
 	call := s.calls[i]
 	reach := func(d expression.Distance, from, to int) reach {
 		// Days are earlier or later whichever way the rows are sorted.
-		if d.Days && s.Reverse[0] {
+		if d.Days && s.Order.Reverse[0] {
 			from, to = -to, -from
 		}
 		return reach{days: d.Days, from: from, to: to, starts: cursor{reader: r}, ends: cursor{reader: r}}

@@ -3,7 +3,6 @@ package summary
 import (
 	"encoding/binary"
 	"math"
-	"time"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/groupby"
@@ -17,15 +16,13 @@ import (
 // uses, and the other calls to a [sequence]. The second time, the rows get the results of both.
 type Window struct {
 	Keys []int
-	// Order lists the columns that order a group, and Reverse has a flag for each.
-	Order   []int
-	Reverse []bool
+	// Order is that within a group. It may have no columns.
+	Order orderby.Order
 	// Last is what the aggregates cover. The zero value is the whole group.
 	Last     expression.Distance
 	Formulas *expression.Window
 	// Header describes the input's columns, followed by the new ones.
 	Header engine.Header
-	Zone   *time.Location
 }
 
 // Dated reports whether days are counted, in the first column of the order.
@@ -46,7 +43,7 @@ func (w *Window) Apply(in engine.Rows) engine.Rows {
 	step := groupby.Step{Keys: w.Keys, Header: w.Header, GroupBytes: countBytes, Rereads: true}
 	arguments := make([]argument, len(w.Formulas.Calls))
 	for i, call := range w.Formulas.Calls {
-		arguments[i] = argument{call.Argument, functions[call.Function].reads, in.Header, w.Zone}
+		arguments[i] = argument{call.Argument, functions[call.Function].reads, in.Header, w.Order.Zone}
 		if w.coversGroup(call) {
 			step.GroupBytes += functions[call.Function].groupBytes
 		}
@@ -107,14 +104,10 @@ func (w *Window) run(g *groupby.Groups, arguments []argument) error {
 
 // read returns the arguments, and the key of each row in the order, if there is one.
 func (w *Window) read(b *engine.Batch, arguments []argument) (all []values, order []string, err error) {
-	if all, err = readAll(b, arguments); err != nil || len(w.Order) == 0 {
+	if all, err = readAll(b, arguments); err != nil || len(w.Order.Columns) == 0 {
 		return all, nil, err
 	}
-	by := engine.MakeDirty[orderby.Ordering](b.Arena, len(w.Order))
-	for i, column := range w.Order {
-		by[i] = orderby.Ordering{Column: b.Columns[column], Field: w.Header[column], Reverse: w.Reverse[i]}
-	}
-	if order, err = orderby.Keys(b, w.Zone, by...); err == nil && w.Dated() {
+	if order, err = w.Order.Keys(b); err == nil && w.Dated() {
 		err = w.putDaysFirst(b, order)
 	}
 	for i := range all {
@@ -131,13 +124,13 @@ const (
 
 // putDaysFirst starts each key with the row's day, so that a day's rows are together however they spell it.
 func (w *Window) putDaysFirst(b *engine.Batch, keys []string) error {
-	dates, err := b.Dates(w.Order[0], w.Header[w.Order[0]].Name)
+	dates, err := b.Dates(w.Order.Columns[0], w.Header[w.Order.Columns[0]].Name)
 	builder := b.Arena.Builder()
 	for row, date := range dates {
 		day := uint32(date.Days() + math.MaxInt32)
 		if date.IsEmpty() {
 			day = noDay
-		} else if w.Reverse[0] {
+		} else if w.Order.Reverse[0] {
 			day = ^day
 		}
 		builder.Bytes = append(binary.BigEndian.AppendUint32(builder.Bytes, day), keys[row]...)

@@ -48,15 +48,14 @@ func Apply(s engine.Rows, step Step) engine.Rows {
 		defer job.late.Free()
 		job.lateFrom.Store(math.MaxUint64)
 		orderer := run.NewOrderer()
-		input := func(take takeRows) error {
-			return s.Each(run, func(b *engine.Batch) error {
-				if b.Positions == nil {
-					return take(b, orderer.Orders(b))
-				}
+		input := s.Map(s.Header, func(b *engine.Batch) error {
+			if b.Positions == nil {
+				b.Positions = orderer.Orders(b)
+			} else {
 				job.lateFrom.Store(0)
-				return take(b, b.Positions)
-			})
-		}
+			}
+			return nil
+		})
 		err := job.pass(input)
 		if errors.Is(err, errMustHold) {
 			job.again = nil
@@ -86,9 +85,6 @@ type groupJob struct {
 	late     *orderby.Sorter
 }
 
-// takeRows receives rows with their positions in the input.
-type takeRows func(b *engine.Batch, positions []uint64) error
-
 // The words of a held row.
 const (
 	positionWord = 0
@@ -96,8 +92,8 @@ const (
 	groupWord    = 1 // of a row that is read twice
 )
 
-// pass runs the step on some rows, and then on those that overflowed.
-func (j *groupJob) pass(rows func(takeRows) error) error {
+// pass runs the step on some rows, which have positions, and then on those that overflowed.
+func (j *groupJob) pass(rows engine.Rows) error {
 	overflow := spill.NewBuffer(j.run, j.header)
 	overflow.Overhead = j.bytesPerGroup()
 	defer overflow.Free()
@@ -121,15 +117,10 @@ func (j *groupJob) passOver(buf *spill.Buffer) error {
 	if buf.Len() == 0 {
 		return nil
 	}
-	return j.pass(func(take takeRows) error {
-		defer buf.Free()
-		return buf.Each(func(b *engine.Batch, records []*spill.Record) error {
-			return take(b, spill.Words[uint64](b.Arena, records, positionWord))
-		})
-	})
+	return j.pass(buf.Positioned(positionWord).Then(func() error { buf.Free(); return nil }))
 }
 
-func (j *groupJob) runStep(rows func(takeRows) error, overflow *spill.Buffer) error {
+func (j *groupJob) runStep(rows engine.Rows, overflow *spill.Buffer) error {
 	g := &Groups{job: j, rows: rows, overflow: overflow, seed: maphash.MakeSeed()}
 	defer func() { j.run.Release(g.reserved) }()
 	if len(j.Keys) == 0 {
@@ -141,12 +132,13 @@ func (j *groupJob) runStep(rows func(takeRows) error, overflow *spill.Buffer) er
 
 func (j *groupJob) bytesPerGroup() int { return j.GroupBytes + int(unsafe.Sizeof(firstRow{})) }
 
-// emit passes on results, which stand for the input rows at these rising positions.
-func (j *groupJob) emit(b *engine.Batch, positions []uint64) error {
+// emit passes on results, which have the positions of the input rows that they stand for.
+func (j *groupJob) emit(b *engine.Batch) error {
 	if b.Len == 0 {
 		return nil
 	}
-	if positions[0] < j.lateFrom.Load() {
+	positions := b.Positions
+	if b.Positions = nil; positions[0] < j.lateFrom.Load() {
 		return j.visit(b)
 	}
 	return j.late.Add(b, orderby.PositionKeys(b.Arena, positions))

@@ -14,7 +14,7 @@ import (
 // Groups is one pass of a [Step]: some of the keys, with all their rows.
 type Groups struct {
 	job      *groupJob
-	rows     func(takeRows) error
+	rows     engine.Rows
 	overflow *spill.Buffer
 
 	seed    maphash.Seed
@@ -40,13 +40,11 @@ type firstRow struct {
 	engine.Mark
 }
 
-// Rows is a batch with the group of each row.
+// Rows is a batch with the group of each row. Its Positions rise along the input, unless that is out of order.
 type Rows struct {
 	*engine.Batch
 	// Groups are numbered from 0, in order of first appearance.
 	Groups []int32
-	// Positions rise along the input, unless that is out of order.
-	Positions []uint64
 
 	// These are as they were after the batch's turn.
 	before  int // the number of groups before it
@@ -73,7 +71,7 @@ func (r *Rows) FirstPlace(row int) engine.Place { return r.first(row).Place(r.so
 // Filter keeps the rows whose flag is set.
 func (r *Rows) Filter(flags []bool) {
 	if rows := engine.Where(r.Arena, flags, true); len(rows) < r.Len {
-		r.Groups, r.Positions = engine.Gather(r.Arena, r.Groups, rows), engine.Gather(r.Arena, r.Positions, rows)
+		r.Groups = engine.Gather(r.Arena, r.Groups, rows)
 		r.Keep(rows)
 	}
 }
@@ -133,8 +131,8 @@ func (g *Groups) Map(change func(*Rows) error) error {
 }
 
 func (g *Groups) each(visit func(*Rows) error, inTurn bool) error {
-	return g.rows(func(b *engine.Batch, positions []uint64) error {
-		rows := &Rows{Batch: b, Positions: positions}
+	return g.rows.Each(g.job.run, func(b *engine.Batch) error {
+		rows := &Rows{Batch: b}
 		if err := g.assign(rows, inTurn); err != nil || rows.Len == 0 {
 			return err
 		}
@@ -147,7 +145,7 @@ func (g *Groups) thenEmit(change func(*Rows) error) func(*Rows) error {
 		if err := change(rows); err != nil {
 			return err
 		}
-		return g.job.emit(rows.Batch, rows.Positions)
+		return g.job.emit(rows.Batch)
 	}
 }
 
@@ -194,11 +192,9 @@ func (h Held) Map(change func(*Rows) error) error {
 		return g.job.again(g.job.run, func(b *engine.Batch) error { return h.reread(b, change) })
 	}
 	return h.rows.Each(func(b *engine.Batch, records []*spill.Record) error {
-		return g.thenEmit(change)(&Rows{
-			Batch: b, firsts: g.firsts, sources: g.sources.Sources(),
-			Groups:    spill.Words[int32](b.Arena, records, groupWord),
-			Positions: spill.Words[uint64](b.Arena, records, positionWord),
-		})
+		b.Positions = spill.Words[uint64](b.Arena, records, positionWord)
+		groups := spill.Words[int32](b.Arena, records, groupWord)
+		return g.thenEmit(change)(&Rows{Batch: b, Groups: groups, firsts: g.firsts, sources: g.sources.Sources()})
 	})
 }
 
@@ -228,20 +224,22 @@ func (g *Groups) Summarize(complete func(b *engine.Batch, first int) error) erro
 	step := max(int(2*int64(run.BatchBytesFor(len(g.job.Header)))*int64(n)/max(g.bytes(), 1)), 1)
 	return run.Parallel((n+step-1)/step, func(a *engine.Arena, piece int) error {
 		first := piece * step
-		b, positions := g.keysFrom(a, first, min(step, n-first))
+		b := g.keysFrom(a, first, min(step, n-first))
 		if err := complete(b, first); err != nil {
 			return err
 		}
-		return g.job.emit(b, positions)
+		return g.job.emit(b)
 	})
 }
 
-// keysFrom returns the keys and the positions of n groups.
-func (g *Groups) keysFrom(a *engine.Arena, first, n int) (*engine.Batch, []uint64) {
+// keysFrom returns the keys of n groups, with their positions.
+func (g *Groups) keysFrom(a *engine.Arena, first, n int) *engine.Batch {
 	keys, marks, positions := engine.MakeDirty[string](a, n), engine.MakeDirty[engine.Mark](a, n), engine.MakeDirty[uint64](a, n)
 	for i := range n {
 		row := cmp.Or(g.earliest.At(first+i), *g.firsts.At(first + i))
 		keys[i], marks[i], positions[i] = g.index.keys.At(first+i), row.Mark, row.position
 	}
-	return engine.HeldBatch(a, keys, len(g.job.Keys), g.sources.Sources(), engine.Marks(marks)), positions
+	b := engine.HeldBatch(a, keys, len(g.job.Keys), g.sources.Sources(), engine.Marks(marks))
+	b.Positions = positions
+	return b
 }

@@ -9,45 +9,42 @@ import (
 	"github.com/weft/weft/internal/scalar"
 )
 
-// Ordering is a column to order rows by.
-type Ordering struct {
-	Column engine.Column
-	// Field names the column in errors. If its type is text, the cells are ordered as text even if they look like
-	// numbers or dates.
-	Field engine.Field
-	// Reverse puts the highest first. Empty cells are last either way.
-	Reverse bool
+// Order is the natural order of some columns. Empty cells are last, also in reverse.
+type Order struct {
+	// Header names the columns in errors. Those whose type is text are ordered as text, even if they look like numbers or dates.
+	Header  engine.Header
+	Columns []int
+	// Reverse is nil, or has a flag for each column that puts its highest first.
+	Reverse []bool
+	Zone    *time.Location
 }
 
-// Keys returns one key per row, whose bytes compare as the rows do in the natural order of these columns.
-func Keys(b *engine.Batch, zone *time.Location, by ...Ordering) ([]string, error) {
-	columns, texts := *b, engine.MakeDirty[[]string](b.Arena, len(by))
-	columns.Columns = engine.MakeDirty[engine.Column](b.Arena, len(by))
-	for c := range by {
-		columns.Columns[c] = by[c].Column
-		texts[c] = columns.Texts(c)
+// Keys returns one key per row, whose bytes compare as the rows do.
+func (o Order) Keys(b *engine.Batch) ([]string, error) {
+	texts := engine.MakeDirty[[]string](b.Arena, len(o.Columns))
+	for i, column := range o.Columns {
+		texts[i] = b.Texts(column)
 	}
 	keys, builder := engine.MakeDirty[string](b.Arena, b.Len), b.Arena.Builder()
 	for row := range keys {
 		key := builder.Bytes
-		for c := range by {
-			o, start := &by[c], len(key)
+		for i, column := range o.Columns {
 			// This is Column.AppendNatural taken apart: copying the column for each cell would slow a sort down.
-			text, plain := texts[c][row], true
-			if o.Field.Type == engine.TextType {
+			start, text, plain := len(key), texts[i][row], true
+			if o.Header[column].Type == engine.TextType {
 				key = scalar.AppendTextKey(key, text)
 			} else {
-				key, plain = scalar.AppendPlainKey(key, text, zone)
+				key, plain = scalar.AppendPlainKey(key, text, o.Zone)
 			}
 			if !plain {
 				var err error
-				if key, err = o.Column.Notation(row).AppendKey(key, text, zone); err != nil {
-					return nil, columns.CellError(row, c, o.Field.Name, err)
+				if key, err = b.Columns[column].Notation(row).AppendKey(key, text, o.Zone); err != nil {
+					return nil, b.CellError(row, column, o.Header[column].Name, err)
 				}
 			}
-			if o.Reverse && key[start] != scalar.EmptyKey {
-				for i := start; i < len(key); i++ {
-					key[i] = ^key[i]
+			if o.Reverse != nil && o.Reverse[i] && key[start] != scalar.EmptyKey {
+				for at := start; at < len(key); at++ {
+					key[at] = ^key[at]
 				}
 			}
 		}

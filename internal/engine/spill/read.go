@@ -106,6 +106,16 @@ func (buf *Buffer) Stream() engine.Rows {
 	return engine.Rows{Header: buf.Header, Each: each, Repeatable: true, Bytes: buf.bytes}
 }
 
+// Positioned is [Buffer.Stream] for rows that have their [engine.Batch.Positions] in one of their words.
+func (buf *Buffer) Positioned(word int) engine.Rows {
+	return engine.Rows{Header: buf.Header, Each: func(_ *engine.Run, visit engine.Visit) error {
+		return buf.Each(func(b *engine.Batch, records []*Record) error {
+			b.Positions = Words[uint64](b.Arena, records, word)
+			return visit(b)
+		})
+	}}
+}
+
 // All reads rows into a sealed buffer.
 func All(run *engine.Run, s engine.Rows) (*Buffer, error) {
 	buffer := NewBuffer(run, s.Header)

@@ -125,7 +125,7 @@ func reading(column engine.Column, row int, text string) (plain string) {
 }
 
 func (s *Selection) sortKeys(b *engine.Batch) ([]string, error) {
-	return orderby.Keys(b, s.zone, orderby.Ordering{Column: b.Columns[s.sort], Field: s.table.Header[s.sort], Reverse: s.Descending})
+	return orderby.Order{Header: s.table.Header, Columns: []int{s.sort}, Reverse: []bool{s.Descending}, Zone: s.zone}.Keys(b)
 }
 
 func (s *Selection) sorted(rows engine.Rows) engine.Rows {
