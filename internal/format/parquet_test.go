@@ -113,6 +113,35 @@ func TestParquetOfOtherWriters(t *testing.T) {
 	})
 }
 
+// Appending to a file, or merging several, keeps the codec that each row group had.
+func TestParquetRowGroupsHaveTheirOwnCodecs(t *testing.T) {
+	type row struct {
+		N int64  `parquet:"n,plain"`
+		T string `parquet:"t,delta"`
+	}
+	codecs := []compress.Codec{&parquet.Uncompressed, &parquet.Snappy, &parquet.Gzip, &parquet.Zstd}
+	for range codecs {
+		codecs = append(codecs[1:], codecs[0])
+		out, want := []byte("PAR1"), "n,t\n"
+		var merged meta.FileMetaData
+		for i, codec := range codecs {
+			content := parquetOf(t, []row{{int64(i), "ab"}, {7, "ac"}}, parquet.Compression(codec), parquet.DataPageVersion(1))
+			file, err := parquet.OpenFile(strings.NewReader(content), int64(len(content)))
+			must(t, err)
+			group := file.Metadata().RowGroups[0]
+			for c := range group.Columns {
+				group.Columns[c].MetaData.DataPageOffset += int64(len(out))
+			}
+			merged.Schema, merged.RowGroups, merged.NumRows = file.Metadata().Schema, append(merged.RowGroups, group), merged.NumRows+2
+			out, want = append(out, content...), want+fmt.Sprintf("%d,ab\n7,ac\n", i)
+		}
+		footer, err := thrift.Marshal(new(thrift.CompactProtocol), &merged)
+		must(t, err)
+		out = binary.LittleEndian.AppendUint32(append(out, footer...), uint32(len(footer)))
+		checkAll(t, "in.parquet", []example{{name: codecs[0].String() + " first", in: string(out) + "PAR1", want: want}})
+	}
+}
+
 func TestParquetVariantsReadTheSameHoweverShredded(t *testing.T) {
 	type object = map[string]any
 	rows := []struct{ V any }{{int64(42)}, {`say "hi"`}, {nil}, {true}, {1.5}, {[]any{int64(1), "x", nil}}, {object{}},

@@ -39,9 +39,10 @@ var errPageHeader = errors.New("a page has a damaged header")
 
 func (p *pass) openChunk(group *rowGroup, leaf *parquet.Column) *chunk {
 	stored := &group.Chunks[leaf.Index()]
+	outline := p.outlines[stored.Place.Codec].RowGroups()[0].ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk)
 	return &chunk{
-		ctx: p.ctx, file: p.bytes, leaf: leaf, memory: account{budget: &p.budget}, values: stored.Place.Values, at: stored.start(),
-		outline: p.file.RowGroups()[0].ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk),
+		ctx: p.ctx, file: p.bytes, leaf: outline.Node().(*parquet.Column), outline: outline,
+		memory: account{budget: &p.budget}, values: stored.Place.Values, at: stored.start(),
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -78,27 +79,42 @@ func (m *metadata) leaves() (n int) {
 	return n
 }
 
-// outline opens a file with the same schema and at most one row group, whose chunks never end.
-func (m *metadata) outline() (*parquet.File, error) {
-	var file fields
-	file.add(1, thrift.I32, int32(formatVersion))
-	file.list(2, len(m.Schema))
-	for i := range m.Schema {
-		file.encode(&m.Schema[i])
-	}
-	m.Schema = nil
-	file.add(3, thrift.I64, int64(0))
-	file.list(4, min(len(m.Groups), 1))
-	if len(m.Groups) > 0 {
-		group := format.RowGroup{NumRows: 1, Columns: make([]format.ColumnChunk, len(m.Groups[0].Chunks))}
-		for c, stored := range m.Groups[0].Chunks {
-			group.Columns[c].MetaData = format.ColumnMetaData{
-				Codec: stored.Place.Codec, TotalCompressedSize: outlineSize, Encoding: []format.Encoding{}, PathInSchema: []string{},
+// outlines opens an outline for each codec that the file uses. The library would unpack all of a column's row groups
+// with the codec of its first, though appending to a file or merging several can mix them.
+func (m *metadata) outlines() (_ map[format.CompressionCodec]*parquet.File, err error) {
+	const mostCodecs = 16 // twice as many as the format has
+	files := map[format.CompressionCodec]*parquet.File{}
+	for _, group := range m.Groups {
+		for _, stored := range group.Chunks {
+			if files[stored.Place.Codec] = nil; len(files) > mostCodecs {
+				return nil, errors.New("it names codecs that do not exist")
 			}
 		}
-		file.encode(&group)
 	}
-	data := append(file.Bytes(), byte(thrift.STOP))
+	if len(files) == 0 {
+		files[format.Uncompressed] = nil // for the schema
+	}
+	for codec := range files {
+		if files[codec], err = m.outline(codec); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// outline opens a file with the same schema and at most one row group, whose chunks never end.
+func (m *metadata) outline(codec format.CompressionCodec) (*parquet.File, error) {
+	file := format.FileMetaData{Version: formatVersion, Schema: m.Schema, RowGroups: []format.RowGroup{}}
+	if len(m.Groups) > 0 {
+		endless := []format.ColumnChunk{{MetaData: format.ColumnMetaData{
+			Codec: codec, TotalCompressedSize: outlineSize, Encoding: []format.Encoding{}, PathInSchema: []string{},
+		}}}
+		file.RowGroups = []format.RowGroup{{NumRows: 1, Columns: slices.Repeat(endless, len(m.Groups[0].Chunks))}}
+	}
+	data, err := thrift.Marshal(new(thrift.CompactProtocol), &file)
+	if err != nil {
+		return nil, err
+	}
 	data = append(binary.LittleEndian.AppendUint32(data, uint32(len(data))), magic...)
 	return parquet.OpenFile(fileEnd(data), outlineSize, parquet.SkipMagicBytes(true), parquet.SkipPageIndex(true),
 		parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readBufferSize), parquet.FileCompressionCodecs(boundedCodecs()...))

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/input"
@@ -23,7 +26,7 @@ type Table struct {
 	name     string
 	bytes    *io.SectionReader
 	metadata *metadata
-	file     *parquet.File // its outline
+	outlines map[format.CompressionCodec]*parquet.File
 	columns  []column
 }
 
@@ -47,10 +50,11 @@ func Open(source *input.Source) (_ *Table, err error) {
 	if n := t.metadata.leaves(); n == 0 || n > maxColumns {
 		return nil, fmt.Errorf("%s has %d columns; write it again with 1 to %d", t.name, n, maxColumns)
 	}
-	if t.file, err = t.metadata.outline(); err != nil {
+	if t.outlines, err = t.metadata.outlines(); err != nil {
 		return nil, t.damaged(err)
 	}
-	t.addColumns(t.file.Root())
+	t.metadata.Schema = nil // each outline has it
+	t.addColumns(slices.Collect(maps.Values(t.outlines))[0].Root())
 	if len(t.columns) == 0 {
 		return nil, t.damaged("its schema has no columns")
 	}
