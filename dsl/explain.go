@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/plan"
 )
@@ -31,6 +32,13 @@ type Explanation struct {
 type Made struct {
 	Column string   `json:"column"`
 	From   []string `json:"from,omitempty"`
+}
+
+func (m Made) String() string {
+	if len(m.From) == 0 {
+		return m.Column
+	}
+	return m.Column + " from " + strings.Join(m.From, ", ")
 }
 
 // Explain describes the input and then each statement.

@@ -33,8 +33,12 @@ const (
 	statusSignal = 128
 )
 
-// app is what all commands share.
+// app is one call of weft.
 type app struct {
+	// ctx ends at the first signal.
+	ctx context.Context
+	// project is nil until it is opened, and for a command that runs outside one.
+	project        *project.Project
 	stdout, stderr *terminal.Output
 
 	dir    string
@@ -47,15 +51,14 @@ type app struct {
 }
 
 func execute(args []string) int {
-	a := &app{stdout: terminal.New(os.Stdout), stderr: terminal.New(os.Stderr)}
+	a := &app{ctx: watchSignals(), stdout: terminal.New(os.Stdout), stderr: terminal.New(os.Stderr)}
 	root := a.rootCommand()
 	root.SetArgs(args)
-	ctx := watchSignals()
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, err := root.ExecuteC()
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return statusDone // a reader that has closed the pipe, such as head, has all it wants
 	}
-	if stopped, ok := errors.AsType[interruption](context.Cause(ctx)); ok {
+	if stopped, ok := errors.AsType[interruption](context.Cause(a.ctx)); ok {
 		a.printError(stopped)
 		return stopped.status()
 	}
@@ -82,41 +85,35 @@ func (a *app) printError(err error) {
 	a.stderr.Labelf(terminal.Red, label, "%s", text)
 }
 
-// project opens the project of the call.
-func (a *app) project() (*project.Project, error) {
+// openProject opens the project of the call.
+func (a *app) openProject() (err error) {
 	open := project.Find
 	if a.dir != "" {
 		open = project.Open
 	}
-	p, err := open(cmp.Or(a.dir, "."))
-	if err == nil {
-		p.Limits = a.limits()
+	if a.project, err = open(cmp.Or(a.dir, ".")); err == nil {
+		a.project.Limits = a.limits()
 	}
-	return p, err
+	return err
 }
 
-// action is what a command does with its project and its arguments.
-type action func(context.Context, *project.Project, []string) error
-
-// inProject makes a cobra command's RunE of an action that needs the project.
-func (a *app) inProject(do action) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		p, err := a.project()
-		if err != nil {
+// inProject makes a cobra command's RunE of a function that needs the project.
+func (a *app) inProject(do func(args []string) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		if err := a.openProject(); err != nil {
 			return err
 		}
-		return do(cmd.Context(), p, args)
+		return do(args)
 	}
 }
 
-// anywhere is [app.inProject] for an action that also works outside a project, and then gets nil.
-func (a *app) anywhere(do action) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		p, err := a.project()
-		if err != nil && (a.dir != "" || !errors.Is(err, config.ErrNoProject)) {
+// anywhere is [app.inProject] for a function that also works outside a project.
+func (a *app) anywhere(do func(args []string) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		if err := a.openProject(); err != nil && (a.dir != "" || !errors.Is(err, config.ErrNoProject)) {
 			return err
 		}
-		return do(cmd.Context(), p, args)
+		return do(args)
 	}
 }
 
@@ -135,7 +132,7 @@ func (a *app) limits() engine.Limits {
 }
 
 // newRun returns a run within the call's limits. Close it.
-func (a *app) newRun(ctx context.Context) *engine.Run { return engine.NewRun(ctx, a.limits()) }
+func (a *app) newRun() *engine.Run { return engine.NewRun(a.ctx, a.limits()) }
 
 // reports returns where reports and progress go.
 func (a *app) reports() *terminal.Output {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"os"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/authoring"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fixture"
-	"github.com/weft/weft/cmd/weft/internal/project"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -24,7 +22,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: "Check these scripts, or else the project and the scripts of all its streams. A stream's script is checked\n" +
 			"against the columns of the stream's newest file, and any script against those of --input.",
 		Example: "  weft check\n  weft check enrich.weft --input facebook.csv --stream google_ads=google.csv",
-		RunE: a.anywhere(func(ctx context.Context, p *project.Project, args []string) error {
+		RunE: a.anywhere(func(args []string) error {
 			options, err := flags.options()
 			if err != nil {
 				return err
@@ -32,11 +30,11 @@ func (a *app) checkCommand() *cobra.Command {
 			var checked []authoring.Checked
 			switch {
 			case len(args) > 0:
-				checked, err = checkPaths(ctx, p, args, input, options)
+				checked, err = a.checkPaths(args, input, options)
 			case input != "" || len(options.Streams) > 0:
 				err = errs.Usagef("--input and --stream are for a named script; write `weft check SCRIPT --input FILE`")
 			default:
-				checked, err = a.checkProject(ctx, options.Params)
+				checked, err = a.checkProject(options.Params)
 			}
 			return errors.Join(a.printChecked(checked), err)
 		}),
@@ -46,9 +44,7 @@ func (a *app) checkCommand() *cobra.Command {
 	return cmd
 }
 
-func checkPaths(
-	ctx context.Context, p *project.Project, paths []string, input string, o adhoc.Options,
-) ([]authoring.Checked, error) {
+func (a *app) checkPaths(paths []string, input string, o adhoc.Options) ([]authoring.Checked, error) {
 	scripts, err := authoring.FindScripts(paths)
 	if err != nil {
 		return nil, notThere(err)
@@ -58,7 +54,7 @@ func checkPaths(
 		if fixture.IsFixtureScript(script) && slices.ContainsFunc(paths, isFolder) {
 			continue // its streams are its own, and it may be wrong on purpose
 		}
-		checked, err := checkScript(ctx, p, script, input, o)
+		checked, err := a.checkScript(script, input, o)
 		if err != nil {
 			return all, err
 		}
@@ -68,14 +64,14 @@ func checkPaths(
 }
 
 // checkScript checks a script for each stream that runs it, unless it is given files of its own or none does.
-func checkScript(ctx context.Context, p *project.Project, script, input string, o adhoc.Options) ([]authoring.Checked, error) {
-	if p != nil && input == "" && len(o.Streams) == 0 {
-		if uses, err := authoring.CheckUses(ctx, p, script, o.Params); uses != nil || err != nil {
+func (a *app) checkScript(script, input string, o adhoc.Options) ([]authoring.Checked, error) {
+	if a.project != nil && input == "" && len(o.Streams) == 0 {
+		if uses, err := authoring.CheckUses(a.ctx, a.project, script, o.Params); uses != nil || err != nil {
 			return uses, err
 		}
 	}
 	o.NoInput = input == ""
-	job, err := adhoc.Open(ctx, p, script, input, o)
+	job, err := adhoc.Open(a.ctx, a.project, script, input, o)
 	if err != nil {
 		return nil, err
 	}
@@ -88,14 +84,13 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (a *app) checkProject(ctx context.Context, params map[string]string) (all []authoring.Checked, err error) {
-	p, err := a.project()
-	if err != nil {
+func (a *app) checkProject(params map[string]string) (all []authoring.Checked, err error) {
+	if err := a.openProject(); err != nil {
 		return nil, err
 	}
-	_, err = p.Graph()
-	for _, name := range p.Names() {
-		checked, failure := authoring.CheckStream(ctx, p, p.Streams[name], params)
+	_, err = a.project.Graph()
+	for _, name := range a.project.Names() {
+		checked, failure := authoring.CheckStream(a.ctx, a.project, a.project.Streams[name], params)
 		all, err = append(all, checked...), errors.Join(err, failure)
 	}
 	return all, err

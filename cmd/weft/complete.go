@@ -11,16 +11,15 @@ import (
 
 // completeExtracts offers the project's streams and, after an @, a stream's extracts.
 func (a *app) completeExtracts(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	p, err := a.project()
-	if err != nil {
+	if a.openProject() != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	offers := p.Library.Names()
+	offers := a.project.Library.Names()
 	if stream, _, ok := strings.Cut(typed, "@"); ok {
-		entries, _ := entriesOf(p, stream)
+		entries, _ := entriesOf(a.project, stream)
 		offers = []string{stream + "@latest"}
 		for _, e := range entries {
-			offers = append(offers, cobra.CompletionWithDesc(extracts.Name(stream, e.Number), showDate(e.Date, p.Zone)))
+			offers = append(offers, cobra.CompletionWithDesc(extracts.Name(stream, e.Number), showDate(e.Date, a.project.Zone)))
 		}
 	}
 	offers = slices.DeleteFunc(offers, func(offer string) bool { return !strings.HasPrefix(offer, typed) })

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"os"
 	"slices"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/diff"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
-	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/status"
 	"github.com/weft/weft/cmd/weft/internal/terminal"
 	"github.com/weft/weft/internal/engine"
@@ -33,11 +31,11 @@ func (a *app) diffCommand() *cobra.Command {
 			"With --stale, show what `weft rerun --stale` would change. That stores and sends nothing.",
 		Example: "  weft diff ads@7.1 ads@7.2 --keys Date,Campaign\n  weft diff --stale",
 		Args:    stale.orArguments(2),
-		RunE: a.anywhere(func(ctx context.Context, p *project.Project, args []string) error {
+		RunE: a.anywhere(func(args []string) error {
 			if stale.set {
-				return a.diffStale(ctx, args, stale, options)
+				return a.diffStale(args, stale, options)
 			}
-			return a.diff(ctx, p, args, read, options)
+			return a.diff(args, read, options)
 		}),
 	}
 	stale.add(cmd, "compare the store with what a rerun of all that is stale would give")
@@ -47,18 +45,18 @@ func (a *app) diffCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) diff(ctx context.Context, p *project.Project, args []string, read format.Settings, options diff.Options) error {
+func (a *app) diff(args []string, read format.Settings, options diff.Options) error {
 	var tables [2]engine.Rows
 	for i, argument := range args {
-		if _, noFile := os.Stat(argument); noFile != nil && p != nil && slices.Contains(p.Library.Names(), argument) {
-			history, err := p.History(argument)
+		if _, noFile := os.Stat(argument); noFile != nil && a.project != nil && slices.Contains(a.project.Library.Names(), argument) {
+			history, err := a.project.History(argument)
 			if err != nil {
 				return err
 			}
 			tables[i] = history.Rows(false)
 			continue
 		}
-		in, err := adhoc.OpenInput(ctx, p, argument, read)
+		in, err := adhoc.OpenInput(a.ctx, a.project, argument, read)
 		if err != nil {
 			return err
 		}
@@ -66,7 +64,7 @@ func (a *app) diff(ctx context.Context, p *project.Project, args []string, read 
 		defer func() { printSkipped(a.reports(), in.Name, in.Skipped()) }()
 		tables[i] = in.Rows
 	}
-	run := a.newRun(ctx)
+	run := a.newRun()
 	defer run.Close()
 	report, err := diff.Compare(run, tables[0], tables[1], options)
 	switch {
@@ -81,17 +79,16 @@ func (a *app) diff(ctx context.Context, p *project.Project, args []string, read 
 	return nil
 }
 
-func (a *app) diffStale(ctx context.Context, args []string, flags staleFlags, options diff.Options) error {
-	p, err := a.project()
-	if err != nil {
+func (a *app) diffStale(args []string, flags staleFlags, options diff.Options) error {
+	if err := a.openProject(); err != nil {
 		return err
 	}
-	selection, err := flags.selection(p, args)
+	selection, err := flags.selection(a.project, args)
 	if err != nil {
 		return err
 	}
 	progress := a.reports().Progress()
-	changes, err := diff.Stale(ctx, p, selection, fetch.Options{Watch: progress.Watch}, options)
+	changes, err := diff.Stale(a.ctx, a.project, selection, fetch.Options{Watch: progress.Watch}, options)
 	progress.Stop()
 	if a.json {
 		return cmp.Or(a.printJSON(list(changes)), err)

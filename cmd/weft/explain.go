@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/weft/weft/cmd/weft/internal/adhoc"
 	"github.com/weft/weft/cmd/weft/internal/errs"
-	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/trace"
 	"github.com/weft/weft/dsl"
 )
@@ -41,28 +40,11 @@ func (a *app) explainCommand() *cobra.Command {
 			return nil
 		},
 		ValidArgsFunction: a.completeScriptAndInput,
-		RunE: a.anywhere(func(ctx context.Context, p *project.Project, args []string) error {
+		RunE: a.anywhere(func(args []string) error {
 			if len(args) == 1 {
-				return a.explainColumn(ctx, args[0], column)
+				return a.explainColumn(args[0], column)
 			}
-			job, err := flags.openJob(ctx, p, args[0], args[1])
-			if err != nil {
-				return err
-			}
-			defer job.Close()
-			plan, err := dsl.Bind([]*dsl.Script{job.Script}, job.Input.Rows.Header, job.Env)
-			if err != nil {
-				return err
-			}
-			steps := plan.Explain()
-			steps[0].Step = job.Input.Name
-			if a.json {
-				return a.printJSON(steps)
-			}
-			for _, step := range steps {
-				a.printExplanation(step)
-			}
-			return nil
+			return a.withJob(&flags, args, a.explainPlan)
 		}),
 	}
 	flags.add(cmd)
@@ -71,16 +53,31 @@ func (a *app) explainCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) explainColumn(ctx context.Context, address, column string) error {
-	p, err := a.project()
+func (a *app) explainPlan(job *adhoc.Job) error {
+	plan, err := dsl.Bind([]*dsl.Script{job.Script}, job.Input.Rows.Header, job.Env)
 	if err != nil {
 		return err
 	}
-	x, err := p.Extract(address)
+	steps := plan.Explain()
+	steps[0].Step = job.Input.Name
+	if a.json {
+		return a.printJSON(steps)
+	}
+	for _, step := range steps {
+		a.printExplanation(step)
+	}
+	return nil
+}
+
+func (a *app) explainColumn(address, column string) error {
+	if err := a.openProject(); err != nil {
+		return err
+	}
+	x, err := a.project.Extract(address)
 	if err != nil {
 		return err
 	}
-	parts, err := trace.Column(ctx, p, x, column)
+	parts, err := trace.Column(a.ctx, a.project, x, column)
 	if err != nil {
 		return err
 	}
@@ -128,10 +125,7 @@ func (a *app) printExplanation(step dsl.Explanation) {
 	}
 	line("reads", step.Reads...)
 	for _, made := range step.Makes {
-		if len(made.From) > 0 {
-			made.Column += " from " + strings.Join(made.From, ", ")
-		}
-		line("makes", made.Column)
+		line("makes", made.String())
 	}
 	if step.FromData {
 		line("makes", "columns that come from the data")

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/fetch"
-	"github.com/weft/weft/cmd/weft/internal/project"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -19,9 +16,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Example:           "  weft export facebook_ads -o facebook.parquet",
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeExtract,
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.export(ctx, p, args[0], origin, &output)
-		}),
+		RunE:              a.inProject(func(args []string) error { return a.export(args[0], origin, &output) }),
 	}
 	output.add(cmd)
 	cmd.Flags().StringVar(&output.format, "format", "", "the same `FORMAT` as --to")
@@ -29,17 +24,17 @@ func (a *app) exportCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) export(ctx context.Context, p *project.Project, address string, origin bool, output *outputFlags) error {
-	if err := output.check(p); err != nil {
+func (a *app) export(address string, origin bool, output *outputFlags) error {
+	if err := output.check(a.project); err != nil {
 		return err
 	}
-	h, err := p.History(address)
+	h, err := a.project.History(address)
 	if err != nil {
 		return err
 	}
-	run := a.newRun(ctx)
+	run := a.newRun()
 	defer run.Close()
-	data, err := fetch.ExportData(run, p, h, origin, output.target)
+	data, err := fetch.ExportData(run, a.project, h, origin, output.target)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -41,25 +40,25 @@ func (a *app) fetchCommand() *cobra.Command {
 			return arguments(1, 2)(cmd, args)
 		},
 		ValidArgsFunction: a.completeStreamAndFile,
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) (err error) {
-			if request.At, err = parseTime(at, p.Zone); err != nil {
+		RunE: a.inProject(func(args []string) (err error) {
+			if request.At, err = parseTime(at, a.project.Zone); err != nil {
 				return err
 			}
 			if request.Step, err = parseStep(step); err != nil {
 				return err
 			}
-			defer a.watchFetches(ctx, p, &request.Options)()
+			defer a.watchFetches(&request.Options)()
 			if all || project.IsPattern(args[0]) {
-				return a.fetchAll(ctx, p, append(args, "*")[0], request)
+				return a.fetchAll(append(args, "*")[0], request)
 			}
 			request.Stream = args[0]
 			if len(args) > 1 {
-				request.File, request.Input = args[1], adhoc.Piped(ctx, args[1])
+				request.File, request.Input = args[1], adhoc.Piped(a.ctx, args[1])
 			}
 			if request.Input != nil {
 				request.File = filepath.Base(adhoc.DisplayName(request.File))
 			}
-			return a.fetch(ctx, p, request)
+			return a.fetch(request)
 		}),
 	}
 	flags := cmd.Flags()
@@ -82,21 +81,21 @@ func addDroppedColumnsFlag(cmd *cobra.Command, options *fetch.Options) {
 	cmd.Flags().BoolVar(&options.AllowEmpty, "allow-empty", false, "let an extract without rows remove rows from its history")
 }
 
-func (a *app) fetch(ctx context.Context, p *project.Project, request fetch.Request) error {
-	outcomes, err := a.reportOutcomes(&request.Options, func() ([]*fetch.Outcome, error) { return fetch.Run(ctx, p, request) })
+func (a *app) fetch(request fetch.Request) error {
+	outcomes, err := a.reportOutcomes(&request.Options, func() ([]*fetch.Outcome, error) { return fetch.Run(a.ctx, a.project, request) })
 	own := func(o *fetch.Outcome) bool { return o.Stream == request.Stream }
 	if err == nil && !slices.ContainsFunc(outcomes, own) {
-		a.reports().Printf("%s: no new file matches %s", request.Stream, p.Streams[request.Stream].FedBy())
+		a.reports().Printf("%s: no new file matches %s", request.Stream, a.project.Streams[request.Stream].FedBy())
 	}
 	return err
 }
 
-func (a *app) fetchAll(ctx context.Context, p *project.Project, pattern string, request fetch.Request) error {
-	streams, err := p.Select([]string{pattern})
+func (a *app) fetchAll(pattern string, request fetch.Request) error {
+	streams, err := a.project.Select([]string{pattern})
 	if err != nil {
 		return err
 	}
-	outcomes, err := a.reportOutcomes(&request.Options, func() ([]*fetch.Outcome, error) { return fetch.RunAll(ctx, p, streams, request) })
+	outcomes, err := a.reportOutcomes(&request.Options, func() ([]*fetch.Outcome, error) { return fetch.RunAll(a.ctx, a.project, streams, request) })
 	if err == nil && len(outcomes) == 0 {
 		a.reports().Printf("no source has a new file")
 	}
@@ -130,16 +129,16 @@ func parseTime(text string, zone *time.Location) (time.Time, error) {
 
 // watchFetches makes the options record how each fetch ends, and returns the function that sends the project's alerts
 // afterwards. A receiver that is down fails no command.
-func (a *app) watchFetches(ctx context.Context, p *project.Project, options *fetch.Options) (sendAlerts func()) {
-	monitor := &alert.Monitor{Started: p.Now()}
+func (a *app) watchFetches(options *fetch.Options) (sendAlerts func()) {
+	monitor := &alert.Monitor{Started: a.project.Now()}
 	var ended []alert.Fetch
 	options.Ended = func(stream string, err error) { ended = append(ended, alert.Fetch{Stream: stream, Err: err}) }
 	return func() {
-		if ctx.Err() != nil {
+		if a.ctx.Err() != nil {
 			return // an interrupt is no failure
 		}
-		looked := monitor.Look(ctx, p, ended...)
-		if err := cmp.Or(monitor.Send(ctx, p), looked); err != nil {
+		looked := monitor.Look(a.ctx, a.project, ended...)
+		if err := cmp.Or(monitor.Send(a.ctx, a.project), looked); err != nil {
 			a.stderr.Labelf(terminal.Yellow, "warning: ", "%v", err)
 		}
 	}

@@ -35,7 +35,8 @@ func (a *app) help(root *cobra.Command, args []string) error {
 	if found || authoring.HelpForeign(a.stdout, topic) {
 		return nil
 	}
-	if p, _ := a.project(); authoring.HelpDefinitions(a.stdout, topic, p) {
+	_ = a.openProject() // without one, there are no definitions to look through
+	if authoring.HelpDefinitions(a.stdout, topic, a.project) {
 		return nil
 	}
 	hint := instructions.Hint(topic, helpTopics(root))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,20 +16,20 @@ func (a *app) initCommand() *cobra.Command {
 		Short:   "Make an example project, with data and golden tests",
 		Example: "  weft init demo --fetch\n  weft init agency --agency --fetch",
 		Args:    arguments(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			project := example.Small
+		RunE: func(_ *cobra.Command, args []string) error {
+			chosen := example.Small
 			if agency {
-				project = example.Agency
+				chosen = example.Agency
 			}
-			if err := project.Write(args[0]); err != nil {
+			if err := chosen.Write(args[0]); err != nil {
 				return err
 			}
 			a.reports().Printf("made an example project in %s", args[0])
 			if alsoFetch {
 				a.dir = args[0]
-				return a.fetchExample(cmd.Context(), project.Shown)
+				return a.fetchExample(chosen.Shown)
 			}
-			a.reports().Printf("next:\n  cd %s\n  weft fetch --all\n  %s", args[0], strings.Join(project.Next, "\n  "))
+			a.reports().Printf("next:\n  cd %s\n  weft fetch --all\n  %s", args[0], strings.Join(chosen.Next, "\n  "))
 			return nil
 		},
 	}
@@ -39,18 +38,17 @@ func (a *app) initCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) fetchExample(ctx context.Context, results []example.Result) error {
-	p, err := a.project()
-	if err != nil {
+func (a *app) fetchExample(results []example.Result) error {
+	if err := a.openProject(); err != nil {
 		return err
 	}
-	if err := a.fetchAll(ctx, p, "*", fetch.Request{}); err != nil || a.json {
+	if err := a.fetchAll("*", fetch.Request{}); err != nil || a.json {
 		return err
 	}
-	run := a.newRun(ctx)
+	run := a.newRun()
 	defer run.Close()
 	for _, shown := range results {
-		history, err := p.History(shown.Stream)
+		history, err := a.project.History(shown.Stream)
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -22,11 +21,11 @@ func (a *app) listCommand() *cobra.Command {
 		Short:             "List the streams, or one stream's extracts",
 		Args:              arguments(0, 1),
 		ValidArgsFunction: a.completeStream,
-		RunE: a.inProject(func(_ context.Context, p *project.Project, args []string) error {
+		RunE: a.inProject(func(args []string) error {
 			if len(args) == 0 {
-				return a.listStreams(p)
+				return a.listStreams()
 			}
-			return a.listExtracts(p, args[0])
+			return a.listExtracts(args[0])
 		}),
 	}
 }
@@ -41,24 +40,24 @@ type streamSummary struct {
 	Latest   *extracts.Entry `json:"latest"`
 }
 
-func (a *app) listStreams(p *project.Project) error {
-	for _, name := range slices.Sorted(maps.Keys(p.Library.Mounts)) {
-		if _, err := p.Library.Mounts[name](); err != nil {
+func (a *app) listStreams() error {
+	for _, name := range slices.Sorted(maps.Keys(a.project.Library.Mounts)) {
+		if _, err := a.project.Library.Mounts[name](); err != nil {
 			a.printError(err)
 		}
 	}
 	summaries, rows := []streamSummary{}, [][]string{}
 	var unreadable error // one damaged stream hides no other
-	for _, name := range p.Library.Names() {
-		entries, err := entriesOf(p, name)
+	for _, name := range a.project.Library.Names() {
+		entries, err := entriesOf(a.project, name)
 		if err != nil {
 			unreadable = errors.Join(unreadable, err)
 			continue
 		}
-		s := summarise(name, p.Streams[name], entries)
+		s := summarise(name, a.project.Streams[name], entries)
 		row := []string{name, s.FedBy, s.Schedule, strconv.Itoa(s.Extracts), strconv.Itoa(s.Failed), "", "", ""}
 		if e := s.Latest; e != nil {
-			copy(row[5:], []string{extracts.Name("", e.Number), showDate(e.Date, p.Zone), humanize.Comma(e.Rows)})
+			copy(row[5:], []string{extracts.Name("", e.Number), showDate(e.Date, a.project.Zone), humanize.Comma(e.Rows)})
 		}
 		summaries, rows = append(summaries, s), append(rows, row)
 	}
@@ -93,8 +92,8 @@ func summarise(name string, stream *config.Stream, entries []extracts.Entry) str
 	return s
 }
 
-func (a *app) listExtracts(p *project.Project, stream string) error {
-	entries, err := entriesOf(p, stream)
+func (a *app) listExtracts(stream string) error {
+	entries, err := entriesOf(a.project, stream)
 	if err != nil {
 		return err
 	}
@@ -112,7 +111,7 @@ func (a *app) listExtracts(p *project.Project, stream string) error {
 			status += ", export due"
 		}
 		rows = append(rows, []string{
-			extracts.Name(stream, e.Number), strconv.Itoa(e.Revision), showDate(e.Date, p.Zone),
+			extracts.Name(stream, e.Number), strconv.Itoa(e.Revision), showDate(e.Date, a.project.Zone),
 			e.Kind(), status, size, e.Tags.String(),
 		})
 	}

@@ -15,8 +15,8 @@ func (a *app) lspCommand() *cobra.Command {
 		Short: "Serve an editor: errors, completion and help as you type",
 		Long:  "Speak the Language Server Protocol on standard input and output. Your editor starts this command itself.",
 		Args:  arguments(0, 0),
-		Run: func(cmd *cobra.Command, _ []string) {
-			lsp.Serve(cmd.Context(), struct {
+		Run: func(*cobra.Command, []string) {
+			lsp.Serve(a.ctx, struct {
 				io.ReadCloser
 				io.Writer
 			}{os.Stdin, os.Stdout})

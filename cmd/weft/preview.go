@@ -2,13 +2,11 @@ package main
 
 import (
 	"cmp"
-	"context"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/adhoc"
 	"github.com/weft/weft/cmd/weft/internal/authoring"
-	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/instructions/spec"
 )
 
@@ -23,13 +21,8 @@ func (a *app) previewCommand() *cobra.Command {
 		Example:           "  weft preview enrich.weft facebook.csv --stream google_ads=google.csv",
 		Args:              arguments(2, 2),
 		ValidArgsFunction: a.completeScriptAndInput,
-		RunE: a.anywhere(func(ctx context.Context, p *project.Project, args []string) error {
-			job, err := flags.openJob(ctx, p, args[0], args[1])
-			if err != nil {
-				return err
-			}
-			defer job.Close()
-			return a.preview(ctx, job, int(rows))
+		RunE: a.anywhere(func(args []string) error {
+			return a.withJob(&flags, args, func(job *adhoc.Job) error { return a.preview(job, int(rows)) })
 		}),
 	}
 	flags.add(cmd)
@@ -37,8 +30,8 @@ func (a *app) previewCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) preview(ctx context.Context, job *adhoc.Job, rows int) error {
-	run := a.newRun(ctx)
+func (a *app) preview(job *adhoc.Job, rows int) error {
+	run := a.newRun()
 	defer run.Close()
 	progress := a.reports().Progress()
 	steps, err := authoring.Preview(run, job.Script, progress.Watch(job.Input.Name, job.Input.Rows), job.Env, rows)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/dustin/go-humanize"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/adhoc"
 	"github.com/weft/weft/cmd/weft/internal/authoring"
-	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/internal/format"
 	"github.com/weft/weft/internal/phrase"
 )
@@ -22,25 +20,23 @@ func (a *app) profileCommand() *cobra.Command {
 		Long:              "Show what each column looks like, its empty cells, its distinct values and its range.",
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeInput,
-		RunE: a.anywhere(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.profile(ctx, p, args[0], read)
-		}),
+		RunE:              a.anywhere(func(args []string) error { return a.profile(args[0], read) }),
 	}
 	addReadFlags(cmd.Flags(), &read)
 	return cmd
 }
 
-func (a *app) profile(ctx context.Context, p *project.Project, argument string, read format.Settings) error {
-	zone, err := adhoc.Zone(p, "")
+func (a *app) profile(argument string, read format.Settings) error {
+	zone, err := adhoc.Zone(a.project, "")
 	if err != nil {
 		return err
 	}
-	in, err := adhoc.OpenInput(ctx, p, argument, read)
+	in, err := adhoc.OpenInput(a.ctx, a.project, argument, read)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	run := a.newRun(ctx)
+	run := a.newRun()
 	defer run.Close()
 	progress := a.reports().Progress()
 	profile, err := authoring.ProfileOf(run, progress.Watch(in.Name, in.Rows), zone)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,23 +28,23 @@ func (a *app) rerunCommand() *cobra.Command {
 			}
 			return stale.orArguments(1)(cmd, args)
 		},
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		RunE: a.inProject(func(args []string) error {
 			outcomes, err := a.reportOutcomes(&options, func() ([]*fetch.Outcome, error) {
 				switch {
 				case stale.set:
-					selection, err := stale.selection(p, args)
+					selection, err := stale.selection(a.project, args)
 					if err != nil {
 						return nil, err
 					}
-					return fetch.RerunStale(ctx, p, selection, options)
+					return fetch.RerunStale(a.ctx, a.project, selection, options)
 				case project.IsRange(args[0]):
 					r, err := project.ParseRange(args[0])
 					if err != nil {
 						return nil, err
 					}
-					return fetch.RerunRange(ctx, p, r, options)
+					return fetch.RerunRange(a.ctx, a.project, r, options)
 				}
-				return fetch.Rerun(ctx, p, args[0], asRecorded, options)
+				return fetch.Rerun(a.ctx, a.project, args[0], asRecorded, options)
 			})
 			if err == nil && len(outcomes) == 0 {
 				a.reports().Printf("nothing is stale")

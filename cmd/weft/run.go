@@ -1,13 +1,10 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/adhoc"
 	"github.com/weft/weft/cmd/weft/internal/destination"
-	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts/table"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/format"
@@ -26,16 +23,11 @@ func (a *app) runCommand() *cobra.Command {
 		Example:           "  weft run enrich.weft facebook.csv --stream google_ads=google.csv -o enriched.parquet",
 		Args:              arguments(2, 2),
 		ValidArgsFunction: a.completeScriptAndInput,
-		RunE: a.anywhere(func(ctx context.Context, p *project.Project, args []string) error {
-			if err := output.check(p); err != nil {
+		RunE: a.anywhere(func(args []string) error {
+			if err := output.check(a.project); err != nil {
 				return err
 			}
-			job, err := flags.openJob(ctx, p, args[0], args[1])
-			if err != nil {
-				return err
-			}
-			defer job.Close()
-			return a.run(ctx, job, &output)
+			return a.withJob(&flags, args, func(job *adhoc.Job) error { return a.run(job, &output) })
 		}),
 	}
 	flags.add(cmd)
@@ -51,8 +43,8 @@ type runReport struct {
 	Respelled []string                    `json:"respelled,omitempty"`
 }
 
-func (a *app) run(ctx context.Context, job *adhoc.Job, output *outputFlags) error {
-	run := a.newRun(ctx)
+func (a *app) run(job *adhoc.Job, output *outputFlags) error {
+	run := a.newRun()
 	defer run.Close()
 	progress := a.progress(output)
 	result, err := job.Script.Run((*table.Run)(run), handle.Of(progress.Watch(job.Input.Name, job.Input.Rows)), job.Env,

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/adhoc"
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/errs"
-	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/internal/format"
 	"github.com/weft/weft/internal/phrase"
 )
@@ -75,13 +73,18 @@ func (f *scriptFlags) options() (o adhoc.Options, err error) {
 	return o, err
 }
 
-// openJob opens the SCRIPT and INPUT of a command. The project may be nil.
-func (f *scriptFlags) openJob(ctx context.Context, p *project.Project, script, input string) (*adhoc.Job, error) {
-	options, err := f.options()
+// withJob opens a command's SCRIPT and INPUT for the time of a call.
+func (a *app) withJob(flags *scriptFlags, args []string, do func(*adhoc.Job) error) error {
+	options, err := flags.options()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return adhoc.Open(ctx, p, script, input, options)
+	job, err := adhoc.Open(a.ctx, a.project, args[0], args[1], options)
+	if err != nil {
+		return err
+	}
+	defer job.Close()
+	return do(job)
 }
 
 // settingsByStream gives each file of --stream its own settings. Those of the input could quietly misread a file

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"log/slog"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/cmd/weft/internal/errs"
-	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/scheduler"
 	"github.com/weft/weft/cmd/weft/internal/server"
 	"github.com/weft/weft/cmd/weft/internal/terminal"
@@ -31,7 +29,7 @@ func (a *app) serveCommand() *cobra.Command {
 			"The same address serves a read-only web page, /healthz and /metrics. The log goes to standard error.",
 		Example: "  weft serve\n  " + web.TokenVariable + "=... weft serve --database postgres://weft@db/weft --listen :8470",
 		Args:    arguments(0, 0),
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+		RunE: a.inProject(func([]string) error {
 			if options.Jobs < 1 || options.Jobs > maxJobs {
 				return errs.Usagef("--jobs is %d; give a number from 1 to %d", options.Jobs, maxJobs)
 			}
@@ -44,7 +42,7 @@ func (a *app) serveCommand() *cobra.Command {
 			if err := errors.Join(os.Unsetenv(databaseVariable), os.Unsetenv(web.TokenVariable)); err != nil {
 				return err
 			}
-			return server.Run(ctx, p, options)
+			return server.Run(a.ctx, a.project, options)
 		}),
 	}
 	flags := cmd.Flags()

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -27,9 +26,7 @@ func (a *app) showCommand() *cobra.Command {
 		Long:              "Show an extract, by default the newest even if it failed. STREAM@N.R is revision R.",
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeExtract,
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.show(ctx, p, args[0], rows)
-		}),
+		RunE:              a.inProject(func(args []string) error { return a.show(args[0], rows) }),
 	}
 	cmd.Flags().IntVar(&rows, "rows", defaultShownRows, "show this `NUMBER` of rows")
 	return cmd
@@ -47,25 +44,25 @@ type shownExtract struct {
 	FirstRows  [][]string `json:"first_rows,omitempty"`
 }
 
-func (a *app) show(ctx context.Context, p *project.Project, address string, rows int) error {
-	x, err := p.Attempt(address)
+func (a *app) show(address string, rows int) error {
+	x, err := a.project.Attempt(address)
 	if err != nil {
 		return err
 	}
 	shown := shownExtract{Manifest: x.Manifest, Folder: x.Folder()}
 	if x.Status == extracts.Completed {
-		if shown.FirstRows, err = x.Page(ctx, 0, rows); err != nil {
+		if shown.FirstRows, err = x.Page(a.ctx, 0, rows); err != nil {
 			return err
 		}
 	}
-	if p.Streams[x.KnownAs()] != nil {
+	if a.project.Streams[x.KnownAs()] != nil {
 		shown.findReaders(x)
 	}
 	if a.json {
 		return a.printJSON(shown)
 	}
 	a.stdout.Styledf(terminal.Bold, "%s", x.Name)
-	shown.printFacts(a.stdout, p.Zone)
+	shown.printFacts(a.stdout, a.project.Zone)
 	if x.Status != extracts.Completed {
 		a.stdout.Printf("\n%s", x.Error)
 		return nil

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/status"
 	"github.com/weft/weft/cmd/weft/internal/terminal"
 	"github.com/weft/weft/internal/phrase"
@@ -21,12 +19,12 @@ func (a *app) statusCommand() *cobra.Command {
 		Long: "List what has failed, waits, is overdue, is not exported or is stale.\n" +
 			"The exit status is 1 if there is any.",
 		ValidArgsFunction: a.completeStream,
-		RunE: a.inProject(func(_ context.Context, p *project.Project, args []string) error {
-			streams, err := p.Select(args)
+		RunE: a.inProject(func(args []string) error {
+			streams, err := a.project.Select(args)
 			if err != nil {
 				return err
 			}
-			items, err := status.Check(p, status.Options{Streams: streams})
+			items, err := status.Check(a.project, status.Options{Streams: streams})
 			if err != nil {
 				return err
 			}

@@ -22,13 +22,13 @@ func (a *app) testCommand() *cobra.Command {
 		Long: "Run the fixtures in these folders and below. A fixture is a folder with script.weft, input.csv,\n" +
 			"streams/NAME.csv for each stream that it reads, and want.csv or want.err.",
 		Example: "  weft test\n  weft test --from facebook_ads@3 tests/january",
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(_ *cobra.Command, args []string) error {
 			if from != "" {
-				if err := a.capture(cmd.Context(), from, args); err != nil {
+				if err := a.capture(from, args); err != nil {
 					return err
 				}
 			}
-			return a.test(cmd.Context(), a.pathsOrHere(args), update)
+			return a.test(a.pathsOrHere(args), update)
 		},
 	}
 	cmd.Flags().BoolVar(&update, "update", false, "write want.csv or want.err where it is missing or does not hold")
@@ -37,20 +37,19 @@ func (a *app) testCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) capture(ctx context.Context, address string, dirs []string) error {
+func (a *app) capture(address string, dirs []string) error {
 	if len(dirs) != 1 {
 		return errs.Usagef("--from makes one fixture; name its folder, as in `weft test --from %s tests/NAME`", address)
 	}
-	p, err := a.project()
-	if err != nil {
+	if err := a.openProject(); err != nil {
 		return err
 	}
-	run := a.newRun(ctx)
+	run := a.newRun()
 	defer run.Close()
-	return fixture.Capture(run, p, address, dirs[0])
+	return fixture.Capture(run, a.project, address, dirs[0])
 }
 
-func (a *app) test(ctx context.Context, roots []string, update bool) error {
+func (a *app) test(roots []string, update bool) error {
 	dirs, err := fixture.Find(roots...)
 	if err != nil {
 		return notThere(err)
@@ -62,9 +61,9 @@ func (a *app) test(ctx context.Context, roots []string, update bool) error {
 	var outcomes []fixture.Outcome
 	tally := map[fixture.Status]int{}
 	for _, dir := range dirs {
-		outcome := fixture.Test(ctx, dir, a.limits(), update)
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
+		outcome := fixture.Test(a.ctx, dir, a.limits(), update)
+		if a.ctx.Err() != nil {
+			return context.Cause(a.ctx)
 		}
 		outcomes = append(outcomes, outcome)
 		tally[outcome.Status]++

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
-	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/tags"
@@ -25,16 +23,14 @@ func (a *app) tagCommand() *cobra.Command {
 		Short:             "Add tags to an extract, or remove them",
 		Args:              arguments(2, -1),
 		ValidArgsFunction: a.completeExtract,
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.tag(ctx, p, args[0], args[1:], remove)
-		}),
+		RunE:              a.inProject(func(args []string) error { return a.tag(args[0], args[1:], remove) }),
 	}
 	cmd.Flags().BoolVar(&remove, "remove", false, "remove the tags")
 	return cmd
 }
 
-func (a *app) tag(ctx context.Context, p *project.Project, address string, names []string, remove bool) error {
-	ref, err := p.Own(address)
+func (a *app) tag(address string, names []string, remove bool) error {
+	ref, err := a.project.Own(address)
 	if err != nil {
 		return err
 	}
@@ -45,7 +41,7 @@ func (a *app) tag(ctx context.Context, p *project.Project, address string, names
 	if remove {
 		added, removed = nil, names
 	}
-	now, err := p.Library.Store.Tag(ctx, ref, added, removed)
+	now, err := a.project.Library.Store.Tag(a.ctx, ref, added, removed)
 	if err != nil {
 		return err
 	}
@@ -64,16 +60,16 @@ func (a *app) deleteCommand() *cobra.Command {
 		Long:              "Delete extracts for good, unless an extract that would stay was built from one of them.",
 		Args:              arguments(1, -1),
 		ValidArgsFunction: a.completeExtracts,
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		RunE: a.inProject(func(args []string) error {
 			var refs []extracts.Ref
 			for _, address := range args {
-				some, err := p.OwnAll(address)
+				some, err := a.project.OwnAll(address)
 				if err != nil {
 					return err
 				}
 				refs = append(refs, some...)
 			}
-			deleted, outcomes, err := fetch.Delete(ctx, p, refs, withResults, fetch.Options{})
+			deleted, outcomes, err := fetch.Delete(a.ctx, a.project, refs, withResults, fetch.Options{})
 			if len(deleted) > 0 {
 				err = errors.Join(err, a.printRemoved("deleted", deleted))
 			}
@@ -97,19 +93,17 @@ func (a *app) pruneCommand() *cobra.Command {
 			"nor one that a kept extract was built from. Of a history's old extracts, free only the received\n" +
 			"files and the rows that have been replaced.",
 		Args: arguments(0, 0),
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-			pruned, err := p.Prune(ctx, dryRun)
-			if err != nil {
-				return err
-			}
-			return a.printPruned(pruned, dryRun)
-		}),
+		RunE: a.inProject(func([]string) error { return a.prune(dryRun) }),
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "list them and delete nothing")
 	return cmd
 }
 
-func (a *app) printPruned(pruned project.Pruned, dryRun bool) error {
+func (a *app) prune(dryRun bool) error {
+	pruned, err := a.project.Prune(a.ctx, dryRun)
+	if err != nil {
+		return err
+	}
 	deleted, freed := "deleted", "freed"
 	if dryRun {
 		deleted, freed = "would delete", "would free"
@@ -151,8 +145,8 @@ func (a *app) verifyCommand() *cobra.Command {
 		Use:   "verify",
 		Short: "Check every stored file against its checksum, and that no input is lost",
 		Args:  arguments(0, 0),
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-			result, err := p.Library.Verify(ctx)
+		RunE: a.inProject(func([]string) error {
+			result, err := a.project.Library.Verify(a.ctx)
 			if err != nil {
 				return err
 			}

@@ -57,11 +57,7 @@ func (s Source) Remark() (remark string) {
 // Describe says in words what a statement has to do with the column.
 func Describe(s dsl.Statement) (lines []string) {
 	for _, made := range s.Makes {
-		line := "makes " + made.Column
-		if len(made.From) > 0 {
-			line += " from " + strings.Join(made.From, ", ")
-		}
-		lines = append(lines, line)
+		lines = append(lines, "makes "+made.String())
 	}
 	if s.Uncertain {
 		lines = append(lines, "may make or change it: from a pivot or sql on, only a run can tell the columns")
