@@ -136,10 +136,7 @@ func deliver(stop context.Context, dir string, receiver config.Receiver, a Alert
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	if err != nil {
-		return errors.New(secrets.Hide(err.Error()))
-	}
-	return nil
+	return secrets.HideError(err)
 }
 
 func post(ctx context.Context, address string, body []byte) error {

@@ -22,7 +22,8 @@ type column struct {
 	Blank bool `json:"blank,omitempty"`
 }
 
-func (c column) sqlName() string { return database.QuoteName(c.Name) }
+func (c column) sqlName() string    { return database.QuoteName(c.Name) }
+func (c column) definition() string { return c.sqlName() + " " + c.SQL }
 
 // columnType is a type of a database, and which values it holds exactly.
 type columnType struct {

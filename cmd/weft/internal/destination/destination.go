@@ -142,10 +142,5 @@ func (t *Target) Place() string {
 func (t *Target) Send(run *engine.Run, data Data) (Receipt, error) {
 	receipt, err := t.kind.Send(run, t, data)
 	receipt.To, receipt.IsTable = t.String(), t.IsTable()
-	if err != nil {
-		if shown := t.secrets.Hide(err.Error()); shown != err.Error() {
-			err = errors.New(shown)
-		}
-	}
-	return receipt, err
+	return receipt, t.secrets.HideError(err)
 }

@@ -61,10 +61,8 @@ func (t *Target) locateFile() (err error) {
 			return errors.New("has a ? in its path; leave out any parameters")
 		}
 	}
-	if t.format, err = format.ToWrite(filepath.Base(t.file), t.Format); err != nil {
-		return errors.New(t.secrets.Hide(err.Error()))
-	}
-	return nil
+	t.format, err = format.ToWrite(filepath.Base(t.file), t.Format)
+	return t.secrets.HideError(err)
 }
 
 // fileWriter writes the files of one target.
@@ -119,7 +117,7 @@ func (w *fileWriter) remove(run *engine.Run, path string) error {
 func (w *fileWriter) withWorkbook(run *engine.Run, path string, change func(old *xlsx.Existing) error) error {
 	place := w.server.Host + path
 	if w.Path() != "" {
-		place = durable.FollowLinks(absolute(path))
+		place = durable.FollowLinks(path)
 	}
 	// Workbooks share 256 locks, or dated names would leave ever more of them.
 	name := durable.DigestOf([]byte(strings.ToLower(place))).XXH128[:2]
@@ -138,11 +136,4 @@ func (w *fileWriter) withWorkbook(run *engine.Run, path string, change func(old 
 	default:
 		return fmt.Errorf("cannot read the workbook's other sheets: %w", err)
 	}
-}
-
-func absolute(path string) string {
-	if whole, err := filepath.Abs(path); err == nil {
-		return whole
-	}
-	return path
 }

@@ -52,10 +52,8 @@ var mysql = &dialect{
 		}
 		return fmt.Sprintf("%s %s, INDEX (%[1]s%[3]s)", c.sqlName(), c.SQL, prefix)
 	},
-	deleteKeys: func(table, keyTable string, names []string) string {
-		return fmt.Sprintf("DELETE %s FROM %[1]s JOIN %s USING (%s)", table, keyTable, strings.Join(names, ", "))
-	},
-	copy: copyMySQL,
+	deleteKeys: "DELETE %[1]s FROM %[1]s JOIN %[2]s USING (%[3]s)",
+	copy:       copyMySQL,
 }
 
 // mysqlOptions give transactions, all of Unicode, and text that compares with its letter case.

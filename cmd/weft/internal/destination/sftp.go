@@ -41,10 +41,9 @@ func openSFTP(run *engine.Run, to *Target) (fileSystem, error) {
 	return s, nil
 }
 
-// do makes some calls about a file, and cuts the connection if ctx ends meanwhile.
+// do makes some calls about a file, and rewords their error.
 func (s *sftpServer) do(ctx context.Context, name string, calls func() error) error {
-	defer context.AfterFunc(ctx, s.close)()
-	return explain(ctx, s.to.server.At(name), calls())
+	return explain(ctx, s.to.server.At(name), s.session.Do(ctx, calls))
 }
 
 func (s *sftpServer) close() { _ = s.session.Close() }

@@ -42,10 +42,10 @@ type dialect struct {
 	alter func(s *session, from, to column, keepValues bool) error
 	// index is the statement for an index, by its name, table and column, if one is of use.
 	index string
-	// keyColumn defines a column of a temporary table of keys, and deleteKeys removes the rows that have those keys.
-	// Both have defaults.
+	// keyColumn defines a column of a temporary table of keys, and deleteKeys is the statement that removes the rows with
+	// those keys, by the two tables and the columns. Both have defaults.
 	keyColumn  func(c column) string
-	deleteKeys func(table, keyTable string, names []string) string
+	deleteKeys string
 	// copy adds rows to a table on the fastest path, and returns how many it has added.
 	copy func(s *session, table string, rows *typedRows) (int64, error)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/scalar"
@@ -141,14 +140,10 @@ func (l *load) findMisfit(field int, col column, c change, fits func(typing.Type
 
 // addColumns adds columns to the table, or creates it. It returns the name under which the table is filled.
 func (l *load) addColumns(columns []column, create bool) (name string, err error) {
-	var definitions []string
-	for _, c := range columns {
-		definitions = append(definitions, c.sqlName()+" "+c.SQL)
-	}
 	var statements []string
 	if name = l.name; !create {
-		for _, definition := range definitions {
-			statements = append(statements, "ALTER TABLE "+l.table()+" ADD COLUMN "+definition)
+		for _, c := range columns {
+			statements = append(statements, "ALTER TABLE "+l.table()+" ADD COLUMN "+c.definition())
 		}
 		return name, l.do(statements...)
 	}
@@ -157,5 +152,5 @@ func (l *load) addColumns(columns []column, create bool) (name string, err error
 		name, table = ownPrefix+l.id(), l.own(l.id())
 		statements = append(statements, "DROP TABLE IF EXISTS "+table) // what a killed load has left
 	}
-	return name, l.do(append(statements, "CREATE TABLE "+table+" ("+strings.Join(definitions, ", ")+")"+l.types.tableOptions)...)
+	return name, l.do(append(statements, "CREATE TABLE "+table+" ("+sqlList(columns, column.definition)+")"+l.types.tableOptions)...)
 }

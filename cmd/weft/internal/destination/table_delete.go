@@ -151,23 +151,17 @@ func (l *load) deleteByKeys(rows engine.Rows, columns []column) error {
 		positions = append(positions, rows.Header.Exact(name))
 	}
 	keys, keyTable := l.typed(rows.Pick(positions), columns), database.QuoteName(ownPrefix+"keys")
-	var names, definitions []string
-	for _, c := range keys.columns {
-		definition := c.sqlName() + " " + c.SQL
-		if l.keyColumn != nil {
-			definition = l.keyColumn(c)
-		}
-		names, definitions = append(names, c.sqlName()), append(definitions, definition)
+	define := column.definition
+	if l.keyColumn != nil {
+		define = l.keyColumn
 	}
-	err := l.do("CREATE TEMPORARY TABLE " + keyTable + " (" + strings.Join(definitions, ", ") + ")" + l.types.temporaryOptions)
+	err := l.do("CREATE TEMPORARY TABLE " + keyTable + " (" + sqlList(keys.columns, define) + ")" + l.types.temporaryOptions)
 	if err != nil {
 		return err
 	}
 	if _, err := l.copy(l.session, keyTable, keys); err != nil {
 		return err
 	}
-	if l.deleteKeys != nil {
-		return l.delete(l.deleteKeys(l.table(), keyTable, names))
-	}
-	return l.delete(fmt.Sprintf("DELETE FROM %s WHERE (%s) IN (SELECT %[2]s FROM %s)", l.table(), strings.Join(names, ", "), keyTable))
+	statement := cmp.Or(l.deleteKeys, "DELETE FROM %[1]s WHERE (%[3]s) IN (SELECT %[3]s FROM %[2]s)")
+	return l.delete(fmt.Sprintf(statement, l.table(), keyTable, sqlNames(keys.columns)))
 }

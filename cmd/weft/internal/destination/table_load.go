@@ -191,10 +191,13 @@ func (l *load) commit(table string, isNew bool, columns []column) error {
 	return l.do(slices.Insert(last, 0, "COMMIT")...)
 }
 
-func sqlNames(columns []column) string {
-	names := make([]string, len(columns))
+// sqlList writes each column in one way, with commas between them.
+func sqlList(columns []column, write func(column) string) string {
+	items := make([]string, len(columns))
 	for i, c := range columns {
-		names[i] = c.sqlName()
+		items[i] = write(c)
 	}
-	return strings.Join(names, ", ")
+	return strings.Join(items, ", ")
 }
+
+func sqlNames(columns []column) string { return sqlList(columns, column.sqlName) }

@@ -22,11 +22,17 @@ type Session struct {
 	connection net.Conn
 }
 
-// Close cuts the connection, which also ends any call that waits for the server.
+// Close cuts the connection.
 func (s *Session) Close() error { return s.connection.Close() }
 
-// SFTP signs in to the address's server, which must be in known_hosts. The context bounds only that; to stop a later
-// call, close the session. Show its errors through [Address.Explain].
+// Do makes some calls, and cuts the connection if ctx ends meanwhile. Nothing else stops a call.
+func (s *Session) Do(ctx context.Context, calls func() error) error {
+	defer context.AfterFunc(ctx, func() { _ = s.Close() })()
+	return calls()
+}
+
+// SFTP signs in to the address's server, which must be in known_hosts. The context bounds only that; later calls go
+// through [Session.Do]. Show its errors through [Address.Explain].
 func (a Address) SFTP(ctx context.Context) (*Session, error) {
 	server := url.URL{Host: a.Host}
 	hostPort := net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), "22"))

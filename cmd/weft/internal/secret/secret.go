@@ -3,6 +3,7 @@ package secret
 
 import (
 	"encoding/base64"
+	"errors"
 	"net/url"
 	"regexp"
 	"strings"
@@ -82,4 +83,12 @@ func (s *Set) Hide(text string) string {
 		}
 	}
 	return shown.String()
+}
+
+// HideError is [Set.Hide] for an error. It leaves one that holds no secret as it is, also nil.
+func (s *Set) HideError(err error) error {
+	if err == nil || s.Hide(err.Error()) == err.Error() {
+		return err
+	}
+	return errors.New(s.Hide(err.Error()))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/extracts"
+	"github.com/weft/weft/internal/format/input"
 )
 
 // File delivers a file that is handed to the project in dir by name.
@@ -45,7 +46,7 @@ func diskFile(dir, path string, info fs.FileInfo, busy func(*os.File) bool) Deli
 			}
 			return n, err
 		}
-		return content(stoppable(ctx, read), file.Close), nil
+		return Content{ReadCloser: input.Until(ctx, readCloser{read, file.Close})}, nil
 	}}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/errs"
+	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/phrase"
 )
 
@@ -25,11 +26,10 @@ func limited(stream *config.Stream, d Delivery) Delivery {
 			limit.cancel()
 			return Content{}, err
 		}
-		unlimited := file.ReadCloser
-		read := stoppable(ctx, unlimited.Read)
+		unlimited := input.Until(ctx, file.ReadCloser)
 		file.ReadCloser = readCloser{func(data []byte) (n int, err error) {
 			err = limit.time(func() error {
-				n, err = read(data)
+				n, err = unlimited.Read(data)
 				return err
 			})
 			return n, err
@@ -70,7 +70,11 @@ func (l *timeLimit) time(wait func() error) error {
 	case l.left <= 0:
 		err = fmt.Errorf("it took longer than %s; raise timeout if it needs more", phrase.Span(l.stream.TimeLimit()))
 	}
-	return newError(l.stream, err)
+	failure := &Error{Stream: l.stream.Name, Message: err.Error()}
+	if busy, ok := errors.AsType[*temporary](err); ok {
+		failure.RetryAt = busy.retryAt
+	}
+	return failure
 }
 
 // sleep waits, unless ctx ends first.

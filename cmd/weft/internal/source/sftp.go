@@ -77,11 +77,6 @@ func glob(session *remote.Session, pattern string, visit func(string, fs.FileInf
 
 func sftpFile(session *remote.Session, at remote.Address, listed fs.FileInfo) Delivery {
 	about := remoteFile(at, listed.Size(), listed.ModTime())
-	// Only the end of the session stops a call that waits for the server.
-	call := func(ctx context.Context, wait func() error) error {
-		defer context.AfterFunc(ctx, func() { _ = session.Close() })()
-		return wait()
-	}
 	checkUnchanged := func() error {
 		now, err := session.Stat(at.Path)
 		if err != nil {
@@ -94,11 +89,11 @@ func sftpFile(session *remote.Session, at remote.Address, listed fs.FileInfo) De
 	}
 	return Delivery{About: about, Open: func(ctx context.Context) (Content, error) {
 		var file io.ReadCloser
-		if err := call(ctx, func() (err error) { file, err = session.Open(at.Path); return err }); err != nil {
+		if err := session.Do(ctx, func() (err error) { file, err = session.Open(at.Path); return err }); err != nil {
 			return Content{}, at.Explain(err)
 		}
 		readPiece := readCloser{read: func(data []byte) (n int, err error) {
-			err = call(ctx, func() error {
+			err = session.Do(ctx, func() error {
 				if n, err = explained(file.Read, at.Explain)(data); err == io.EOF { //nolint:errorlint // it is never wrapped here
 					return cmp.Or(checkUnchanged(), err)
 				}
@@ -109,7 +104,7 @@ func sftpFile(session *remote.Session, at remote.Address, listed fs.FileInfo) De
 		return content(bufio.NewReaderSize(readPiece, sftpPiece).Read, func() error {
 			closing, cancel := context.WithTimeout(context.Background(), strayDelay)
 			defer cancel()
-			return call(closing, file.Close)
+			return session.Do(closing, file.Close)
 		}), nil
 	}}
 }

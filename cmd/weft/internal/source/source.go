@@ -4,7 +4,6 @@ package source
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/format"
+	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/history"
 )
 
@@ -114,18 +114,10 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("the source of %q failed: %s", e.Stream, e.Message)
 }
 
-func newError(stream *config.Stream, cause error) *Error {
-	e := &Error{Stream: stream.Name, Message: cause.Error()}
-	if busy, ok := errors.AsType[*temporary](cause); ok {
-		e.RetryAt = busy.retryAt
-	}
-	return e
-}
-
 // Reader delivers the bytes of r under a name.
 func Reader(name string, r io.Reader) Delivery {
 	return Delivery{About: extracts.Received{Name: AsText(name)}, Open: func(ctx context.Context) (Content, error) {
-		return content(stoppable(ctx, r.Read), func() error { return nil }), nil
+		return Content{ReadCloser: input.Until(ctx, io.NopCloser(r))}, nil
 	}}
 }
 
@@ -142,16 +134,6 @@ type readCloser struct {
 func (r readCloser) Read(data []byte) (int, error) { return r.read(data) }
 
 func (r readCloser) Close() error { return r.close() }
-
-// stoppable makes a read fail once ctx has ended.
-func stoppable(ctx context.Context, read func([]byte) (int, error)) func([]byte) (int, error) {
-	return func(data []byte) (int, error) {
-		if err := context.Cause(ctx); err != nil {
-			return 0, err
-		}
-		return read(data)
-	}
-}
 
 // explained rewords the errors of a read, other than its end.
 func explained(read func([]byte) (int, error), explain func(error) error) func([]byte) (int, error) {
