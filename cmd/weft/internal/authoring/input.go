@@ -46,7 +46,7 @@ func OpenInput(ctx context.Context, p *project.Project, stream *config.Stream) (
 	if err != nil {
 		return rows, nil, err
 	}
-	file, err := x.OpenFile(ctx, config.Override(stream.Settings, x.Recipe.ReadFlags), p.Limits)
+	file, err := x.OpenFile(ctx, p.ReadSettings(x), p.Limits)
 	if err != nil {
 		return rows, nil, fmt.Errorf("the file of %s cannot be read: %w", x.Name, err)
 	}

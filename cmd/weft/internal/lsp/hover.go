@@ -55,8 +55,8 @@ func (d *document) describeColumn(c cursor, name string) string {
 	at := slices.IndexFunc(columns, func(other column) bool { return other.Name == name })
 	line := c.statement.Span.Place().Line
 	var found column
-	if made := func(t syntax.Token) bool { return nameOf(t) == name }; at >= 0 && !c.precedes("=") &&
-		!slices.ContainsFunc(assigned(c.before), func(t syntax.Token) bool { return made(t) && t.Text != c.option }) {
+	madeHere := slices.ContainsFunc(assigned(c.before), func(t syntax.Token) bool { return nameOf(t) == name && t.Text != c.option })
+	if at >= 0 && !c.precedes("=") && !madeHere {
 		found, line = columns[at], line-1
 	} else if after := d.columnsAfter(c.statement); after.Exact(name) >= 0 {
 		found.Field = after[after.Exact(name)]

@@ -20,9 +20,10 @@ const (
 
 // Progress shows on one line how far a run has read its input. It does nothing unless the output is a terminal.
 type Progress struct {
-	out  *Output
-	now  atomic.Pointer[inputProgress]
-	stop func()
+	out     *Output
+	now     atomic.Pointer[inputProgress]
+	quit    chan struct{}
+	drawing sync.WaitGroup
 }
 
 type inputProgress struct {
@@ -34,22 +35,18 @@ type inputProgress struct {
 
 // Progress starts to draw. Stop it before anything else is printed.
 func (o *Output) Progress() *Progress {
-	p := &Progress{out: o, stop: func() {}}
-	if o.Width == 0 {
-		return p
+	p := &Progress{out: o, quit: make(chan struct{})}
+	if o.Width > 0 {
+		p.drawing.Go(p.draw)
 	}
-	quit := make(chan struct{})
-	var drawing sync.WaitGroup
-	drawing.Go(func() { p.draw(quit) })
-	p.stop = sync.OnceFunc(func() {
-		close(quit)
-		drawing.Wait()
-	})
 	return p
 }
 
-// Stop clears the line.
-func (p *Progress) Stop() { p.stop() }
+// Stop clears the line. Call it once.
+func (p *Progress) Stop() {
+	close(p.quit)
+	p.drawing.Wait()
+}
 
 // Watch returns the rows, and counts them as they pass.
 func (p *Progress) Watch(name string, rows engine.Rows) engine.Rows {
@@ -67,10 +64,10 @@ func (p *Progress) Watch(name string, rows engine.Rows) engine.Rows {
 	})
 }
 
-func (p *Progress) draw(quit <-chan struct{}) {
+func (p *Progress) draw() {
 	for tick, drawn := time.Tick(redrawEvery), false; ; {
 		select {
-		case <-quit:
+		case <-p.quit:
 			if drawn {
 				fmt.Fprint(p.out, clearLine)
 			}

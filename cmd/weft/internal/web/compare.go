@@ -45,10 +45,9 @@ type comparedCell struct {
 	Old *shownCell
 }
 
-func (s *site) compare(r *http.Request) (*compareView, error) {
-	h, err := s.heading(r, "compare")
-	if err != nil || h.Status != extracts.Completed {
-		return &compareView{heading: h}, err
+func (s *site) compare(r *http.Request, h heading) (*compareView, error) {
+	if h.Status != extracts.Completed {
+		return &compareView{heading: h}, nil
 	}
 	v := &compareView{heading: h, form: newForm(r, h.Header())}
 	after, err := h.Alone()

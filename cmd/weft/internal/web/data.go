@@ -73,10 +73,9 @@ type dataView struct {
 	sheet
 }
 
-func (s *site) data(r *http.Request) (*dataView, error) {
-	h, err := s.heading(r, "data")
-	if err != nil || h.Status != extracts.Completed {
-		return &dataView{heading: h}, err
+func (s *site) data(r *http.Request, h heading) (*dataView, error) {
+	if h.Status != extracts.Completed {
+		return &dataView{heading: h}, nil
 	}
 	v := &dataView{h, sheet{form: newForm(r, h.Header()), Table: h.Address}}
 	table, err := h.Alone()

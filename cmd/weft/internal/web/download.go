@@ -92,7 +92,7 @@ func (s *site) table(address string) (*extracts.History, error) {
 
 // received sends the file that an extract was made from, byte for byte.
 func (s *site) received(w http.ResponseWriter, r *http.Request) {
-	h, err := s.heading(r, "received")
+	h, err := s.heading(r)
 	if err != nil {
 		s.fail(w, err)
 		return

@@ -15,10 +15,10 @@ import (
 // A step may read a whole history, which the lineage lists in pages.
 const maxExtractsOfStep = 5
 
-// heading is what the three views of an extract share.
+// heading is what the views of an extract share.
 type heading struct {
 	*extracts.Extract
-	// Tab is the view, as in its path.
+	// Tab is the one that the view comes under, as in its path.
 	Tab string
 	// Of is the stream as this project calls it, which differs in a mounted one.
 	Of string
@@ -27,7 +27,7 @@ type heading struct {
 	Revisions []string
 }
 
-func (s *site) heading(r *http.Request, tab string) (heading, error) {
+func (s *site) heading(r *http.Request) (heading, error) {
 	asked := r.PathValue("address")
 	a, err := project.ParseAddress(asked)
 	if err != nil {
@@ -40,7 +40,7 @@ func (s *site) heading(r *http.Request, tab string) (heading, error) {
 	if err != nil {
 		return heading{}, err
 	}
-	h := heading{Extract: x, Tab: tab, Of: a.Stream, Address: address(x.Name, x.Revision)}
+	h := heading{Extract: x, Of: a.Stream, Address: address(x.Name, x.Revision)}
 	newest := x
 	if a.Revision > 0 {
 		if newest, err = s.Attempt(x.Name); err != nil {
@@ -82,11 +82,7 @@ type stepView struct {
 	MoreToRead int
 }
 
-func (s *site) run(r *http.Request) (*runView, error) {
-	h, err := s.heading(r, "extracts")
-	if err != nil {
-		return nil, err
-	}
+func (s *site) run(r *http.Request, h heading) (*runView, error) {
 	steps, err := project.Steps(&h.Manifest)
 	v := &runView{heading: h}
 	if h.Status == extracts.Completed && !h.IsReplaced() {
@@ -116,11 +112,7 @@ type lineageView struct {
 	Unlisted, Unsearched error
 }
 
-func (s *site) lineage(r *http.Request) (*lineageView, error) {
-	h, err := s.heading(r, "lineage")
-	if err != nil {
-		return nil, err
-	}
+func (s *site) lineage(r *http.Request, h heading) (*lineageView, error) {
 	v := &lineageView{heading: h, Mounted: h.Of != h.Stream}
 	var inputs []extracts.Used
 	for _, input := range h.Inputs {

@@ -25,15 +25,12 @@ type columnTraceView struct {
 // Describe is [trace.Describe] for the template.
 func (*columnTraceView) Describe(s dsl.Statement) []string { return trace.Describe(s) }
 
-func (s *site) columnTrace(r *http.Request) (*columnTraceView, error) {
-	h, err := s.heading(r, "columns")
-	if err != nil {
-		return nil, err
-	}
+func (s *site) columnTrace(r *http.Request, h heading) (*columnTraceView, error) {
 	v := &columnTraceView{heading: h, Names: paginate(r, "page", "column", h.Header().Names(), pageSize)}
 	if !r.URL.Query().Has("name") {
 		return v, nil
 	}
+	var err error
 	if v.Parts, err = trace.Column(r.Context(), s.Project, h.Extract, r.FormValue("name")); err != nil {
 		return nil, errors.Join(errNoPage, err)
 	}
@@ -56,11 +53,7 @@ type unmatchedView struct {
 	Problem string
 }
 
-func (s *site) unmatchedKeys(r *http.Request) (*unmatchedView, error) {
-	h, err := s.heading(r, "extracts")
-	if err != nil {
-		return nil, err
-	}
+func (s *site) unmatchedKeys(r *http.Request, h heading) (*unmatchedView, error) {
 	steps, err := project.Steps(&h.Manifest)
 	if err != nil {
 		return nil, err

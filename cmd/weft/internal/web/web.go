@@ -53,12 +53,12 @@ func Handler(p *project.Project, o Options) http.Handler {
 	mux.Handle("GET /graph", view(s, "graph", s.wholeGraph))
 	mux.Handle("GET /schedule", view(s, "schedule", s.schedule))
 	mux.Handle("GET /streams/{name...}", view(s, "stream", s.stream))
-	mux.Handle("GET /extracts/{address...}", view(s, "run", s.run))
-	mux.Handle("GET /lineage/{address...}", view(s, "lineage", s.lineage))
-	mux.Handle("GET /columns/{address...}", view(s, "columns", s.columnTrace))
-	mux.Handle("GET /unmatched/{address...}", view(s, "unmatched", s.unmatchedKeys))
-	mux.Handle("GET /data/{address...}", view(s, "data", s.data))
-	mux.Handle("GET /compare/{address...}", view(s, "compare", s.compare))
+	mux.Handle("GET /extracts/{address...}", extractView(s, "extracts", "run", s.run))
+	mux.Handle("GET /lineage/{address...}", extractView(s, "lineage", "lineage", s.lineage))
+	mux.Handle("GET /columns/{address...}", extractView(s, "columns", "columns", s.columnTrace))
+	mux.Handle("GET /unmatched/{address...}", extractView(s, "extracts", "unmatched", s.unmatchedKeys))
+	mux.Handle("GET /data/{address...}", extractView(s, "data", "data", s.data))
+	mux.Handle("GET /compare/{address...}", extractView(s, "compare", "compare", s.compare))
 	mux.Handle("GET /history/{name...}", view(s, "history", s.history))
 	mux.Handle("GET /days/{name...}", view(s, "days", s.days))
 	mux.HandleFunc("GET /workbook/{address...}", s.workbook)
@@ -94,6 +94,18 @@ func view[T any](s *site, name string, load func(*http.Request) (T, error)) http
 		}
 		s.render(w, status, name, content)
 	}
+}
+
+// extractView is a [view] of the extract that a request names, under one of its tabs.
+func extractView[T any](s *site, tab, name string, load func(*http.Request, heading) (*T, error)) http.HandlerFunc {
+	return view(s, name, func(r *http.Request) (*T, error) {
+		h, err := s.heading(r)
+		if err != nil {
+			return nil, err
+		}
+		h.Tab = tab
+		return load(r, h)
+	})
 }
 
 var errNoPage = errors.New("there is no page at this address")
