@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
 	"math"
 	"os"
 	"runtime/debug"
@@ -55,8 +56,8 @@ func execute(args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
-	if err == nil || errors.Is(err, syscall.EPIPE) {
-		return statusDone // a reader that has closed the pipe, such as head, has all it wants
+	if err == nil || isClosedPipe(err) {
+		return statusDone
 	}
 	if stopped, ok := errors.AsType[interruption](context.Cause(a.ctx)); ok {
 		a.printError(stopped)
@@ -74,6 +75,13 @@ func execute(args []string) int {
 		return statusWrong
 	}
 	return statusFailed
+}
+
+// isClosedPipe reports whether a reader of the output, such as head, has all it wants. A connection that a server has
+// dropped fails with the same number, but is no file.
+func isClosedPipe(err error) bool {
+	ofFile, ok := errors.AsType[*fs.PathError](err)
+	return ok && errors.Is(ofFile, syscall.EPIPE)
 }
 
 // printError leaves a script's errors at the start of their lines, where an editor looks for their places.
@@ -147,11 +155,15 @@ func (a *app) printJSON(value any) error { return writeJSON(a.stdout, value) }
 // list makes a nil slice an empty one, which JSON writes as [] and not as null.
 func list[S ~[]E, E any](items S) S { return append(S{}, items...) }
 
+// writeJSON takes a closed pipe for success, so that it hides no failure of the command.
 func writeJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); !isClosedPipe(err) {
+		return err
+	}
+	return nil
 }
 
 // setMemory reads --memory.

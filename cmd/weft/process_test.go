@@ -17,6 +17,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/cmd/weft/internal/database"
+	"github.com/weft/weft/cmd/weft/internal/database/databasetest"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
@@ -210,6 +212,48 @@ func TestAnInterruptWhileBlockedOnAPipeLeavesNothing(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAClosedPipeHidesNoFailure(t *testing.T) {
+	f := newFolder(t, map[string]string{
+		"weft.toml": "[streams.ads]\nscripts = ['bad.weft']\n", "bad.weft": "select(", "loose.weft": "head( 1 )",
+	})
+	reader, writer, err := os.Pipe()
+	f.check(err)
+	f.check(reader.Close())
+	defer writer.Close()
+	for call, want := range map[string]int{"check": 2, "fmt --check loose.weft": 1, "status": 1, "list": 0} {
+		cmd := f.command("", append(strings.Fields(call), "--json")...)
+		cmd.Stdout = writer
+		if status := exitStatus(cmd.Run()); status != want {
+			t.Errorf("weft %s: the exit status is %d, want %d: %s", call, status, want, cmd.Stderr)
+		}
+	}
+}
+
+func TestALoadFailsIfTheServerDropsItsConnection(t *testing.T) {
+	address := databasetest.New(t, database.Postgres)
+	f := newFolder(t, map[string]string{"copy.weft": ""})
+	load := []string{"run", "copy.weft", "-", "-o", address, "--table-name", "ads"}
+	f.weft(rowsOf(1, 10), load...)
+	cmd := f.command("", load...)
+	input, err := cmd.StdinPipe()
+	f.check(err)
+	f.check(cmd.Start())
+	_, err = io.WriteString(input, rowsOf(1, 500_000))
+	f.check(err)
+	// Its last statement before it waits for the rest of its rows.
+	const drop = `SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
+		WHERE datname = current_database() AND state = 'idle in transaction' AND query LIKE '%"ads" LIMIT 1'`
+	for deadline := time.Now().Add(time.Minute); len(databasetest.Texts(t, address, drop)) == 0; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the load has not begun")
+		}
+	}
+	f.check(input.Close())
+	if status := exitStatus(cmd.Wait()); status != 1 || !strings.Contains(fmt.Sprint(cmd.Stderr), "cannot load table ads") {
+		t.Errorf("the exit status is %d: %s", status, cmd.Stderr)
 	}
 }
 
