@@ -83,10 +83,8 @@ func (r *sheetReader) each(visit func(*cell) error) error {
 
 func (r *sheetReader) startRow() error {
 	row := r.row + 1
-	for _, a := range r.xml.attributes {
-		if a.name == "r" && a.value != "" {
-			row, _ = strconv.Atoi(a.value)
-		}
+	if given := r.xml.attribute("r"); given != "" {
+		row, _ = strconv.Atoi(given)
 	}
 	if row <= r.row || row > excelize.TotalRows {
 		return errors.New("the next row is out of order or out of range")
@@ -136,7 +134,7 @@ func (r *sheetReader) readCell(c *cell) (err error) {
 		c.text = mem.View(r.inline)
 	case value == "":
 	case kind == sharedCell:
-		c.text, err = r.strings.at(value)
+		c.text, err = r.sharedString(value)
 	case kind == boolCell:
 		c.text = strconv.FormatBool(slices.Contains([]string{"1", "true"}, strings.ToLower(strings.TrimSpace(value))))
 	case kind == textCell:

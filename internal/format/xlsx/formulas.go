@@ -28,10 +28,6 @@ type formulaCheck struct {
 	calculated map[int]bool
 }
 
-func newFormulaCheck(book *workbook) formulaCheck {
-	return formulaCheck{book, map[int]int{}, map[int]bool{}}
-}
-
 func (f formulaCheck) add(c *cell) error {
 	switch {
 	case c.result == noResult:

@@ -17,7 +17,7 @@ import (
 
 // Sheet is one sheet as CSV, with a record for each of its rows.
 type Sheet struct {
-	csv input.Spool
+	cells input.Spool
 	// numeric and ambiguous say which columns hold a number, and which a text such as 1.234.
 	numeric, ambiguous [excelize.MaxColumns + 1]bool
 	rows               []row
@@ -45,30 +45,39 @@ func Open(ctx context.Context, source *input.Source, choice string) (*Sheet, err
 		return nil, err
 	}
 	s := new(Sheet)
-	var unpadded input.Spool
-	defer unpadded.Close()
-	err = s.collect(book, part, &unpadded)
-	if err == nil {
-		frameTables(s.rows)
-		err = s.pad(book, &unpadded)
-	}
-	if err != nil {
+	if err := s.collect(book, part); err != nil {
 		_ = s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-// Text starts a pass over the CSV.
-func (s *Sheet) Text() (io.ReadCloser, error) { return io.NopCloser(s.csv.Reader()), nil }
+// Text starts a pass over the CSV, which adds empty cells on both sides of those that were collected.
+func (s *Sheet) Text() (io.ReadCloser, error) {
+	return input.Produced(func(out *bufio.Writer) error {
+		in := bufio.NewReaderSize(s.cells.Reader(), 256<<10)
+		var line []byte
+		for _, r := range s.rows {
+			line = slices.Grow(appendRepeated(line[:0], ',', r.first-r.left), r.size)
+			if _, err := io.ReadFull(in, line[len(line):len(line)+r.size]); err != nil {
+				return err
+			}
+			line = append(appendRepeated(line[:len(line)+r.size], ',', r.right-r.last), '\n')
+			if _, err := out.Write(line); err != nil {
+				return err
+			}
+		}
+		return nil
+	}), nil
+}
 
-// Close removes the CSV.
-func (s *Sheet) Close() error { return s.csv.Close() }
+// Close removes the cells.
+func (s *Sheet) Close() error { return s.cells.Close() }
 
 // collect writes each row's cells from its first to its last, and notes its outline.
-func (s *Sheet) collect(book *workbook, part sheetPart, unpadded io.Writer) error {
-	out, total := bufio.NewWriterSize(unpadded, 256<<10), int64(0)
-	formulas := newFormulaCheck(book)
+func (s *Sheet) collect(book *workbook, part sheetPart) error {
+	out, total := bufio.NewWriterSize(&s.cells, 256<<10), int64(0)
+	formulas := formulaCheck{book: book, firstBlank: map[int]int{}, calculated: map[int]bool{}}
 	err := book.eachCell(part, func(c *cell) error {
 		if err := formulas.add(c); err != nil || c.text == "" {
 			return err
@@ -80,7 +89,7 @@ func (s *Sheet) collect(book *workbook, part sheetPart, unpadded io.Writer) erro
 		if r.isBlank() {
 			r.first, r.last = c.column, c.column
 		}
-		text = engine.AppendCell(appendCommas(text, c.column-r.last), c.text)
+		text = engine.AppendCell(appendRepeated(text, ',', c.column-r.last), c.text)
 		r.last, r.size, r.hasNumber = c.column, r.size+len(text), r.hasNumber || c.isNumber
 		switch total += int64(len(text)); {
 		case book.ctx.Err() != nil: // a few bytes of a sheet can stand for much text, so watching the reads is not enough
@@ -98,10 +107,18 @@ func (s *Sheet) collect(book *workbook, part sheetPart, unpadded io.Writer) erro
 		_, err := out.Write(text)
 		return err
 	})
-	return cmp.Or(err, formulas.finish(), out.Flush())
+	if err := cmp.Or(err, formulas.finish(), out.Flush()); err != nil {
+		return err
+	}
+	frameTables(s.rows)
+	for _, r := range s.rows {
+		total += int64(r.first - r.left + r.right - r.last)
+	}
+	if total > book.limit {
+		return book.explain(book.tooLarge())
+	}
+	return nil
 }
-
-func appendCommas(dst []byte, n int) []byte { return appendRepeated(dst, ',', n) }
 
 // frameTables sets the columns that each row is padded to. A sheet's rows have no width of their own, so a new
 // table is taken to start at a header over numbers, after a blank row that follows numbers.
@@ -144,30 +161,6 @@ func frame(rows []row, widthAbove int) int {
 		}
 	}
 	return right - left + 1
-}
-
-// pad makes the CSV, by adding empty cells on both sides of what collect wrote.
-func (s *Sheet) pad(book *workbook, unpadded *input.Spool) error {
-	var total int64
-	for _, r := range s.rows {
-		total += int64(r.first - r.left + r.size + r.right - r.last)
-	}
-	if total > book.limit {
-		return book.explain(book.tooLarge())
-	}
-	in, out := bufio.NewReaderSize(unpadded.Reader(), 256<<10), bufio.NewWriterSize(&s.csv, 256<<10)
-	var line []byte
-	for _, r := range s.rows {
-		line = slices.Grow(appendCommas(line[:0], r.first-r.left), r.size)
-		if _, err := io.ReadFull(in, line[len(line):len(line)+r.size]); err != nil {
-			return err
-		}
-		line = append(appendCommas(line[:len(line)+r.size], r.right-r.last), '\n')
-		if _, err := out.Write(line); err != nil || book.ctx.Err() != nil {
-			return cmp.Or(err, context.Cause(book.ctx))
-		}
-	}
-	return out.Flush()
 }
 
 // HoldsNumbers reports whether a column of the table under a header has numbers, and no text that could be taken

@@ -12,43 +12,34 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
-// sharedStrings are the texts that cells refer to by number. They are all that is held in memory of a workbook.
-type sharedStrings struct {
-	data []byte
-	ends []uint32
-}
-
 const (
 	maxSharedBytes = 512 << 20
 	// bytesPerString is counted for each string beside its text, so that empty ones have a limit too.
 	bytesPerString = 16
 )
 
-// read reads a part of the given size.
-func (t *sharedStrings) read(s *scanner, size uint64) error {
-	// Memory that is never written to costs nothing, but growing would need the old and the new at once.
-	t.data, t.ends = make([]byte, 0, min(size, maxSharedBytes)), []uint32{0}
+// readStrings reads the texts that cells refer to by number. They are all that is held in memory of a workbook.
+func (w *workbook) readStrings(s *scanner) error {
 	var text []byte
-	for s.nextWithin(1) {
+	for size := 0; s.nextWithin(1); {
 		if s.name != "si" {
 			continue
 		}
 		text = appendString(text[:0], s)
-		if len(t.data)+len(text)+bytesPerString*len(t.ends) > maxSharedBytes {
+		if size += len(text) + bytesPerString; size > maxSharedBytes {
 			return limitError(fmt.Sprintf("its texts take over %d MiB", maxSharedBytes>>20))
 		}
-		t.data = append(t.data, text...)
-		t.ends = append(t.ends, uint32(len(t.data)))
+		w.strings.Append(mem.View(text))
 	}
 	return nil
 }
 
-func (t *sharedStrings) at(number string) (string, error) {
+func (w *workbook) sharedString(number string) (string, error) {
 	i, err := strconv.Atoi(strings.TrimSpace(number))
-	if err != nil || i < 0 || i >= len(t.ends)-1 {
+	if err != nil || i < 0 || i >= w.strings.Len() {
 		return "", fmt.Errorf("a cell refers to the text %s, which is not there", phrase.Quote(number))
 	}
-	return mem.View(t.data[t.ends[i]:t.ends[i+1]]), nil
+	return w.strings.At(i), nil
 }
 
 // appendString appends the runs of the shared or inline string that has just started, without phonetic hints.

@@ -15,13 +15,14 @@ import (
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/input"
+	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/phrase"
 )
 
 type workbook struct {
 	archive
 	sheets           []sheetPart
-	strings          sharedStrings
+	strings          mem.Strings
 	styles           []int // the ID of each one's number format
 	customFormats    map[int]numberFormat
 	is1904           bool // days count from 1904, not from 1900
@@ -77,8 +78,8 @@ func (w *workbook) readParts() error {
 		err = w.scan(styles, maxListedPart, w.readStyles)
 	}
 	// Some writers name this part and leave it out when it would be empty. A cell that needs it is an error.
-	if part, ok := w.parts[shared]; ok && err == nil {
-		err = w.scan(shared, maxUnpacked, func(s *scanner) error { return w.strings.read(s, part.UncompressedSize64) })
+	if err == nil && w.parts[shared] != nil {
+		err = w.scan(shared, maxUnpacked, w.readStrings)
 	}
 	return err
 }

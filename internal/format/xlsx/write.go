@@ -46,10 +46,11 @@ func WriteSheet(run *engine.Run, w io.Writer, s engine.Rows, name string, old *E
 	}
 	holding := run.Within(maxHeld)
 	defer holding.Close()
-	held, found := spill.NewBuffer(holding, s.Header), newSurvey(s.Header)
+	held := spill.NewBuffer(holding, s.Header)
 	defer held.Free()
+	sheet := &sheetWriter{profiles: typing.NewTable(s.Header, output.TypeOf), widths: make([]int, len(s.Header))}
 	err = s.Each(run, func(b *engine.Batch) error {
-		if err := found.add(b); err != nil {
+		if err := sheet.survey(b); err != nil {
 			return err
 		}
 		return held.Add(b, nil)
@@ -58,27 +59,27 @@ func WriteSheet(run *engine.Run, w io.Writer, s engine.Rows, name string, old *E
 	if err != nil {
 		return err
 	}
-	sheet, err := newSheetWriter(book, s.Header, found)
-	if err != nil {
-		return err
+	for c, t := range sheet.profiles.Types() {
+		sheet.columns = append(sheet.columns, newColumn(book, c, s.Header[c], t, sheet.widths[c]))
+	}
+	if book.err != nil {
+		return book.err
 	}
 	return book.write(run.Context(), w, name, func(part io.Writer) error { return sheet.write(run, part, held.Stream()) })
 }
 
-// survey is what must be known of all rows before the first is written.
-type survey struct {
+// sheetWriter writes the XML of one sheet.
+type sheetWriter struct {
 	rows     atomic.Int64
 	profiles *typing.Table
+	columns  []column // once all rows have been surveyed
 
 	mu     sync.Mutex
 	widths []int // of each column's widest cell, in characters
 }
 
-func newSurvey(header engine.Header) *survey {
-	return &survey{profiles: typing.NewTable(header, output.TypeOf), widths: make([]int, len(header))}
-}
-
-func (s *survey) add(b *engine.Batch) error {
+// survey notes what must be known of all rows before the first is written.
+func (s *sheetWriter) survey(b *engine.Batch) error {
 	if s.rows.Add(int64(b.Len)) >= excelize.TotalRows {
 		return fmt.Errorf("a sheet holds %d rows, and the result has more; keep fewer, or write CSV or Parquet",
 			excelize.TotalRows)
@@ -106,20 +107,6 @@ func widthOf(text string) int {
 	return len([]rune(text))
 }
 
-// sheetWriter writes the XML of one sheet.
-type sheetWriter struct {
-	columns []column
-	rows    int64
-}
-
-func newSheetWriter(book *outline, header engine.Header, found *survey) (*sheetWriter, error) {
-	s := &sheetWriter{rows: found.rows.Load()}
-	for c, t := range found.profiles.Types() {
-		s.columns = append(s.columns, newColumn(book, c, header[c], t, found.widths[c]))
-	}
-	return s, book.err
-}
-
 func (s *sheetWriter) write(run *engine.Run, w io.Writer, rows engine.Rows) error {
 	start, err := s.start()
 	if err != nil {
@@ -143,7 +130,7 @@ func (s *sheetWriter) start() (xml []byte, err error) {
 		`<worksheet xmlns="%s"><dimension ref="A1:%s%d"/><sheetViews><sheetView workbookViewId="0">`+
 		`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/><selection pane="bottomLeft"/>`+
 		`</sheetView></sheetViews><cols>`,
-		excelize.NameSpaceSpreadSheet.Value, s.columns[len(s.columns)-1].letters, s.rows+1)
+		excelize.NameSpaceSpreadSheet.Value, s.columns[len(s.columns)-1].letters, s.rows.Load()+1)
 	for c, column := range s.columns {
 		// Widths count in digits, and capitals and bold letters are wider than those.
 		xml = fmt.Appendf(xml, `<col min="%d" max="%[1]d" width="%.1f" customWidth="1"/>`, c+1, 1.15*float64(column.width)+2)

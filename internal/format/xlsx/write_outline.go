@@ -12,7 +12,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf16"
 
@@ -230,27 +229,15 @@ func (o *outline) write(ctx context.Context, w io.Writer, name string, fill func
 	return parts.Close()
 }
 
-// newZipWriter returns a writer that packs quickly.
+// newZipWriter returns a writer that packs quickly. Its parts share one packer, since making one takes longer than a
+// small part.
 func newZipWriter(w io.Writer) *zip.Writer {
+	const level = 2
+	packer, _ := flate.NewWriter(nil, level) // fails only for a level that does not exist
 	parts := zip.NewWriter(w)
 	parts.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
-		p := packers.Get().(*packer)
-		p.Reset(w)
-		return p, nil
+		packer.Reset(w)
+		return packer, nil
 	})
 	return parts
-}
-
-// packers are kept, since making one takes longer than a small workbook.
-var packers = sync.Pool{New: func() any {
-	const level = 2
-	w, _ := flate.NewWriter(nil, level) // fails only for a level that does not exist
-	return &packer{w}
-}}
-
-type packer struct{ *flate.Writer }
-
-func (p *packer) Close() error {
-	defer packers.Put(p)
-	return p.Writer.Close()
 }

@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -68,9 +69,7 @@ func newScanner(in io.Reader) *scanner { return &scanner{in: in, window: make([]
 func (s *scanner) depth() int { return len(s.starts) }
 
 func (s *scanner) fail(err error) token {
-	if s.err == nil {
-		s.err = err
-	}
+	s.err = cmp.Or(s.err, err)
 	return noToken
 }
 
