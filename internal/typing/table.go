@@ -1,7 +1,6 @@
 package typing
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/weft/weft/internal/engine"
@@ -9,14 +8,14 @@ import (
 
 // Table profiles every column of a table, on any number of cores at once.
 type Table struct {
-	mu sync.Mutex
+	locks []sync.Mutex // one for each column
 	// Columns may be read once no batch is being added.
 	Columns []Profile
 }
 
 // NewTable returns the profiles of a header's columns, each of its fixed type, or else of the one that typeOf declares.
 func NewTable(header engine.Header, typeOf func(engine.Field) engine.Type) *Table {
-	t := &Table{Columns: make([]Profile, len(header))}
+	t := &Table{locks: make([]sync.Mutex, len(header)), Columns: make([]Profile, len(header))}
 	for c, field := range header {
 		if t.Columns[c] = NewProfile(typeOf(field)); field.Fixed != "" {
 			t.Columns[c] = fixedProfile(field.Fixed)
@@ -27,18 +26,21 @@ func NewTable(header engine.Header, typeOf func(engine.Field) engine.Type) *Tabl
 
 // Add adds a batch. It never fails, and has the signature that [engine.Rows.Map] takes.
 func (t *Table) Add(b *engine.Batch) error {
-	t.mu.Lock()
-	own := slices.Clone(t.Columns)
-	t.mu.Unlock()
-	for c := range own {
-		own[c].Add(b, c)
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for c := range own {
-		t.Columns[c].Merge(own[c])
+	for c := range t.Columns {
+		t.Update(c, func(p *Profile) { p.Add(b, c) })
 	}
 	return nil
+}
+
+// Update has add work on a copy of a column's profile, so that no other core waits for it, and merges the result.
+func (t *Table) Update(column int, add func(*Profile)) {
+	t.locks[column].Lock()
+	own := t.Columns[column]
+	t.locks[column].Unlock()
+	add(&own)
+	t.locks[column].Lock()
+	defer t.locks[column].Unlock()
+	t.Columns[column].Merge(own)
 }
 
 // Types returns the type of each column.

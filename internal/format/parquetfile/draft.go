@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/numeral"
 	"github.com/weft/weft/internal/mem"
+	"github.com/weft/weft/internal/typing"
 )
 
 var levelEncoding = rle.Encoding{BitWidth: 1}
@@ -150,18 +151,11 @@ func (w *writer) profile(c int, p piece, a *engine.Arena) {
 	if p.kind != asText {
 		p.values = mem.BytesOf(p.extremes(p.integers()))
 	}
-	w.mu.Lock()
-	own, inexact := w.profiles[c], false
-	w.mu.Unlock()
-	if cells := p.cells(a); isDouble(w.header[c]) {
-		inexact = slices.ContainsFunc(cells, func(cell string) bool { return !fitsDouble(cell) })
-	} else {
-		own.AddCells(engine.PlainColumn(nil), cells)
+	if cells := p.cells(a); !isDouble(w.header[c]) {
+		w.profiles.Update(c, func(own *typing.Profile) { own.AddCells(engine.PlainColumn(nil), cells) })
+	} else if slices.ContainsFunc(cells, func(cell string) bool { return !fitsDouble(cell) }) {
+		w.inexact[c].Store(true)
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.profiles[c].Merge(own)
-	w.inexact[c] = w.inexact[c] || inexact
 }
 
 // fitsDouble reports whether a cell reads back from a double with the same value.

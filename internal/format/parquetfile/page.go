@@ -274,29 +274,22 @@ func spread[T any](cells []T, n int, levels []byte, full byte) {
 
 func (c *column) spellCells(a *engine.Arena, p page, cells []string) error {
 	end := p.first + len(cells)
-	withoutNulls := c.node.Type().NewPage(0, end, p.values).Slice(int64(p.first), int64(end))
-	values, err := readValues(withoutNulls, engine.MakeDirty[parquet.Value](a, len(cells)))
+	reader := c.node.Type().NewPage(0, end, p.values).Slice(int64(p.first), int64(end)).Values()
+	values := engine.MakeDirty[parquet.Value](a, len(cells))
 	defer clear(values)
+	for rest := values; len(rest) > 0; {
+		n, err := reader.ReadValues(rest)
+		if rest = rest[n:]; errors.Is(err, io.EOF) {
+			err = io.ErrUnexpectedEOF
+		}
+		if err != nil && len(rest) > 0 {
+			return err
+		}
+	}
 	builder := a.Builder()
 	for i := range values {
 		builder.Bytes = c.spell(builder.Bytes, &values[i])
 		cells[i] = builder.Done()
 	}
-	return err
-}
-
-// readValues fills values from a page that has as many, nulls included.
-func readValues(stored parquet.Page, values []parquet.Value) ([]parquet.Value, error) {
-	reader := stored.Values()
-	for rest := values; len(rest) > 0; {
-		n, err := reader.ReadValues(rest)
-		rest = rest[n:]
-		if errors.Is(err, io.EOF) {
-			err = io.ErrUnexpectedEOF
-		}
-		if err != nil && len(rest) > 0 {
-			return nil, err
-		}
-	}
-	return values, nil
+	return nil
 }

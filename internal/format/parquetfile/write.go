@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -35,7 +35,7 @@ func Write(run *engine.Run, out io.Writer, s engine.Rows) error {
 	defer w.drafts.Close()
 	defer w.footer.groups.Close()
 	err := w.sideBySide(func() error {
-		err := output.Ordered(run, w, s, w.encodeBlock)
+		err := output.OrderedFunc(run, s, w.encodeBlock, w.addBlock)
 		if err == nil && w.filling != nil {
 			w.flush()
 		}
@@ -63,9 +63,8 @@ type writer struct {
 	storages   []storage // nil until they are known
 	footer     footer
 
-	mu       sync.Mutex
-	profiles []typing.Profile
-	inexact  []bool // a column of doubles has got a cell that is none
+	profiles *typing.Table
+	inexact  []atomic.Bool // a column of doubles has got a cell that is none
 
 	drafts  input.Spool
 	waiting []input.Extent
@@ -103,7 +102,7 @@ func newWriter(run *engine.Run, out io.Writer, header engine.Header) *writer {
 	const least, perColumn = 12 << 20, 2 << 10
 	w := &writer{
 		run: run, header: header, groupBytes: max(least, min(perColumn*len(header), int(run.Memory/16))),
-		profiles: typing.NewTable(header, storedType).Columns, inexact: make([]bool, len(header)), spare: make(chan *group, run.Workers+1),
+		profiles: typing.NewTable(header, storedType), inexact: make([]atomic.Bool, len(header)), spare: make(chan *group, run.Workers+1),
 	}
 	w.footer.out, w.footer.groups.Dir, w.drafts.Dir = out, run.SpillDir, run.SpillDir
 	if !slices.ContainsFunc(header, func(f engine.Field) bool { return storedType(f) != engine.TextType }) {
@@ -117,8 +116,8 @@ func (w *writer) chooseStorages() {
 	for c, field := range w.header {
 		switch {
 		case !isDouble(field):
-			w.storages[c] = storageOf(w.profiles[c].Type())
-		case w.inexact[c]:
+			w.storages[c] = storageOf(w.profiles.Columns[c].Type())
+		case w.inexact[c].Load():
 			w.storages[c] = textStorage
 		default:
 			w.storages[c] = doubleStorage
@@ -163,10 +162,9 @@ func (w *writer) newGroup() *group {
 	}
 }
 
-// Write takes one block.
-func (w *writer) Write(block []byte) (int, error) {
+func (w *writer) addBlock(block []byte) error {
 	if err := context.Cause(w.ctx); err != nil {
-		return 0, err
+		return err
 	}
 	if w.filling == nil {
 		w.filling = w.newGroup()
@@ -180,7 +178,7 @@ func (w *writer) Write(block []byte) (int, error) {
 	if len(g.blocks) >= w.groupBytes {
 		w.flush()
 	}
-	return len(block), nil
+	return nil
 }
 
 func (w *writer) flush() {
