@@ -5,8 +5,6 @@ package sql
 import (
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/weft/weft/instructions/spec"
 )
 
@@ -20,7 +18,7 @@ func mayRead(query string, inputs []spec.Input) func(column string) bool {
 	for _, input := range inputs {
 		known[sqlName(input.Name)] = true
 	}
-	_ = eachObject(tree, func(node gjson.Result) error {
+	for _, node := range objects(tree) {
 		word := func(path string) string { return sqlName(node.Get(path).Str) }
 		for _, path := range []string{"column_names", "using_columns", "qualified_name.path"} {
 			for _, name := range node.Get(path).Array() {
@@ -43,8 +41,7 @@ func mayRead(query string, inputs []spec.Input) func(column string) bool {
 		case "FUNCTION", "WINDOW_AGGREGATE":
 			values = append(values, word("schema")) // the x of x.f()
 		}
-		return nil
-	})
+	}
 	// DuckDB's own tables list all columns, and a table's name as a value stands for its whole row.
 	all = all || slices.ContainsFunc(tables, func(name string) bool { return !known[name] }) ||
 		slices.ContainsFunc(values, func(name string) bool { return name != "" && slices.Contains(aliases, name) })

@@ -3,6 +3,7 @@
 package sql
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -64,7 +65,10 @@ func (db *database) inspect(query string, zone *time.Location) (*findings, error
 		return nil, fmt.Errorf("the query's plan cannot be checked for rounding: %s", plan.Get("error_message").Str)
 	}
 	f := &findings{query: query, plan: plan.Get("plans.0"), zone: zone, marked: map[string]numberType{}}
-	return f, eachObject(plan, f.add)
+	for _, node := range objects(plan) {
+		err = cmp.Or(err, f.add(node))
+	}
+	return f, err
 }
 
 var interpolating = []string{"mad", "median", "quantile_cont"}

@@ -15,12 +15,7 @@ import (
 
 // ignoresThreads reports whether a plan gives the same rows in the same order on any number of threads.
 func ignoresThreads(plan gjson.Result) bool {
-	same := hasOneOrder(plan)
-	_ = eachObject(plan, func(node gjson.Result) error {
-		same = same && givesSameRows(node)
-		return nil
-	})
-	return same
+	return hasOneOrder(plan) && !slices.ContainsFunc(objects(plan), func(node gjson.Result) bool { return !givesSameRows(node) })
 }
 
 // givesSameRows reports whether a part of a plan gives the same rows, in some order, whatever the order of its input.

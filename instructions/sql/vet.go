@@ -42,9 +42,10 @@ func vet(query string, params map[string]string, isColumn func(name string) bool
 		return errors.New("sql takes exactly one SELECT statement, and a PIVOT in it must list its values with IN; " +
 			"use WITH for steps in between")
 	}
-	return eachObject(tree, func(node gjson.Result) error {
-		return cmp.Or(vetRepeatable(node, isColumn), vetNode(node, params))
-	})
+	for _, node := range objects(tree) {
+		err = cmp.Or(err, vetRepeatable(node, isColumn), vetNode(node, params))
+	}
+	return err
 }
 
 // parser is an empty database that stays open, since opening one takes over 10 ms.
@@ -64,18 +65,17 @@ func parse(query string) (gjson.Result, error) {
 	return gjson.Parse(tree), err
 }
 
-// eachObject calls visit for every object in some JSON, until it fails.
-func eachObject(node gjson.Result, visit func(gjson.Result) error) (err error) {
+// objects returns every object in some JSON, each before those within it.
+func objects(node gjson.Result) (all []gjson.Result) {
 	if node.IsObject() {
-		err = visit(node)
+		all = append(all, node)
 	}
-	node.ForEach(func(_, child gjson.Result) bool {
-		if err == nil && child.Type == gjson.JSON {
-			err = eachObject(child, visit)
+	for _, child := range node.ForEach {
+		if child.Type == gjson.JSON {
+			all = append(all, objects(child)...)
 		}
-		return err == nil
-	})
-	return err
+	}
+	return all
 }
 
 func vetNode(node gjson.Result, params map[string]string) error {
