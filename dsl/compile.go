@@ -188,7 +188,7 @@ func (c *compiler) checkUncalled(d *definition, top *frame, scope *expression.Sc
 		f.arguments[name] = argument{&unknown, environment{frame: top}}
 	}
 	if d.Form == syntax.Function {
-		errs, _ := errors.AsType[diagnostic.List](expression.New(c.value(d.Value, environment{frame: f})).Check(scope))
+		errs, _ := errors.AsType[diagnostic.List](expression.Check(c.value(d.Value, environment{frame: f}), scope))
 		c.errors = append(c.errors, errs...)
 		return
 	}

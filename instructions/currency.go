@@ -75,12 +75,12 @@ func (o *currencyOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 
 // columnOrValue returns the formula, or the column that its constant text names, unless that looks like a value.
 func columnOrValue(c *spec.Context, h engine.Header, f spec.Formula, isValue func(string) bool) spec.Formula {
-	constant, _ := f.Expression.Constant(c.Scope)
+	constant, _ := expression.Constant(f.Expression, c.Scope)
 	if cell, ok := constant.(expression.Cell); ok {
 		constant = string(cell)
 	}
 	if text, ok := constant.(string); ok && !isValue(text) && (hasColumn(c, h, text) || !isValue(strings.ToUpper(text))) {
-		f.Expression = expression.New(&syntax.Node{Kind: syntax.Column, Text: text, At: f.At})
+		f.Expression = &syntax.Node{Kind: syntax.Column, Text: text, At: f.At}
 	}
 	return f
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/diagnostic"
-	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/syntax"
 )
@@ -127,7 +126,7 @@ func (c *Call) assign(a syntax.Argument) {
 		c.refuse(a.Column.Span(), "%s does not set columns; %s", c.Spec.Name, hint)
 		return
 	}
-	name, ok := expression.New(a.Column).ColumnName()
+	name, ok := a.Column.ColumnName()
 	if a.Column.Kind != syntax.Broken && (!ok || name == "") {
 		c.refuse(a.Column.Span(), "this column has no name; write {Name} = value")
 	}
@@ -161,7 +160,7 @@ func (c *Call) accept(a syntax.Argument) Formula {
 	if a.Value.Kind == syntax.Broken {
 		c.broken[startOf(at)] = true
 	}
-	return Formula{expression.New(a.Value), at}
+	return Formula{a.Value, at}
 }
 
 func (c *Call) refuse(at Position, format string, args ...any) {

@@ -93,10 +93,10 @@ func (c *Context) items(o Option, f Formula) (items []item, ok bool) {
 	if c.call.broken[startOf(f.At)] {
 		return nil, false
 	}
-	if written := f.Expression.Root.Args; f.Expression.Root.Kind == syntax.List {
+	if written := f.Expression.Args; f.Expression.Kind == syntax.List {
 		items, ok = make([]item, len(written)), true
 		for i := 0; i < len(written) && !c.binding.Full(); i++ {
-			value, valid := c.constant(o, expression.New(written[i]))
+			value, valid := c.constant(o, written[i])
 			items[i], ok = item{value, written[i].Span()}, ok && valid
 		}
 		return items, ok && !c.binding.Full()
@@ -113,9 +113,8 @@ func (c *Context) items(o Option, f Formula) (items []item, ok bool) {
 }
 
 // constant works out a value that is the same for all rows. Where an option takes columns, {Name} is the name.
-func (c *Context) constant(o Option, e *expression.Expression) (any, bool) {
-	n := e.Root
-	if name, ok := e.ColumnName(); ok {
+func (c *Context) constant(o Option, n *syntax.Node) (any, bool) {
+	if name, ok := n.ColumnName(); ok {
 		if o.kind == columnType || o.kind == reflect.SliceOf(columnType) {
 			return name, true
 		}
@@ -125,9 +124,9 @@ func (c *Context) constant(o Option, e *expression.Expression) (any, bool) {
 		return nil, false
 	}
 	if n.Kind == syntax.Call && n.Text == "matching" && len(n.Args) == 1 {
-		return c.columnPattern(o, n.Span(), Formula{expression.New(n.Args[0]), n.Args[0].Span()})
+		return c.columnPattern(o, n.Span(), Formula{n.Args[0], n.Args[0].Span()})
 	}
-	value, err := e.Constant(c.Scope)
+	value, err := expression.Constant(n, c.Scope)
 	return value, c.Check(n.Span(), err)
 }
 

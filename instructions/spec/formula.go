@@ -11,28 +11,28 @@ import (
 
 // Value binds a formula of any type. After an error it returns a stand-in, never nil.
 func (c *Context) Value(h engine.Header, f Formula) *expression.Program {
-	program, err := f.Expression.Bind(h, c.Scope)
+	program, err := expression.Bind(f.Expression, h, c.Scope)
 	c.Check(f.At, err)
 	return program
 }
 
 // Condition is [Context.Value] for a formula that is read as true or false.
 func (c *Context) Condition(h engine.Header, f Formula) *expression.Program {
-	program, err := f.Expression.BindCondition(h, c.Scope)
+	program, err := expression.BindCondition(f.Expression, h, c.Scope)
 	c.Check(f.At, err)
 	return program
 }
 
 // Number is [Context.Value] for a formula that is read as a number.
 func (c *Context) Number(h engine.Header, f Formula) *expression.Program {
-	program, err := f.Expression.BindNumber(h, c.Scope)
+	program, err := expression.BindNumber(f.Expression, h, c.Scope)
 	c.Check(f.At, err)
 	return program
 }
 
 // Constant works out a formula that must be the same for all rows, and reports whether it could. A parameter comes as text.
 func (c *Context) Constant(f Formula) (value any, ok bool) {
-	value, err := f.Expression.Constant(c.Scope)
+	value, err := expression.Constant(f.Expression, c.Scope)
 	if text, isText := asText(value); isText {
 		value = text
 	}
@@ -64,10 +64,10 @@ func (c *Context) CheckUnbound() {
 func (c *Context) CheckFormulas() {
 	for _, o := range c.call.Spec.Options() {
 		if f := c.call.given[o.Name]; f.IsSet() && o.kind == formulaType {
-			c.Check(f.At, f.Expression.Check(c.Scope))
+			c.Check(f.At, expression.Check(f.Expression, c.Scope))
 		}
 	}
 	for _, a := range c.call.assignments {
-		c.Check(a.At, a.Value.Expression.Check(c.Scope))
+		c.Check(a.At, expression.Check(a.Value.Expression, c.Scope))
 	}
 }

@@ -16,8 +16,8 @@ import (
 
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/diagnostic"
-	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/plan"
+	"github.com/weft/weft/internal/syntax"
 )
 
 // Spec declares an instruction.
@@ -83,7 +83,7 @@ func (c Column) IsSet() bool { return c != Column{} }
 
 // Formula is a value that is worked out for each row.
 type Formula struct {
-	Expression *expression.Expression
+	Expression *syntax.Node
 	At         Position
 }
 

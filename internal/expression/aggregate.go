@@ -73,9 +73,9 @@ func NewGrouping(rows, keys engine.Header, scope *Scope) *Grouping {
 	return &Grouping{calls{rows: rows, all: slices.Clone(keys), scope: scope}, keys}
 }
 
-// Bind is [Expression.Bind] for batches whose columns are the keys, and then one for each of the calls.
-func (g *Grouping) Bind(e *Expression) (*Program, error) {
-	b := newBinder(e.Root, g.all, g.scope)
+// Bind is [Bind] for batches whose columns are the keys, and then one for each of the calls.
+func (g *Grouping) Bind(root *syntax.Node) (*Program, error) {
+	b := newBinder(root, g.all, g.scope)
 	b.column = func(name string, at diagnostic.Span) value { return g.key(b, name, at) }
 	b.aggregate = func(n *syntax.Node) value {
 		if functionNamed(n.Text).family == WindowFunctions {
@@ -83,7 +83,7 @@ func (g *Grouping) Bind(e *Expression) (*Program, error) {
 		}
 		return g.add(b, n)
 	}
-	return b.program(b.bind(e.Root)), b.errors.Err()
+	return b.program(b.bind(root)), b.errors.Err()
 }
 
 func (g *Grouping) key(b *binder, name string, at diagnostic.Span) value {

@@ -141,8 +141,3 @@ func (u *unit) between(from, to time.Time) int64 {
 	}
 	return months / u.months
 }
-
-func isoWeek(t time.Time) int {
-	_, week := t.ISOWeek()
-	return week
-}

@@ -37,7 +37,7 @@ func (b *binder) asText(v value) value {
 	}
 	switch e := v.eval.(type) {
 	case eval[scalar.Number]:
-		return b.derive(kindText, printNumbers(e), v)
+		return b.derive(kindText, eval[string](func(f *frame) []string { return engine.NumberTexts(f.batch.Arena, e(f)) }), v)
 	case eval[scalar.Date]:
 		return b.derive(kindText, each(v, func(w *work, d scalar.Date) string {
 			w.Bytes = d.Append(w.Bytes)
@@ -47,10 +47,6 @@ func (b *binder) asText(v value) value {
 		return b.derive(kindText, each(v, func(_ *work, holds bool) string { return strconv.FormatBool(holds) }), v)
 	}
 	return v
-}
-
-func printNumbers(numbers eval[scalar.Number]) eval[string] {
-	return func(f *frame) []string { return engine.NumberTexts(f.batch.Arena, numbers(f)) }
 }
 
 // asOperand is asNumber for arithmetic, where text is a mistake: Python would repeat or format it.
@@ -211,13 +207,10 @@ func (b *binder) unify(values ...value) (kind, []value) {
 	return k, read
 }
 
-func highestKind(values []value) kind {
-	return slices.MaxFunc(values, func(x, y value) int { return cmp.Compare(x.kind, y.kind) }).kind
-}
-
 // adaptLiterals lets "" stand for an empty value of any kind, and "2026-01-31" for a date among dates.
 func (b *binder) adaptLiterals(values []value) []value {
-	k, adapted := highestKind(values), slices.Clone(values)
+	k := slices.MaxFunc(values, func(x, y value) int { return cmp.Compare(x.kind, y.kind) }).kind
+	adapted := slices.Clone(values)
 	for i, v := range values {
 		if k > kindText && isEmptyLiteral(v) {
 			adapted[i].kind = kindNil

@@ -1,6 +1,6 @@
 // Package expression checks and evaluates the values in a script, such as {Spend} * 1.19.
 //
-// Package syntax gives a tree. [Expression.Bind] walks it once, with the table's header: it settles the type of every
+// Package syntax gives a tree. [Bind] walks it once, with the table's header: it settles the type of every
 // part, says how each cell is to be read, works out whatever names no column, and reports every error. What is left
 // is a [Program]: nested functions that each take a whole batch and return a column of values.
 //

@@ -11,12 +11,13 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
 	"github.com/weft/weft/internal/scalar"
+	"github.com/weft/weft/internal/syntax"
 )
 
 func Example() {
 	header := engine.NewHeader("Spend", "Clicks")
 	e, _ := parse(`round({Spend} / {Clicks}, 2) if {Clicks} > 0 else 0`)
-	program, _ := e.Bind(header, testScope())
+	program, _ := expression.Bind(e, header, testScope())
 
 	batch := engine.RowsBatch(new(engine.Arena), len(header), [][]string{{"10.00", "3"}, {"5", "0"}})
 	column, err := program.Column(batch)
@@ -24,7 +25,7 @@ func Example() {
 	// Output: [3.33 0] <nil>
 }
 
-func mustParse(t *testing.T, source string) *expression.Expression {
+func mustParse(t *testing.T, source string) *syntax.Node {
 	t.Helper()
 	e, err := parse(source)
 	if err != nil {
@@ -51,7 +52,7 @@ func TestConstant(t *testing.T) {
 		`[1, 2][:1]`:                 []any{scalar.NewNumber(1, 0)},
 		`[1] if 1 > 2 else ["b"]`:    []any{"b"},
 	} {
-		if got, err := mustParse(t, source).Constant(testScope()); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := expression.Constant(mustParse(t, source), testScope()); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %#v, %v; want %#v", source, got, err, want)
 		}
 	}
@@ -60,17 +61,17 @@ func TestConstant(t *testing.T) {
 		`try(num("x"), num("y"))`:   `"y" is not a number`,
 		`[num("x")] if True else 1`: `"x" is not a number`,
 	} {
-		if _, err := mustParse(t, source).Constant(testScope()); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := expression.Constant(mustParse(t, source), testScope()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", source, err, want)
 		}
 	}
 }
 
 func TestCheckNeedsNoHeader(t *testing.T) {
-	if err := mustParse(t, `sum({x}) + {y}`).Check(testScope()); err != nil {
+	if err := expression.Check(mustParse(t, `sum({x}) + {y}`), testScope()); err != nil {
 		t.Error(err)
 	}
-	if err := mustParse(t, `lowr({x})`).Check(testScope()); err == nil {
+	if err := expression.Check(mustParse(t, `lowr({x})`), testScope()); err == nil {
 		t.Error("an unknown function passed")
 	}
 }
@@ -188,20 +189,20 @@ func TestGrouping(t *testing.T) {
 
 func TestConditionsAndNumbers(t *testing.T) {
 	batch := engine.RowsBatch(new(engine.Arena), 3, cells("yes|1.50;|;0|(2)"))
-	condition, _ := mustParse(t, `{a}`).BindCondition(abc, testScope())
+	condition, _ := expression.BindCondition(mustParse(t, `{a}`), abc, testScope())
 	if got, err := condition.Holds(batch); !slices.Equal(got, []bool{true, false, false}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	for source, want := range map[string]string{`{b}`: "[1.5  -2]", `2`: "[2 2 2]"} {
-		number, _ := mustParse(t, source).BindNumber(abc, testScope())
+		number, _ := expression.BindNumber(mustParse(t, source), abc, testScope())
 		if got, err := number.Numbers(batch); fmt.Sprint(got) != want {
 			t.Errorf("%s: got %v, %v", source, got, err)
 		}
 	}
-	if _, err := mustParse(t, `{a} * 2`).BindCondition(abc, testScope()); err == nil {
+	if _, err := expression.BindCondition(mustParse(t, `{a} * 2`), abc, testScope()); err == nil {
 		t.Error("a number passed as a condition")
 	}
-	if _, err := mustParse(t, `lower({a})`).BindNumber(abc, testScope()); err == nil {
+	if _, err := expression.BindNumber(mustParse(t, `lower({a})`), abc, testScope()); err == nil {
 		t.Error("text passed as a number")
 	}
 }
@@ -224,7 +225,7 @@ func TestAddedFunctions(t *testing.T) {
 		{`pairs({a}, 1)`, "", `did you mean "pair"?`},
 	} {
 		var results []string
-		p, err := mustParse(t, e.source).Bind(abc, scope)
+		p, err := expression.Bind(mustParse(t, e.source), abc, scope)
 		if err == nil {
 			results, err = evaluate(p, cells(e.rows), 2)
 		}

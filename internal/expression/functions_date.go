@@ -45,7 +45,7 @@ func dateFunctions() []function {
 		usage:   "week(date)",
 		summary: "The ISO week, from 1 to 53. It starts on Monday, and belongs to the year of its Thursday.",
 		example: `week("2027-01-01")`, result: "53",
-		form: datePart(isoWeek),
+		form: datePart(strftime.ISOWeek),
 	}, {
 		usage:   "iso_year(date)",
 		summary: "The year that the ISO week belongs to.",

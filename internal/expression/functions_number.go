@@ -48,13 +48,10 @@ func (b *binder) toNumber(v value) value {
 		return b.asNumber(v)
 	}
 	counts := plain(func(flag string) int {
-		switch flag {
-		case "":
+		if flag == "" {
 			return noInt
-		case "true":
-			return 1
 		}
-		return 0
+		return bit(flag == "true")
 	})
 	return counts.bind(b, []value{v})
 }

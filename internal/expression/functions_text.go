@@ -228,9 +228,7 @@ func zfill(w *work, text string, width int) string {
 		w.add(text[:1])
 		text = text[1:]
 	}
-	for range zeros {
-		w.Bytes = append(w.Bytes, '0')
-	}
+	w.add(strings.Repeat("0", max(zeros, 0)))
 	w.add(text)
 	return w.Done()
 }

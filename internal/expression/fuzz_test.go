@@ -27,7 +27,7 @@ func checkSound(t rapid.TB, source, cell string) {
 		}
 	}
 	if e, err := parse(source); err == nil {
-		if c, err := e.Constant(testScope()); err == nil && !utf8.ValidString(fmt.Sprint(c)) {
+		if c, err := expression.Constant(e, testScope()); err == nil && !utf8.ValidString(fmt.Sprint(c)) {
 			t.Errorf("%s: got %q", source, c)
 		}
 		_, _ = expression.NewGrouping(abc, abc[:1], testScope()).Bind(e)

@@ -42,9 +42,9 @@ func cells(rows string) [][]string {
 
 var abc = engine.NewHeader("a", "b", "c")
 
-func parse(text string) (*expression.Expression, error) {
+func parse(text string) (*syntax.Node, error) {
 	root, errs := syntax.ParseExpression("expression", text)
-	return expression.New(root), errs.Err()
+	return root, errs.Err()
 }
 
 func bind(source string, header engine.Header) (*expression.Program, error) {
@@ -52,7 +52,7 @@ func bind(source string, header engine.Header) (*expression.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.Bind(header, testScope())
+	return expression.Bind(e, header, testScope())
 }
 
 // evaluate runs a program on batches of a size, which share one arena as a worker's do.

@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -50,12 +51,7 @@ func (b *binder) toJSON(v value) value {
 	}).bind(b, []value{l.text}))
 }
 
-func orNull(raw string) string {
-	if raw == "" {
-		return "null"
-	}
-	return raw
-}
+func orNull(raw string) string { return cmp.Or(raw, "null") }
 
 // jsonEncoder returns what makes JSON of a value of a kind, as it prints. A cell is text, so that an ID keeps its zeros.
 func jsonEncoder(k kind) func(*work, string) string {

@@ -31,7 +31,7 @@ func (b *binder) membership(n *syntax.Node) value {
 		return b.errorf(n.At, "`in` cannot look for %s in %s; write str(%s), or list the values as [a, b]",
 			x.kind, y.kind, x.nameOr("..."))
 	case y.kind == kindList:
-		return plain2(func(l list, item string) bool { return l.contains(item) }).bind(b, []value{y, x})
+		return plain2(list.contains).bind(b, []value{y, x})
 	case y.kind > kindText:
 		return b.errorf(n.At, "`in` needs a list or text on its right, and this is %s; write [%s]", y.kind, y.nameOr("..."))
 	default:

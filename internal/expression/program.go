@@ -70,11 +70,11 @@ func (p *Program) Column(b *engine.Batch) (engine.Column, error) {
 	return b.WithNotations(column, func(row int) *scalar.Notation { return sources[row].in(b).Notation(row) }), nil
 }
 
-// Holds returns the result of a program from [Expression.BindCondition]. An empty value does not hold. With an error, it
+// Holds returns the result of a program from [BindCondition]. An empty value does not hold. With an error, it
 // returns that of the rows before the one that failed.
 func (p *Program) Holds(b *engine.Batch) ([]bool, error) { return run(p, b, evalOf[bool](p.result)) }
 
-// Numbers returns the result of a program from [Expression.BindNumber], or the argument of sum, avg or median.
+// Numbers returns the result of a program from [BindNumber], or the argument of sum, avg or median.
 func (p *Program) Numbers(b *engine.Batch) ([]scalar.Number, error) {
 	return run(p, b, evalOf[scalar.Number](p.result))
 }

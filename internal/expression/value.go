@@ -133,7 +133,7 @@ func (v value) named(name string) value {
 	return v
 }
 
-// export returns a folded value in the form of [Expression.Constant].
+// export returns a folded value in the form of [Constant].
 func (v value) export() any {
 	switch {
 	case v.kind == kindList:

@@ -35,7 +35,7 @@ type Distance struct {
 // DistanceAdvice says how to write a [Distance].
 const DistanceAdvice = `give a number of rows, as in 7, or of days, as in "7d"`
 
-// ParseDistance reads a result of [Expression.Constant] such as 7 or "7d".
+// ParseDistance reads a result of [Constant] such as 7 or "7d".
 func ParseDistance(constant any) (d Distance, ok bool) {
 	const most = 1_000_000_000
 	var text string
@@ -69,8 +69,8 @@ func NewWindow(rows engine.Header, scope *Scope) *Window {
 }
 
 // Add binds a new column. It returns its field, and the columns of the input that it is worked out from.
-func (w *Window) Add(name string, e *Expression) (field engine.Field, from []int, err error) {
-	b, before := newBinder(e.Root, w.all, w.scope), len(w.Calls)
+func (w *Window) Add(name string, root *syntax.Node) (field engine.Field, from []int, err error) {
+	b, before := newBinder(root, w.all, w.scope), len(w.Calls)
 	b.column = func(name string, at diagnostic.Span) value {
 		position, err := b.scope.Columns.Find(w.named, name)
 		if err != nil {
@@ -79,7 +79,7 @@ func (w *Window) Add(name string, e *Expression) (field engine.Field, from []int
 		return b.columnAt(w.visible[position])
 	}
 	b.aggregate = func(n *syntax.Node) value { return w.add(b, n) }
-	program := b.program(b.bind(e.Root))
+	program := b.program(b.bind(root))
 	for _, call := range w.Calls[before:] {
 		w.sources = append(w.sources, call.Columns())
 	}

@@ -95,6 +95,17 @@ func (n *Node) Span() diagnostic.Span {
 	return diagnostic.Span{Source: n.At.Source, Start: n.start, End: n.end}
 }
 
+// ColumnName returns the name if the node is just {Name} or col("Name").
+func (n *Node) ColumnName() (string, bool) {
+	if n.Kind == Call && n.Text == "col" && len(n.Args) == 1 && n.Args[0].Kind == Text {
+		return n.Args[0].Text, true
+	}
+	if n.Kind == Column {
+		return n.Text, true
+	}
+	return "", false
+}
+
 // Kind says what a token or a node is, and so what a node's Text and Args are.
 type Kind uint8
 

@@ -125,12 +125,13 @@ func (f *Input) rolledOver(text string, t time.Time) bool {
 	case day == 1 && f.has("j"):
 		return differsWith("%Y", "2020", time.Time.YearDay)
 	case (day <= 10 || day >= 29) && f.has("V"):
-		return differsWith("%G", "2020", isoWeek)
+		return differsWith("%G", "2020", ISOWeek)
 	}
 	return false
 }
 
-func isoWeek(t time.Time) int {
+// ISOWeek returns the week that %V shows.
+func ISOWeek(t time.Time) int {
 	_, week := t.ISOWeek()
 	return week
 }

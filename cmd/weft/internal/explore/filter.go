@@ -54,7 +54,7 @@ func newFilter(text string, header engine.Header, zone *time.Location) (*filter,
 		return nil, err
 	}
 	var err error
-	f.program, err = expression.New(root).BindCondition(header, &expression.Scope{Zone: zone})
+	f.program, err = expression.BindCondition(root, header, &expression.Scope{Zone: zone})
 	return f, err
 }
 
