@@ -7,11 +7,8 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
-// chooser applies a choice to a stream.
-type chooser func(*View, Choice) ([]Used, error)
-
 // ask returns the answer to a question, and its records, oldest first. It reads only the journal.
-func (s *Snapshot) ask(view *View, question Input, choose chooser) (in Input, records []*record, err error) {
+func (s *Snapshot) ask(view *View, question Input) (in Input, records []*record, err error) {
 	in = Input{Role: question.Role, Stream: question.Stream, Choice: question.Choice}
 	laid := view.rule != nil && !in.Choice.Pull
 	switch in.Role {
@@ -20,7 +17,7 @@ func (s *Snapshot) ask(view *View, question Input, choose chooser) (in Input, re
 	case earlierRole:
 		in.Extracts, records, err = s.askEarlier(view)
 	default:
-		in.Extracts, records, err = s.askChosen(view, in.Choice, laid, choose)
+		in.Extracts, records, err = s.askChosen(view, in.Choice, laid)
 	}
 	if err != nil || len(records) == 0 {
 		return in, nil, err
@@ -45,7 +42,7 @@ func (s *Snapshot) askFrom(view *View, number int) ([]Used, []*record, error) {
 		return nil, nil, err
 	}
 	records, err := view.layersUpTo(r)
-	return []Used{r.used(view.name, s.Date, "the stream is computed from it")}, records, err
+	return []Used{r.used(view.knownAs, s.Date, "the stream is computed from it")}, records, err
 }
 
 func (s *Snapshot) askEarlier(view *View) ([]Used, []*record, error) {
@@ -55,16 +52,16 @@ func (s *Snapshot) askEarlier(view *View) ([]Used, []*record, error) {
 		return nil, nil, err
 	}
 	last := len(records) - 1
-	used := []Used{records[last].used(view.name, s.Date, "an earlier extract")}
+	used := []Used{records[last].used(view.knownAs, s.Date, "an earlier extract")}
 	if view.cumulative {
 		return used, records[last:], err
 	}
 	return used, records, err
 }
 
-func (s *Snapshot) askChosen(view *View, c Choice, laid bool, choose chooser) ([]Used, []*record, error) {
+func (s *Snapshot) askChosen(view *View, c Choice, laid bool) ([]Used, []*record, error) {
 	c.history = laid || view.cumulative
-	chosen, err := choose(view, c)
+	chosen, err := s.choose(view, c)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -73,7 +70,7 @@ func (s *Snapshot) askChosen(view *View, c Choice, laid bool, choose chooser) ([
 	}
 	records, err := view.findAll(chosen)
 	if err == nil && laid && !view.cumulative {
-		records, err = view.layersAdmitted(records[0], func(r *record) bool { return c.admits(r) && !s.hides(view, &r.Entry) })
+		records, err = view.layersAdmitted(records[0], func(r *record) bool { return c.admits(r.Tags) && !s.hides(view, &r.Entry) })
 	}
 	return chosen, records, err
 }

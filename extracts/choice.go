@@ -25,16 +25,17 @@ type Choice struct {
 
 	// history asks for the newest extract up to the date, with or without tags, which stands for those before it.
 	history bool
-	// again says that a choice is only being checked, so that its reasons need not be complete.
-	again bool
+	// gave is set if a run's choice is only being checked, to the newest extract that it gave then. Its reasons need not
+	// be complete.
+	gave *Used
 }
 
 func (c Choice) filter() tags.Filter {
 	return tags.Filter{Include: c.IncludeTags, Exclude: c.ExcludeTags}
 }
 
-func (c Choice) admits(r *record) bool {
-	_, admitted := c.filter().Admits(r.Tags)
+func (c Choice) admits(has tags.Set) bool {
+	_, admitted := c.filter().Admits(has)
 	return admitted
 }
 
@@ -42,39 +43,29 @@ func (c Choice) admits(r *record) bool {
 // is the date of that one, in the project's time zone. The result is newest first; the error is a [*NoExtractError].
 func (c Choice) Select(stream string, entries []Entry, now time.Time) ([]Used, error) {
 	var kept []Entry
+	var later []string // the completed ones that are passed over and dated after now
 	none := &NoExtractError{Stream: stream}
 	for _, e := range slices.SortedFunc(slices.Values(entries), NewestFirst) {
-		if reason, advice := c.reasonAgainst(e, now); reason != "" {
-			none.PassedOver = append(none.PassedOver, e.used(stream, now, reason))
-			none.Advice = cmp.Or(none.Advice, advice)
-		} else {
+		reason, advice := c.reasonAgainst(e, now)
+		if reason == "" {
 			kept = append(kept, e)
+			continue
+		}
+		none.PassedOver, none.Advice = append(none.PassedOver, e.used(stream, now, reason)), cmp.Or(none.Advice, advice)
+		if e.Status == Completed && e.Date.After(now) && !c.ignoresDates() {
+			later = append(later, Name(stream, e.Number))
 		}
 	}
 	if len(kept) == 0 {
 		return nil, none
 	}
 	chosen := c.pick(stream, kept, now)
-	if later := passedOver(none.PassedOver, entries, now); later != "" && !c.ignoresDates() {
-		chosen[0].Why += "; passed over " + later
+	if len(later) == 1 {
+		chosen[0].Why += "; passed over " + later[0] + ", which is dated later"
+	} else if len(later) > 1 {
+		chosen[0].Why += fmt.Sprintf("; passed over %d that are dated later, from %s to %s", len(later), later[len(later)-1], later[0])
 	}
 	return c.checkAge(stream, chosen)
-}
-
-// passedOver names the completed extracts among those left out that are dated after now.
-func passedOver(left []Used, entries []Entry, now time.Time) string {
-	completed := map[int]bool{}
-	for _, e := range entries {
-		completed[e.Number] = e.Status == Completed
-	}
-	later := slices.DeleteFunc(left, func(u Used) bool { return !u.Date.After(now) || !completed[u.Number] })
-	switch len(later) {
-	case 0:
-		return ""
-	case 1:
-		return later[0].Name + ", which is dated later"
-	}
-	return fmt.Sprintf("%d that are dated later, from %s to %s", len(later), later[len(later)-1].Name, later[0].Name)
 }
 
 func (c Choice) checkAge(stream string, chosen []Used) ([]Used, error) {

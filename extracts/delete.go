@@ -221,21 +221,21 @@ func (s *Store) finishDelete() error {
 	if err != nil {
 		return err
 	}
-	lines, journals := map[string][]record{}, map[string]*journal{}
+	lines, views := map[string][]record{}, map[string]*View{}
 	for _, ref := range expand(deleting) {
-		if journals[ref.Stream] == nil {
-			if journals[ref.Stream], err = s.openJournal(ref.Stream); err != nil {
+		if views[ref.Stream] == nil {
+			if views[ref.Stream], err = s.View(ref.Stream); err != nil {
 				return err
 			}
 		}
-		r, err := journals[ref.Stream].last(ref.Number, 0)
+		r, err := views[ref.Stream].last(ref.Number, 0)
 		if r == nil {
-			return cmp.Or(err, journals[ref.Stream].damaged("has lost the lines about "+ref.String()))
+			return cmp.Or(err, views[ref.Stream].damaged("has lost the lines about "+ref.String()))
 		}
 		lines[ref.Stream] = append(lines[ref.Stream], record{Entry: r.Entry, Deleted: true, Pruned: deleting[0].Pruned})
 	}
-	for stream, j := range journals {
-		if err := j.add(0, lines[stream]...); err != nil {
+	for stream, view := range views {
+		if err := view.journal.add(0, lines[stream]...); err != nil {
 			return err
 		}
 	}

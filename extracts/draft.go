@@ -25,6 +25,8 @@ import (
 	"encoding/json"
 	"errors"
 	"path"
+	"slices"
+	"sync/atomic"
 
 	"github.com/weft/weft/internal/blocks"
 	"github.com/weft/weft/internal/durable"
@@ -39,9 +41,10 @@ type Draft struct {
 	// Previous is the revision that it follows, if any.
 	Previous *Extract
 
-	writer   *Writer
-	files    []*durable.File
-	incoming *Incoming
+	writer *Writer
+	// waits has, for each file, what waits until it is on disk and closed. Like deferred calls, they run last first.
+	waits  []func() error
+	closed atomic.Bool
 	// parts and list are set by [Draft.WriteParts].
 	parts *partWriter
 	list  []history.Part
@@ -58,7 +61,7 @@ func (d *Draft) create(name string) (*durable.File, error) {
 // track has the draft wait for a file that has just been created.
 func (d *Draft) track(file *durable.File, err error) (*durable.File, error) {
 	if err == nil {
-		d.files = append(d.files, file)
+		d.waits = append(d.waits, file.Wait)
 	}
 	return file, err
 }
@@ -89,7 +92,7 @@ func (d *Draft) writeFile(name string, data []byte) (Digest, error) {
 
 // Commit makes the draft a completed extract. When it returns nil, the extract is on disk.
 func (d *Draft) Commit(ctx context.Context) error {
-	d.Status, d.Content = Completed, fingerprint(d.Data, d.Columns, d.Window, d.AllowEmpty)
+	d.Status, d.Content = Completed, durable.Fingerprint(d.Data, d.Columns, d.Window, d.AllowEmpty)
 	return d.commit(ctx)
 }
 
@@ -97,7 +100,7 @@ func (d *Draft) Commit(ctx context.Context) error {
 func (d *Draft) Fail(ctx context.Context, cause error) error {
 	d.Status, d.Error = Failed, cause.Error()
 	d.Rows, d.Blocks, d.Columns, d.Data, d.Index, d.ExportDue = 0, 0, nil, Digest{}, Digest{}, false
-	if err := cmp.Or(d.finishPacking(), d.waitForFiles()); err != nil {
+	if err := d.waitForFiles(); err != nil {
 		return err
 	}
 	d.Layout, d.Days, d.parts = nil, nil, nil
@@ -115,7 +118,7 @@ func (d *Draft) commit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(store.fs.SyncFolder(d.staged("")), d.finishPacking(), d.waitForFiles(), context.Cause(ctx)); err != nil {
+	if err := errors.Join(store.fs.SyncFolder(d.staged("")), d.waitForFiles(), context.Cause(ctx)); err != nil {
 		return err
 	}
 	if d.parts != nil {
@@ -164,33 +167,16 @@ func (d *Draft) addToJournal(view *View, manifest Digest) error {
 	return view.journal.add(1, line)
 }
 
-func (d *Draft) finishPacking() error {
-	if d.incoming == nil || d.incoming.packer == nil {
-		return nil
-	}
-	return d.incoming.packer.finish(d.incoming)
-}
-
-// waitForFiles waits until the draft's files are on disk and closed.
-func (d *Draft) waitForFiles() error {
-	var first error
-	if d.incoming != nil {
-		if d.incoming.packer != nil {
-			d.incoming.packer.stop()
-		}
-		first, d.incoming = durable.Failed(d.incoming.kept.Close()), nil
-	}
-	for _, file := range d.files {
-		first = cmp.Or(first, file.Wait())
-	}
-	if d.parts != nil {
-		first = cmp.Or(first, d.parts.wait())
+func (d *Draft) waitForFiles() (first error) {
+	for _, wait := range slices.Backward(d.waits) {
+		first = cmp.Or(first, wait())
 	}
 	return first
 }
 
 // Close removes whatever was not committed. What it cannot remove, the next writer does.
 func (d *Draft) Close() {
+	d.closed.Store(true)
 	_ = d.waitForFiles()
 	_ = d.writer.removeDrafts()
 }

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/go-git/go-billy/v5"
 
@@ -25,14 +23,13 @@ type Extract struct {
 	// Name is STREAM@N.
 	Name string
 
-	store  *Store
-	stream string // as the store calls it
-	line   *record
-	data   *blocks.Table
+	streamDir
+	line *record
+	data *blocks.Table
 }
 
 func (v *View) open(r *record) (*Extract, error) {
-	x := &Extract{Name: Name(v.name, r.Number), store: v.journal.store, stream: v.journal.stream, line: r}
+	x := &Extract{Name: Name(v.knownAs, r.Number), streamDir: v.streamDir, line: r}
 	x.Number, x.Revision = r.Number, r.Revision
 	name := x.path(manifestFile)
 	data, err := x.readFile(name)
@@ -44,14 +41,14 @@ func (v *View) open(r *record) (*Extract, error) {
 		return nil, err
 	}
 	if malformed != nil || durable.DigestOf(data) != r.Manifest {
-		return nil, x.damaged(name, durable.ChecksumDiffers)
+		return nil, x.mismatch(name)
 	}
 	x.Entry = r.Entry
 	x.data = &blocks.Table{
 		Name: x.Name, Columns: x.Columns, Rows: x.Rows, Count: x.Blocks, Bytes: x.Data.Bytes,
 		ReadIndex: x.readIndex,
 		OpenData:  func() (blocks.File, error) { return x.openFile(x.path(dataFile)) },
-		Damaged:   func(problem string) error { return x.damaged(x.path(dataFile), problem) },
+		Damaged:   func(problem string) error { return &DamageError{x.Name, x.path(dataFile), problem} },
 	}
 	return x, nil
 }
@@ -72,16 +69,13 @@ func (x *Extract) Table() engine.Rows {
 
 // Page returns up to count rows from offset on, and reads only their blocks or parts.
 func (x *Extract) Page(ctx context.Context, offset int64, count int) ([][]string, error) {
-	if x.Layout == nil {
-		return x.data.Page(ctx, offset, count)
-	}
-	t, err := x.ownTable()
+	alone, err := x.Alone()
 	if err != nil {
 		return nil, err
 	}
 	run := engine.NewRun(ctx, engine.Limits{Workers: 1})
 	defer run.Close()
-	return t.Page(run, offset, count, false)
+	return alone.Page(run, offset, count, false)
 }
 
 func (x *Extract) path(file string) string {
@@ -89,55 +83,34 @@ func (x *Extract) path(file string) string {
 }
 
 // KnownAs returns the extract's stream as its reader calls it, which for a mounted one is MOUNT/STREAM.
-func (x *Extract) KnownAs() string {
-	stream, _, _ := strings.Cut(x.Name, "@")
-	return stream
-}
+func (x *Extract) KnownAs() string { return x.knownAs }
 
 // Folder returns where the revision's files are.
 func (x *Extract) Folder() string { return filepath.Join(x.store.dir, x.path("")) }
 
-func (x *Extract) damaged(file, problem string) error {
-	return &DamageError{Of: x.Name, File: file, Problem: problem}
+func (x *Extract) mismatch(file string) error {
+	return &DamageError{x.Name, file, durable.ChecksumDiffers}
 }
 
-// openFile tells a file that is missing from one that went with its extract.
 func (x *Extract) openFile(name string) (billy.File, error) {
 	file, err := x.store.fs.Open(name)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return file, err
-	}
-	return nil, x.store.whyMissing(x.stream, x.Number, x.Name, name)
+	return file, x.explainMissing(x.Number, name, err)
 }
 
 func (x *Extract) readFile(name string) ([]byte, error) {
-	file, err := x.openFile(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	size, err := durable.Size(file)
-	if err != nil {
-		return nil, err
-	}
-	data := make([]byte, size)
-	_, err = file.ReadAt(data, 0)
-	return data, err
+	data, err := x.store.fs.ReadFile(name)
+	return data, x.explainMissing(x.Number, name, err)
 }
 
 func (x *Extract) readIndex() ([]byte, error) {
 	if err := x.CheckCompleted(); err != nil {
 		return nil, err
 	}
-	name := x.path(indexFile)
-	data, err := x.readFile(name)
-	if err != nil {
-		return nil, err
+	data, err := x.readFile(x.path(indexFile))
+	if err == nil && durable.DigestOf(data) != x.Index {
+		err = x.mismatch(x.path(indexFile))
 	}
-	if durable.DigestOf(data) != x.Index {
-		return nil, x.damaged(name, durable.ChecksumDiffers)
-	}
-	return data, nil
+	return data, err
 }
 
 // CheckCompleted returns an error if the extract has no data.
@@ -177,7 +150,7 @@ func (x *Extract) openChecked(name string, want Digest) (billy.File, error) {
 	}
 	got, err := durable.ReadDigest(file)
 	if err == nil && got != want {
-		err = x.damaged(name, durable.ChecksumDiffers)
+		err = x.mismatch(name)
 	}
 	if err == nil {
 		_, err = file.Seek(0, io.SeekStart)

@@ -43,39 +43,43 @@ type freedExtracts map[int]remains
 
 func (f freedExtracts) has(number, revision int) bool { return revision <= f[number].Revision }
 
-func (s *Store) freed(stream string) (freedExtracts, error) {
-	freed, name := freedExtracts{}, path.Join(stream, freedFile)
-	data, err := s.fs.ReadFile(name)
+func (d streamDir) readFreed() (freedExtracts, error) {
+	freed, name := freedExtracts{}, path.Join(d.stream, freedFile)
+	data, err := d.store.fs.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return freed, nil
 	}
 	if err == nil && (len(data) == 0 || !unpack(data, &freed)) {
-		err = &DamageError{Of: "stream " + stream, File: name, Problem: durable.ChecksumDiffers}
+		err = &DamageError{Of: "stream " + d.stream, File: name, Problem: durable.ChecksumDiffers}
 	}
 	return freed, err
 }
 
 // IsFreed reports whether keep_days has freed an extract's received file, so that it cannot be made again.
-func (v *View) IsFreed(number int) (_ bool, err error) {
-	if v.freed == nil {
-		if v.freed, err = v.journal.store.freed(v.journal.stream); err != nil {
-			return false, err
-		}
+func (v *View) IsFreed(number int) (bool, error) {
+	freed, err := v.freed()
+	if err != nil {
+		return false, err
 	}
 	r, err := v.find(number, 0)
-	return r != nil && v.freed.has(number, r.Revision), err
+	return r != nil && freed.has(number, r.Revision), err
 }
 
-// whyMissing tells a file that is lost from one that went with its extract, or was freed.
-func (s *Store) whyMissing(stream string, number int, extract, file string) error {
-	now, err := s.View(stream)
+// explainMissing takes the error of opening an extract's file. It tells a file that is lost from one that went with its
+// extract, or was freed.
+func (d streamDir) explainMissing(number int, file string, err error) error {
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	now, err := d.reopen()
 	if err != nil {
 		return err
 	}
+	extract := Name(d.knownAs, number)
 	if r, err := now.find(number, 0); r == nil && err == nil {
 		return deletedMeanwhile(extract)
 	}
-	freed, err := s.freed(stream)
+	freed, err := now.freed()
 	if _, isFreed := freed[number]; err != nil || !isFreed || now.isKept(number, freed[number], file) {
 		return cmp.Or[error](err, &DamageError{Of: extract, File: file, Problem: "is missing"})
 	}
@@ -109,8 +113,8 @@ func (s *Store) Free(ctx context.Context, keep Retention, limits engine.Limits) 
 	run := engine.NewRun(ctx, limits)
 	defer run.Close()
 	for _, stream := range slices.Sorted(maps.Keys(s.Histories)) {
-		if cutoff, ok := keep.Cutoffs[stream]; ok {
-			refs, err := s.freeStream(run, stream, cutoff, keep.Now, keep.DryRun)
+		if _, limited := keep.Cutoffs[stream]; limited {
+			refs, err := s.freeStream(run, stream, keep)
 			if all = append(all, refs...); err != nil {
 				return all, err
 			}
@@ -119,9 +123,9 @@ func (s *Store) Free(ctx context.Context, keep Retention, limits engine.Limits) 
 	return all, nil
 }
 
-func (s *Store) freeStream(run *engine.Run, stream string, cutoff, now time.Time, dryRun bool) (_ []Ref, err error) {
+func (s *Store) freeStream(run *engine.Run, stream string, keep Retention) (_ []Ref, err error) {
 	var w *Writer
-	if !dryRun {
+	if !keep.DryRun {
 		if w, err = s.Lock(run.Context(), stream); err != nil {
 			return nil, err
 		}
@@ -132,8 +136,8 @@ func (s *Store) freeStream(run *engine.Run, stream string, cutoff, now time.Time
 		if err != nil {
 			return nil, err
 		}
-		old, fresh, err := view.oldExtracts(cutoff, now)
-		if err != nil || dryRun || len(fresh) == 0 {
+		old, fresh, err := view.oldExtracts(keep.Cutoffs[stream], keep.Now)
+		if err != nil || keep.DryRun || len(fresh) == 0 {
 			return fresh, err
 		}
 		left, err := view.remainsOf(run, old, w)
@@ -148,7 +152,7 @@ func (s *Store) freeStream(run *engine.Run, stream string, cutoff, now time.Time
 
 // oldExtracts returns the extracts that are freed or are to be, and of those the latter. The latest is never.
 func (v *View) oldExtracts(cutoff, now time.Time) (old []*record, fresh []Ref, err error) {
-	freed, err := v.journal.store.freed(v.journal.stream)
+	freed, err := v.freed()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -161,7 +165,7 @@ func (v *View) oldExtracts(cutoff, now time.Time) (old []*record, fresh []Ref, e
 	})
 	for _, r := range old {
 		if !freed.has(r.Number, r.Revision) {
-			fresh = append(fresh, Ref{v.name, r.Number})
+			fresh = append(fresh, Ref{v.knownAs, r.Number})
 		}
 	}
 	return old, fresh, err
@@ -209,7 +213,7 @@ func (w *Writer) markFreed(ctx context.Context, view *View, left freedExtracts) 
 		if done = now.journal.log.End() == view.journal.log.End() && len(now.journal.deleting) == len(view.journal.deleting); !done {
 			return nil
 		}
-		before, err := w.store.freed(w.stream)
+		before, err := now.freed()
 		if err != nil {
 			return err
 		}
@@ -240,7 +244,7 @@ func (f freedExtracts) checkHas(needed freedExtracts, stream string) error {
 // checkNeedsNoFreedRows refuses to delete or tag extracts if that would bring freed rows back. Changed has the new state
 // of each, or nil if it goes.
 func (v *View) checkNeedsNoFreedRows(ctx context.Context, changed map[int]*record) error {
-	freed, err := v.journal.store.freed(v.journal.stream)
+	freed, err := v.freed()
 	if err != nil || v.rule == nil || len(freed) == 0 {
 		return err
 	}
@@ -262,7 +266,7 @@ func (v *View) checkNeedsNoFreedRows(ctx context.Context, changed map[int]*recor
 			if freed[r.Number].lostRows() && slices.ContainsFunc(touched, func(t *record) bool {
 				return t.Number == r.Number || slices.Equal(t.Tags, r.Tags) && NewestFirst(t.Entry, r.Entry) < 0
 			}) {
-				return freedRowsError(Name(v.name, r.Number))
+				return freedRowsError(Name(v.knownAs, r.Number))
 			}
 		}
 		return nil
@@ -270,13 +274,13 @@ func (v *View) checkNeedsNoFreedRows(ctx context.Context, changed map[int]*recor
 	run := engine.NewRun(ctx, engine.Limits{Workers: 1})
 	defer run.Close()
 	needed, err := v.remainsOf(run, after, nil)
-	return cmp.Or(err, freed.checkHas(needed, v.name))
+	return cmp.Or(err, freed.checkHas(needed, v.knownAs))
 }
 
 // skipFreed leaves out the freed parts of a history by keys. That is right if it has all the extracts that may have
 // replaced their rows.
 func (h *History) skipFreed(layers []history.Layer, lists []string) error {
-	freed, err := h.view.journal.store.freed(h.view.journal.stream)
+	freed, err := h.view.readFreed() // as it is now, since the view may be old
 	if err != nil || len(freed) == 0 {
 		return err
 	}

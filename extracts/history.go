@@ -45,7 +45,7 @@ func (v *View) History(number int) (*History, error) {
 	if number == 0 {
 		latest, err := v.Latest()
 		if latest == nil {
-			return nil, cmp.Or[error](err, &NoExtractError{Stream: v.name})
+			return nil, cmp.Or[error](err, &NoExtractError{Stream: v.knownAs})
 		}
 		number = latest.Number
 	}
@@ -84,17 +84,12 @@ func (v *View) layers(fits func(Entry) bool) ([]*record, error) {
 }
 
 // completed returns all completed extracts, oldest first. The caller must not change the result.
-func (v *View) completed() (all []*record, err error) {
+func (v *View) completed() ([]*record, error) {
 	if v.sorted != nil {
 		return v.sorted, nil
 	}
-	err = v.walk(func(r *record) {
-		if !r.Deleted && r.Status == Completed {
-			all = append(all, r)
-		}
-	}, nil)
-	slices.SortFunc(all, func(a, b *record) int { return NewestFirst(b.Entry, a.Entry) })
-	if err == nil {
+	all, err := v.collect(func(r *record) bool { return !r.Deleted && r.Status == Completed }, nil)
+	if slices.Reverse(all); err == nil {
 		v.sorted = all
 	}
 	return all, err
@@ -117,7 +112,7 @@ func (c *chain) fingerprints(rule *history.Rule, layers []*record) []string {
 		same++
 	}
 	c.rule, c.layers, c.prints = rule, append(c.layers[:same], layers[same:]...), c.prints[:same]
-	last := fingerprint(rule)
+	last := durable.Fingerprint(rule)
 	if same > 0 {
 		last = c.prints[same-1]
 	} else if rule != nil {
@@ -163,7 +158,7 @@ func (v *View) layOver(rule history.Rule, layers []*record, workers int) (*Histo
 
 func (v *View) layOverFrom(start history.State, rule history.Rule, layers []*record, workers int) (h *History, err error) {
 	h = &History{By: rule.By, Keys: rule.Keys, view: v, layers: layers}
-	h.table = &history.Table{State: start, Rule: rule, Files: &partFiles{store: v.journal.store, stream: v.journal.stream, name: v.name}}
+	h.table = &history.Table{State: start, Rule: rule, Files: &partFiles{streamDir: v.streamDir}}
 	if h.pending, err = openEach(layers[h.table.Layers:], workers, v.open); err != nil {
 		return nil, err
 	}
@@ -259,7 +254,7 @@ func (h *History) Page(run *engine.Run, offset int64, count int, origin bool) ([
 		}
 		return h.table.Page(run, offset, count, origin)
 	}
-	rows, err := h.Newest.Page(run.Context(), offset, count)
+	rows, err := h.Newest.data.Page(run, offset, count)
 	for i := 0; origin && i < len(rows); i++ {
 		rows[i] = append(rows[i], h.Newest.Name)
 	}

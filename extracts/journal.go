@@ -3,9 +3,9 @@ package extracts
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"path"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -48,9 +48,8 @@ func (t summary) with(e Entry) summary {
 
 // journal reads one stream's journal backwards, from where it ended when it was opened.
 type journal struct {
-	store  *Store
-	stream string
-	log    *linelog.Log
+	streamDir
+	log *linelog.Log
 	// deleting lists extracts that are deleted, though the journal may not say so yet.
 	deleting []Range
 
@@ -59,32 +58,27 @@ type journal struct {
 	err      error             // why no earlier one can be read
 }
 
-func (s *Store) openJournal(stream string) (*journal, error) {
-	return s.openJournalAt(stream, math.MaxInt64)
-}
-
-// openJournalAt opens a journal as it was when it ended at a byte.
-func (s *Store) openJournalAt(stream string, end int64) (j *journal, err error) {
-	if err := CheckName(stream); err != nil {
-		return nil, err
+// open reads the last line of the journal as it was when it ended at a byte.
+func (j *journal) open(end int64) (err error) {
+	if err := CheckName(j.stream); err != nil {
+		return err
 	}
-	j = &journal{store: s, stream: stream, byNumber: map[int][]*record{}}
-	if j.deleting, err = s.deleting(); err != nil {
-		return nil, err
+	if j.deleting, err = j.store.deleting(); err != nil {
+		return err
 	}
-	if j.log, err = linelog.Open(s.fs, j.path(), j.damaged); err != nil {
-		return nil, err
+	if j.log, err = linelog.Open(j.store.fs, j.path(), j.damaged); err != nil {
+		return err
 	}
 	if j.log.End() == 0 {
-		return j, j.checkNew()
+		return j.checkNew()
 	}
 	for j.log.Unread() > end {
 		if _, err := j.log.Previous(); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	_, err = j.record(0)
-	return j, err
+	return err
 }
 
 // checkNew makes sure that a stream without a journal has never been fetched.
@@ -105,13 +99,12 @@ func (j *journal) damaged(problem string) error {
 // record returns the line that is back lines before the last, or nil if there is none.
 func (j *journal) record(back int) (*record, error) {
 	for back >= len(j.records) {
-		if j.err != nil {
-			return nil, j.err
+		var r *record
+		if j.err == nil {
+			r, j.err = j.previous()
 		}
-		r, err := j.previous()
 		if r == nil {
-			j.err = err
-			return nil, err
+			return nil, j.err
 		}
 		j.records = append(j.records, r)
 		j.byNumber[r.Number] = append(j.byNumber[r.Number], r)
@@ -178,6 +171,31 @@ func (j *journal) last(number, revision int) (*record, error) {
 	}
 }
 
+// walk visits the state of each extract, deleted ones too, from the last changed one back. It stops early once
+// settled says that nothing within the summary of the remaining lines can matter.
+func (j *journal) walk(visit func(*record), settled func(rest summary) bool) error {
+	for back := 0; ; back++ {
+		r, err := j.record(back)
+		if r == nil || settled != nil && settled(r.SoFar) {
+			return err
+		}
+		if j.byNumber[r.Number][0] == r {
+			visit(r)
+		}
+	}
+}
+
+// collect is [journal.walk] that returns the states that fit, newest first.
+func (j *journal) collect(fits func(*record) bool, settled func(rest summary) bool) (found []*record, err error) {
+	err = j.walk(func(r *record) {
+		if fits(r) {
+			found = append(found, r)
+		}
+	}, settled)
+	slices.SortFunc(found, func(a, b *record) int { return NewestFirst(a.Entry, b.Entry) })
+	return found, err
+}
+
 func (j *journal) summary() summary {
 	if len(j.records) == 0 {
 		return summary{}
@@ -233,7 +251,7 @@ func (j *journal) checkNoFolder(number, revision int) error {
 		if staged, err := j.store.fs.Exists(staging(dir)); staged || err != nil {
 			return err
 		}
-		now, err := j.store.openJournal(j.stream)
+		now, err := j.reopen()
 		if err != nil {
 			return err
 		}

@@ -50,7 +50,7 @@ func (l *Library) View(name string) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	view.name, view.settings = name, owner.Settings[stream]
+	view.knownAs, view.settings = name, owner.Settings[stream]
 	if view.cumulative = owner.isFromHistory(stream); view.cumulative {
 		view.rule = nil
 	}

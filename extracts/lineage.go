@@ -94,7 +94,7 @@ func (s *Store) checkPresent(refs []Ref) error {
 	var view *View
 	for _, ref := range refs {
 		var err error
-		if view == nil || view.name != ref.Stream {
+		if view == nil || view.knownAs != ref.Stream {
 			if view, err = s.View(ref.Stream); err != nil {
 				return err
 			}
@@ -169,7 +169,7 @@ func (x *Extract) Readers() ([]Reader, error) {
 	if x.Status == Failed {
 		return nil, nil // a range of numbers may pass over it
 	}
-	own, err := x.store.View(x.stream)
+	own, err := x.reopen()
 	if err != nil {
 		return nil, err
 	}
@@ -188,10 +188,9 @@ func (x *Extract) readersIn(stream string, own *View) (found []Reader, err error
 	if err != nil {
 		return nil, err
 	}
-	candidates, err := view.layers(everyEntry)
-	candidates = slices.DeleteFunc(candidates, func(r *record) bool { return !contains(r.BuiltFrom, Ref{x.stream, x.Number}) })
+	candidates, err := view.collect(func(r *record) bool { return !r.Deleted && contains(r.BuiltFrom, Ref{x.stream, x.Number}) }, nil)
 	problems := []error{err}
-	for _, r := range slices.Backward(candidates) {
+	for _, r := range candidates {
 		for revision := r.Revision; revision > 0; revision-- {
 			reader, err := view.Extract(r.Number, revision)
 			var read bool
@@ -232,7 +231,7 @@ func (x *Extract) isInSpan(in Input, own *View) (bool, error) {
 	if newest, _ := own.find(x.Number, 0); newest != nil && newest.Revision == 1 && len(in.Span.Numbers) < mostRanges {
 		return true, nil // which spares reading the journal once for each reader
 	}
-	then, err := x.store.openJournalAt(x.stream, in.Span.Journal)
+	then, err := x.store.viewAt(x.stream, in.Span.Journal)
 	if err != nil {
 		return false, err
 	}
@@ -240,9 +239,8 @@ func (x *Extract) isInSpan(in Input, own *View) (bool, error) {
 	if r == nil {
 		return false, err
 	}
-	_, admitted := in.Choice.filter().Admits(r.Tags)
 	newest := Entry{Number: in.Extracts[0].Number, Date: in.Extracts[0].Date}
-	return admitted && r.Revision == x.Revision && NewestFirst(r.Entry, newest) >= 0, nil
+	return in.Choice.admits(r.Tags) && r.Revision == x.Revision && NewestFirst(r.Entry, newest) >= 0, nil
 }
 
 // Sources returns the revisions that one of x's inputs gave it, newest first. Unlike [Input.Extracts], it has all those

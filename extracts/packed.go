@@ -11,8 +11,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"sync"
-	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/s2"
@@ -21,34 +19,17 @@ import (
 	"github.com/weft/weft/internal/format/input"
 )
 
-// packer compresses an incoming file beside the run.
-type packer struct {
-	file    *durable.File
-	started sync.Once
-	running sync.WaitGroup
-	stopped atomic.Bool
-	err     error
-}
-
 const packedReceivedSuffix = ".s2.gz"
 
-// start needs the file's size to be known.
-func (p *packer) start(in *Incoming) {
-	plain := io.NewSectionReader(in, 0, in.about.Bytes)
-	p.started.Do(func() {
-		p.running.Go(func() {
-			p.err = p.pack(plain)
-			p.file.End()
-		})
-	})
-}
-
-func (p *packer) pack(plain io.Reader) error {
-	buffered := bufio.NewWriterSize(p.file, durable.PieceBytes)
+// pack compresses an incoming file whose size is known. It stops early if the draft is closed.
+func (d *Draft) pack(in *Incoming, file *durable.File) error {
+	defer file.End()
+	plain := in.section()
+	buffered := bufio.NewWriterSize(file, durable.PieceBytes)
 	coded, _ := gzip.NewWriterLevel(buffered, gzip.HuffmanOnly)
 	matched := s2.NewWriter(coded, s2.WriterConcurrency(1), s2.WriterBlockSize(durable.PieceBytes))
 	piece := make([]byte, durable.PieceBytes)
-	for !p.stopped.Load() {
+	for !d.closed.Load() {
 		n, err := plain.Read(piece)
 		if errors.Is(err, io.EOF) {
 			break
@@ -60,17 +41,6 @@ func (p *packer) pack(plain io.Reader) error {
 	return cmp.Or(matched.Close(), coded.Close(), buffered.Flush())
 }
 
-func (p *packer) finish(in *Incoming) error {
-	p.start(in)
-	p.running.Wait()
-	return p.err
-}
-
-func (p *packer) stop() {
-	p.stopped.Store(true)
-	p.running.Wait()
-}
-
 // unpackReceived writes the received file as it came, and checks it.
 func (x *Extract) unpackReceived(to io.Writer) error {
 	file, err := x.openFile(x.receivedPath())
@@ -80,11 +50,11 @@ func (x *Extract) unpackReceived(to io.Writer) error {
 	defer file.Close()
 	matched, err := gzip.NewReader(bufio.NewReaderSize(file, durable.PieceBytes))
 	if err != nil {
-		return x.damaged(x.receivedPath(), durable.ChecksumDiffers)
+		return x.mismatch(x.receivedPath())
 	}
 	written := &firstError{Writer: to}
 	if got, err := durable.ReadDigest(io.TeeReader(s2.NewReader(matched), written)); err != nil || got != x.Received.Digest {
-		return cmp.Or(written.err, x.damaged(x.receivedPath(), durable.ChecksumDiffers))
+		return cmp.Or(written.err, x.mismatch(x.receivedPath()))
 	}
 	return nil
 }

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path"
 	"runtime"
 	"sync"
@@ -46,13 +45,7 @@ func pageFile(digest string) string { return digest + ".json" + packedSuffix }
 
 // extraListFile names the list of an extract that was not stored in this layout, and has been split for it since.
 func extraListFile(layout history.Layout) string {
-	return extraListPrefix + fingerprint(layout) + ".json" + packedSuffix
-}
-
-// fingerprint returns a digest of values that JSON can hold.
-func fingerprint(values ...any) string {
-	text, _ := json.Marshal(values)
-	return durable.DigestOf(text).XXH128
+	return extraListPrefix + durable.Fingerprint(layout) + ".json" + packedSuffix
 }
 
 func pack(value any) []byte {
@@ -125,7 +118,7 @@ func (w *partWriter) create(name string) (*durable.File, error) {
 func (w *partWriter) keepList(list partList) ([]byte, error) {
 	for ; len(list.Parts) > pageParts; list.Parts = list.Parts[pageParts:] {
 		page := list.Parts[:pageParts]
-		list.Pages = append(list.Pages, fingerprint(page))
+		list.Pages = append(list.Pages, durable.Fingerprint(page))
 		if err := w.keep(pageFile(list.Pages[len(list.Pages)-1]), func() []byte { return pack(page) }); err != nil {
 			return nil, err
 		}
@@ -180,7 +173,7 @@ func (x *Extract) readList(file string, read map[string]bool) (list partList, er
 		return list, err
 	}
 	if !unpack(data, &list) || file == listFile && durable.DigestOf(data) != x.Index {
-		return list, x.damaged(name, durable.ChecksumDiffers)
+		return list, x.mismatch(name)
 	}
 	var parts []history.Part
 	for _, digest := range list.Pages {
@@ -197,7 +190,7 @@ func (x *Extract) readList(file string, read map[string]bool) (list partList, er
 		}
 		var page []history.Part
 		if !unpack(data, &page) || len(page) != pageParts {
-			return list, x.damaged(name, durable.ChecksumDiffers)
+			return list, x.mismatch(name)
 		}
 		parts = append(parts, page...)
 	}
@@ -207,7 +200,7 @@ func (x *Extract) readList(file string, read map[string]bool) (list partList, er
 
 // partsIn returns the extract's parts in a layout and the file that lists them, or no file if it is not split by that.
 func (x *Extract) partsIn(layout history.Layout) (parts []history.Part, file string, err error) {
-	if x.Layout != nil && fingerprint(*x.Layout) == fingerprint(layout) {
+	if x.Layout != nil && durable.Fingerprint(*x.Layout) == durable.Fingerprint(layout) {
 		if list, err := x.readList(listFile, nil); err != nil || list.fits(layout) {
 			return list.Parts, listFile, err
 		}
@@ -254,26 +247,16 @@ func (w *Writer) adopt(run *engine.Run, x *Extract, layout history.Layout) ([]hi
 
 // replaceFile writes a file of the stream, whole and synced.
 func (w *Writer) replaceFile(name string, data []byte) error {
-	dir := staging(path.Join(w.stream, "replacing"))
-	if err := cmp.Or(w.store.fs.RemoveAll(dir), w.store.fs.MakeDraftFolder(dir)); err != nil {
+	files, dir := w.store.fs, staging(path.Join(w.stream, "replacing"))
+	if err := cmp.Or(files.RemoveAll(dir), files.MakeDraftFolder(dir)); err != nil {
 		return err
 	}
-	file, err := w.store.fs.Create(path.Join(dir, "file"))
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err := cmp.Or(err, file.Wait()); err != nil {
-		return err
-	}
-	return cmp.Or(w.store.fs.Publish(path.Join(dir, "file"), name), w.store.fs.RemoveAll(dir))
+	return cmp.Or(files.Replace(name, path.Join(dir, "file"), nil, durable.Bytes(data)), files.RemoveAll(dir))
 }
 
 // partFiles gives a table the parts of a stream.
 type partFiles struct {
-	store *Store
-	// stream is as the store calls it, and name as its reader does.
-	stream, name string
+	streamDir
 
 	// A reader writes nothing to the store, so the parts that it had to split itself are in a spool.
 	mu        sync.Mutex
@@ -281,32 +264,29 @@ type partFiles struct {
 	sections  map[string]*io.SectionReader
 }
 
-func (f *partFiles) Name(extract int) string { return Name(f.name, extract) }
+func (f *partFiles) Name(extract int) string { return Name(f.knownAs, extract) }
 
-func (f *partFiles) Read(p *history.Piece, read func(*io.SectionReader) error) error {
+func (f *partFiles) Read(a *engine.Arena, p *history.Piece) (notes, csv []byte, err error) {
 	f.mu.Lock()
 	section := f.sections[p.Digest]
 	f.mu.Unlock()
 	if section != nil {
-		return read(io.NewSectionReader(section, 0, section.Size()))
+		return p.Decode(a, io.NewSectionReader(section, 0, section.Size()))
 	}
 	name := path.Join(f.stream, partsDir, partFile(p.Digest))
 	file, err := f.store.fs.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return f.store.whyMissing(f.stream, p.Extract, f.Name(p.Extract), name)
-	}
 	if err != nil {
-		return err
+		return nil, nil, f.explainMissing(p.Extract, name, err)
 	}
 	defer file.Close()
 	size, err := durable.Size(file)
 	if err == nil {
-		err = read(io.NewSectionReader(file, 0, size))
+		notes, csv, err = p.Decode(a, io.NewSectionReader(file, 0, size))
 	}
 	if errors.Is(err, history.ErrChecksum) {
-		return &DamageError{Of: f.Name(p.Extract), File: name, Problem: durable.ChecksumDiffers}
+		err = &DamageError{Of: f.Name(p.Extract), File: name, Problem: durable.ChecksumDiffers}
 	}
-	return err
+	return notes, csv, err
 }
 
 // keepTemporary keeps a part until the collector finds the files unused.
@@ -335,7 +315,7 @@ func (x *Extract) ownTable() (*history.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &history.Table{Files: &partFiles{store: x.store, stream: x.stream, name: x.KnownAs()}}
+	t := &history.Table{Files: &partFiles{streamDir: x.streamDir}}
 	return t, t.Lay(nil, x.layer(parts))
 }
 
@@ -347,7 +327,7 @@ func (m *Manifest) layer(parts []history.Part) history.Layer {
 // of the new ones and of others that the stream has.
 func (d *Draft) WriteParts(run *engine.Run, rows engine.Rows, how history.Splitting, merge func([]history.Part) ([]history.Part, error)) error {
 	d.parts = d.writer.newParts(d.target())
-	how.Keep = d.parts.keepPart
+	how.Keep, d.waits = d.parts.keepPart, append(d.waits, d.parts.wait)
 	list, err := split(run, rows, how)
 	if err == nil && merge != nil {
 		list.Parts, err = merge(list.Parts)

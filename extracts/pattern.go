@@ -86,7 +86,7 @@ func (s *Snapshot) readable(names []string, choose func(*View) ([]Used, error)) 
 func (s *Snapshot) matchesChanged(in Input) string {
 	now := s.readable(matching(in.Stream, s.library.Names(), s.Stream), func(view *View) ([]Used, error) {
 		chosen, err := s.choose(view, in.Choice)
-		if err != nil || slices.Contains(in.Matched, view.name) {
+		if err != nil || slices.Contains(in.Matched, view.knownAs) {
 			return chosen, err
 		}
 		// A stream that began later, such as a new client's, is no change to the results of earlier days.

@@ -20,8 +20,8 @@ import (
 type Incoming struct {
 	about *Received
 	kept  billy.File
-	// packer is set if the copy is a temporary one, and the store keeps it compressed.
-	packer *packer
+	// pack is set if the copy is a temporary one, and the store keeps it compressed. It does that once, and waits for it.
+	pack func() error
 
 	mu     sync.Mutex
 	source io.Reader
@@ -31,27 +31,30 @@ type Incoming struct {
 
 // Receive starts to keep a source as the extract's file, which about names. If about gives a size, the source must
 // have just that. Call [Incoming.Finish] before a commit.
-func (d *Draft) Receive(about Received, source io.Reader) (*Incoming, error) {
+func (d *Draft) Receive(about Received, source io.Reader) (_ *Incoming, err error) {
 	name := receivedStem + Extensions(about.Name)
 	in, files := &Incoming{about: &d.Received, source: source}, d.writer.store.fs
-	plain := d.staged(name)
-	var err error
+	plain, create := d.staged(name), files.Create
 	if _, about.Packed = d.writer.store.Histories[d.Stream]; about.Packed {
-		plain, name, in.packer = path.Join(staging(d.target()), name), name+packedReceivedSuffix, new(packer)
-		if in.packer.file, err = d.create(name); err == nil {
-			in.file, err = d.track(files.CreateUnsynced(plain))
-		}
-	} else {
-		in.file, err = d.create(name)
+		plain, create, name = path.Join(staging(d.target()), name), files.CreateUnsynced, name+packedReceivedSuffix
 	}
-	if err != nil {
+	if in.file, err = d.track(create(plain)); err != nil {
 		return nil, err
 	}
 	if in.kept, err = files.Open(plain); err != nil {
 		return nil, durable.Failed(err)
 	}
+	d.waits = append(d.waits, sync.OnceValue(func() error { return durable.Failed(in.kept.Close()) }))
+	if about.Packed {
+		packed, err := d.create(name)
+		if err != nil {
+			return nil, err
+		}
+		in.pack = sync.OnceValue(func() error { return d.pack(in, packed) })
+		d.waits = append(d.waits, in.pack)
+	}
 	about.Kept = path.Join(path.Base(d.target()), name)
-	d.Received, d.incoming = about, in
+	d.Received = about
 	return in, nil
 }
 
@@ -74,10 +77,16 @@ func (in *Incoming) Reader() (*io.SectionReader, error) {
 			return nil, err
 		}
 	}
-	if in.packer != nil {
-		in.packer.start(in)
+	if in.pack != nil {
+		go in.pack() //nolint:errcheck // the commit gets the error
 	}
-	return io.NewSectionReader(in, 0, in.about.Bytes), nil
+	return in.section(), nil
+}
+
+func (in *Incoming) section() *io.SectionReader {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return io.NewSectionReader(in, 0, in.about.Bytes)
 }
 
 // ReadAt implements [io.ReaderAt].

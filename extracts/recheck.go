@@ -19,13 +19,13 @@ func (s *Snapshot) For(stream string, e Entry) *Snapshot {
 }
 
 // Share makes the snapshot see a stream as another does.
-func (s *Snapshot) Share(view *View) { s.views[view.name] = view }
+func (s *Snapshot) Share(view *View) { s.views[view.knownAs] = view }
 
 // horizon returns the time as of which the extract being made sees a stream. That is its own date, unless it is
 // computed or the stream has no dates.
 func (s *Snapshot) horizon(view *View) (time.Time, error) {
 	at := cmp.Or(s.AsOf, s.Date)
-	if slices.Contains(s.Following, view.name) {
+	if slices.Contains(s.Following, view.knownAs) {
 		at = at.Add(-time.Nanosecond)
 	}
 	if !view.settings.Undated {
@@ -38,22 +38,21 @@ func (s *Snapshot) horizon(view *View) (time.Time, error) {
 	return at, err
 }
 
+// hides reports whether an extract is the one being made, or a later one of its stream and date.
+func (s *Snapshot) hides(view *View, e *Entry) bool {
+	return view.knownAs == s.Stream && (e.Number == s.Number || e.Number > s.Number && e.Date.Equal(s.Date))
+}
+
 // choose applies a choice for the extract being made.
 func (s *Snapshot) choose(view *View, c Choice) ([]Used, error) {
 	at, err := s.horizon(view)
 	if err != nil {
 		return nil, err
 	}
-	return s.chooseAt(view, c, at, func(Entry) bool { return false })
-}
-
-// hides reports whether an extract is the one being made, or a later one of its stream and date.
-func (s *Snapshot) hides(view *View, e *Entry) bool {
-	return view.name == s.Stream && (e.Number == s.Number || e.Number > s.Number && e.Date.Equal(s.Date))
-}
-
-func (s *Snapshot) chooseAt(view *View, c Choice, at time.Time, alsoHidden func(Entry) bool) ([]Used, error) {
-	hidden := func(e Entry) bool { return alsoHidden(e) || s.hides(view, &e) }
+	hidden := func(e Entry) bool {
+		// A choice that ignores dates takes what is there at the time. What has come since, for later days, is no change.
+		return s.hides(view, &e) || c.gave != nil && c.ignoresDates() && e.Date.After(at) && e.Date.After(c.gave.Date)
+	}
 	ageless := c
 	ageless.MaxAge = 0
 	chosen, err := view.choose(ageless, at, hidden)
@@ -76,7 +75,7 @@ func (s *Snapshot) chooseAt(view *View, c Choice, at time.Time, alsoHidden func(
 	for i := range chosen {
 		chosen[i].Age, chosen[i].EmptyIfMissing = s.Date.Sub(chosen[i].Date), view.settings.EmptyIfMissing
 	}
-	return c.checkAge(view.name, chosen)
+	return c.checkAge(view.knownAs, chosen)
 }
 
 // Changed asks again what a run once asked of the store, and says how the answer differs, or nothing if it gives the
@@ -89,7 +88,10 @@ func (s *Snapshot) Changed(in Input) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	answer, records, err := s.ask(view, in, func(view *View, c Choice) ([]Used, error) { return s.chooseAgain(view, c, in) })
+	if in.Role == ChosenRole {
+		in.Choice.gave = &in.Extracts[0]
+	}
+	answer, records, err := s.ask(view, in)
 	if _, none := errors.AsType[*NoExtractError](err); none {
 		return fmt.Sprintf("%q has no extract for it any more", in.Stream), nil
 	}
@@ -122,18 +124,6 @@ func (s *Snapshot) Changed(in Input) (string, error) {
 		}
 	}
 	return "", nil
-}
-
-func (s *Snapshot) chooseAgain(view *View, c Choice, in Input) ([]Used, error) {
-	at, err := s.horizon(view)
-	if err != nil {
-		return nil, err
-	}
-	c.again = true
-	// A choice that ignores dates takes what is there at the time. What has come since, for later days, is no change.
-	return s.chooseAt(view, c, at, func(e Entry) bool {
-		return c.ignoresDates() && e.Date.After(at) && e.Date.After(in.Extracts[0].Date)
-	})
 }
 
 // sameRows reports whether two revisions of an extract have the same cells, and read them in the same way.

@@ -22,6 +22,19 @@ func (e Entry) AsStart(stream string) Start {
 	return Start{stream, e.Number, e.Revision, cmp.Or(e.From.Rank, e.Number)}
 }
 
+// Ref leaves out the revision.
+func (s Start) Ref() Ref { return Ref{s.Stream, s.Number} }
+
+// Start returns the revision that a computed extract was made from, also in format version 1. It is zero for any other.
+func (m *Manifest) Start() Start {
+	for _, input := range m.Inputs {
+		if input.Role == FromRole {
+			return Start{input.Stream, input.Extracts[0].Number, input.Extracts[0].Revision, m.From.Rank}
+		}
+	}
+	return m.From // it failed before it read anything
+}
+
 // Failure is why a computed extract could not be made, or made again.
 type Failure struct {
 	Error string `json:"error"`
@@ -46,12 +59,7 @@ type Result struct {
 // Results returns the extracts that are dated at or after a time, deleted ones too, newest first. Format version 1 has
 // From only in the manifest, without a rank. It does not say why an extract was deleted, so that counts as pruned.
 func (v *View) Results(since time.Time) ([]Result, error) {
-	var records []*record
-	err := v.walk(func(r *record) {
-		if !r.Date.Before(since) {
-			records = append(records, r)
-		}
-	}, func(rest summary) bool { return rest.Newest.Before(since) })
+	records, err := v.collect(func(r *record) bool { return !r.Date.Before(since) }, func(rest summary) bool { return rest.Newest.Before(since) })
 	if err != nil {
 		return nil, err
 	}
@@ -59,20 +67,14 @@ func (v *View) Results(since time.Time) ([]Result, error) {
 	for i, r := range records {
 		unlinked := r.From == Start{} && r.Kind() == "computed"
 		results[i] = Result{r.Entry, r.Deleted, r.Pruned || r.Deleted && (unlinked || r.FormatVersion == 1)}
-		if !unlinked || r.Deleted {
-			continue
-		}
-		x, err := v.open(r)
-		if err != nil {
-			return nil, err
-		}
-		for _, input := range x.Inputs {
-			if input.Role == FromRole {
-				results[i].From = Start{Stream: input.Stream, Number: input.Extracts[0].Number, Revision: input.Extracts[0].Revision}
+		if unlinked && !r.Deleted {
+			x, err := v.open(r)
+			if err != nil {
+				return nil, err
 			}
+			results[i].From = x.Start()
 		}
 	}
-	slices.SortFunc(results, func(a, b Result) int { return NewestFirst(a.Entry, b.Entry) })
 	return results, nil
 }
 
@@ -109,7 +111,7 @@ func (v *View) ExportsDue() ([]Entry, error) {
 
 func (j *journal) exportsDue() (map[int]Entry, error) {
 	due, count := map[int]Entry{}, j.summary().ExportsDue
-	err := (&View{journal: j}).walk(func(r *record) {
+	err := j.walk(func(r *record) {
 		if r.ExportDue && !r.Deleted {
 			due[r.Number] = r.Entry
 		}

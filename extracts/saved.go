@@ -27,7 +27,7 @@ type savedTable struct {
 }
 
 func revisionsFingerprint(rule history.Rule, layers []*record) string {
-	text := []byte(fingerprint(savedEdition, rule, rule.Zone.String()))
+	text := []byte(durable.Fingerprint(savedEdition, rule, rule.Zone.String()))
 	for _, r := range layers {
 		text = append(text, r.Manifest.XXH128...)
 	}
@@ -38,7 +38,7 @@ func revisionsFingerprint(rule history.Rule, layers []*record) string {
 func (v *View) savedTable(rule history.Rule, layers []*record) history.State {
 	const sumBytes = 4
 	var saved savedTable
-	data, err := v.journal.store.fs.ReadFile(path.Join(v.journal.stream, savedFile))
+	data, err := v.store.fs.ReadFile(path.Join(v.stream, savedFile))
 	if err != nil || len(data) < sumBytes || durable.Checksum(data[sumBytes:]) != binary.LittleEndian.Uint32(data) ||
 		gob.NewDecoder(bytes.NewReader(data[sumBytes:])).Decode(&saved) != nil ||
 		saved.Layers > len(layers) || saved.Of != revisionsFingerprint(rule, layers[:saved.Layers]) {

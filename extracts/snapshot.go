@@ -135,7 +135,7 @@ func (s *Snapshot) answer(question Input) (answer, error) {
 	if s.replay {
 		in, records, err = s.recall(view, question)
 		open = view.open
-	} else if in, records, err = s.ask(view, question, s.choose); in.Span != nil {
+	} else if in, records, err = s.ask(view, question); in.Span != nil {
 		err = view.listNumbers(in.Span)
 	}
 	if err != nil {
@@ -191,7 +191,7 @@ func (s *Snapshot) recall(view *View, question Input) (in Input, records []*reco
 	in.Span.exact = records
 	if in.Span.Rule != nil {
 		in.Span.Rule = new(*in.Span.Rule)
-		in.Span.Rule.Zone = cmp.Or(view.journal.store.Zone, time.UTC)
+		in.Span.Rule.Zone = cmp.Or(view.store.Zone, time.UTC)
 	}
 	return in, records, err
 }

@@ -49,21 +49,20 @@ func (v *View) listNumbers(span *Span) error {
 
 // recall returns a span's extracts at the revisions that were read. Reader is the extract that was being made.
 func (v *View) recall(in Input, reader Ref) ([]*record, error) {
-	then, err := v.journal.store.openJournalAt(v.journal.stream, in.Span.Journal)
+	past, err := v.store.viewAt(v.stream, in.Span.Journal)
 	if err != nil {
 		return nil, err
 	}
-	past := &View{journal: then, name: v.name}
+	past.knownAs = v.knownAs
 	newest, err := past.mustFind(in.Extracts[0].Number, in.Extracts[0].Revision)
 	if err != nil {
 		return nil, err
 	}
 	layers, err := past.layers(func(e Entry) bool {
-		_, admitted := in.Choice.filter().Admits(e.Tags)
-		return admitted && (Ref{in.Stream, e.Number}) != reader && NewestFirst(e, newest.Entry) >= 0
+		return in.Choice.admits(e.Tags) && (Ref{in.Stream, e.Number}) != reader && NewestFirst(e, newest.Entry) >= 0
 	})
 	if err != nil || len(layers) != in.Span.Count {
-		return nil, cmp.Or(err, fmt.Errorf("the journal of %q no longer has the extracts that were read", v.name))
+		return nil, cmp.Or(err, fmt.Errorf("the journal of %q no longer has the extracts that were read", v.knownAs))
 	}
 	for _, r := range layers {
 		if _, err := v.mustFind(r.Number, 0); err != nil {

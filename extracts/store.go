@@ -79,6 +79,16 @@ func (s *Store) Streams() ([]string, error) {
 	return slices.DeleteFunc(names, func(name string) bool { return CheckName(name) != nil }), err
 }
 
+// streamDir is a stream's folder in a store.
+type streamDir struct {
+	store *Store
+	// stream is as the store calls it, and knownAs as its reader does, which for a mounted one is MOUNT/STREAM.
+	stream, knownAs string
+}
+
+// reopen returns the stream as it is now.
+func (d streamDir) reopen() (*View, error) { return d.store.View(d.stream) }
+
 // folder is where one revision of an extract lies.
 func folder(stream string, number, revision int) string {
 	return path.Join(stream, fmt.Sprintf("%06d.%d", number, revision))

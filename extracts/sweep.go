@@ -18,7 +18,7 @@ func (w *Writer) sweep() error {
 	if err != nil {
 		return err
 	}
-	freed, err := w.store.freed(w.stream)
+	freed, err := view.freed()
 	if err != nil {
 		return err
 	}

@@ -97,7 +97,7 @@ func (v *verifier) verifyRevision(view *View, number, revision int) error {
 	if err != nil {
 		return err
 	}
-	freed, err := x.store.freed(x.stream)
+	freed, err := view.freed()
 	if err != nil {
 		return err
 	}
@@ -155,7 +155,7 @@ func (v *verifier) checkInput(used Used) (err error) {
 	if err != nil {
 		return err
 	}
-	freed, err := x.store.freed(x.stream)
+	freed, err := x.readFreed()
 	if err != nil {
 		return err
 	}
@@ -169,21 +169,19 @@ func (v *verifier) checkRows(x *Extract, freed freedExtracts) (size int64, probl
 		size = x.Data.Bytes + x.Index.Bytes
 		problems = append(problems, x.checkFile(x.path(dataFile), x.Data), x.checkFile(x.path(indexFile), x.Index))
 	}
-	if v.checked[x.KnownAs()] == nil {
-		v.checked[x.KnownAs()] = map[string]bool{}
+	if v.checked[x.knownAs] == nil {
+		v.checked[x.knownAs] = map[string]bool{}
 	}
-	checked, files := v.checked[x.KnownAs()], &partFiles{store: x.store, stream: x.stream, name: x.KnownAs()}
+	checked, files := v.checked[x.knownAs], &partFiles{streamDir: x.streamDir}
 	parts, err := x.neededParts(freed, checked)
 	for _, part := range parts {
 		if part.Digest == "" || checked[partFile(part.Digest)] {
 			continue
 		}
 		checked[partFile(part.Digest)], size = true, size+int64(part.Bytes)
-		problems = append(problems, files.Read(&history.Piece{Part: part, Extract: x.Number}, func(file *io.SectionReader) error {
-			v.arena.Reset()
-			_, _, err := part.Decode(&v.arena, file)
-			return err
-		}))
+		v.arena.Reset()
+		_, _, err := files.Read(&v.arena, &history.Piece{Part: part, Extract: x.Number})
+		problems = append(problems, err)
 	}
 	return size, append(problems, err)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/weft/weft/internal/engine"
@@ -14,14 +15,13 @@ import (
 
 // View is a stream as it was at one moment. It is for one goroutine.
 type View struct {
-	journal *journal
-	// name is the stream as its reader calls it, which differs in a mounted store.
-	name     string
+	journal
 	settings StreamSettings
 	// rule is set if the stream has a history. Cumulative says that it is computed from one, so that each extract holds all.
 	rule       *history.Rule
 	cumulative bool
-	freed      freedExtracts // nil until it is needed
+	// freed is read when it is first needed.
+	freed func() (freedExtracts, error)
 
 	// These spare a check of every extract of a reader from going through the whole journal for each.
 	sorted []*record // the completed extracts, oldest first; nil until it is needed
@@ -29,14 +29,17 @@ type View struct {
 }
 
 // View returns a stream as it is now. A stream that was never fetched is empty.
-func (s *Store) View(stream string) (*View, error) {
-	j, err := s.openJournal(stream)
-	if err != nil {
-		return nil, err
-	}
-	v := &View{journal: j, name: stream}
+func (s *Store) View(stream string) (*View, error) { return s.viewAt(stream, math.MaxInt64) }
+
+// viewAt returns a stream as it was when its journal ended at a byte.
+func (s *Store) viewAt(stream string, end int64) (*View, error) {
+	dir := streamDir{s, stream, stream}
+	v := &View{journal: journal{streamDir: dir, byNumber: map[int][]*record{}}, freed: sync.OnceValues(dir.readFreed)}
 	if rule, ok := s.Histories[stream]; ok {
 		v.rule = &rule
+	}
+	if err := v.journal.open(end); err != nil {
+		return nil, err
 	}
 	return v, nil
 }
@@ -52,56 +55,27 @@ func (v *View) Commits() int { return v.journal.summary().Commits }
 // NextNumber returns the number that the next extract gets.
 func (v *View) NextNumber() int { return v.journal.summary().Highest + 1 }
 
-// walk visits the state of each extract, deleted ones too, from the last changed one back. It stops early once
-// settled says that nothing within the summary of the remaining lines can matter.
-func (v *View) walk(visit func(*record), settled func(rest summary) bool) error {
-	seen := map[int]bool{}
-	for back := 0; ; back++ {
-		r, err := v.journal.record(back)
-		if r == nil || settled != nil && settled(r.SoFar) {
-			return err
-		}
-		if !seen[r.Number] {
-			seen[r.Number] = true
-			visit(r)
-		}
-	}
-}
-
-// entries is [View.walk] that collects the extracts that are not deleted, newest first.
-func (v *View) entries(visit func(Entry), settled func(rest summary) bool) ([]Entry, error) {
-	var entries []Entry
-	err := v.walk(func(r *record) {
-		if r.Deleted {
-			return
-		}
+// entries is [journal.collect] without the deleted extracts.
+func (v *View) entries(fits func(Entry) bool, settled func(rest summary) bool) (entries []Entry, err error) {
+	found, err := v.collect(func(r *record) bool { return !r.Deleted && fits(r.Entry) }, settled)
+	for _, r := range found {
 		entries = append(entries, r.Entry)
-		if visit != nil {
-			visit(r.Entry)
-		}
-	}, settled)
-	slices.SortFunc(entries, NewestFirst)
+	}
 	return entries, err
 }
 
 // Entries returns all extracts, failed ones too, newest first.
-func (v *View) Entries() ([]Entry, error) { return v.entries(nil, nil) }
+func (v *View) Entries() ([]Entry, error) { return v.entries(everyEntry, nil) }
 
 // Since returns the extracts that are dated at or after a time, newest first.
 func (v *View) Since(date time.Time) ([]Entry, error) {
-	entries, err := v.entries(nil, func(rest summary) bool { return rest.Newest.Before(date) })
-	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Date.Before(date) }), err
+	return v.entries(func(e Entry) bool { return !e.Date.Before(date) }, func(rest summary) bool { return rest.Newest.Before(date) })
 }
 
 // Slot returns the completed extract of a slot, or nil.
 func (v *View) Slot(date time.Time) (*Entry, error) {
-	var found newestSoFar
-	_, err := v.entries(func(e Entry) {
-		if e.Scheduled && e.Status == Completed && e.Date.Equal(date) {
-			found.offer(e)
-		}
-	}, func(rest summary) bool { return rest.NewestSlot.Before(date) || found.beats(date, rest) })
-	return found.Entry, err
+	isOfSlot := func(e Entry) bool { return e.Scheduled && e.Status == Completed && e.Date.Equal(date) }
+	return v.newest(isOfSlot, func(rest summary) bool { return rest.NewestSlot.Before(date) })
 }
 
 // Latest returns the newest completed extract, or nil.
@@ -125,13 +99,16 @@ func (v *View) LatestAt(at time.Time) (*Entry, error) {
 }
 
 // Newest returns the newest extract that fits, or nil.
-func (v *View) Newest(fits func(Entry) bool) (*Entry, error) {
+func (v *View) Newest(fits func(Entry) bool) (*Entry, error) { return v.newest(fits, nil) }
+
+// newest also stops early if noneLeft says that the rest of the journal has none that fits.
+func (v *View) newest(fits func(Entry) bool, noneLeft func(rest summary) bool) (*Entry, error) {
 	var best newestSoFar
-	_, err := v.entries(func(e Entry) {
-		if fits(e) {
-			best.offer(e)
+	err := v.walk(func(r *record) {
+		if !r.Deleted && fits(r.Entry) {
+			best.offer(r.Entry)
 		}
-	}, func(rest summary) bool { return best.beats(rest.Newest, rest) })
+	}, func(rest summary) bool { return best.beats(rest.Newest, rest) || noneLeft != nil && noneLeft(rest) })
 	return best.Entry, err
 }
 
@@ -153,16 +130,17 @@ func (c newestSoFar) beats(newest time.Time, rest summary) bool {
 // of the journal.
 func (v *View) choose(c Choice, now time.Time, hidden func(Entry) bool) ([]Used, error) {
 	if near := v.nearest(c, now, hidden); len(near) > 0 {
-		return c.Select(v.name, near, now)
+		return c.Select(v.knownAs, near, now)
 	}
 	var latest, slot newestSoFar
-	entries, err := v.entries(func(e Entry) {
+	entries, err := v.entries(func(e Entry) bool {
 		if reason, _ := c.reasonAgainst(e, now); reason == "" && !hidden(e) {
 			latest.offer(e)
 			if e.Scheduled && sameDay(e.Date, now) {
 				slot.offer(e)
 			}
 		}
+		return !hidden(e)
 	}, func(rest summary) bool {
 		noSlotToday := rest.NewestSlot.Before(now) && !sameDay(rest.NewestSlot, now)
 		return (c.wantsOne() || c.history) && latest.beats(rest.Newest, rest) &&
@@ -171,17 +149,17 @@ func (v *View) choose(c Choice, now time.Time, hidden func(Entry) bool) ([]Used,
 	if err != nil {
 		return nil, err
 	}
-	return c.Select(v.name, slices.DeleteFunc(entries, hidden), now)
+	return c.Select(v.knownAs, entries, now)
 }
 
 // nearest returns the few extracts among which a choice of one is made again, if all are in memory anyway.
 func (v *View) nearest(c Choice, now time.Time, hidden func(Entry) bool) (near []Entry) {
-	if !c.again || !c.wantsOne() && !c.history || v.journal.log.Unread() > 0 {
+	if c.gave == nil || !c.wantsOne() && !c.history || v.journal.log.Unread() > 0 {
 		return nil
 	}
 	all, _ := v.completed() // an error is met again in the full search
 	for _, r := range slices.Backward(all) {
-		if !c.ignoresDates() && r.Date.After(now) || !c.admits(r) || hidden(r.Entry) {
+		if !c.ignoresDates() && r.Date.After(now) || !c.admits(r.Tags) || hidden(r.Entry) {
 			continue
 		}
 		if near = append(near, r.Entry); r.Date.Before(now) && !sameDay(r.Date, now) {
@@ -219,9 +197,9 @@ func (v *View) mustFind(number, revision int) (*record, error) {
 		return r, err
 	}
 	if revision > 1 {
-		return nil, notFound(fmt.Sprintf("%s, revision %d", Name(v.name, number), revision))
+		return nil, notFound(fmt.Sprintf("%s, revision %d", Name(v.knownAs, number), revision))
 	}
-	return nil, notFound(Name(v.name, number))
+	return nil, notFound(Name(v.knownAs, number))
 }
 
 // Extract opens a revision of an extract, where 0 stands for the newest.
@@ -234,6 +212,14 @@ func (v *View) Extract(number, revision int) (*Extract, error) {
 		return v.openNewest(r)
 	}
 	return v.open(r)
+}
+
+// Open opens what a search has found, as in v.Open(v.Latest()). If that is nothing, so is the result.
+func (v *View) Open(found *Entry, err error) (*Extract, error) {
+	if found == nil || err != nil {
+		return nil, err
+	}
+	return v.Extract(found.Number, 0)
 }
 
 // openNewest is [View.open] for the newest revision that the journal knows, and makes sure that there is no newer.

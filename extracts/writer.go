@@ -10,8 +10,7 @@ import (
 
 // Writer holds a stream's lock, and adds extracts to it.
 type Writer struct {
-	store  *Store
-	stream string
+	streamDir
 	unlock func()
 }
 
@@ -24,7 +23,7 @@ func (s *Store) Lock(ctx context.Context, stream string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{s, stream, unlock}
+	w := &Writer{streamDir{s, stream, stream}, unlock}
 	if err := w.removeDrafts(); err != nil {
 		unlock()
 		return nil, err
@@ -36,7 +35,7 @@ func (s *Store) Lock(ctx context.Context, stream string) (*Writer, error) {
 func (w *Writer) Close() { w.unlock() }
 
 // View returns the stream as it is now.
-func (w *Writer) View() (*View, error) { return w.store.View(w.stream) }
+func (w *Writer) View() (*View, error) { return w.reopen() }
 
 // Begin starts a revision of an extract, or with number 0 the next extract. Close the result.
 func (w *Writer) Begin(number int) (*Draft, error) {

@@ -48,7 +48,7 @@ type columnIndex struct {
 	rangedBlocks, notationsBlocks int
 }
 
-func (x *indexBuilder) add(k block, ranges []engine.KeyRange, runs [][]NotationRun) {
+func (x *indexBuilder) add(k block, ranges []engine.KeyRange, runs NotationRuns) {
 	for _, n := range []uint64{uint64(k.size), uint64(k.rows), uint64(k.lines), uint64(k.sum)} {
 		x.blocks = binary.AppendUvarint(x.blocks, n)
 	}

@@ -96,7 +96,7 @@ func (h Notation) Live() *scalar.Notation {
 
 // inferRespelling completes the notations of a table from before [Notation.Respelled] was stored, from its cells.
 func (t *Table) inferRespelling() {
-	byCells := format.RespelledByCells(t.stream(t.Count, t.Bytes, func(piece int) int { return piece }), &t.ahead)
+	byCells := format.RespelledByCells(t.stream(engine.Positions(t.Count), t.Bytes), &t.ahead)
 	for c, notations := range t.notations {
 		for i, live := range notations {
 			known := func() (scalar.DecimalMark, error) { return scalar.UnknownMark, nil }
@@ -125,9 +125,12 @@ type NotationRun struct {
 	Notation Notation `json:"notation"`
 }
 
-// NotationRuns returns the runs of each column of a batch. A column with no ambiguous cell has none.
-func NotationRuns(b *engine.Batch, csv []byte) ([][]NotationRun, error) {
-	runs := engine.Make[[]NotationRun](b.Arena, len(b.Columns))
+// NotationRuns has the runs of each column with an ambiguous cell, by its position.
+type NotationRuns map[int][]NotationRun
+
+// NotationsOf writes down the notations that a batch's cells need.
+func NotationsOf(b *engine.Batch, csv []byte) (NotationRuns, error) {
+	runs := NotationRuns{}
 	for c, needs := range format.NeedsOf(b, csv) {
 		if needs.Spelling {
 			needs.Spelling = slices.ContainsFunc(b.Texts(c), scalar.MayBeRespelled)
@@ -149,7 +152,11 @@ func NotationRuns(b *engine.Batch, csv []byte) ([][]NotationRun, error) {
 			if err != nil {
 				return nil, err
 			}
-			runs[c] = append(runs[c], NotationRun{end - start, notation})
+			if last := len(runs[c]) - 1; last >= 0 && runs[c][last].Notation == notation {
+				runs[c][last].Rows += end - start
+			} else {
+				runs[c] = append(runs[c], NotationRun{end - start, notation})
+			}
 		}
 	}
 	return runs, nil
@@ -178,15 +185,10 @@ func writeNotation(live *scalar.Notation, needs format.Needs) (h Notation, err e
 }
 
 // packRuns encodes runs as pairs of a length and a position in the column's notations, to which it adds new ones.
-func (c *Column) packRuns(runs []NotationRun) []byte {
-	var packed []byte
-	for i, rows := 0, 0; i < len(runs); i++ {
-		rows += runs[i].Rows
-		if i+1 == len(runs) || runs[i+1].Notation != runs[i].Notation {
-			packed = binary.AppendUvarint(packed, uint64(rows))
-			packed = binary.AppendUvarint(packed, uint64(c.notationNumber(runs[i].Notation)))
-			rows = 0
-		}
+func (c *Column) packRuns(runs []NotationRun) (packed []byte) {
+	for _, run := range runs {
+		packed = binary.AppendUvarint(packed, uint64(run.Rows))
+		packed = binary.AppendUvarint(packed, uint64(c.notationNumber(run.Notation)))
 	}
 	return packed
 }

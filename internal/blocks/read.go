@@ -2,7 +2,6 @@ package blocks
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -76,21 +75,19 @@ func (t *Table) prepare() error {
 // Stream returns the rows. Each block is checked as it is read.
 func (t *Table) Stream() engine.Rows {
 	_ = t.prepare() // now, while other tables are opened on other cores; an error comes again with the rows
-	all := t.stream(t.Count, t.Bytes, func(piece int) int { return piece })
+	all := t.stream(engine.Positions(t.Count), t.Bytes)
 	all.Blocks = &engine.Blocks{Count: t.Count, Rows: t.Rows, Ranges: t.ranges, Only: t.only}
 	return all
 }
 
 // Page returns up to count rows from offset on, and reads only their blocks.
-func (t *Table) Page(ctx context.Context, offset int64, count int) ([][]string, error) {
+func (t *Table) Page(run *engine.Run, offset int64, count int) ([][]string, error) {
 	if err := t.prepare(); err != nil || offset < 0 || offset >= t.Rows || count <= 0 {
 		return nil, err
 	}
 	count = int(min(int64(count), t.Rows-offset))
 	first, last := t.index.blockOf(offset), t.index.blockOf(offset+int64(count)-1)
-	run := engine.NewRun(ctx, engine.Limits{Workers: 1})
-	defer run.Close()
-	rows, err := engine.Collect(run, t.stream(last+1-first, 0, func(piece int) int { return first + piece }))
+	rows, err := engine.Collect(run, t.only(engine.Positions(last + 1)[first:]))
 	if err != nil {
 		return nil, err
 	}
@@ -105,20 +102,19 @@ func (t *Table) ranges(column int) ([]engine.KeyRange, error) {
 }
 
 func (t *Table) only(blocks []int) engine.Rows {
-	blocks = slices.Clone(blocks)
 	var size int64
 	if t.prepare() == nil { // or else the stream gives the error when it runs
 		for _, k := range blocks {
 			size += int64(t.index.blocks[k].size)
 		}
 	}
-	return t.stream(len(blocks), size, func(piece int) int { return blocks[piece] })
+	return t.stream(slices.Clone(blocks), size)
 }
 
-// stream returns the rows of count blocks, whose positions in the table it asks of position.
-func (t *Table) stream(count int, size int64, position func(piece int) int) engine.Rows {
+// stream returns the rows of the blocks at these positions.
+func (t *Table) stream(blocks []int, size int64) engine.Rows {
 	each := func(run *engine.Run, visit engine.Visit) error {
-		if err := t.prepare(); err != nil || count == 0 && t.Count > 0 {
+		if err := t.prepare(); err != nil || len(blocks) == 0 && t.Count > 0 {
 			return err
 		}
 		t.ahead.Follow(run)
@@ -133,8 +129,8 @@ func (t *Table) stream(count int, size int64, position func(piece int) int) engi
 		if err := t.checkEnds(file); err != nil {
 			return err
 		}
-		return run.ProduceN(visit, count, func(a *engine.Arena, piece int) (*engine.Batch, error) {
-			return t.load(a, file, position(piece))
+		return run.ProduceN(visit, len(blocks), func(a *engine.Arena, i int) (*engine.Batch, error) {
+			return t.load(a, file, blocks[i])
 		})
 	}
 	return engine.Rows{Header: Header(t.Columns), Each: each, Repeatable: true, Bytes: size}

@@ -48,11 +48,11 @@ func Write(run *engine.Run, data io.Writer, rows engine.Rows) (Written, error) {
 		block
 		csv    []byte
 		ranges []engine.KeyRange
-		runs   [][]NotationRun
+		runs   NotationRuns
 	}
 	err := output.OrderedFunc(run, rows, func(b *engine.Batch) (encoded, error) {
 		csv := b.CSV()
-		runs, err := NotationRuns(b, csv)
+		runs, err := NotationsOf(b, csv)
 		return encoded{block{size: len(csv), rows: b.Len, lines: countLines(csv), sum: durable.Checksum(csv)}, csv, b.KeyRanges(), runs}, err
 	}, func(e encoded) error {
 		index.add(e.block, e.ranges, e.runs)

@@ -2,6 +2,7 @@ package durable
 
 import (
 	"encoding/hex"
+	"encoding/json"
 	"hash/crc32"
 	"io"
 	"sync"
@@ -26,6 +27,12 @@ type Digest struct {
 
 // DigestOf returns the digest of a file in memory.
 func DigestOf(data []byte) Digest { return newDigest(int64(len(data)), xxh3.Hash128(data)) }
+
+// Fingerprint returns a digest of values that JSON can hold.
+func Fingerprint(values ...any) string {
+	text, _ := json.Marshal(values)
+	return DigestOf(text).XXH128
+}
 
 // ReadDigest returns the digest of all that r gives.
 func ReadDigest(r io.Reader) (Digest, error) {

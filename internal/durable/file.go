@@ -25,48 +25,30 @@ type File struct {
 }
 
 // Create starts a file that does not exist yet, and keeps its digest. Call [File.Wait] on it.
-func (f FS) Create(name string) (*File, error) {
-	file, err := f.create(name, Permissions)
-	if err == nil {
-		file.hash = xxh3.New()
-	}
-	return file, err
-}
+func (f FS) Create(name string) (*File, error) { return f.create(name, Permissions, xxh3.New(), Sync) }
 
 // CreateUnsynced is [FS.Create] for a file that nobody wants after a power cut.
 func (f FS) CreateUnsynced(name string) (*File, error) {
-	file, err := f.files.OpenFile(f.Path(name), createFlags, Permissions)
+	return f.create(name, Permissions, xxh3.New(), func(billy.File) error { return nil })
+}
+
+func (f FS) create(name string, mode os.FileMode, hash *xxh3.Hasher, sync func(billy.File) error) (*File, error) {
+	file, err := f.files.OpenFile(f.Path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return nil, Failed(err)
 	}
-	created := start(struct{ billy.File }{file}) // which hides its Sync
-	created.hash = xxh3.New()
+	created := &File{file: file, hash: hash, syncDue: make(chan struct{}, 1), closed: make(chan struct{})}
+	go created.keepSynced(sync)
 	return created, nil
 }
 
-const createFlags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
-
-func (f FS) create(name string, mode os.FileMode) (*File, error) {
-	file, err := f.files.OpenFile(f.Path(name), createFlags, mode)
-	if err != nil {
-		return nil, Failed(err)
-	}
-	return start(file), nil
-}
-
-func start(file billy.File) *File {
-	created := &File{file: file, syncDue: make(chan struct{}, 1), closed: make(chan struct{})}
-	go created.keepSynced()
-	return created
-}
-
-func (f *File) keepSynced() {
+func (f *File) keepSynced(sync func(billy.File) error) {
 	defer close(f.closed)
 	for range f.syncDue {
 		// A system reports a failed write-back only once, so no error may be dropped.
-		f.err = errors.Join(f.err, Sync(f.file))
+		f.err = errors.Join(f.err, sync(f.file))
 	}
-	f.err = errors.Join(f.err, Sync(f.file), f.file.Close())
+	f.err = errors.Join(f.err, sync(f.file), f.file.Close())
 }
 
 func (f *File) Write(data []byte) (int, error) {

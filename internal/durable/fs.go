@@ -106,30 +106,26 @@ func (f FS) Exists(name string) (bool, error) {
 
 // Folders lists the folders in dir, which need not exist. Links count too, since they may stand for folders.
 func (f FS) Folders(dir string) ([]string, error) {
+	return f.list(dir, func(info fs.FileInfo) bool {
+		return info.IsDir() || info.Mode()&fs.ModeSymlink != 0 && !f.isFile(path.Join(dir, info.Name()))
+	})
+}
+
+// Files lists the files in dir, which need not exist.
+func (f FS) Files(dir string) ([]string, error) {
+	return f.list(dir, func(info fs.FileInfo) bool { return !info.IsDir() })
+}
+
+func (f FS) list(dir string, fits func(fs.FileInfo) bool) (names []string, err error) {
 	infos, err := f.files.ReadDir(f.Path(dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		if there, err := f.Exists(dir); !there {
 			return nil, err
 		}
-		return f.Folders(dir) // an entry vanished while it was listed
-	}
-	var names []string
-	for _, info := range infos {
-		if info.IsDir() || info.Mode()&fs.ModeSymlink != 0 && !f.isFile(path.Join(dir, info.Name())) {
-			names = append(names, info.Name())
-		}
-	}
-	return names, err
-}
-
-// Files lists the files in dir, which need not exist.
-func (f FS) Files(dir string) (names []string, err error) {
-	infos, err := f.files.ReadDir(f.Path(dir))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return f.list(dir, fits) // an entry vanished while it was listed
 	}
 	for _, info := range infos {
-		if !info.IsDir() {
+		if fits(info) {
 			names = append(names, info.Name())
 		}
 	}

@@ -27,7 +27,7 @@ func WriteFile(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return cannotWrite(path, err)
 	}
-	err = OnDisk(filepath.Dir(target)).replace(filepath.Base(target), old, write)
+	err = OnDisk(filepath.Dir(target)).Replace(filepath.Base(target), ".weft-"+rand.Text()+".tmp", old, write)
 	if failed, ok := errors.AsType[*WriteError](err); ok {
 		return cannotWrite(path, failed.Err)
 	}
@@ -35,11 +35,14 @@ func WriteFile(path string, write func(io.Writer) error) error {
 }
 
 // WriteBytes is [WriteFile] for content that is at hand.
-func WriteBytes(path string, data []byte) error {
-	return WriteFile(path, func(w io.Writer) error {
+func WriteBytes(path string, data []byte) error { return WriteFile(path, Bytes(data)) }
+
+// Bytes returns a function that writes data.
+func Bytes(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
-	})
+	}
 }
 
 // KeptName returns the name in a file. If there is none it keeps fresh there, under the lock of the file's folder.
@@ -58,13 +61,13 @@ func KeptName(ctx context.Context, path, fresh string) (string, error) {
 	return strings.TrimSpace(string(text)), err
 }
 
-// replace writes a file under a temporary name, and publishes it. Old is the file that has the name now, or nil.
-func (f FS) replace(name string, old fs.FileInfo, write func(io.Writer) error) error {
-	draft, mode := ".weft-"+rand.Text()+".tmp", fs.FileMode(Permissions)
+// Replace writes a file under the name of a draft, and publishes it. It gets the permissions of old, unless that is nil.
+func (f FS) Replace(name, draft string, old fs.FileInfo, write func(io.Writer) error) error {
+	mode := fs.FileMode(Permissions)
 	if old != nil {
 		mode = old.Mode().Perm()
 	}
-	file, err := f.create(draft, mode)
+	file, err := f.create(draft, mode, nil, Sync)
 	if err != nil {
 		return err
 	}

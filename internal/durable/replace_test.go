@@ -44,7 +44,7 @@ func (f loggingFile) Sync() error {
 
 func TestAFileIsSyncedBeforeItGetsItsNameAndTheNameAfter(t *testing.T) {
 	disk := &loggingDisk{Filesystem: osfs.New(t.TempDir())}
-	err := On(disk).replace("out.csv", nil, func(w io.Writer) error {
+	err := On(disk).Replace("out.csv", "draft", nil, func(w io.Writer) error {
 		_, err := io.WriteString(w, "a\n")
 		return err
 	})

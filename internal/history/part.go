@@ -60,9 +60,6 @@ const (
 	frameHeader    = 8
 )
 
-// notations has, for each column that needs them, the notations of its cells.
-type notations map[int][]blocks.NotationRun
-
 var (
 	encoder = sync.OnceValue(func() *zstd.Encoder {
 		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(64<<10))
@@ -129,7 +126,7 @@ func parsePart(a *engine.Arena, header engine.Header, notes, csv []byte, name st
 	if err != nil {
 		return nil, err
 	}
-	var written notations
+	var written blocks.NotationRuns
 	if len(notes) > 0 {
 		if err := json.Unmarshal(notes, &written); err != nil {
 			return nil, err
@@ -155,20 +152,4 @@ func parsePart(a *engine.Arena, header engine.Header, notes, csv []byte, name st
 		}
 	}
 	return b, nil
-}
-
-// notationsOf writes down the notations that a batch's cells need.
-func notationsOf(b *engine.Batch, csv []byte) (notations, error) {
-	all, err := blocks.NotationRuns(b, csv)
-	written := notations{}
-	for c, runs := range all {
-		for _, run := range runs {
-			if last := len(written[c]) - 1; last >= 0 && written[c][last].Notation == run.Notation {
-				written[c][last].Rows += run.Rows
-			} else {
-				written[c] = append(written[c], run)
-			}
-		}
-	}
-	return written, err
 }

@@ -287,7 +287,7 @@ func (s *splitter) describe(a *engine.Arena, p *openPart) (notes []byte, err err
 	if err := s.describeKeys(b, p.Part); err != nil {
 		return nil, err
 	}
-	written, err := notationsOf(b, csv)
+	written, err := blocks.NotationsOf(b, csv)
 	if err != nil || len(written) == 0 {
 		return nil, err
 	}

@@ -30,12 +30,12 @@ func (m *memory) keep(digest string, file func() []byte) error {
 	return nil
 }
 
-func (m *memory) Read(p *Piece, read func(*io.SectionReader) error) error {
+func (m *memory) Read(a *engine.Arena, p *Piece) (notes, csv []byte, err error) {
 	m.Lock()
 	file := m.files[p.Digest]
 	m.reads++
 	m.Unlock()
-	return read(io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
+	return p.Decode(a, io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
 }
 
 func (m *memory) Name(extract int) string { return fmt.Sprint("ads@", extract) }

@@ -2,7 +2,6 @@ package history
 
 import (
 	"fmt"
-	"io"
 	"math/big"
 	"slices"
 	"strconv"
@@ -47,8 +46,8 @@ type Piece struct {
 
 // Files has the parts of a table's extracts.
 type Files interface {
-	// Read calls read on the file of a piece, and explains what goes wrong.
-	Read(p *Piece, read func(*io.SectionReader) error) error
+	// Read calls [Part.Decode] on the file of a piece, and explains what goes wrong.
+	Read(a *engine.Arena, p *Piece) (notes, csv []byte, err error)
 	// Name returns what messages call an extract.
 	Name(extract int) string
 }
@@ -138,11 +137,7 @@ func (t *Table) Page(run *engine.Run, offset int64, count int, origin bool) ([][
 
 // load returns all the rows of a piece's part, under the header of its extract.
 func (t *Table) load(a *engine.Arena, p *Piece) (*engine.Batch, error) {
-	var notes, csv []byte
-	err := t.Files.Read(p, func(file *io.SectionReader) (err error) {
-		notes, csv, err = p.Decode(a, file)
-		return err
-	})
+	notes, csv, err := t.Files.Read(a, p)
 	if err != nil {
 		return nil, err
 	}

@@ -29,16 +29,12 @@ func (s *Stream) inspectInputs() error {
 			s.latest = latest.Date
 		}
 	}
-	last, err := s.view.LatestAttempt()
-	if last == nil {
-		return err
-	}
-	x, err := s.view.Extract(last.Number, 0)
-	if err != nil {
+	x, err := s.view.Open(s.view.LatestAttempt())
+	if x == nil {
 		return err
 	}
 	// A count above that of from is of another stream by that name, as when a mount has been pointed elsewhere.
-	if start, _ := project.StartOf(&x.Manifest); start.Stream == s.From && x.Seen[s.From] <= s.inputs[s.From].Commits() {
+	if x.Start().Stream == s.From && x.Seen[s.From] <= s.inputs[s.From].Commits() {
 		s.watermark = x.Seen[s.From]
 	}
 	return nil

@@ -59,11 +59,7 @@ func (b *build) latest() (*extracts.Extract, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry, err := view.Latest()
-	if entry == nil {
-		return nil, err
-	}
-	return view.Extract(entry.Number, 0)
+	return view.Open(view.Latest())
 }
 
 // use sets the scripts, and takes the snapshot that they run on.

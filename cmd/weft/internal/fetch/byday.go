@@ -7,7 +7,6 @@ package fetch
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"runtime/debug"
 	"slices"
@@ -45,13 +44,10 @@ func (b *build) rowsToCompute(run *engine.Run, from *extracts.History, env dsl.E
 	if err != nil || !apart || column == "" || mixesDateOrders(days) {
 		return from.Rows(false), err
 	}
-	d := &byDay{column: column, days: days, known: map[string][]history.Part{}}
+	d := &byDay{column: column, days: days, known: b.knownDays(view)}
 	besides := b.fingerprintBesidesRows(from.Header, plan.ReadsMeta(), env.Meta)
 	for _, day := range days {
 		d.from = append(d.from, durable.DigestOf([]byte(besides+day.Day+day.Digest)).XXH128)
-	}
-	if err := b.learnDays(d, view); err != nil {
-		return engine.Rows{}, err
 	}
 	var changed []history.Day
 	for i, day := range days {
@@ -92,21 +88,14 @@ func (b *build) fingerprintBesidesRows(header engine.Header, readsMeta bool, met
 	if info, ok := debug.ReadBuildInfo(); ok {
 		all = append(all, info.Main) // another release may have mended a rule
 	}
-	text, _ := json.Marshal(all)
-	return durable.DigestOf(text).XXH128
+	return durable.Fingerprint(all...)
 }
 
-// learnDays collects the days of the results that are likeliest to have them: the one before by date, and the revision
-// before.
-func (b *build) learnDays(d *byDay, view *extracts.View) error {
-	before, err := view.Before(b.Entry)
-	if err != nil {
-		return err
-	}
-	var earlier *extracts.Extract
-	if before != nil {
-		earlier, _ = view.Extract(before.Number, 0) // a result that cannot be read only costs time
-	}
+// knownDays returns, by fingerprint, the days of the results that are likeliest to have them: the one before by date,
+// and the revision before. A result that cannot be read only costs time.
+func (b *build) knownDays(view *extracts.View) map[string][]history.Part {
+	known := map[string][]history.Part{}
+	earlier, _ := view.Open(view.Before(b.Entry))
 	for _, x := range []*extracts.Extract{earlier, b.Previous} {
 		if x == nil {
 			continue
@@ -115,10 +104,10 @@ func (b *build) learnDays(d *byDay, view *extracts.View) error {
 		for len(parts) > 0 {
 			var day []history.Part
 			day, parts = cutDay(parts, parts[0].Day)
-			d.known[day[0].From] = day
+			known[day[0].From] = day
 		}
 	}
-	return nil
+	return known
 }
 
 // cutDay cuts the parts of a day from the start of a list.

@@ -101,17 +101,12 @@ func (b *build) checkHistoryColumns(view *extracts.View, header engine.Header) e
 
 // neighbours returns the extracts before and after the one being made. It passes over empty replies without a header.
 func (b *build) neighbours(view *extracts.View) (before, after *extracts.Extract, err error) {
-	for at := b.Entry; before == nil || len(before.Columns) == 0; at = before.Entry {
-		e, err := view.Before(at)
-		if err != nil {
-			return nil, nil, err
-		}
-		if before = nil; e == nil {
-			break
-		}
-		if before, err = view.Extract(e.Number, 0); err != nil {
-			return nil, nil, err
-		}
+	before, err = view.Open(view.Before(b.Entry))
+	for before != nil && len(before.Columns) == 0 {
+		before, err = view.Open(view.Before(before.Entry))
+	}
+	if err != nil {
+		return nil, nil, err
 	}
 	later, err := view.Since(b.Date)
 	for _, e := range slices.Backward(later) {

@@ -77,11 +77,11 @@ func (b *build) useRecorded(old *extracts.Extract) error {
 }
 
 func (b *build) runAgain(old *extracts.Extract) error {
-	if from, computed := project.StartOf(&old.Manifest); computed {
+	if from := old.Start(); from.Number > 0 {
 		if err := b.guardColumns(); err != nil {
 			return err
 		}
-		return b.runFrom(from)
+		return b.runFrom(from.Ref())
 	}
 	if old.Received.Kept == "" {
 		return errs.Usagef("%s failed before it read anything; make a new extract with `weft fetch %s`", old.Name, old.Stream)

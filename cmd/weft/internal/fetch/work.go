@@ -147,7 +147,7 @@ func (r *round) compute(b *build, t backlog.Task) error {
 	r.giveTags(b, t)
 	failure := errors.Join(s.Unreadable, b.guardColumns())
 	if failure == nil {
-		failure = b.runFrom(extracts.Ref{Stream: t.From.Stream, Number: t.From.Number})
+		failure = b.runFrom(t.From.Ref())
 	}
 	if failure == nil {
 		return b.commitOrFail(nil)

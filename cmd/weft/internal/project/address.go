@@ -72,17 +72,14 @@ func (p *Project) extract(address string, latest func(*extracts.View) (*extracts
 	if err != nil {
 		return nil, err
 	}
-	if a.Number == 0 {
-		entry, err := latest(view)
-		if err != nil {
-			return nil, err
-		}
-		if entry == nil {
-			return nil, fmt.Errorf("stream %q has no completed extract yet; run `weft fetch %[1]s`", a.Stream)
-		}
-		a.Number = entry.Number
+	if a.Number > 0 {
+		return view.Extract(a.Number, a.Revision)
 	}
-	return view.Extract(a.Number, a.Revision)
+	x, err := view.Open(latest(view))
+	if x == nil && err == nil {
+		err = fmt.Errorf("stream %q has no completed extract yet; run `weft fetch %[1]s`", a.Stream)
+	}
+	return x, err
 }
 
 // Own returns the extract at an address if it is the project's own, and so may be changed.

@@ -30,18 +30,8 @@ func Meta(m *extracts.Manifest, zone *time.Location) expression.Meta {
 		Stream: m.Stream, Extract: m.Number, Date: m.Date.In(zone), Scheduled: m.Scheduled,
 		Tags: m.Recipe.Tags, Source: m.Received.Name,
 	}
-	if from, ok := StartOf(m); ok {
-		meta.Source, meta.From = from.String(), from.Stream
+	if from := m.Start(); from.Number > 0 {
+		meta.Source, meta.From = from.Ref().String(), from.Stream
 	}
 	return meta
-}
-
-// StartOf returns the extract that a computed one was made from.
-func StartOf(m *extracts.Manifest) (extracts.Ref, bool) {
-	for _, input := range m.Inputs {
-		if input.Role == extracts.FromRole {
-			return extracts.Ref{Stream: input.Stream, Number: input.Extracts[0].Number}, true
-		}
-	}
-	return extracts.Ref{Stream: m.From.Stream, Number: m.From.Number}, m.From.Number > 0 // it failed before it read anything
 }

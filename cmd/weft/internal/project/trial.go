@@ -38,7 +38,6 @@ func (p *Project) resultFor(stream *config.Stream, from *extracts.Extract) (*ext
 		Stream: stream.Name,
 		Entry:  extracts.Entry{Number: number, Date: from.Date, From: from.AsStart(stream.From)},
 		Recipe: extracts.Recipe{Params: stream.Params},
-		Inputs: []extracts.Input{{Role: extracts.FromRole, Stream: stream.From, Extracts: []extracts.Used{{Number: from.Number}}}},
 	}, err
 }
 

@@ -44,8 +44,8 @@ func mountOf(x *extracts.Extract) string { return strings.TrimSuffix(x.KnownAs()
 
 // withInput calls use with the rows that the scripts started from.
 func (r *replay) withInput(ctx context.Context, limits engine.Limits, use func(engine.Rows) error) error {
-	if from, computed := project.StartOf(&r.Manifest); computed {
-		history, err := r.snapshot.From(from)
+	if from := r.Start(); from.Number > 0 {
+		history, err := r.snapshot.From(from.Ref())
 		if err != nil {
 			return err
 		}
