@@ -39,8 +39,7 @@ func (h *History) Restatements(run *engine.Run, day string, visit func(Restateme
 			pieces := slices.DeleteFunc(slices.Clone(table.Pieces), func(p history.Piece) bool { return p.Day != day })
 			now = (&history.State{Pieces: pieces}).Days()[0]
 		}
-		covers := layer.Window.From <= day && day <= layer.Window.To ||
-			slices.ContainsFunc(layer.Parts, func(p history.Part) bool { return p.Day == day })
+		covers := layer.Window.Has(day) || slices.ContainsFunc(layer.Parts, func(p history.Part) bool { return p.Day == day })
 		if changed := now.Digest != last; changed || covers {
 			if err := visit(Restatement{replay.pending[i], table.Rows(now.Pieces, false), changed}); err != nil {
 				return err

@@ -14,17 +14,17 @@ import (
 // Rule says which rows a later extract replaces. Under the zero value it replaces none.
 type Rule struct {
 	Layout
-	Gaps Gaps `json:"gaps,omitempty"`
+	Gaps Gaps `json:"gaps,omitempty" toml:"gaps"`
 }
 
 // Layout is the part of a rule that decides how an extract is stored.
 type Layout struct {
 	// By is the column of days. Within narrows what is replaced to the values that the extract has in these columns.
-	By     string   `json:"by,omitempty"`
-	Within []string `json:"within,omitempty"`
-	Keys   []string `json:"keys,omitempty"`
+	By     string   `json:"by,omitempty" toml:"by"`
+	Within []string `json:"within,omitempty" toml:"within"`
+	Keys   []string `json:"keys,omitempty" toml:"keys"`
 	// Zone tells the day of a time with an offset.
-	Zone *time.Location `json:"-"`
+	Zone *time.Location `json:"-" toml:"-"`
 }
 
 // Gaps says what it means that an extract without a window lacks a day between its first and its last.
@@ -47,7 +47,8 @@ func (w Window) IsSet() bool { return w.From != "" }
 
 func (w Window) String() string { return w.From + " to " + w.To }
 
-func (w Window) has(day string) bool { return w.From <= day && day <= w.To }
+// Has reports whether a day is in the window.
+func (w Window) Has(day string) bool { return w.From <= day && day <= w.To }
 
 // keyNames returns the columns by which rows are compared with those of other extracts.
 func (l Layout) keyNames() []string { return slices.Concat(l.Within, l.Keys) }

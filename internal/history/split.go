@@ -117,8 +117,8 @@ func (s *splitter) readDays(b *engine.Batch) ([]day, error) {
 	if zoned {
 		s.zoned.Store(true)
 	}
-	if w := s.Window; err == nil && w.IsSet() && (!w.has(slices.Min(days).String()) || !w.has(slices.Max(days).String())) {
-		row := slices.IndexFunc(days, func(d day) bool { return !w.has(d.String()) })
+	if w := s.Window; err == nil && w.IsSet() && (!w.Has(slices.Min(days).String()) || !w.Has(slices.Max(days).String())) {
+		row := slices.IndexFunc(days, func(d day) bool { return !w.Has(d.String()) })
 		err = s.days.errorAt(b, row, fmt.Errorf("%s is outside the window of this fetch, %s; "+
 			"ask the source for those days, or change the window", days[row], w))
 	}

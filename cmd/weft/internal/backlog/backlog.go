@@ -88,13 +88,13 @@ func New(p *project.Project, graph *project.Graph, slots []agenda.Slot) *Survey 
 // Stream is one stream and its inputs, at one moment.
 type Stream struct {
 	*config.Stream
+	View *extracts.View
 	// Scripts are today's, unless Unreadable says why not.
 	Scripts    []*dsl.Script
 	Unreadable error
 
 	survey   *Survey
 	snapshot *extracts.Snapshot
-	view     *extracts.View
 	inputs   map[string]*extracts.View
 	// These are set for a computed stream.
 	missing   []string  // the inputs that have no extract yet
@@ -110,7 +110,7 @@ func (v *Survey) Stream(name string) (_ *Stream, err error) {
 	s := &Stream{Stream: v.project.Streams[name], survey: v, inputs: map[string]*extracts.View{}}
 	s.Scripts, s.Unreadable = v.project.Scripts(s.Stream)
 	s.snapshot = v.project.Library.Snapshot(append([]string{name}, v.graph.Reads[name]...))
-	if s.view, err = s.snapshot.View(name); err != nil {
+	if s.View, err = s.snapshot.View(name); err != nil {
 		return nil, err
 	}
 	for _, input := range v.graph.Reads[name] {
@@ -178,7 +178,7 @@ func (s *Stream) edited(recipe extracts.Recipe) string {
 // changed says how one of these inputs of a task's extract has changed, or nothing.
 func (s *Stream) changed(t Task, inputs []extracts.Input) (string, error) {
 	snapshot := s.Snapshot(t)
-	snapshot.Share(s.view)
+	snapshot.Share(s.View)
 	for _, input := range inputs {
 		if s.inputs[input.Stream] == nil && input.Stream != s.Name && input.Role != extracts.PatternRole {
 			continue // only an edit can have dropped it
@@ -192,13 +192,13 @@ func (s *Stream) changed(t Task, inputs []extracts.Input) (string, error) {
 
 // fetched is [Stream.Tasks] for a stream that is not computed. It leaves out a failed fetch that was repeated.
 func (s *Stream) fetched(scope Scope) ([]Task, error) {
-	last, err := s.view.LatestAttempt()
+	last, err := s.View.LatestAttempt()
 	if last == nil || scope == Recent && last.Status == extracts.Completed {
 		return nil, err
 	}
 	entries := []extracts.Result{{Entry: *last}}
 	if scope == Whole {
-		if entries, err = s.view.Results(time.Time{}); err != nil {
+		if entries, err = s.View.Results(time.Time{}); err != nil {
 			return nil, err
 		}
 	}
@@ -211,7 +211,7 @@ func (s *Stream) fetched(scope Scope) ([]Task, error) {
 			continue
 		}
 		t := Task{Stored: e, Date: e.Date}
-		x, err := s.view.Extract(e.Number, 0)
+		x, err := s.View.Extract(e.Number, 0)
 		if err != nil {
 			return nil, err
 		}

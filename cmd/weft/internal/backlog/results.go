@@ -29,7 +29,7 @@ func (s *Stream) inspectInputs() error {
 			s.latest = latest.Date
 		}
 	}
-	x, err := s.view.Open(s.view.LatestAttempt())
+	x, err := s.View.Open(s.View.LatestAttempt())
 	if x == nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (s *Stream) pair(since time.Time) (*pairing, error) {
 		return nil, err
 	}
 	p := &pairing{byStart: map[int]extracts.Result{}, pruned: map[int]bool{}}
-	if p.results, err = s.view.Results(since); err != nil {
+	if p.results, err = s.View.Results(since); err != nil {
 		return nil, err
 	}
 	// Format version 1 made several results for one extract. The one that counts is the newest completed one.
@@ -259,7 +259,7 @@ func (j judge) decide(p *pairing) error {
 	if !follows && !revised && j.scope == Recent {
 		return nil
 	}
-	x, err := j.view.Extract(t.Stored.Number, 0)
+	x, err := j.View.Extract(t.Stored.Number, 0)
 	if err != nil {
 		return err
 	}
@@ -288,7 +288,7 @@ func (j judge) decideFailed() error {
 		return err
 	}
 	if t.State, t.Why = Failed, t.Stored.Failure.Error; t.Why == "" { // format version 1 has it only in the manifest
-		x, err := j.view.Extract(t.Stored.Number, 0)
+		x, err := j.View.Extract(t.Stored.Number, 0)
 		if err != nil {
 			return err
 		}

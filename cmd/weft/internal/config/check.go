@@ -19,14 +19,13 @@ func (s *Stream) check(project *File) []error {
 		extracts.CheckName(s.Name), s.checkOrigin(), s.checkFrom(project), s.checkSchedule(), s.checkMissingColumns(),
 		s.checkHistory(project), s.checkLookback(), s.Validate(),
 	}
-	problems = append(append(problems, s.checkExports(project)...),
+	return append(append(problems, s.checkExports(project)...),
 		s.Wait.check("wait", 0, `such as "2h"`), s.Overdue.check("overdue", 1, `in hours, such as "26h"`),
 		s.Timeout.check("timeout", 1, `such as "10m"`), s.Settle.check("settle", 0, `such as "10s"`),
 		checkRange("keep_days", s.KeepDays, 1, maxKeepDays, "a number from %d to %d, or leave it out to keep everything"),
 		checkRange("catch_up", s.CatchUp, 1, maxCatchUp, "a number of slots from %d to %d"),
 		checkRange("retries", s.Retries, 0, maxRetries, "a number from %d to %d"),
 	)
-	return slices.DeleteFunc(problems, func(err error) bool { return err == nil })
 }
 
 func (d Duration) check(setting string, least time.Duration, example string) error {

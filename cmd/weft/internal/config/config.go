@@ -57,26 +57,29 @@ func Read(dir string) (*File, error) {
 		return nil, err
 	}
 	f.Store = cmp.Or(f.Store, "data")
-	var problems []error
-	for _, problem := range f.check() {
-		problems = append(problems, fmt.Errorf("%s: %w", FileName, problem))
-	}
-	return f, errors.Join(problems...)
+	return f, errors.Join(after(FileName+": ", f.check()...)...)
 }
 
+// after returns the problems that are not nil, each after a prefix that says what it is about.
+func after(prefix string, problems ...error) (all []error) {
+	for _, problem := range problems {
+		if problem != nil {
+			all = append(all, fmt.Errorf("%s%w", prefix, problem))
+		}
+	}
+	return all
+}
+
+// check returns the outcome of each check, which is nil where all is well.
 func (f *File) check() []error {
 	var problems []error
 	var err error
 	if f.Zone, err = time.LoadLocation(f.Timezone); err != nil || f.Zone == time.Local {
 		problems = append(problems, fmt.Errorf(`there is no timezone %q; write a name such as "Europe/Vienna"`, f.Timezone))
 	}
-	if err := checkLocal("store", f.Store); err != nil {
-		problems = append(problems, err)
-	}
+	problems = append(problems, checkLocal("store", f.Store))
 	for _, name := range slices.Sorted(maps.Keys(f.Mounts)) {
-		if err := cmp.Or(extracts.CheckName(name), checkLocal(name, f.Mounts[name])); err != nil {
-			problems = append(problems, fmt.Errorf("[mounts]: %w", err))
-		}
+		problems = append(problems, after("[mounts]: ", cmp.Or(extracts.CheckName(name), checkLocal(name, f.Mounts[name])))...)
 	}
 	folded := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(f.Streams)) {
@@ -89,9 +92,7 @@ func (f *File) check() []error {
 			own = append(own, fmt.Errorf("on some systems it would share a folder with %q; rename one", twin))
 		}
 		folded[engine.FoldName(name)] = name
-		for _, problem := range own {
-			problems = append(problems, fmt.Errorf("stream %s: %w", phrase.Quote(name), problem))
-		}
+		problems = append(problems, after("stream "+phrase.Quote(name)+": ", own...)...)
 	}
 	return slices.Concat(problems, f.checkExportsApart(), f.checkAlerts())
 }

@@ -13,10 +13,7 @@ import (
 
 // History is a stream's history setting: a table, or the text "append".
 type History struct {
-	By     string   `toml:"by"`
-	Within []string `toml:"within"`
-	Keys   []string `toml:"keys"`
-	Gaps   string   `toml:"gaps"`
+	history.Rule
 
 	text *string
 }
@@ -25,11 +22,6 @@ type History struct {
 func (h *History) UnmarshalText(text []byte) error {
 	h.text = new(string(text))
 	return nil
-}
-
-// Rule returns the setting as the store takes it.
-func (h *History) Rule(zone *time.Location) history.Rule {
-	return history.Rule{Layout: history.Layout{By: h.By, Within: h.Within, Keys: h.Keys, Zone: zone}, Gaps: history.Gaps(h.Gaps)}
 }
 
 const historyForms = `write { by = "Date" }, { by = "Date", within = ["Account"] }, { keys = ["Order ID"] } or "append"`
@@ -47,7 +39,7 @@ func (s *Stream) checkHistory(project *File) error {
 		return errors.New("within and gaps are for a history by a date; remove them, or put the columns in keys")
 	case slices.Contains(h.Within, "") || slices.Contains(h.Keys, ""):
 		return errors.New("history has an empty column name; " + historyForms)
-	case !slices.Contains([]history.Gaps{"", history.ClearGaps, history.KeepGaps}, history.Gaps(h.Gaps)):
+	case !slices.Contains([]history.Gaps{"", history.ClearGaps, history.KeepGaps}, h.Gaps):
 		return fmt.Errorf(`gaps is %q; write "clear" or "keep"`, h.Gaps)
 	}
 	// The count ends the walk in a cycle, which is reported elsewhere.

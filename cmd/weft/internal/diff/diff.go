@@ -98,7 +98,7 @@ func Compare(run *engine.Run, before, after engine.Rows, o Options) (*Report, er
 	r.RowsBefore, r.RowsAfter = sums[0].Rows(), sums[1].Rows()
 	r.Totals = compareTotals([2]engine.Header{before.Header, after.Header}, sums, o.Keys)
 
-	m, turn := matcher{report: r, keyed: len(keys) > 0, samples: o.Samples}, new(engine.Turn)
+	m, turn := matcher{report: r, keyed: len(keys) > 0, samples: o.Samples, sampled: map[[2]bool]int{}}, new(engine.Turn)
 	err := sorter.Each(func(b *engine.Batch, records []*spill.Record) error {
 		marks := b.Texts(0)
 		return turn.Do(b, func() error {
@@ -192,9 +192,6 @@ func (m *matcher) endKey() {
 	kind := [2]bool{m.left[0] > 0, m.left[1] > 0}
 	if m.left = [2]int64{}; kind == [2]bool{} || m.sampled[kind] >= m.samples || len(r.Columns) == 0 {
 		return
-	}
-	if m.sampled == nil {
-		m.sampled = map[[2]bool]int{}
 	}
 	m.sampled[kind]++
 	var sample Sample

@@ -44,7 +44,9 @@ type build struct {
 	position string
 }
 
-func (op *operation) begin(stream *config.Stream, writer *extracts.Writer, number int) (*build, error) {
+// begin starts a revision of an extract, or with number 0 the next extract, in a stream whose lock is held.
+func (op *operation) begin(name string, number int) (*build, error) {
+	stream, writer := op.Streams[name], op.writers[name]
 	draft, err := writer.Begin(number)
 	if err != nil {
 		return nil, err
@@ -168,14 +170,7 @@ func inputsUsed(inputs []extracts.Input, steps []*spec.Report) []extracts.Input 
 	})
 }
 
-// commitOrFail commits the draft: as completed, or as failed if there is a failure. It returns that failure.
-func (b *build) commitOrFail(failure error) error {
-	switch {
-	case failure != nil && b.worthKeeping(failure):
-		return b.keepFailed(failure)
-	case failure != nil:
-		return failure
-	}
+func (b *build) commit() error {
 	b.stamp()
 	b.ExportDue = len(b.stream.Exports) > 0 && !b.repeatsExported()
 	if err := b.Commit(b.op.ctx); err != nil {
@@ -195,12 +190,7 @@ func (b *build) repeatsExported() bool {
 	return err == nil && !old.ExportDue && old.Date.Equal(b.Date) && old.Data == b.Data && reflect.DeepEqual(old.Columns, b.Columns)
 }
 
-// worthKeeping reports whether to commit a failure as a failed extract. It is false for one that would hide a
-// good revision, or that says nothing about the data.
-func (b *build) worthKeeping(failure error) bool {
-	return b.Revision == 1 && b.op.ctx.Err() == nil && !IsTransient(failure)
-}
-
+// keepFailed commits the draft as a failed extract, and returns the failure.
 func (b *build) keepFailed(failure error) error {
 	b.stamp()
 	if err := b.Fail(b.op.ctx, failure); err != nil {

@@ -5,20 +5,19 @@ import (
 	"slices"
 
 	"github.com/weft/weft/cmd/weft/internal/backlog"
-	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
-	"github.com/weft/weft/extracts"
 )
 
 // Refresh makes the results that are due, and writes the exports that are due: in the named streams and the computed
 // ones that read them, or else in all. It does not try again what has failed, until an input or a script changes.
 func Refresh(ctx context.Context, p *project.Project, o Options, streams ...string) ([]*Outcome, error) {
 	return runOperation(ctx, p, o, func(op *operation) error {
-		if op.narrow = len(streams) > 0; !op.narrow {
-			streams = op.graph.Order
+		if len(streams) == 0 {
+			op.concern(watched, op.graph.Order...)
+		} else {
+			clear(op.interest)
+			op.concern(awaited, streams...)
 		}
-		op.concern(streams...)
-		op.retry = false
 		return nil
 	})
 }
@@ -42,7 +41,7 @@ func (op *operation) refresh(names []string) {
 		if !op.IsComputed(name) || op.refreshed[name] || op.skips(name) || op.heldUp(name) {
 			continue
 		}
-		if err := op.refreshStream(op.Streams[name]); err != nil {
+		if err := op.refreshStream(name); err != nil {
 			op.sideError(name, &RefreshError{name, err})
 		}
 	}
@@ -58,19 +57,17 @@ func (op *operation) heldUp(name string) bool {
 	return len(broken) > 0
 }
 
-func (op *operation) refreshStream(stream *config.Stream) error {
-	retry := op.retry && op.concerned[stream.Name]
+func (op *operation) refreshStream(name string) error {
+	retry := op.interest[name] == retried
 	wanted := func(t backlog.Task) bool {
 		caughtUp := slices.Contains(t.Stored.Tags, backlog.PartialTag) && op.Slots() != nil && len(t.Without)+len(t.WaitsFor) == 0
 		return t.State == backlog.Due || t.Newest && (caughtUp || retry && t.State == backlog.Failed)
 	}
 	// Most often there is nothing to do. A fetch of an input must still wait for a writer that may not have seen it.
 	if !retry {
-		if _, tasks, err := op.survey(stream.Name, backlog.Recent); err == nil && !slices.ContainsFunc(tasks, wanted) {
+		if _, tasks, err := op.survey(name, backlog.Recent); err == nil && !slices.ContainsFunc(tasks, wanted) {
 			return nil
 		}
 	}
-	return op.locked(stream, op.insistsOn(stream.Name), func(writer *extracts.Writer) error {
-		return op.work(stream, writer, backlog.Recent, wanted, nil)
-	})
+	return op.locked(name, op.interest[name] >= awaited, func() error { return op.work(name, job{wanted: wanted}) })
 }

@@ -33,7 +33,8 @@ func Delete(
 		if err := p.Library.Store.Delete(ctx, all...); err != nil {
 			return err
 		}
-		deleted, op.narrow = all, true
+		deleted = all
+		clear(op.interest)
 		var streams []string
 		for _, ref := range all {
 			streams = append(streams, ref.Stream)
@@ -42,7 +43,7 @@ func Delete(
 			return err
 		}
 		for _, name := range op.graph.Order {
-			if op.refreshed[name] = true; withResults && op.concerned[name] && op.Streams[name].Computed() {
+			if op.refreshed[name] = true; withResults && op.interest[name] != ignored && op.IsComputed(name) {
 				op.remakeMissing(name)
 			}
 		}
@@ -62,7 +63,7 @@ func (op *operation) remakeMissing(name string) {
 	wanted := func(t backlog.Task) bool {
 		return t.State == backlog.Due || older && t.State == backlog.Stale && t.Stored.Number == 0
 	}
-	if err := op.work(op.Streams[name], op.writers[name], backlog.Whole, wanted, nil); err != nil {
+	if err := op.work(name, job{scope: backlog.Whole, wanted: wanted}); err != nil {
 		op.sideError(name, &RefreshError{name, err})
 	}
 }

@@ -37,42 +37,35 @@ func (e *RefreshError) Error() string {
 	return fmt.Sprintf("the computed stream %q is not up to date: %v", e.Stream, e.Err)
 }
 
-// RemakeError says which of several extracts could not be made.
-type RemakeError struct {
-	Stream string
-	// Number is 0 if the extract does not exist. From is set if it is computed.
-	Number int
-	From   extracts.Start
-	Err    error
+// remakeError says which of several extracts could not be made, and which others failed in the same words.
+type remakeError struct {
+	name     string
+	err      error
+	likewise []string
 }
 
-func (e *RemakeError) name() string {
-	if e.Number == 0 {
-		return fmt.Sprintf("the result of %q for %s", e.Stream, extracts.Name(e.From.Stream, e.From.Number))
+func (e *remakeError) Error() string {
+	if len(e.likewise) > 0 {
+		return fmt.Sprintf("cannot make %s: %v\nand likewise %s", e.name, e.err, strings.Join(e.likewise, ", "))
 	}
-	return extracts.Name(e.Stream, e.Number)
+	return fmt.Sprintf("cannot make %s: %v", e.name, e.err)
 }
 
-func (e *RemakeError) Error() string { return fmt.Sprintf("cannot make %s: %v", e.name(), e.Err) }
-
-func (e *RemakeError) Unwrap() error { return e.Err }
+func (e *remakeError) Unwrap() error { return e.err }
 
 // firstOfEach joins errors. Of extracts that fail in the same words, it gives the error once, and then their names.
 func firstOfEach(failures []error) error {
 	var distinct []error
-	alike := map[string][]string{}
+	byText := map[string]*remakeError{}
 	for _, err := range failures {
-		if e, ok := errors.AsType[*RemakeError](err); ok {
-			if alike[e.Err.Error()] = append(alike[e.Err.Error()], e.name()); len(alike[e.Err.Error()]) > 1 {
+		if e, ok := errors.AsType[*remakeError](err); ok {
+			if first := byText[e.err.Error()]; first != nil {
+				first.likewise = append(first.likewise, e.name)
 				continue
 			}
+			byText[e.err.Error()] = e
 		}
 		distinct = append(distinct, err)
-	}
-	for i, err := range distinct {
-		if e, ok := errors.AsType[*RemakeError](err); ok && len(alike[e.Err.Error()]) > 1 {
-			distinct[i] = fmt.Errorf("%w\nand likewise %s", err, strings.Join(alike[e.Err.Error()][1:], ", "))
-		}
 	}
 	return errors.Join(distinct...)
 }

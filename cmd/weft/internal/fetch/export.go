@@ -18,15 +18,15 @@ import (
 // writeDueExports brings the destinations of each stream up to date.
 func (op *operation) writeDueExports() {
 	for _, name := range op.graph.Order {
-		stream := op.Streams[name]
-		if len(stream.Exports) == 0 || op.unsent || op.skips(name) {
+		stream, wait := op.Streams[name], op.interest[name] >= awaited
+		if len(stream.Exports) == 0 || op.skips(name) {
 			continue
 		}
 		states, err := ExportStates(op.Project, stream)
-		if !op.insistsOn(name) && err == nil && !slices.ContainsFunc(states, func(s ExportState) bool { return s.Due }) {
+		if !wait && err == nil && !slices.ContainsFunc(states, func(s ExportState) bool { return s.Due }) {
 			continue
 		}
-		if err := op.locked(stream, op.insistsOn(name), func(*extracts.Writer) error {
+		if err := op.locked(name, wait, func() error {
 			if err := op.export(stream); err != nil {
 				return &ExportError{Extract: extracts.Ref{Stream: name}, Err: err}
 			}
@@ -49,7 +49,7 @@ func (op *operation) export(stream *config.Stream) error {
 			return err
 		}
 		// A table may have been dropped. Only a command about its stream finds that out, since it takes a connection.
-		if len(w.extracts) == 0 || !w.isDue && !op.insistsOn(stream.Name) {
+		if len(w.extracts) == 0 || !w.isDue && op.interest[stream.Name] < awaited {
 			continue
 		}
 		failed := op.send(log, export, w)
@@ -96,20 +96,19 @@ func (op *operation) send(log *exportLog, export config.Export, w exportWork) (f
 
 // sendExtract writes the file of an extract, or loads a table as it is to be with this extract as the latest.
 func (op *operation) sendExtract(log *exportLog, export config.Export, e extracts.Entry, unsent map[int]bool) error {
-	stream, view := log.stream, log.view
 	to, err := export.For(e, op.Zone).Open(op.Dir)
 	if err != nil {
 		return err
 	}
 	if !to.IsTable() {
-		if write, err := op.mayWrite(stream, export, view, e, unsent); !write {
+		if write, err := op.mayWrite(log, export, e, unsent); !write {
 			return err
 		}
 	}
 	if err := op.checkTargetNotFetched(to); err != nil {
 		return err
 	}
-	h, err := view.History(e.Number)
+	h, err := log.view.History(e.Number)
 	if err != nil {
 		return err
 	}
@@ -123,7 +122,7 @@ func (op *operation) sendExtract(log *exportLog, export config.Export, e extract
 	if err != nil || receipt.Unchanged {
 		return err
 	}
-	o := op.outcomeOf(stream, e)
+	o := op.outcomeOf(log.stream, e)
 	if o == nil {
 		o = op.noteUnchanged(h.Newest)
 	}
@@ -146,9 +145,8 @@ func (op *operation) outcomeOf(stream *config.Stream, e extracts.Entry) *Outcome
 // mayWrite reports whether an extract's file is to be written, given the other extracts whose file has that name.
 // Of those, the newest has the file. But two files of a source are not versions of each other, so neither may take the
 // other's place under a dated name, unless the stream's history has both.
-func (op *operation) mayWrite(stream *config.Stream, export config.Export, view *extracts.View, own extracts.Entry,
-	unsent map[int]bool,
-) (bool, error) {
+func (op *operation) mayWrite(log *exportLog, export config.Export, own extracts.Entry, unsent map[int]bool) (bool, error) {
+	stream, view := log.stream, log.view
 	const longestDay = 25 * time.Hour
 	others, err := view.Since(own.Date.Add(-longestDay))
 	file, newest := export.For(own, op.Zone), true

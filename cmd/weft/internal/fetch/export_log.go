@@ -98,7 +98,7 @@ func openExportLog(p *project.Project, stream *config.Stream) (log *exportLog, e
 
 // exportWork is what to send to one destination.
 type exportWork struct {
-	isTable, isDue bool
+	isDue bool
 	// extracts has, for files, those that are due. For a table it has the latest, if there is one.
 	extracts []extracts.Entry
 	holds    string
@@ -106,7 +106,7 @@ type exportWork struct {
 
 func (log *exportLog) work(export config.Export) (w exportWork, err error) {
 	last := log.attempts[export.String()]
-	if w.isTable = export.Table != ""; !w.isTable {
+	if export.Table == "" {
 		w.extracts = slices.DeleteFunc(slices.Clone(log.flagged), func(e extracts.Entry) bool {
 			return slices.Contains(last.Has, revisionOf(e))
 		})
@@ -164,7 +164,7 @@ func (log *exportLog) note(export config.Export, w exportWork, failed []*ExportE
 	last := log.attempts[export.String()]
 	attempt, isHistory := exportAttempt{Holds: w.holds}, log.view.HistoryRule() != nil
 	for _, e := range log.flagged {
-		if !w.isTable && !slices.ContainsFunc(failed, func(f *ExportError) bool { return isHistory || f.Extract.Number == e.Number }) {
+		if export.Table == "" && !slices.ContainsFunc(failed, func(f *ExportError) bool { return isHistory || f.Extract.Number == e.Number }) {
 			attempt.Has = append(attempt.Has, revisionOf(e))
 		}
 	}

@@ -25,7 +25,6 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/cmd/weft/internal/source"
-	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/format"
 	"github.com/weft/weft/internal/history"
 	"github.com/weft/weft/tags"
@@ -72,8 +71,10 @@ func Run(ctx context.Context, p *project.Project, r Request) ([]*Outcome, error)
 	}
 	return runOperation(ctx, p, r.Options, func(op *operation) error {
 		op.fetched = r.stat()
-		if op.narrow = r.Alone; !r.Alone {
-			op.concern(stream.Name)
+		if r.Alone {
+			clear(op.interest)
+		} else {
+			op.concern(retried, stream.Name)
 			op.refreshInputs(stream.Name)
 		}
 		return op.fetch(stream, r)
@@ -94,7 +95,7 @@ func RunAll(ctx context.Context, p *project.Project, streams []string, r Request
 		}
 	}
 	return runOperation(ctx, p, r.Options, func(op *operation) error {
-		op.concern(streams...)
+		op.concern(retried, streams...)
 		for _, name := range op.graph.Order {
 			if !slices.Contains(streams, name) || p.Streams[name].Computed() || ctx.Err() != nil {
 				continue
@@ -115,14 +116,14 @@ func (op *operation) fetch(stream *config.Stream, r Request) (err error) {
 	if op.Ended != nil && !stream.Computed() {
 		defer func() { op.Ended(stream.Name, err) }()
 	}
-	return op.locked(stream, true, func(writer *extracts.Writer) error {
+	return op.locked(stream.Name, true, func() error {
 		if !stream.Computed() {
-			return (&fetcher{op, r, stream, writer}).fetchAndNoteFailure()
+			return (&fetcher{op, r, stream}).fetchAndNoteFailure()
 		}
 		op.refreshed[stream.Name] = true
-		return op.work(stream, writer, backlog.Recent, func(t backlog.Task) bool {
+		return op.work(stream.Name, job{forced: true, tags: r.Tags, wanted: func(t backlog.Task) bool {
 			return t.Newest || t.State == backlog.Due || t.State == backlog.Failed
-		}, &r)
+		}})
 	})
 }
 
@@ -158,7 +159,6 @@ type fetcher struct {
 	*operation
 	request Request
 	stream  *config.Stream
-	writer  *extracts.Writer
 }
 
 func (f *fetcher) fetch() error {
@@ -199,7 +199,7 @@ func (f *fetcher) take(d source.Delivery, date time.Time) error {
 	default:
 		return f.unchanged(slot)
 	}
-	b, err := f.begin(f.stream, f.writer, number)
+	b, err := f.begin(f.stream.Name, number)
 	if err != nil {
 		return err
 	}
@@ -239,8 +239,13 @@ func (f *fetcher) take(d source.Delivery, date time.Time) error {
 	if err := incoming.Finish(); err != nil {
 		return err
 	}
-	if failure != nil && f.fromFolder() {
+	switch {
+	case failure == nil:
+		return b.commit()
+	case b.Revision > 1 || f.ctx.Err() != nil || IsTransient(failure):
+		return failure // as a failed extract, it would hide a good revision or say nothing about the data
+	case f.fromFolder():
 		return f.keepFailedFile(b, failure)
 	}
-	return b.commitOrFail(failure)
+	return b.keepFailed(failure)
 }

@@ -30,7 +30,7 @@ func (f *fetcher) takeNewFiles() error {
 }
 
 func (f *fetcher) newFiles(ctx context.Context) ([]source.Delivery, error) {
-	view, err := f.writer.View()
+	view, err := f.writers[f.stream.Name].View()
 	if err != nil {
 		return nil, err
 	}
@@ -44,9 +44,6 @@ func (f *fetcher) newFiles(ctx context.Context) ([]source.Delivery, error) {
 // keepFailedFile keeps a file once, however many fetches find it in the folder and fail on it. Another error than
 // the last makes a revision of its failed extract.
 func (f *fetcher) keepFailedFile(b *build, failure error) error {
-	if !b.worthKeeping(failure) {
-		return failure
-	}
 	earlier, err := f.extractWhere(time.Time{}, func(e extracts.Entry) bool {
 		return e.Status == extracts.Failed && e.Received.Path == b.Received.Path && e.Received.Digest == b.Received.Digest
 	})
@@ -62,7 +59,7 @@ func (f *fetcher) keepFailedFile(b *build, failure error) error {
 		return failure
 	}
 	b.Close()
-	revised, err := f.begin(f.stream, f.writer, old.Number)
+	revised, err := f.begin(b.Stream, old.Number)
 	if err != nil {
 		return errors.Join(failure, err)
 	}

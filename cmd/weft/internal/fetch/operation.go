@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
-	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/destination"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
@@ -54,6 +53,22 @@ type Outcome struct {
 // IsNew reports whether a completed revision was committed.
 func (o *Outcome) IsNew() bool { return o.Status == extracts.Completed && !o.Unchanged }
 
+// interest is how much a command is about a stream. Each level does all that the one before it does.
+type interest int
+
+const (
+	// ignored leaves the stream alone.
+	ignored interest = iota
+	// incidental finishes what is due there, unless another process is busy with it, and only reports a failure.
+	incidental
+	// watched makes a failure that of the command.
+	watched
+	// awaited waits for the stream's lock, and connects to its tables to see that they are still there.
+	awaited
+	// retried tries the newest result again if it has failed, though nothing has changed.
+	retried
+)
+
 // operation is one command, with all that follows from it.
 type operation struct {
 	*project.Project
@@ -66,21 +81,11 @@ type operation struct {
 	// sideErrors are failures of exports and computed streams, which stop nothing else.
 	sideErrors []error
 
-	// concerned has the streams that the command is about, and the computed ones that read them.
-	concerned map[string]bool
-	// narrow leaves all other streams alone. Otherwise the operation finishes what is due there too.
-	narrow bool
-	// retry tries the newest result of a concerned stream again if it has failed, though nothing has changed.
-	retry bool
-	// mayChangeColumns lets a new revision of a sound extract have other columns.
-	mayChangeColumns bool
-	// unsent leaves the exports due.
-	unsent bool
-
+	interest  map[string]interest
 	refreshed map[string]bool // the streams that need no refresh at the end
 	broken    map[string]bool // the streams that have failed without a trace in the store
 	gaveUp    map[taskKey]bool
-	writers   map[string]*extracts.Writer // the locks that are held to the end
+	writers   map[string]*extracts.Writer // the locks that are held
 }
 
 // runOperation calls do, and then makes the results and writes the exports that are due, each once.
@@ -90,10 +95,11 @@ func runOperation(ctx context.Context, p *project.Project, o Options, do func(*o
 		return nil, err
 	}
 	op := &operation{
-		Project: p, Options: o, ctx: ctx, graph: graph, retry: true,
-		concerned: map[string]bool{}, refreshed: map[string]bool{}, broken: map[string]bool{},
+		Project: p, Options: o, ctx: ctx, graph: graph,
+		interest: map[string]interest{}, refreshed: map[string]bool{}, broken: map[string]bool{},
 		gaveUp: map[taskKey]bool{}, writers: map[string]*extracts.Writer{},
 	}
+	op.concern(incidental, graph.Order...)
 	if o.Slots == nil {
 		op.Slots = func() []agenda.Slot { return agenda.Published(p.StoreDir) }
 	}
@@ -113,26 +119,21 @@ func runOperation(ctx context.Context, p *project.Project, o Options, do func(*o
 	return op.outcomes, cmp.Or(context.Cause(ctx), errors.Join(append([]error{failure}, op.sideErrors...)...))
 }
 
-// concern says that the command is about these streams.
-func (op *operation) concern(streams ...string) {
+// concern sets the interest in these streams, and in the computed ones that read them.
+func (op *operation) concern(level interest, streams ...string) {
 	for _, name := range op.graph.Downstream(streams, op.IsComputed) {
-		op.concerned[name] = true
+		op.interest[name] = level
 	}
 }
 
 // skips reports whether the operation does no more in a stream.
 func (op *operation) skips(name string) bool {
-	return op.narrow && !op.concerned[name] || op.ctx.Err() != nil
-}
-
-// insistsOn reports whether the command is about a stream, and not just a round of [Refresh] through all of them.
-func (op *operation) insistsOn(name string) bool {
-	return op.concerned[name] && (op.retry || op.narrow)
+	return op.interest[name] == ignored || op.ctx.Err() != nil
 }
 
 // sideError fails the command if it is about the stream, and otherwise only reports the error.
 func (op *operation) sideError(stream string, err error) {
-	if op.concerned[stream] {
+	if op.interest[stream] >= watched {
 		op.sideErrors = append(op.sideErrors, err)
 	} else {
 		op.note(extracts.Manifest{Stream: stream}).Problem = err.Error()
@@ -142,24 +143,26 @@ func (op *operation) sideError(stream string, err error) {
 // locked calls do under a stream's lock. An operation holds one lock at a time, or takes all that it needs in the
 // order of their names, so no two can wait for each other. Unless it is to wait, it leaves a stream to a process that is
 // busy with it.
-func (op *operation) locked(stream *config.Stream, wait bool, do func(*extracts.Writer) error) error {
-	if writer := op.writers[stream.Name]; writer != nil {
-		return do(writer)
+func (op *operation) locked(stream string, wait bool, do func() error) error {
+	if op.writers[stream] != nil {
+		return do()
 	}
 	ctx, cancel := op.ctx, func() {}
 	if !wait {
 		ctx, cancel = context.WithTimeoutCause(ctx, busyAfter, errBusy)
 	}
 	defer cancel()
-	writer, err := op.Library.Store.Lock(ctx, stream.Name)
+	writer, err := op.Library.Store.Lock(ctx, stream)
 	if err != nil {
-		if op.broken[stream.Name] = true; errors.Is(err, errBusy) {
+		if op.broken[stream] = true; errors.Is(err, errBusy) {
 			return nil
 		}
 		return err
 	}
 	defer writer.Close()
-	return do(writer)
+	op.writers[stream] = writer
+	defer delete(op.writers, stream)
+	return do()
 }
 
 var errBusy = errors.New("the stream is busy")
@@ -167,9 +170,9 @@ var errBusy = errors.New("the stream is busy")
 // hold locks streams and the computed ones that read them until the operation ends, so that no other process
 // publishes them half done.
 func (op *operation) hold(streams ...string) error {
-	op.concern(streams...)
+	op.concern(retried, streams...)
 	for _, name := range op.Names() {
-		if op.concerned[name] {
+		if op.interest[name] == retried {
 			writer, err := op.Library.Store.Lock(op.ctx, name)
 			if err != nil {
 				return err
@@ -195,7 +198,7 @@ func (op *operation) noteUnchanged(x *extracts.Extract) *Outcome {
 // noteWaiting reports that a stream waits, once, and only if the command is about it.
 func (op *operation) noteWaiting(stream string, waitsFor ...string) {
 	noted := func(o *Outcome) bool { return o.Stream == stream && slices.Equal(o.WaitsFor, waitsFor) }
-	if op.concerned[stream] && !slices.ContainsFunc(op.outcomes, noted) {
+	if op.interest[stream] >= watched && !slices.ContainsFunc(op.outcomes, noted) {
 		op.note(extracts.Manifest{Stream: stream}).WaitsFor = waitsFor
 	}
 }

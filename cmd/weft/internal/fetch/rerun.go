@@ -22,17 +22,17 @@ func Rerun(ctx context.Context, p *project.Project, address string, asRecorded b
 		return nil, err
 	}
 	return runOperation(ctx, p, o, func(op *operation) error {
-		op.concern(stream.Name)
+		op.concern(retried, stream.Name)
 		op.refreshed[stream.Name] = true
-		return op.locked(stream, true, func(writer *extracts.Writer) error {
+		return op.locked(stream.Name, true, func() error {
 			old, err := p.Attempt(address)
 			if err != nil {
 				return err
 			}
 			if stream.Computed() && !asRecorded {
-				return op.rerunRange(stream, writer, extracts.Range{Stream: stream.Name, First: old.Number, Last: old.Number})
+				return op.rerunRange(extracts.Range{Stream: stream.Name, First: old.Number, Last: old.Number})
 			}
-			b, err := op.begin(stream, writer, old.Number)
+			b, err := op.begin(stream.Name, old.Number)
 			if err != nil {
 				return err
 			}
@@ -63,7 +63,7 @@ func (b *build) rerun(old *extracts.Extract, asRecorded bool) (err error) {
 	if err := b.checkAsRecorded(b.runAgain(old)); err != nil {
 		return err
 	}
-	return b.commitOrFail(nil)
+	return b.commit()
 }
 
 func (b *build) useRecorded(old *extracts.Extract) error {

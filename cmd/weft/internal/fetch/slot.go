@@ -30,7 +30,7 @@ func (f *fetcher) committedSlot(date time.Time, d source.Delivery) (*extracts.En
 
 // extractWhere returns the stream's newest extract that fits and is not dated before since, or nil.
 func (f *fetcher) extractWhere(since time.Time, fits func(extracts.Entry) bool) (*extracts.Entry, error) {
-	view, err := f.writer.View()
+	view, err := f.writers[f.stream.Name].View()
 	if err != nil {
 		return nil, err
 	}

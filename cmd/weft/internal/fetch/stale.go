@@ -46,11 +46,12 @@ func TryStale(
 	if library.Store, err = p.Library.Store.Fork(ctx, dir); err != nil {
 		return err
 	}
-	trial.Library = &library
-	outcomes, err := runOperation(ctx, &trial, o, func(op *operation) error {
-		op.unsent = true
-		return op.rerunStale(s)
-	})
+	trial.Library, trial.Streams = &library, map[string]*config.Stream{}
+	for name, stream := range p.Streams {
+		trial.Streams[name] = new(*stream)
+		trial.Streams[name].Exports = nil
+	}
+	outcomes, err := RerunStale(ctx, &trial, s, o)
 	if ctx.Err() != nil {
 		return err
 	}
@@ -62,11 +63,13 @@ func (op *operation) rerunStale(s Selection) error {
 	if err != nil {
 		return err
 	}
-	op.narrow, op.mayChangeColumns = len(s.Streams) > 0, s.Since.IsZero()
+	if len(s.Streams) > 0 {
+		clear(op.interest)
+	}
 	if err := op.hold(names...); err != nil {
 		return err
 	}
-	op.concern(s.Streams...)
+	op.concern(retried, s.Streams...)
 	cyclic := slices.ContainsFunc(names, func(name string) bool { return len(op.graph.Following(name)) > 0 })
 	var failures []error
 	// Among streams that read each other, each pass carries a change at least one extract further in time.
@@ -74,7 +77,7 @@ func (op *operation) rerunStale(s Selection) error {
 		before := len(op.outcomes)
 		for _, name := range names {
 			if op.refreshed[name] = true; !op.heldUp(name) && op.ctx.Err() == nil {
-				failures = append(failures, op.work(op.Streams[name], op.writers[name], backlog.Whole, s.wants, nil))
+				failures = append(failures, op.work(name, job{scope: backlog.Whole, wanted: s.wants, mayChangeColumns: s.Since.IsZero()}))
 			}
 		}
 		made := slices.DeleteFunc(slices.Clone(op.outcomes[before:]), func(o *Outcome) bool { return !o.IsNew() })
@@ -92,8 +95,7 @@ func (op *operation) rerunStale(s Selection) error {
 			failures = append(failures, fmt.Errorf("%q is not up to date, because it waits for %s", o.Stream, o.WaitsFor[0]))
 		}
 	}
-	op.sideErrors = append(op.sideErrors, failures...)
-	op.sideErrors = slices.DeleteFunc(op.sideErrors, func(err error) bool { return err == nil })
+	op.sideErrors = slices.DeleteFunc(append(op.sideErrors, failures...), func(err error) bool { return err == nil })
 	return nil
 }
 
@@ -118,21 +120,20 @@ func (op *operation) hasWork(name string, s Selection) bool {
 
 // RerunRange is [Rerun] for the extracts of a stream from one number to another, in date order.
 func RerunRange(ctx context.Context, p *project.Project, r extracts.Range, o Options) ([]*Outcome, error) {
-	stream, err := p.Stream(r.Stream)
-	if err != nil {
+	if _, err := p.Stream(r.Stream); err != nil {
 		return nil, err
 	}
 	return runOperation(ctx, p, o, func(op *operation) error {
-		if err := op.hold(stream.Name); err != nil {
+		if err := op.hold(r.Stream); err != nil {
 			return err
 		}
-		return op.rerunRange(stream, op.writers[stream.Name], r)
+		return op.rerunRange(r)
 	})
 }
 
-func (op *operation) rerunRange(stream *config.Stream, writer *extracts.Writer, r extracts.Range) error {
+func (op *operation) rerunRange(r extracts.Range) error {
 	found, surplus := false, ""
-	err := op.work(stream, writer, backlog.Whole, func(t backlog.Task) bool {
+	err := op.work(r.Stream, job{scope: backlog.Whole, forced: true, wanted: func(t backlog.Task) bool {
 		inside := r.First <= t.Stored.Number && t.Stored.Number <= r.Last
 		if inside && t.State == backlog.Surplus {
 			surplus = t.Why
@@ -140,8 +141,8 @@ func (op *operation) rerunRange(stream *config.Stream, writer *extracts.Writer, 
 		}
 		found = found || inside
 		return inside
-	}, &Request{})
-	op.refreshed[stream.Name] = true
+	}})
+	op.refreshed[r.Stream] = true
 	switch {
 	case found || err != nil || len(op.outcomes) > 0:
 		return err

@@ -6,39 +6,47 @@ import (
 	"slices"
 
 	"github.com/weft/weft/cmd/weft/internal/backlog"
-	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
 )
 
-// work makes the wanted extracts of a stream in date order. One that fails holds up no other, unless the cause is the
-// machine's. A result that is forced waits for no slot, and gets the tags of the request.
-func (op *operation) work(
-	stream *config.Stream, writer *extracts.Writer, scope backlog.Scope, wanted func(backlog.Task) bool, forced *Request,
-) error {
+// job says which extracts of a stream to make, and how.
+type job struct {
+	scope  backlog.Scope
+	wanted func(backlog.Task) bool
+	// forced makes them wait for no slot, since they were asked for by name. The newest then gets the tags.
+	forced bool
+	tags   []string
+	// mayChangeColumns lets a new revision of a sound extract have other columns.
+	mayChangeColumns bool
+}
+
+// work makes the wanted extracts of a stream whose lock is held, in date order. One that fails holds up no other, unless
+// the cause is the machine's.
+func (op *operation) work(stream string, j job) error {
 	var failures []error
 	var floor *backlog.Task
 	// An extract may read earlier ones of its own stream, so making one can change those after it.
 	for again := true; again; {
-		s, tasks, err := op.survey(stream.Name, scope)
+		s, tasks, err := op.survey(stream, j.scope)
 		if err != nil {
-			op.broken[stream.Name] = true
+			op.broken[stream] = true
 			return err
 		}
 		if len(s.Missing()) > 0 {
-			op.noteWaiting(stream.Name, s.Missing()...)
+			op.noteWaiting(stream, s.Missing()...)
 			return nil
 		}
-		round := round{op: op, stream: s, writer: writer, forced: forced}
+		round := round{job: j, op: op, stream: s}
 		for _, t := range tasks {
 			fresh := floor == nil || t.State != backlog.Current && t.State != backlog.Failed && isAfter(t, *floor)
-			round.add(t, fresh && wanted(t) && !op.gaveUp[keyOf(stream.Name, t)])
+			round.add(t, fresh && j.wanted(t) && !op.gaveUp[keyOf(stream, t)])
 		}
 		failures = append(failures, round.run()...)
 		if floor == nil && len(round.waitsFor) > 0 {
-			op.noteWaiting(stream.Name, round.waitsFor...)
+			op.noteWaiting(stream, round.waitsFor...)
 		}
-		floor, again = round.first, round.readsItself && !op.broken[stream.Name]
+		floor, again = round.first, round.readsItself && !op.broken[stream]
 	}
 	return firstOfEach(failures)
 }
@@ -63,12 +71,18 @@ func keyOf(stream string, t backlog.Task) taskKey {
 	return taskKey{stream: stream, number: t.Stored.Number}
 }
 
+func nameOf(stream string, t backlog.Task) string {
+	if t.Stored.Number == 0 {
+		return fmt.Sprintf("the result of %q for %s", stream, t.From.Ref())
+	}
+	return extracts.Name(stream, t.Stored.Number)
+}
+
 // round is one pass of [operation.work] over a stream's tasks.
 type round struct {
+	job
 	op     *operation
 	stream *backlog.Stream
-	writer *extracts.Writer
-	forced *Request
 
 	tasks    []backlog.Task // those to make
 	waitsFor []string
@@ -80,7 +94,7 @@ type round struct {
 }
 
 func (r *round) add(t backlog.Task, wanted bool) {
-	if r.forced != nil {
+	if r.forced {
 		t.WaitsFor, t.Without = nil, slices.Concat(t.WaitsFor, t.Without)
 	}
 	if wanted && len(t.WaitsFor) == 0 {
@@ -100,7 +114,7 @@ func (r *round) run() (failures []error) {
 		if err != nil {
 			r.op.gaveUp[keyOf(r.stream.Name, t)] = true
 			if len(r.tasks) > 1 || !t.Newest {
-				err = &RemakeError{r.stream.Name, t.Stored.Number, t.From, err}
+				err = &remakeError{name: nameOf(r.stream.Name, t), err: err}
 			}
 			if failures = append(failures, err); IsTransient(err) || r.op.ctx.Err() != nil {
 				r.op.broken[r.stream.Name] = true
@@ -120,15 +134,15 @@ func (r *round) run() (failures []error) {
 
 func (r *round) make(i int) error {
 	t := r.tasks[i]
-	b, err := r.op.begin(r.stream.Stream, r.writer, t.Stored.Number)
+	b, err := r.op.begin(r.stream.Name, t.Stored.Number)
 	if err != nil {
 		return err
 	}
 	defer b.Close()
-	if b.unasked = r.forced == nil; len(r.tasks) > 1 {
+	if b.unasked = !r.forced; len(r.tasks) > 1 {
 		b.position = fmt.Sprintf(" (%d of %d)", i+1, len(r.tasks))
 	}
-	b.mayDropColumns = b.mayDropColumns || r.op.mayChangeColumns && t.Stored.Number > 0 && !t.Stored.HasFailed()
+	b.mayDropColumns = b.mayDropColumns || r.mayChangeColumns && t.Stored.Number > 0 && !t.Stored.HasFailed()
 	if r.stream.Computed() {
 		return r.compute(b, t)
 	}
@@ -150,7 +164,7 @@ func (r *round) compute(b *build, t backlog.Task) error {
 		failure = b.runFrom(t.From.Ref())
 	}
 	if failure == nil {
-		return b.commitOrFail(nil)
+		return b.commit()
 	}
 	b.Seen, b.Failure = s.Seen(false), extracts.Failure{Error: failure.Error(), Basis: basis}
 	switch {
@@ -170,8 +184,8 @@ func (r *round) giveTags(b *build, t backlog.Task) {
 	if b.Previous != nil {
 		b.Recipe.Tags = b.Previous.Recipe.Tags.Without(backlog.PartialTag)
 	}
-	if r.forced != nil && t.Newest {
-		b.Recipe.Tags = b.Recipe.Tags.With(r.forced.Tags...)
+	if t.Newest && r.forced {
+		b.Recipe.Tags = b.Recipe.Tags.With(r.tags...)
 	}
 	if len(t.Without) > 0 {
 		b.Recipe.Tags = b.Recipe.Tags.With(backlog.PartialTag)

@@ -86,7 +86,8 @@ func Open(dir string) (*Project, error) {
 			From: stream.From, Undated: stream.Dated != nil && !*stream.Dated, EmptyIfMissing: stream.MissingColumns == "empty",
 		}
 		if stream.History != nil {
-			store.Histories[name] = stream.History.Rule(p.Zone)
+			stream.History.Zone = p.Zone
+			store.Histories[name] = stream.History.Rule
 		}
 	}
 	for name, dir := range settings.Mounts {

@@ -114,10 +114,10 @@ func Check(p *project.Project, o Options) ([]Item, error) {
 type checker struct {
 	*project.Project
 	Options
-	name  string
-	graph *project.Graph
-	view  *extracts.View
-	items []Item
+	name   string
+	graph  *project.Graph
+	stream *backlog.Stream
+	items  []Item
 }
 
 // add joins an item to one that differs only in its extracts.
@@ -134,18 +134,14 @@ func (c *checker) add(item Item) {
 }
 
 func (c *checker) check(survey *backlog.Survey) (err error) {
-	if c.view, err = c.Library.View(c.name); err != nil {
+	if c.stream, err = survey.Stream(c.name); err != nil {
 		return err
 	}
-	stream, err := survey.Stream(c.name)
+	tasks, err := c.stream.Tasks(backlog.Scope(!c.Quick))
 	if err != nil {
 		return err
 	}
-	tasks, err := stream.Tasks(backlog.Scope(!c.Quick))
-	if err != nil {
-		return err
-	}
-	if missing := stream.Missing(); len(missing) > 0 {
+	if missing := c.stream.Missing(); len(missing) > 0 {
 		c.add(Item{Kind: Waiting, Why: "there is no extract of " + phrase.QuoteAll(missing, "and") + " yet"})
 	} else {
 		for _, t := range tasks {
@@ -154,7 +150,7 @@ func (c *checker) check(survey *backlog.Survey) (err error) {
 			}
 		}
 	}
-	c.scripts(stream)
+	c.scripts()
 	c.failedSource()
 	c.failedInputs()
 	c.slots(tasks)
@@ -183,7 +179,7 @@ func (c *checker) task(t backlog.Task) error {
 		if t.Stored.Number == 0 {
 			break
 		}
-		freed, err := c.view.IsFreed(t.Stored.Number)
+		freed, err := c.stream.View.IsFreed(t.Stored.Number)
 		if err != nil {
 			return err
 		}
@@ -199,9 +195,9 @@ func (c *checker) task(t backlog.Task) error {
 	return nil
 }
 
-func (c *checker) scripts(stream *backlog.Stream) {
-	err := stream.Unreadable
-	for _, script := range stream.Scripts {
+func (c *checker) scripts() {
+	err := c.stream.Unreadable
+	for _, script := range c.stream.Scripts {
 		err = cmp.Or(err, script.Err())
 	}
 	if err != nil && !slices.ContainsFunc(c.items, func(i Item) bool { return strings.Contains(i.Why, err.Error()) }) {
@@ -213,7 +209,7 @@ func (c *checker) scripts(stream *backlog.Stream) {
 func (c *checker) failedSource() {
 	path := fetch.FailurePath(c.Project, c.name)
 	why, _ := os.ReadFile(path)
-	if info, err := os.Stat(path); err == nil && !c.Quick && c.Project.Streams[c.name].HasSource() {
+	if info, err := os.Stat(path); err == nil && !c.Quick && c.stream.HasSource() {
 		c.add(Item{Kind: Failed, Date: info.ModTime().In(c.Zone), Why: string(why), Remedy: "fix the source, and fetch again"})
 	}
 }
@@ -258,12 +254,12 @@ func (c *checker) slots(tasks []backlog.Task) {
 }
 
 func (c *checker) overdue() error {
-	stream, now := c.Project.Streams[c.name], c.Now()
+	stream, now := c.stream, c.Now()
 	limit, limited := stream.OverdueAfter()
 	if !limited {
 		return nil
 	}
-	latest, err := c.view.LatestAt(now)
+	latest, err := stream.View.LatestAt(now)
 	switch {
 	case err != nil:
 		return err
@@ -277,7 +273,7 @@ func (c *checker) overdue() error {
 }
 
 func (c *checker) exports() error {
-	states, err := fetch.ExportStates(c.Project, c.Project.Streams[c.name])
+	states, err := fetch.ExportStates(c.Project, c.stream.Stream)
 	for _, state := range states {
 		item := Item{Kind: NotExported, To: state.To, Why: state.To + " is not up to date", Remedy: "the next fetch tries to export"}
 		if state.Error != "" {
