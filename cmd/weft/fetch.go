@@ -95,7 +95,9 @@ func (a *app) fetchAll(pattern string, request fetch.Request) error {
 	if err != nil {
 		return err
 	}
-	outcomes, err := a.reportOutcomes(&request.Options, func() ([]*fetch.Outcome, error) { return fetch.RunAll(a.ctx, a.project, streams, request) })
+	outcomes, err := a.reportOutcomes(&request.Options, func() ([]*fetch.Outcome, error) {
+		return fetch.RunAll(a.ctx, a.project, streams, request)
+	})
 	if err == nil && len(outcomes) == 0 {
 		a.reports().Printf("no source has a new file")
 	}
