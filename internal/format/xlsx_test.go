@@ -165,6 +165,26 @@ func TestWorkbooksOfOtherWriters(t *testing.T) {
 	})
 }
 
+func TestNumbersOfASheetWithoutAHeader(t *testing.T) {
+	const rows = `<row r="3"><c r="C3"><v>7</v></c><c><v>1.234</v></c></row><row><c r="C4"><v>8</v></c><c><v>2.206</v></c></row>`
+	file, err := format.OpenReader("in.xlsx", strings.NewReader(book{sheets: []string{rows}}.zipped(t)), format.Settings{HeaderRow: format.NoHeader})
+	must(t, err)
+	defer file.Close()
+	run := engine.NewRun(t.Context(), engine.Limits{})
+	defer run.Close()
+	var got []string
+	must(t, file.Stream().Each(run, engine.InOrder(func(b *engine.Batch) error {
+		numbers, err := b.Numbers(1, "column_2")
+		for _, n := range numbers {
+			got = append(got, n.String())
+		}
+		return err
+	})))
+	if strings.Join(got, " ") != "1.234 2.206" {
+		t.Errorf("got %q, want 1.234 and 2.206", got)
+	}
+}
+
 func TestASheetWithTooManyEmptyCellsIsRefused(t *testing.T) {
 	farApart := `<row><c><v>1</v></c><c r="XFD"><v>1</v></c></row>` + strings.Repeat(`<row><c><v>1</v></c></row>`, 20_000)
 	example{in: book{sheets: []string{farApart}}.zipped(t), err: "in.xlsx is too large"}.check(t, "in.xlsx")

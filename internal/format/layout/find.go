@@ -87,6 +87,7 @@ func (f *Finder) HeaderAt(line int64) (Table, bool) {
 }
 
 // NoHeader stays before the first row, and returns a header of empty names for the rows that follow the skipped ones.
+// Its line is that of the first of them.
 func (f *Finder) NoHeader(skipped *Count) (Table, bool) {
 	var t Table
 	for i, rows := 0, 0; rows <= skipped.rows(); i++ {
@@ -95,7 +96,8 @@ func (f *Finder) NoHeader(skipped *Count) (Table, bool) {
 			break
 		}
 		if !row.IsBlank() {
-			t.Header.Cells, f.headerWidth, rows = make([]string, len(row.Cells)), len(row.Cells), rows+1
+			t.Header.Line, t.Header.Cells = row.Line, make([]string, len(row.Cells))
+			f.headerWidth, rows = len(row.Cells), rows+1
 		}
 	}
 	return t, t.Header.Cells != nil
