@@ -207,6 +207,17 @@ func TestConditionsAndNumbers(t *testing.T) {
 	}
 }
 
+func TestOnlyACopyKeepsAFixedType(t *testing.T) {
+	fixed := engine.Field{Name: "a", Type: engine.NumberType, Fixed: engine.FixedInteger}
+	text := engine.Field{Name: "a", Type: engine.TextType}
+	for source, want := range map[string]engine.Field{`{a}`: fixed, `str({a})`: text, `let x = str({a}); [x][0]`: text} {
+		p, err := expression.Bind(mustParse(t, source), engine.Header{fixed}, testScope())
+		if got := p.Field("a"); err != nil || got != want {
+			t.Errorf("%s: got %+v, %v, want %+v", source, got, err, want)
+		}
+	}
+}
+
 func TestAddedFunctions(t *testing.T) {
 	scope := &expression.Scope{Functions: map[string]expression.Function{
 		"pair": {Arguments: 2, Call: func(args []string) (string, error) {

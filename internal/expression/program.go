@@ -35,8 +35,10 @@ func (p *Program) Type() engine.Type { return columnTypes[p.result.kind] }
 func (p *Program) Field(name string) engine.Field {
 	field := engine.Field{Name: name, Type: p.Type(), Places: p.result.places}
 	field.FromCells = p.result.kind == kindText && p.result.source != nil && p.result.fromCells
-	if p.result.bare {
-		from := p.header[p.result.column.index()]
+	if !p.result.bare {
+		return field
+	}
+	if from := p.header[p.result.column.index()]; from.Type == field.Type { // str changes only the type
 		field.Places, field.Fixed = from.Places, from.Fixed
 	}
 	return field
