@@ -66,6 +66,8 @@ func TestScriptErrorsShowThePlaceAndTheFix(t *testing.T) {
 		{`date({a}, ‸"%F %Z")`, "assume_zone"},
 		{`date({a}, ‸"%F %I:%M")`, "add %p"},
 		{`date({a}, ‸"%Y-%M-%d")`, "write %m"},
+		{`date({a}, ‸"%Y-%M")`, "write %m"},
+		{`date({a}, ‸"%G-%m")`, "write %Y"},
 		{`json({a}, ‸"a[-1]")`, "not a path"},
 		{`json({a}, ‸"a.*.b")`, "not a path"},
 		{`json({a}, ‸"a.#(type==1).b")`, "not a path"},

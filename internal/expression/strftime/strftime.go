@@ -16,6 +16,7 @@ import (
 // The letters of strftime's directives, by what they show.
 const (
 	yearLetters  = "YyGgFDxcvs"
+	monthLetters = "mBbhFDxcv"
 	dayLetters   = "deFDxcv"
 	clockLetters = "HkIlMSfTXRrcs"
 	zoneLetters  = "zZs"
@@ -70,8 +71,12 @@ func NewInput(text string) (*Input, error) {
 			"write the name itself in the format, and use assume_zone")
 	case f.has("Il") && !f.has("pP"):
 		return nil, errors.New("%I is an hour from 1 to 12; add %p for AM and PM, or use %H")
-	case f.has("M") && f.has(dayLetters) && !f.has("mBbhFDxcv"):
+	case f.has("M") && f.has(dayLetters) && !f.has(monthLetters):
 		return nil, errors.New("the format has a day but no month, as %M is the minute; write %m for the month")
+	case f.has("M") && !f.has("HkIlj"+monthLetters):
+		return nil, errors.New("the format has neither a month nor an hour, as %M is the minute; write %m for the month")
+	case f.has("Gg") && !f.has("VYyFDxcvs"):
+		return nil, errors.New("%G is the year of an ISO week; add %V for the week, or write %Y")
 	}
 	return &Input{f.format}, nil
 }
