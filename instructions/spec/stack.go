@@ -18,7 +18,7 @@ func stack(chosen []extracts.Chosen, tables []*Node, emptyIfMissing bool) *Node 
 	if emptyIfMissing || chosen[0].EmptyIfMissing || len(tables) == 1 {
 		return all
 	}
-	// lacking has, for each column, the first extract without it. Dropped says that an earlier one has some such column.
+	// lacking names, for each column, the newest extract without it. dropped says that an older one has such a column.
 	lacking, dropped := map[int]string{}, false
 	for i, table := range tables {
 		has := make([]bool, len(all.Header))

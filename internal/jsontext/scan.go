@@ -112,7 +112,8 @@ func stringEnd(text string, at int) (end int, escaped bool) {
 		} else {
 			word = mem.Head(text[at:])
 		}
-		// Only a byte that is less than what is taken from it gains a high bit. The first such byte is always right.
+		// Each subtraction sets the high bit of one kind of byte: a quote, a backslash, a control character. A borrow
+		// can also mark later bytes, but never an earlier one.
 		stops := (((word ^ '"'*mem.Ones) - mem.Ones) | ((word ^ '\\'*mem.Ones) - mem.Ones) | (word - ' '*mem.Ones)) &^ word & mem.Highs
 		if stops == 0 {
 			at += 8

@@ -50,7 +50,7 @@ func readValue(text string) (v value, kind kinds, size int) {
 // bareStringSize measures a string without an escape or a comma. It returns 0 for anything else.
 func bareStringSize(text string) int {
 	for at := 1; at+8 <= len(text) && text[0] == '"'; at += 8 {
-		// Only a byte that is less than what is taken from it gains a high bit. The first such byte is always right.
+		// Each subtraction sets the high bit of one kind of byte. A borrow can also mark later bytes, but never an earlier one.
 		word := mem.Word(text, at)
 		less := (word - ' '*mem.Ones) | ((word ^ '"'*mem.Ones) - mem.Ones) | ((word ^ '\\'*mem.Ones) - mem.Ones) | ((word ^ ','*mem.Ones) - mem.Ones)
 		if stops := less &^ word & mem.Highs; stops != 0 {

@@ -23,8 +23,8 @@ const maxBlockCells = 1 << 20
 type column struct {
 	name  string
 	kinds kinds
-	value     // its latest
-	row   int // which that is in
+	value     // in the latest object that had the name
+	row   int // that object's row in the block
 }
 
 // step is what stands between one value of an object, or its start, and the next value or its end.

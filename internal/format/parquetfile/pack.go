@@ -47,7 +47,8 @@ func (w *writer) pack(g *group) (err error) {
 			err = g.addPage(&chunk, &format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, values)
 			chunk.dictionarySize, data.Encoding, values = chunk.size, format.RLEDictionary, nil
 		}
-		body := p.index // which its values follow, and mostly stay as they are
+		// The encoded values overwrite the draft's, which follow the index, unless they are longer.
+		body := p.index
 		if len(values) > len(p.values) {
 			body = append(g.arena.Bytes(len(body) + len(values))[:0], body...)
 		}
