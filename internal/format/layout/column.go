@@ -141,11 +141,8 @@ func (s *sum) merge(other sum) {
 	for rest := other.step; rest != 0 && s.step != 1; {
 		s.step, rest = max(rest, -rest), s.step%rest
 	}
-	if both, _ := s.value.Add(other.value); !both.IsEmpty() {
-		s.value = both
-	} else {
-		s.value = cmp.Or(s.value, other.value)
-	}
+	both, _ := s.value.Add(other.value)
+	s.value = cmp.Or(both, s.value, other.value)
 }
 
 // odds returns the odds against a number being the sum by chance: 1 if it is larger, and 0 if it falls short. Each
