@@ -1,8 +1,10 @@
 package summary
 
 import (
-	"container/heap"
+	"cmp"
 	"strings"
+
+	"github.com/tidwall/btree"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/expression"
@@ -201,80 +203,40 @@ func (f *listFrame) result(to *frameResults, row int) error {
 	return nil
 }
 
-// medianFrame keeps the lower and the upper half of its numbers in two heaps. The lower has the odd one.
+// medianFrame keeps its numbers in a tree that can find one by its place in their order.
 type medianFrame struct {
-	lower, upper half
-	queue        []*heapNumber
+	sorted         *btree.BTreeG[arrival]
+	added, removed int
+}
+
+// arrival is a number, and how many came before it, which tells equal ones apart.
+type arrival struct {
+	scalar.Number
+	after int
+}
+
+func slideMedian(expression.Aggregate) frame {
+	less := func(a, b arrival) bool { return cmp.Or(a.Cmp(b.Number), a.after-b.after) < 0 }
+	return &medianFrame{sorted: btree.NewBTreeGOptions(less, btree.Options{NoLocks: true})}
 }
 
 func (f *medianFrame) add(m member) error {
-	n, into := &heapNumber{Number: m.numbers[m.row]}, &f.lower
-	if f.lower.Len() > 0 && n.Cmp(f.lower.numbers[0].Number) > 0 {
-		into = &f.upper
-	}
-	f.queue = append(f.queue, n)
-	heap.Push(into, n)
-	f.balance()
+	f.sorted.Set(arrival{m.numbers[m.row], f.added})
+	f.added++
 	return nil
 }
 
-func (f *medianFrame) remove(member) error {
-	heap.Remove(f.queue[0].half, f.queue[0].index)
-	f.queue = f.queue[1:]
-	f.balance()
+func (f *medianFrame) remove(m member) error {
+	f.sorted.Delete(arrival{m.numbers[m.row], f.removed})
+	f.removed++
 	return nil
-}
-
-func (f *medianFrame) balance() {
-	if f.lower.Len() > f.upper.Len()+1 {
-		heap.Push(&f.upper, heap.Pop(&f.lower))
-	} else if f.lower.Len() < f.upper.Len() {
-		heap.Push(&f.lower, heap.Pop(&f.upper))
-	}
 }
 
 func (f *medianFrame) result(to *frameResults, row int) (err error) {
-	if middle := to.number(row); f.lower.Len() > f.upper.Len() {
-		*middle = f.lower.numbers[0].Number
-	} else if f.lower.Len() > 0 {
-		*middle, err = halfway(f.lower.numbers[0].Number, f.upper.numbers[0].Number)
+	middle, _ := f.sorted.GetAt(f.sorted.Len() / 2) // empty if there is none
+	if lower, ok := f.sorted.GetAt((f.sorted.Len() - 1) / 2); ok && lower.after != middle.after {
+		middle.Number, err = halfway(lower.Number, middle.Number)
 	}
+	*to.number(row) = middle.Number
 	return err
-}
-
-// half is a heap whose top is its highest number, or its lowest if it is the upper half.
-type half struct {
-	numbers []*heapNumber
-	isUpper bool
-}
-
-type heapNumber struct {
-	scalar.Number
-	half  *half
-	index int
-}
-
-func (h *half) Len() int { return len(h.numbers) }
-
-func (h *half) Less(i, j int) bool {
-	if h.isUpper {
-		i, j = j, i
-	}
-	return h.numbers[i].Cmp(h.numbers[j].Number) > 0
-}
-
-func (h *half) Swap(i, j int) {
-	h.numbers[i], h.numbers[j] = h.numbers[j], h.numbers[i]
-	h.numbers[i].index, h.numbers[j].index = i, j
-}
-
-func (h *half) Push(value any) {
-	n := value.(*heapNumber)
-	n.half, n.index, h.numbers = h, len(h.numbers), append(h.numbers, n)
-}
-
-func (h *half) Pop() any {
-	last := h.numbers[len(h.numbers)-1]
-	h.numbers = h.numbers[:len(h.numbers)-1]
-	return last
 }

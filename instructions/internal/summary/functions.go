@@ -73,15 +73,14 @@ type setup struct {
 }
 
 var functions = map[string]function{
-	"count": {asText, subtotalBytes, startTotals(countOf), slideTotal(countOf)},
-	"sum":   {asNumber, subtotalBytes, startTotals(sumOf), slideTotal(sumOf)},
-	"avg":   {asNumber, subtotalBytes, startTotals(averageOf), slideTotal(averageOf)},
-	"first": {asText, cellBytes, startChoice(isLower), slideChoice(isLower)},
-	"last":  {asText, cellBytes, startChoice(isNotLower), slideChoice(isNotLower)},
-	"min":   {asRank, 2 * cellBytes, startChoice(isLower), slideChoice(isLower)},
-	"max":   {asRank, 2 * cellBytes, startChoice(isHigher), slideChoice(isHigher)},
-	"median": {asNumber, cellBytes, startMedian,
-		func(expression.Aggregate) frame { return &medianFrame{upper: half{isUpper: true}} }},
+	"count":          {asText, subtotalBytes, startTotals(countOf), slideTotal(countOf)},
+	"sum":            {asNumber, subtotalBytes, startTotals(sumOf), slideTotal(sumOf)},
+	"avg":            {asNumber, subtotalBytes, startTotals(averageOf), slideTotal(averageOf)},
+	"first":          {asText, cellBytes, startChoice(isLower), slideChoice(isLower)},
+	"last":           {asText, cellBytes, startChoice(isNotLower), slideChoice(isNotLower)},
+	"min":            {asRank, 2 * cellBytes, startChoice(isLower), slideChoice(isLower)},
+	"max":            {asRank, 2 * cellBytes, startChoice(isHigher), slideChoice(isHigher)},
+	"median":         {asNumber, cellBytes, startMedian, slideMedian},
 	"count_distinct": {asText, cellBytes, startCountDistinct, func(expression.Aggregate) frame { return distinctFrame{} }},
 	"list": {asText, cellBytes, startList,
 		func(call expression.Aggregate) frame { return &listFrame{list: list{separator: call.Separator}} }},
