@@ -93,11 +93,14 @@ type Retention struct {
 	Cutoffs map[string]time.Time
 	// Now keeps an extract that is dated in the future from counting as its stream's latest.
 	Now time.Time
+	// Needed, if set, returns extracts that stay whatever their age. It is asked while nothing can be committed.
+	Needed func() ([]Ref, error)
 	// DryRun only says what would go.
 	DryRun bool
 }
 
-// Prune removes and returns the old extracts, except for each stream's latest and those that a kept one was built from.
+// Prune removes and returns the old extracts, except for each stream's latest, those that are needed, and those that a
+// kept one was built from.
 func (s *Store) Prune(ctx context.Context, keep Retention) ([]Ref, error) {
 	if !keep.DryRun {
 		return s.remove(ctx, true, keep.prunable)
@@ -126,6 +129,15 @@ func (keep Retention) prunable(l *lineage) ([]Ref, error) {
 			if latest != nil {
 				delete(old, Ref{stream, latest.Number})
 			}
+		}
+	}
+	if keep.Needed != nil && len(old) > 0 {
+		needed, err := keep.Needed()
+		if err != nil {
+			return nil, err
+		}
+		for _, ref := range needed {
+			delete(old, ref)
 		}
 	}
 	kept := slices.DeleteFunc(slices.Collect(maps.Keys(l.records)), func(ref Ref) bool { return old[ref] })

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/extracts"
@@ -90,8 +91,8 @@ func (a *app) pruneCommand() *cobra.Command {
 		Use:   "prune",
 		Short: "Delete extracts that are older than keep_days",
 		Long: "Delete the extracts that are older than their stream's keep_days, but never a stream's latest,\n" +
-			"nor one that a kept extract was built from. Of a history's old extracts, free only the received\n" +
-			"files and the rows that have been replaced.",
+			"nor one that a kept extract was built from, or that an export or a result still needs.\n" +
+			"Of a history's old extracts, free only the received files and the rows that have been replaced.",
 		Args: arguments(0, 0),
 		RunE: a.inProject(func([]string) error { return a.prune(dryRun) }),
 	}
@@ -100,7 +101,7 @@ func (a *app) pruneCommand() *cobra.Command {
 }
 
 func (a *app) prune(dryRun bool) error {
-	pruned, err := a.project.Prune(a.ctx, dryRun)
+	pruned, err := backlog.Prune(a.ctx, a.project, dryRun)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 	"github.com/weft/weft/cmd/weft/internal/database"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
@@ -66,7 +67,7 @@ func TestTableAppendsEveryExtractOnce(t *testing.T) {
 
 		// Pruned extracts stay in the table, also when it is sent all that is left.
 		w.project.Now = func() time.Time { return time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC) }
-		_, err := w.project.Prune(w.Context(), false)
+		_, err := backlog.Prune(w.Context(), w.project, false)
 		w.check(err)
 		if _, err := w.project.Extract("ads@2"); err == nil {
 			w.Fatal("ads@2 is not pruned")

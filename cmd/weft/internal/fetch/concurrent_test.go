@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/extracts"
@@ -36,7 +37,7 @@ func TestAJoinDuringUpkeepIsRightOrFailsCleanly(t *testing.T) {
 		})
 	}
 	repeat(func() error { _, err := p.fetch(old, "Key\nk\n"); return err })
-	repeat(func() error { _, err := p.Prune(ctx, false); return err })
+	repeat(func() error { _, err := backlog.Prune(ctx, p.Project, false); return err })
 	repeat(func() error { _, err := fetch.Rerun(ctx, p.Project, "ads", false, fetch.Options{}); return err })
 	repeat(func() error {
 		ref, err := p.Own("ads@latest")

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
@@ -208,7 +209,7 @@ func checkHistoryAgainstModel(t *testing.T, setting string, seed uint64) {
 		switch ref := (extracts.Ref{Stream: "ads", Number: pulls[i].number}); r.IntN(7) {
 		case 0:
 			p.Now, pruned = func() time.Time { return march(today) }, true
-			must(p.Prune(t.Context(), false))
+			must(backlog.Prune(t.Context(), p.Project, false))
 		case 1:
 			if err = p.Library.Store.Delete(t.Context(), ref); err == nil {
 				pulls = slices.Delete(pulls, i, i+1)

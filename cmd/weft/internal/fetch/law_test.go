@@ -16,6 +16,7 @@ import (
 	"github.com/go-git/go-billy/v5"
 	"github.com/go-git/go-billy/v5/osfs"
 
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 	"github.com/weft/weft/cmd/weft/internal/diff"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/status"
@@ -294,7 +295,7 @@ func (s *story) deleteRates() {
 }
 
 func (s *story) prune() {
-	s.wantDone(s.attempt("prune", func() error { _, err := s.p.Prune(s.Context(), false); return err }))
+	s.wantDone(s.attempt("prune", func() error { _, err := backlog.Prune(s.Context(), s.p.Project, false); return err }))
 	s.ads = slices.DeleteFunc(s.ads, func(p *adsPull) bool {
 		_, err := s.p.Extract(extracts.Name("ads", p.number))
 		if err != nil && p.factor > 0 && (s.history != noHistory || !p.at.Before(keptSince)) {

@@ -3,7 +3,6 @@
 package project
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -173,21 +172,4 @@ func (p *Project) CheckOutput(path string) error {
 		}
 	}
 	return nil
-}
-
-// Pruned is the extracts that keep_days deletes, and those of histories of which it frees what is not needed.
-type Pruned struct{ Deleted, Freed []extracts.Ref }
-
-// Prune applies each stream's keep_days. A dry run only says what that would do.
-func (p *Project) Prune(ctx context.Context, dryRun bool) (pruned Pruned, err error) {
-	keep := extracts.Retention{Cutoffs: map[string]time.Time{}, Now: p.Now(), DryRun: dryRun}
-	for name, stream := range p.Streams {
-		if stream.KeepDays != nil {
-			keep.Cutoffs[name] = keep.Now.In(p.Zone).AddDate(0, 0, -*stream.KeepDays)
-		}
-	}
-	if pruned.Deleted, err = p.Library.Store.Prune(ctx, keep); err == nil {
-		pruned.Freed, err = p.Library.Store.Free(ctx, keep, p.Limits)
-	}
-	return pruned, err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/internal/durable"
 )
@@ -37,7 +38,7 @@ func (s *Scheduler) refreshAndPrune(ctx context.Context) {
 		// Days count from the oldest slot under way, so that a catch-up keeps what it has yet to join.
 		p, asOf := *s.Project(), s.lastPlan.Load().oldestUnderWay
 		p.Now = func() time.Time { return asOf }
-		removed, err := p.Prune(ctx, false)
+		removed, err := backlog.Prune(ctx, &p, false)
 		for _, ref := range slices.Concat(removed.Deleted, removed.Freed) {
 			s.Log.Info("pruned", "stream", ref.Stream, "extract", ref.String())
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/weft/weft/cmd/weft/internal/backlog"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/history"
@@ -121,7 +122,7 @@ func TestFreedPullsSaySo(t *testing.T) {
 	for n := 2; n <= 4; n++ {
 		s.fetch("ads", n, fmt.Sprintf("Date,Cost\n2026-01-01,%d\n", n))
 	}
-	_, err := s.Prune(t.Context(), false)
+	_, err := backlog.Prune(t.Context(), s.Project, false)
 	must(t, err)
 	s.shows("/days/ads?day=2026-01-01", "ads@1", "freed", "ads@3", "1 4")
 	s.shows("/data/ads@1", "freed")

@@ -1,0 +1,80 @@
+package backlog
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/extracts"
+)
+
+// Pruned is the extracts that keep_days deletes, and those of histories of which it frees what is not needed.
+type Pruned struct{ Deleted, Freed []extracts.Ref }
+
+// Prune applies each stream's keep_days. A dry run only says what that would do.
+func Prune(ctx context.Context, p *project.Project, dryRun bool) (pruned Pruned, err error) {
+	keep := extracts.Retention{Cutoffs: map[string]time.Time{}, Now: p.Now(), DryRun: dryRun}
+	for name, stream := range p.Streams {
+		if stream.KeepDays != nil {
+			keep.Cutoffs[name] = keep.Now.In(p.Zone).AddDate(0, 0, -*stream.KeepDays)
+		}
+	}
+	keep.Needed = func() ([]extracts.Ref, error) { return needed(p) }
+	if pruned.Deleted, err = p.Library.Store.Prune(ctx, keep); err == nil {
+		pruned.Freed, err = p.Library.Store.Free(ctx, keep, p.Limits)
+	}
+	return pruned, err
+}
+
+// needed returns the extracts with work left to do on them. Only the store remembers that work, so it would go with them.
+func needed(p *project.Project) (all []extracts.Ref, err error) {
+	graph, err := p.Graph()
+	if err != nil {
+		return nil, err
+	}
+	survey := New(p, graph, nil)
+	isPruned := func(name string) bool { return p.Streams[name] != nil && p.Streams[name].KeepDays != nil }
+	for _, name := range graph.Order {
+		if !isPruned(name) && !slices.ContainsFunc(graph.Reads[name], isPruned) {
+			continue
+		}
+		s, err := survey.Stream(name)
+		if err != nil {
+			return nil, err
+		}
+		unsent, err := s.View.ExportsDue()
+		for i := 0; i < len(unsent) && len(s.Exports) > 0; i++ {
+			all = append(all, extracts.Ref{Stream: name, Number: unsent[i].Number})
+		}
+		inputs, failed := s.inputsOfUnmade()
+		if err := cmp.Or(err, failed); err != nil {
+			return nil, err
+		}
+		all = append(all, inputs...)
+	}
+	return all, nil
+}
+
+// inputsOfUnmade returns, for each result that is due or has failed, its extract of from and each input's latest by then.
+func (s *Stream) inputsOfUnmade() (all []extracts.Ref, err error) {
+	if !s.Computed() {
+		return nil, nil
+	}
+	tasks, err := s.results(Recent)
+	for _, t := range tasks {
+		if t.State != Due && t.State != Failed {
+			continue
+		}
+		all = append(all, t.From.Ref())
+		for name, view := range s.inputs {
+			if latest, err := view.LatestAt(t.AsOf); err != nil {
+				return nil, err
+			} else if latest != nil {
+				all = append(all, extracts.Ref{Stream: name, Number: latest.Number})
+			}
+		}
+	}
+	return all, err
+}
