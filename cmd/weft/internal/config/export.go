@@ -111,7 +111,7 @@ func (s *Stream) checkLocalExport(project *File, e Export, to *destination.Targe
 	if folder := filepath.Dir(before + "value"); IsWithin(folder, store) || IsWithin(folder, project.locate(".")) {
 		return fmt.Errorf(`%q needs a folder of its own above %s, as in "out/%[2]s.csv"`, e, e.Placeholder())
 	}
-	if s.Source != "" && mayOverlap(fill(file, e.Placeholder(), anyValue), fill(project.locate(s.Source), "*", anyValue)) {
+	if s.Source != "" && mayOverlap(splitPlace(fill(file, e.Placeholder(), anyValue)), splitPlace(fill(project.locate(s.Source), "*", anyValue))) {
 		return matchesSource(e)
 	}
 	return nil

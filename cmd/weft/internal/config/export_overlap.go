@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // anyValue stands for the value of split_by in a place. No path holds it.
@@ -15,11 +16,14 @@ const anyValue = "\x00"
 // checkExportsApart refuses two exports that can be the same file or table, also through a link or on a system that
 // ignores letter case. Only the different sheets of one workbook may share it.
 func (f *File) checkExportsApart() (problems []error) {
-	type placed struct{ stream, place, sheet string }
+	type placed struct {
+		stream, sheet string
+		place         []*fileName
+	}
 	var earlier []placed
 	for _, name := range slices.Sorted(maps.Keys(f.Streams)) {
 		for _, e := range f.Streams[name].Exports {
-			own := placed{name, strings.ToLower(f.placeOf(e)), e.Sheet}
+			own := placed{name, e.Sheet, splitPlace(strings.ToLower(f.placeOf(e)))}
 			i := slices.IndexFunc(earlier, func(p placed) bool {
 				otherSheet := p.sheet != "" && own.sheet != "" && !strings.EqualFold(p.sheet, own.sheet)
 				return !otherSheet && mayOverlap(p.place, own.place)
@@ -56,26 +60,46 @@ func (f *File) placeOf(e Export) string {
 	return fill(place, e.Placeholder(), anyValue)
 }
 
-// mayOverlap reports whether the placeholders of two places can be filled in so that they are the same.
-func mayOverlap(a, b string) bool {
-	x, y := strings.Split(filepath.ToSlash(a), "/"), strings.Split(filepath.ToSlash(b), "/")
-	return slices.EqualFunc(x, y, namesMayOverlap)
+// fileName is one of the names in a place. Each pair of exports is compared, so all that takes time is worked out once.
+type fileName struct {
+	// sample has some value for each placeholder but [anyValue].
+	text, sample string
+	// start and end are the text before and after all placeholders.
+	start, end string
+	pattern    func() *regexp.Regexp
 }
 
-func namesMayOverlap(a, b string) bool {
-	startA, startB := a[:strings.IndexAny(a+"{", "{"+anyValue)], b[:strings.IndexAny(b+"{", "{"+anyValue)]
-	if a == b || !strings.HasPrefix(startA, startB) && !strings.HasPrefix(startB, startA) { // as most pairs do
-		return a == b
+var (
+	samples  = strings.NewReplacer("{extract}", "0", "{date}", "0001-01-01", "{time}", "000000")
+	patterns = strings.NewReplacer(`\{extract\}`, `\d+`, `\{date\}`, `\d{4}-\d\d-\d\d`, `\{time\}`, `\d{6}`, anyValue, ".+")
+)
+
+func splitPlace(place string) (names []*fileName) {
+	for text := range strings.SplitSeq(strings.ToValidUTF8(filepath.ToSlash(place), "?"), "/") {
+		names = append(names, &fileName{
+			text: text, sample: samples.Replace(text),
+			start: text[:strings.IndexAny(text+"{", "{"+anyValue)], end: text[strings.LastIndexAny(text, "}"+anyValue)+1:],
+			pattern: sync.OnceValue(func() *regexp.Regexp {
+				return regexp.MustCompile("^" + patterns.Replace(regexp.QuoteMeta(text)) + "$")
+			}),
+		})
 	}
-	sampleOf := strings.NewReplacer("{extract}", "0", "{date}", "0001-01-01", "{time}", "000000").Replace
-	if x, y := strings.Split(sampleOf(a), anyValue), strings.Split(sampleOf(b), anyValue); len(x) > 1 && len(y) > 1 {
-		endA, endB := x[len(x)-1], y[len(y)-1]
+	return names
+}
+
+// mayOverlap reports whether the placeholders of two places can be filled in so that they are the same.
+func mayOverlap(a, b []*fileName) bool { return slices.EqualFunc(a, b, namesMayOverlap) }
+
+func namesMayOverlap(a, b *fileName) bool {
+	switch {
+	case a.text == b.text:
+		return true
+	case !strings.HasPrefix(a.start, b.start) && !strings.HasPrefix(b.start, a.start),
+		!strings.HasSuffix(a.end, b.end) && !strings.HasSuffix(b.end, a.end):
+		return false // as most pairs do
+	case strings.Contains(a.text, anyValue) && strings.Contains(b.text, anyValue):
+		endA, endB := a.sample[strings.LastIndex(a.sample, anyValue)+1:], b.sample[strings.LastIndex(b.sample, anyValue)+1:]
 		return strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA)
 	}
-	patternOf := strings.NewReplacer(`\{extract\}`, `\d+`, `\{date\}`, `\d{4}-\d\d-\d\d`, `\{time\}`, `\d{6}`, anyValue, ".+").Replace
-	matches := func(name, other string) bool {
-		found, _ := regexp.MatchString("^"+patternOf(regexp.QuoteMeta(name))+"$", sampleOf(other))
-		return found
-	}
-	return matches(a, b) || matches(b, a)
+	return a.pattern().MatchString(b.sample) || b.pattern().MatchString(a.sample)
 }
