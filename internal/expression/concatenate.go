@@ -37,11 +37,11 @@ func (b *binder) concatenate(x, y value) value {
 // maxParts keeps the binding of a very long concatenation linear.
 const maxParts = 32
 
-// setsSeparator reports whether v is constant text that could become a decimal mark or part a day from a month.
-// Text with such a piece in it is spelled the script's way and not the file's.
+// setsSeparator reports whether v is a printed number, or constant text that could become a decimal mark or part a day
+// from a month. Text with such a piece in it is spelled the script's way and not the file's.
 func setsSeparator(v value) bool {
 	text, _ := v.constantText()
-	return strings.ContainsAny(text, ".,/")
+	return v.mayHavePoint || strings.ContainsAny(text, ".,/")
 }
 
 func concatenation(parts []eval[string]) eval[string] {

@@ -131,6 +131,10 @@ func TestTextKeepsTheNotationOfItsCell(t *testing.T) {
 		// Here the script has put the mark in itself.
 		{`float({a}.replace(".", "").replace(",", "."))`, "1,234;1.234,5", "1.234;1234.5"},
 		{`num({a} + "." + {b})`, "1|234", "1.234"},
+		{`num({a} + str({c} / 1000))`, "-||1234", "-1.234"},
+		{`num({a} + fixed({c}, 3))`, "-||1.2", "-1.2"},
+		{`num(replace({a}, "x", zfill({c} / 1000, 5)))`, "-x||1234", "-1.234"},
+		{`date({a} + str(year({c})))`, "01/05/||2026-03-04", "2026-05-01"},
 		{`json({a}, "v") * 1`, `{"v": 1.234}`, "1.234"},
 	}, mixedNotations...)
 }

@@ -147,8 +147,9 @@ func result[R comparable](b *binder, args []value, fill func(w *work, out []R)) 
 		k, e = kindList, recast[string](typed)
 	}
 	v := b.derive(k, e, args...)
+	_, v.isCount = any(fill).(func(*work, []int))
 	if v.column != 0 && (k == kindText || k == kindList) {
-		v.source, v.fromCells = args[0].source, args[0].fromCells
+		v.source, v.fromCells, v.mayHavePoint = args[0].source, args[0].fromCells, args[0].printsPoint()
 	}
 	return v
 }
