@@ -24,7 +24,7 @@ func (s *Store) Fork(ctx context.Context, dir string) (*Store, error) {
 		return nil, err
 	}
 	defer unlock()
-	if err := copyFile(filepath.Join(s.dir, deletingFile), filepath.Join(dir, deletingFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := copyFile(filepath.Join(s.dir, deletingFile), filepath.Join(dir, deletingFile)); err != nil {
 		return nil, err
 	}
 	for _, stream := range streams {
@@ -59,8 +59,12 @@ func forkStream(from, to string) error {
 	return err
 }
 
+// copyFile passes over a file that is not there, such as one that a writer has just renamed.
 func copyFile(from, to string) error {
 	data, err := os.ReadFile(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}

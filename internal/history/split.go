@@ -84,9 +84,8 @@ type splitter struct {
 // openPart is a part whose rows are being gathered.
 type openPart struct {
 	*Part
-	csv      []byte
-	marks    []engine.Mark
-	supplied int
+	csv   []byte
+	marks []engine.Mark
 }
 
 var openParts = sync.Pool{New: func() any { return new(openPart) }}
@@ -145,16 +144,11 @@ type dayRows struct {
 
 // groupByDay returns the rows of each day, in order of first appearance.
 func groupByDay(a *engine.Arena, days []day) []dayRows {
-	// Rows mostly have the day of the row before, or the day that followed that one the last time.
 	var groups []dayRows
 	var counts []int
 	positions, groupOf, at := map[day]int{}, engine.MakeDirty[int32](a, len(days)), 0
 	for row, d := range days {
-		switch {
-		case row > 0 && groups[at].day == d:
-		case at+1 < len(groups) && groups[at+1].day == d:
-			at++
-		default:
+		if row == 0 || groups[at].day != d { // rows mostly have the day of the row before
 			var known bool
 			if at, known = positions[d]; !known {
 				at, positions[d] = len(groups), len(groups)
@@ -218,21 +212,10 @@ func (s *splitter) append(ended []*openPart, g dayRows) []*openPart {
 			delete(s.open, g.day)
 			ended = append(ended, p)
 		}
-		p.supply(size)
 		p.csv, p.marks = append(p.csv, g.csv[:size]...), append(p.marks, g.marks[:rows]...)
 		g.csv, g.marks = g.csv[size:], g.marks[rows:]
 	}
 	return ended
-}
-
-// supply asks the kernel for the pages of some more bytes in bulk, which is quicker than a fault for each.
-func (p *openPart) supply(size int) {
-	const step = 128 << 10
-	if need := len(p.csv) + size; need > p.supplied && need <= cap(p.csv) {
-		end := min(need+step, cap(p.csv))
-		mem.Supply(p.csv[p.supplied:end])
-		p.supplied = end
-	}
 }
 
 // begin opens a part beside some others that are not sealed yet.

@@ -12,9 +12,17 @@ import (
 // takeNewFiles makes an extract of each new file of the source, in name order. It stops at the first that fails, so
 // that no later file overtakes it.
 func (f *fetcher) takeNewFiles() error {
+	view, err := f.writers[f.stream.Name].View()
+	if err != nil {
+		return err
+	}
+	pull := source.Pull{Dir: f.Dir, Stream: f.stream, ArrivedBy: f.request.ArrivedBy}
+	if pull.Taken, err = view.Taken(); err != nil {
+		return err
+	}
 	connected, disconnect := context.WithCancel(f.ctx)
 	defer disconnect()
-	deliveries, err := f.newFiles(connected)
+	deliveries, err := pull.Deliveries(connected)
 	if err != nil {
 		return err
 	}
@@ -27,18 +35,6 @@ func (f *fetcher) takeNewFiles() error {
 		}
 	}
 	return nil
-}
-
-func (f *fetcher) newFiles(ctx context.Context) ([]source.Delivery, error) {
-	view, err := f.writers[f.stream.Name].View()
-	if err != nil {
-		return nil, err
-	}
-	taken, err := view.Taken()
-	if err != nil {
-		return nil, err
-	}
-	return source.Pull{Dir: f.Dir, Stream: f.stream, Taken: taken, ArrivedBy: f.request.ArrivedBy}.Deliveries(ctx)
 }
 
 // keepFailedFile keeps a file once, however many fetches find it in the folder and fail on it. Another error than
