@@ -30,7 +30,11 @@ func (s *Store) update(ctx context.Context, ref Ref, edit func(*Entry)) error {
 			return err
 		}
 		changed := *r // the journal counts the due exports from its lines as they were
-		edit(&changed.Entry)
+		if edit(&changed.Entry); !slices.Equal(changed.Tags, r.Tags) {
+			if err := view.checkNeedsNoFreedRows(ctx, map[int]*record{r.Number: &changed}); err != nil {
+				return fmt.Errorf("the tags of %s cannot be changed: %w", ref, err)
+			}
+		}
 		return view.journal.add(0, changed)
 	})
 }
@@ -40,19 +44,9 @@ func (s *Store) Tag(ctx context.Context, ref Ref, add, remove []string) (now tag
 	if err := tags.Check(add...); err != nil {
 		return nil, err
 	}
-	err = s.change(ctx, ref.Stream, func(view *View) error {
-		r, err := view.mustFind(ref.Number, 0)
-		if err != nil {
-			return err
-		}
-		tagged := *r
-		tagged.Tags = r.Tags.With(add...).Without(remove...)
-		if now = tagged.Tags; !slices.Equal(now, r.Tags) {
-			if err := view.checkNeedsNoFreedRows(ctx, map[int]*record{r.Number: &tagged}); err != nil {
-				return fmt.Errorf("the tags of %s cannot be changed: %w", ref, err)
-			}
-		}
-		return view.journal.add(0, tagged)
+	err = s.update(ctx, ref, func(e *Entry) {
+		now = e.Tags.With(add...).Without(remove...)
+		e.Tags = now
 	})
 	return now, err
 }

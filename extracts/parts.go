@@ -335,10 +335,7 @@ func (d *Draft) WriteParts(run *engine.Run, rows engine.Rows, how history.Splitt
 	if err != nil {
 		return err
 	}
-	d.Layout, d.list, d.Columns, d.Rows = &how.Layout, list.Parts, nil, 0
-	for _, field := range rows.Header {
-		d.Columns = append(d.Columns, blocks.Column{Field: field})
-	}
+	d.Layout, d.list, d.Columns, d.Rows = &how.Layout, list.Parts, blocks.Columns(rows.Header), 0
 	digests := blocks.HeaderLine(rows.Header)
 	headerBytes := len(digests)
 	d.Data.Bytes = int64(headerBytes)

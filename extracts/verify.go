@@ -45,47 +45,49 @@ func (l *Library) Verify(ctx context.Context) (*Verification, error) {
 		Verification: Verification{Problems: []string{}}, library: l, checked: map[string]map[string]bool{},
 	}
 	for _, stream := range streams {
-		result.note(l.Store.verifyStream(ctx, stream, result))
+		result.note(result.verifyStream(ctx, stream))
 	}
 	return &result.Verification, context.Cause(ctx)
 }
 
-func (v *Verification) note(err error) {
-	if err != nil && !errors.Is(err, ErrDeleted) && !errors.Is(err, ErrFreed) {
-		v.Problems = append(v.Problems, err.Error())
+func (v *Verification) note(problems ...error) {
+	for _, err := range problems {
+		if err != nil && !errors.Is(err, ErrDeleted) && !errors.Is(err, ErrFreed) {
+			v.Problems = append(v.Problems, err.Error())
+		}
 	}
 }
 
-func (s *Store) verifyStream(ctx context.Context, stream string, result *verifier) error {
-	folders, err := s.fs.Folders(stream)
+func (v *verifier) verifyStream(ctx context.Context, stream string) error {
+	folders, err := v.library.Store.fs.Folders(stream)
 	if err != nil {
 		return err
 	}
-	view, err := s.View(stream)
+	view, err := v.library.Store.View(stream)
 	if err != nil {
 		return err
 	}
 	// Views that are taken after this one hold all that its extracts were built from.
-	result.views, result.lost = map[string]*View{}, map[Used]error{}
+	v.views, v.lost = map[string]*View{}, map[Used]error{}
 	revisions, deleted := map[int]int{}, map[int]bool{}
 	err = view.walk(func(r *record) { revisions[r.Number], deleted[r.Number] = r.Revision, r.Deleted }, nil)
 	if err != nil {
 		return err
 	}
-	result.note(view.journal.checkLength())
+	v.note(view.journal.checkLength())
 	for _, name := range folders {
 		if number, revision, ok := parseFolder(name); ok && revision > revisions[number] && !deleted[number] {
-			result.note(view.journal.checkNoFolder(number, revision))
+			v.note(view.journal.checkNoFolder(number, revision))
 		}
 	}
 	for number := 1; number < view.NextNumber() && ctx.Err() == nil; number++ {
 		if revisions[number] == 0 {
-			result.note(view.journal.damaged(fmt.Sprintf("has lost the lines about %s", Name(stream, number))))
+			v.note(view.journal.damaged(fmt.Sprintf("has lost the lines about %s", Name(stream, number))))
 		} else if !deleted[number] {
-			result.Extracts++
+			v.Extracts++
 			for revision := 1; revision <= revisions[number]; revision++ {
-				result.Revisions++
-				result.note(result.verifyRevision(view, number, revision))
+				v.Revisions++
+				v.note(v.verifyRevision(view, number, revision))
 			}
 		}
 	}
@@ -110,9 +112,7 @@ func (v *verifier) verifyRevision(view *View, number, revision int) error {
 	}
 	size, problems := v.checkRows(x, freed)
 	v.Bytes += size
-	for _, problem := range problems {
-		v.note(problem)
-	}
+	v.note(problems...)
 	for _, input := range x.Inputs {
 		for _, used := range input.Extracts {
 			key := Used{Stream: input.Stream, Number: used.Number, Revision: used.Revision, Date: used.Date.UTC()}

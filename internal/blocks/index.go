@@ -34,14 +34,6 @@ type indexBuilder struct {
 	columns []columnIndex
 }
 
-func newIndexBuilder(header engine.Header) *indexBuilder {
-	x := &indexBuilder{columns: make([]columnIndex, len(header))}
-	for _, field := range header {
-		x.Columns = append(x.Columns, Column{Field: field})
-	}
-	return x
-}
-
 // columnIndex grows only when a block has something to say, so that wide tables stay cheap.
 type columnIndex struct {
 	ranges, notations             []byte

@@ -29,6 +29,14 @@ func Header(columns []Column) engine.Header {
 	return header
 }
 
+// Columns is the reverse of [Header].
+func Columns(header engine.Header) (columns []Column) {
+	for _, field := range header {
+		columns = append(columns, Column{Field: field})
+	}
+	return columns
+}
+
 // Written describes a table that has been written.
 type Written struct {
 	Columns []Column
@@ -43,7 +51,7 @@ func Write(run *engine.Run, data io.Writer, rows engine.Rows) (Written, error) {
 	if _, err := data.Write(HeaderLine(rows.Header)); err != nil {
 		return Written{}, err
 	}
-	index := newIndexBuilder(rows.Header)
+	index := &indexBuilder{Written: Written{Columns: Columns(rows.Header)}, columns: make([]columnIndex, len(rows.Header))}
 	type encoded struct {
 		block
 		csv    []byte

@@ -92,12 +92,13 @@ type Stream struct {
 	// Scripts are today's, unless Unreadable says why not.
 	Scripts    []*dsl.Script
 	Unreadable error
+	// Missing lists the inputs of a computed stream that have no extract yet.
+	Missing []string
 
 	survey   *Survey
 	snapshot *extracts.Snapshot
 	inputs   map[string]*extracts.View
 	// These are set for a computed stream.
-	missing   []string  // the inputs that have no extract yet
 	latest    time.Time // the date of the newest input
 	watermark int
 }

@@ -24,7 +24,7 @@ func (s *Stream) inspectInputs() error {
 			return err
 		case latest == nil && !slices.Contains(named, name): // a pattern leaves it out
 		case latest == nil:
-			s.missing = append(s.missing, name)
+			s.Missing = append(s.Missing, name)
 		case latest.Date.After(s.latest):
 			s.latest = latest.Date
 		}
@@ -39,9 +39,6 @@ func (s *Stream) inspectInputs() error {
 	}
 	return nil
 }
-
-// Missing returns the inputs of a computed stream that have no extract yet.
-func (s *Stream) Missing() []string { return s.missing }
 
 // Seen returns what a new result records as [extracts.Manifest.Seen]. With done, it moves the watermark on.
 func (s *Stream) Seen(done bool) map[string]int {

@@ -35,7 +35,7 @@ func (s *Stream) noteWaits(t *Task) error {
 			lacks, t.AsOf = ownDay, s.endOfDay(t.Date)
 		}
 	}
-	t.WaitsFor, t.Without = slices.Concat(s.missing, streamsOf(lacks, false)), streamsOf(lacks, true)
+	t.WaitsFor, t.Without = slices.Concat(s.Missing, streamsOf(lacks, false)), streamsOf(lacks, true)
 	return err
 }
 

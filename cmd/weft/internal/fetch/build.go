@@ -147,14 +147,11 @@ func (b *build) run(input func(*engine.Run, dsl.Env) (engine.Rows, error)) error
 		b.Tags = b.ScriptTags
 	}
 	b.Inputs = inputsUsed(b.snapshot.Inputs(), result.Steps)
-	return errors.Join(err, b.noteSteps(result.Steps))
-}
-
-func (b *build) noteSteps(steps []*spec.Report) (err error) {
-	if len(steps) > 0 {
-		b.Steps, err = json.Marshal(steps)
+	var unwritten error
+	if len(result.Steps) > 0 {
+		b.Steps, unwritten = json.Marshal(result.Steps)
 	}
-	return err
+	return errors.Join(err, unwritten)
 }
 
 // inputsUsed leaves out what a check looked up only to see that a stream exists.

@@ -33,8 +33,8 @@ func (op *operation) work(stream string, j job) error {
 			op.broken[stream] = true
 			return err
 		}
-		if len(s.Missing()) > 0 {
-			op.noteWaiting(stream, s.Missing()...)
+		if len(s.Missing) > 0 {
+			op.noteWaiting(stream, s.Missing...)
 			return nil
 		}
 		round := round{job: j, op: op, stream: s}

@@ -22,31 +22,23 @@ type history interface {
 // storeHistory is a [history] for one round. A stream that cannot be read looks empty, so that it holds up no other.
 // Its fetch reports the error.
 type storeHistory struct {
-	library *extracts.Library
-	survey  *backlog.Survey
-	views   map[string]*extracts.View
+	*extracts.Snapshot
+	survey *backlog.Survey
 }
 
 func (l *layout) history() storeHistory {
-	return storeHistory{l.Library, backlog.New(l.Project, l.graph, nil), map[string]*extracts.View{}}
-}
-
-func (h storeHistory) view(stream string) *extracts.View {
-	if _, opened := h.views[stream]; !opened {
-		h.views[stream], _ = h.library.View(stream)
-	}
-	return h.views[stream]
+	return storeHistory{l.Library.Snapshot(nil), backlog.New(l.Project, l.graph, nil)}
 }
 
 func (h storeHistory) since(stream string, t time.Time) (entries []extracts.Entry) {
-	if view := h.view(stream); view != nil {
+	if view, err := h.View(stream); err == nil {
 		entries, _ = view.Since(t)
 	}
 	return entries
 }
 
 func (h storeHistory) newest(stream string, fits func(extracts.Entry) bool) extracts.Entry {
-	if view := h.view(stream); view != nil {
+	if view, err := h.View(stream); err == nil {
 		if e, err := view.Newest(fits); e != nil && err == nil {
 			return *e
 		}
@@ -54,18 +46,9 @@ func (h storeHistory) newest(stream string, fits func(extracts.Entry) bool) extr
 	return extracts.Entry{}
 }
 
-// manifest returns that of an extract, or an empty one if it cannot be read.
-func (h storeHistory) manifest(stream string, e extracts.Entry) *extracts.Manifest {
-	x, err := h.view(stream).Extract(e.Number, e.Revision)
-	if err != nil {
-		return new(extracts.Manifest)
-	}
-	return &x.Manifest
-}
-
 func (h storeHistory) lacksResult(stream string, at time.Time) bool {
 	s, err := h.survey.Stream(stream)
-	if err != nil || len(s.Missing()) > 0 {
+	if err != nil || len(s.Missing) > 0 {
 		return false
 	}
 	result, _ := s.ResultAt(at)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
 	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/extracts"
 )
 
 // series names a metric with its labels, which come as names and values in turn.
@@ -60,7 +61,10 @@ func (s *Scheduler) Metrics(w http.ResponseWriter, _ *http.Request) {
 		gauge("weft_latest_extract_failed", "stream", name).Set(oneIf[h.newest(name, anyExtract).HasFailed()])
 		if e := h.newest(name, completed); e.Number > 0 {
 			gauge("weft_latest_extract_timestamp_seconds", "stream", name).Set(float64(e.Date.Unix()))
-			gauge("weft_latest_extract_warnings", "stream", name).Set(float64(len(project.Warnings(h.manifest(name, e)))))
+			warnings := gauge("weft_latest_extract_warnings", "stream", name)
+			if x, err := l.Extract(extracts.Name(name, e.Number)); err == nil {
+				warnings.Set(float64(len(project.Warnings(&x.Manifest))))
+			}
 		}
 	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")

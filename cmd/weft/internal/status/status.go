@@ -141,7 +141,7 @@ func (c *checker) check(survey *backlog.Survey) (err error) {
 	if err != nil {
 		return err
 	}
-	if missing := c.stream.Missing(); len(missing) > 0 {
+	if missing := c.stream.Missing; len(missing) > 0 {
 		c.add(Item{Kind: Waiting, Why: "there is no extract of " + phrase.QuoteAll(missing, "and") + " yet"})
 	} else {
 		for _, t := range tasks {
