@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/scalar"
 )
 
 func (b *binder) concatenate(x, y value) value {
@@ -24,24 +25,35 @@ func (b *binder) concatenate(x, y value) value {
 	if v.column == 0 {
 		return v
 	}
-	v.parts = parts
-	if i := slices.IndexFunc(parts, func(part value) bool { return part.source != nil }); i >= 0 {
-		v.source = parts[i].source
-	}
-	if slices.ContainsFunc(parts, setsSeparator) {
-		v.source = nil
-	}
+	v.parts, v.source = parts, sourceOfPieces(parts...)
 	return v
 }
 
 // maxParts keeps the binding of a very long concatenation linear.
 const maxParts = 32
 
-// setsSeparator reports whether v is a printed number, or constant text that could become a decimal mark or part a day
-// from a month. Text with such a piece in it is spelled the script's way and not the file's.
+// sourceOfPieces returns the source of text that is put together from these. In each row it is that of the first piece
+// that is spelled by some notation, as 1.234 is and a sign or a currency is not.
+func sourceOfPieces(pieces ...value) eval[columnRef] {
+	first := slices.IndexFunc(pieces, func(piece value) bool { return piece.source != nil })
+	if first < 0 || slices.ContainsFunc(pieces, setsSeparator) {
+		return nil
+	}
+	isSpelled := func(_ *work, text string) bool { return scalar.HasDigit(text) && strings.ContainsAny(text, ".,/-") }
+	source, isOnly := pieces[first].source, true
+	for i, piece := range slices.Backward(pieces) {
+		if !piece.folded && gives[string](piece) && (i != first || !isOnly) {
+			source, isOnly = piece.sourceOrNone().where(each(piece, isSpelled), source).(eval[columnRef]), false
+		}
+	}
+	return source
+}
+
+// setsSeparator reports whether v is constant text that could become a decimal mark or part a day from a month.
+// Text with such a piece in it is spelled the script's way and not the file's.
 func setsSeparator(v value) bool {
 	text, _ := v.constantText()
-	return v.mayHavePoint || strings.ContainsAny(text, ".,/")
+	return strings.ContainsAny(text, ".,/")
 }
 
 func concatenation(parts []eval[string]) eval[string] {

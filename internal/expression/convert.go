@@ -35,12 +35,9 @@ func (b *binder) asText(v value) value {
 	if v.kind == kindList {
 		return b.errorf(v.at, `a list cannot stand here; pick an item with [0], or write join(list, ", ")`)
 	}
-	v.mayHavePoint = v.printsPoint()
 	switch e := v.eval.(type) {
 	case eval[scalar.Number]:
-		text := b.derive(kindText, eval[string](func(f *frame) []string { return engine.NumberTexts(f.batch.Arena, e(f)) }), v)
-		text.mayHavePoint = v.mayHavePoint
-		return text
+		return b.derive(kindText, eval[string](func(f *frame) []string { return engine.NumberTexts(f.batch.Arena, e(f)) }), v)
 	case eval[scalar.Date]:
 		return b.derive(kindText, each(v, func(w *work, d scalar.Date) string {
 			w.Bytes = d.Append(w.Bytes)

@@ -45,19 +45,19 @@ func (f form) or(defaults ...any) form {
 
 // respells marks a function whose result is not spelled by the notations of the file that its first argument is from.
 func (f form) respells() form {
-	return f.respellsIf(func([]value) bool { return true })
+	return f.from(func([]value) eval[columnRef] { return nil })
 }
 
-// inserts marks a function that puts an argument into its result, as replace({Cost}, ",", ".") does.
+// inserts marks a function that puts an argument into its first, as replace({Cost}, ",", ".") does.
 func (f form) inserts(arg int) form {
-	return f.respellsIf(func(args []value) bool { return setsSeparator(args[arg]) })
+	return f.from(func(args []value) eval[columnRef] { return sourceOfPieces(args[0], args[arg]) })
 }
 
-func (f form) respellsIf(respells func(args []value) bool) form {
+func (f form) from(source func(args []value) eval[columnRef]) form {
 	return form{f.least, f.most, func(b *binder, args []value) value {
 		v := f.bind(b, args)
-		if respells(args) {
-			v.source = nil
+		if v.column != 0 {
+			v.source = source(args)
 		}
 		return v
 	}}
@@ -147,9 +147,8 @@ func result[R comparable](b *binder, args []value, fill func(w *work, out []R)) 
 		k, e = kindList, recast[string](typed)
 	}
 	v := b.derive(k, e, args...)
-	_, v.isCount = any(fill).(func(*work, []int))
 	if v.column != 0 && (k == kindText || k == kindList) {
-		v.source, v.fromCells, v.mayHavePoint = args[0].source, args[0].fromCells, args[0].printsPoint()
+		v.source, v.fromCells = args[0].source, args[0].fromCells
 	}
 	return v
 }

@@ -124,13 +124,7 @@ func (v value) withSources(holds eval[bool], yes, no value) value {
 	if v.column == 0 || yes.source == nil && no.source == nil {
 		return v
 	}
-	sourceOf := func(side value) eval[columnRef] {
-		if side.source == nil {
-			return always(columnRef(0))
-		}
-		return side.source
-	}
-	v.source = sourceOf(yes).where(holds, sourceOf(no)).(eval[columnRef])
+	v.source = yes.sourceOrNone().where(holds, no.sourceOrNone()).(eval[columnRef])
 	v.fromCells = (yes.fromCells || yes.source == nil) && (no.fromCells || no.source == nil)
 	return v
 }

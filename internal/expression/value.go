@@ -68,10 +68,7 @@ type value struct {
 	// fromCells is [engine.Field.FromCells].
 	fromCells bool
 
-	places  int  // the decimal places that round has left it with
-	isCount bool // it is a count, a position or a part of a date, and so has no fraction
-	// mayHavePoint says that the text is made from a number as it prints, whose decimal mark is a point.
-	mayHavePoint bool
+	places int // the decimal places that round has left it with
 
 	json *value // the JSON text of a cell or a list that comes out of fromJSON
 	item kind   // of a packed list's items, if that is known to be other than text
@@ -128,9 +125,11 @@ func (v value) constantText() (string, bool) {
 	return text, ok && v.kind != kindList
 }
 
-// printsPoint reports whether some row's text may have a decimal point that comes from no file.
-func (v value) printsPoint() bool {
-	return v.mayHavePoint || v.kind == kindNumber && !v.isCount && !v.folded
+func (v value) sourceOrNone() eval[columnRef] {
+	if v.source == nil {
+		return always(columnRef(0))
+	}
+	return v.source
 }
 
 // nameOr returns the value as the script writes it, for the fix that ends a message.

@@ -32,6 +32,16 @@ func AllDigits(text string) bool {
 	return others == 0
 }
 
+// HasDigit reports whether text has an ASCII digit.
+func HasDigit(text string) bool {
+	for at := 0; at < len(text); at += 8 {
+		if word := mem.Head(text[at:]) ^ zeroChars; nonDigits(word&^mem.Highs)|word&mem.Highs != mem.Highs {
+			return true
+		}
+	}
+	return false
+}
+
 // dayDigits returns the eight digits of a text in the shape of 2026-01-05, a digit to a byte.
 func dayDigits(text string) (digits uint64, ok bool) {
 	if len(text) != len("2026-01-05") || text[4] != '-' || text[7] != '-' {
