@@ -1,7 +1,6 @@
 package backlog
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -37,30 +36,38 @@ func needed(p *project.Project) (all []extracts.Ref, err error) {
 	survey := New(p, graph, nil)
 	isPruned := func(name string) bool { return p.Streams[name] != nil && p.Streams[name].KeepDays != nil }
 	for _, name := range graph.Order {
-		if !isPruned(name) && !slices.ContainsFunc(graph.Reads[name], isPruned) {
-			continue
+		var unsent, inputs []extracts.Ref
+		if isPruned(name) && len(p.Streams[name].Exports) > 0 {
+			unsent, err = unexported(p, name)
 		}
-		s, err := survey.Stream(name)
+		if err == nil && p.IsComputed(name) && slices.ContainsFunc(graph.Reads[name], isPruned) {
+			inputs, err = survey.inputsOfUnmade(name)
+		}
 		if err != nil {
 			return nil, err
 		}
-		unsent, err := s.View.ExportsDue()
-		for i := 0; i < len(unsent) && len(s.Exports) > 0; i++ {
-			all = append(all, extracts.Ref{Stream: name, Number: unsent[i].Number})
-		}
-		inputs, failed := s.inputsOfUnmade()
-		if err := cmp.Or(err, failed); err != nil {
-			return nil, err
-		}
-		all = append(all, inputs...)
+		all = append(append(all, unsent...), inputs...)
 	}
 	return all, nil
 }
 
+func unexported(p *project.Project, stream string) (all []extracts.Ref, err error) {
+	view, err := p.Library.View(stream)
+	if err != nil {
+		return nil, err
+	}
+	due, err := view.ExportsDue()
+	for _, e := range due {
+		all = append(all, extracts.Ref{Stream: stream, Number: e.Number})
+	}
+	return all, err
+}
+
 // inputsOfUnmade returns, for each result that is due or has failed, its extract of from and each input's latest by then.
-func (s *Stream) inputsOfUnmade() (all []extracts.Ref, err error) {
-	if !s.Computed() {
-		return nil, nil
+func (v *Survey) inputsOfUnmade(stream string) (all []extracts.Ref, err error) {
+	s, err := v.Stream(stream)
+	if err != nil {
+		return nil, err
 	}
 	tasks, err := s.results(Recent)
 	for _, t := range tasks {
