@@ -24,7 +24,7 @@ func (s *Snapshot) ask(view *View, question Input) (in Input, records []*record,
 	}
 	var rule *history.Rule
 	if laid || in.Role == earlierRole && !view.cumulative {
-		in.Span = &Span{Count: len(records), Journal: view.journal.log.End(), Rule: view.rule, exact: records}
+		in.Span = &Span{Count: len(records), Journal: view.log.End(), Rule: view.rule, exact: records}
 		rule, in.Extracts = in.Span.Rule, []Used{in.Extracts[0]}
 		if laid {
 			in.Extracts[0].Why = "the history up to it, of " + phrase.Count(len(records), "extract")

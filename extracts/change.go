@@ -35,7 +35,7 @@ func (s *Store) update(ctx context.Context, ref Ref, edit func(*Entry)) error {
 				return fmt.Errorf("the tags of %s cannot be changed: %w", ref, err)
 			}
 		}
-		return view.journal.add(0, changed)
+		return view.addLines(0, changed)
 	})
 }
 

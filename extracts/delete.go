@@ -247,7 +247,7 @@ func (s *Store) finishDelete() error {
 		lines[ref.Stream] = append(lines[ref.Stream], record{Entry: r.Entry, Deleted: true, Pruned: deleting[0].Pruned})
 	}
 	for stream, view := range views {
-		if err := view.journal.add(0, lines[stream]...); err != nil {
+		if err := view.addLines(0, lines[stream]...); err != nil {
 			return err
 		}
 	}

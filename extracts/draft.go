@@ -147,7 +147,7 @@ func (d *Draft) writeManifest() (Digest, error) {
 func (d *Draft) addToJournal(view *View, manifest Digest) error {
 	line := record{Entry: d.Entry, Manifest: manifest}
 	if d.Status != Completed {
-		return view.journal.add(0, line)
+		return view.addLines(0, line)
 	}
 	read, inputs := localInputs(d.Inputs)
 	if err := d.writer.store.checkPresent(read); err != nil {
@@ -164,7 +164,7 @@ func (d *Draft) addToJournal(view *View, manifest Digest) error {
 		line.Tags, inputs = d.Tags, append(inputs, expand(before.BuiltFrom)...)
 	}
 	line.BuiltFrom = Ranges(inputs)
-	return view.journal.add(1, line)
+	return view.addLines(1, line)
 }
 
 func (d *Draft) waitForFiles() (first error) {

@@ -210,7 +210,7 @@ func byTags(extracts []*record) map[string][]*record {
 // this writer or, after a kill, the next one sweeps the files away.
 func (w *Writer) markFreed(ctx context.Context, view *View, left freedExtracts) (done bool, err error) {
 	err = w.store.change(ctx, w.stream, func(now *View) error {
-		if done = now.journal.log.End() == view.journal.log.End() && len(now.journal.deleting) == len(view.journal.deleting); !done {
+		if done = now.log.End() == view.log.End() && len(now.deleting) == len(view.deleting); !done {
 			return nil
 		}
 		before, err := now.freed()

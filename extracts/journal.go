@@ -58,8 +58,8 @@ type journal struct {
 	err      error             // why no earlier one can be read
 }
 
-// open reads the last line of the journal as it was when it ended at a byte.
-func (j *journal) open(end int64) (err error) {
+// openAt reads the last line of the journal as it was when it ended at a byte.
+func (j *journal) openAt(end int64) (err error) {
 	if err := CheckName(j.stream); err != nil {
 		return err
 	}
@@ -203,9 +203,9 @@ func (j *journal) summary() summary {
 	return j.records[0].SoFar
 }
 
-// add makes changes durable. The caller holds the store's lock, and opened the journal under it. Commits is how many
+// addLines makes changes durable. The caller holds the store's lock, and opened the journal under it. Commits is how many
 // of the changes bring new data.
-func (j *journal) add(commits int, changes ...record) error {
+func (j *journal) addLines(commits int, changes ...record) error {
 	if err := j.checkLength(); err != nil {
 		return err // more lines would hide the loss
 	}

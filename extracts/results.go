@@ -84,11 +84,11 @@ func (v *View) CommittedAfter(commits int) ([]Entry, error) {
 	var entries []Entry
 	seen := map[int]bool{}
 	for back := 0; ; back++ {
-		r, err := v.journal.record(back)
+		r, err := v.record(back)
 		if r == nil || r.SoFar.Commits <= commits {
 			return entries, err
 		}
-		before, err := v.journal.record(back + 1)
+		before, err := v.record(back + 1)
 		if err != nil {
 			return nil, err
 		}
@@ -96,7 +96,7 @@ func (v *View) CommittedAfter(commits int) ([]Entry, error) {
 			continue
 		}
 		seen[r.Number] = true
-		if now := v.journal.byNumber[r.Number][0]; !now.Deleted {
+		if now := v.byNumber[r.Number][0]; !now.Deleted {
 			entries = append(entries, now.Entry)
 		}
 	}
@@ -105,7 +105,7 @@ func (v *View) CommittedAfter(commits int) ([]Entry, error) {
 // ExportsDue returns the extracts whose export is still to be written, newest first. It reads only as far back as the
 // oldest of them.
 func (v *View) ExportsDue() ([]Entry, error) {
-	due, err := v.journal.exportsDue()
+	due, err := v.exportsDue()
 	return slices.SortedFunc(maps.Values(due), NewestFirst), err
 }
 

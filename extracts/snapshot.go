@@ -45,7 +45,7 @@ func (l *Library) Snapshot(streams []string) *Snapshot {
 		again := l.look(streams)
 		steady = true
 		for name, view := range again {
-			steady = steady && views[name] != nil && views[name].journal.log.End() == view.journal.log.End()
+			steady = steady && views[name] != nil && views[name].log.End() == view.log.End()
 		}
 		views = again
 	}

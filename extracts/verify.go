@@ -74,15 +74,15 @@ func (v *verifier) verifyStream(ctx context.Context, stream string) error {
 	if err != nil {
 		return err
 	}
-	v.note(view.journal.checkLength())
+	v.note(view.checkLength())
 	for _, name := range folders {
 		if number, revision, ok := parseFolder(name); ok && revision > revisions[number] && !deleted[number] {
-			v.note(view.journal.checkNoFolder(number, revision))
+			v.note(view.checkNoFolder(number, revision))
 		}
 	}
 	for number := 1; number < view.NextNumber() && ctx.Err() == nil; number++ {
 		if revisions[number] == 0 {
-			v.note(view.journal.damaged(fmt.Sprintf("has lost the lines about %s", Name(stream, number))))
+			v.note(view.damaged(fmt.Sprintf("has lost the lines about %s", Name(stream, number))))
 		} else if !deleted[number] {
 			v.Extracts++
 			for revision := 1; revision <= revisions[number]; revision++ {

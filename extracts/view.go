@@ -38,7 +38,7 @@ func (s *Store) viewAt(stream string, end int64) (*View, error) {
 	if rule, ok := s.Histories[stream]; ok {
 		v.rule = &rule
 	}
-	if err := v.journal.open(end); err != nil {
+	if err := v.openAt(end); err != nil {
 		return nil, err
 	}
 	return v, nil
@@ -46,14 +46,14 @@ func (s *Store) viewAt(stream string, end int64) (*View, error) {
 
 // checkEnd notices a journal that has lost its end, in which a reader would find an older state.
 func (v *View) checkEnd() error {
-	return cmp.Or(v.journal.checkNoFolder(v.NextNumber(), 1), v.journal.checkLength())
+	return cmp.Or(v.checkNoFolder(v.NextNumber(), 1), v.checkLength())
 }
 
 // Commits counts the completed extracts and revisions that the stream has ever had.
-func (v *View) Commits() int { return v.journal.summary().Commits }
+func (v *View) Commits() int { return v.summary().Commits }
 
 // NextNumber returns the number that the next extract gets.
-func (v *View) NextNumber() int { return v.journal.summary().Highest + 1 }
+func (v *View) NextNumber() int { return v.summary().Highest + 1 }
 
 // entries is [journal.collect] without the deleted extracts.
 func (v *View) entries(fits func(Entry) bool, settled func(rest summary) bool) (entries []Entry, err error) {
@@ -154,7 +154,7 @@ func (v *View) choose(c Choice, now time.Time, hidden func(Entry) bool) ([]Used,
 
 // nearest returns the few extracts among which a choice of one is made again, if all are in memory anyway.
 func (v *View) nearest(c Choice, now time.Time, hidden func(Entry) bool) (near []Entry) {
-	if c.gave == nil || !c.wantsOne() && !c.history || v.journal.log.Unread() > 0 {
+	if c.gave == nil || !c.wantsOne() && !c.history || v.log.Unread() > 0 {
 		return nil
 	}
 	all, _ := v.completed() // an error is met again in the full search
@@ -183,7 +183,7 @@ func (v *View) Taken() (map[string]Received, error) {
 // find returns the last line about a revision of an extract, where 0 stands for the newest. It returns nil if there
 // is none or the extract is deleted.
 func (v *View) find(number, revision int) (*record, error) {
-	r, err := v.journal.last(number, revision)
+	r, err := v.last(number, revision)
 	if r == nil || r.Deleted {
 		return nil, err
 	}
@@ -224,7 +224,7 @@ func (v *View) Open(found *Entry, err error) (*Extract, error) {
 
 // openNewest is [View.open] for the newest revision that the journal knows, and makes sure that there is no newer.
 func (v *View) openNewest(r *record) (*Extract, error) {
-	if err := v.journal.checkNoFolder(r.Number, r.Revision+1); err != nil {
+	if err := v.checkNoFolder(r.Number, r.Revision+1); err != nil {
 		return nil, err
 	}
 	return v.open(r)

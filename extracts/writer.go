@@ -51,7 +51,7 @@ func (w *Writer) Begin(number int) (*Draft, error) {
 		}
 		d.Number, d.Revision, d.Received, d.Window = number, d.Previous.Revision+1, d.Previous.Received, d.Previous.Window
 	}
-	if err := cmp.Or(view.journal.checkNoFolder(d.Number, d.Revision), view.journal.checkLength()); err != nil {
+	if err := cmp.Or(view.checkNoFolder(d.Number, d.Revision), view.checkLength()); err != nil {
 		return nil, err
 	}
 	if err := w.store.fs.MakeDraftFolder(d.staged("")); err != nil {
@@ -70,7 +70,7 @@ func (w *Writer) removeDrafts() error {
 	if err != nil {
 		return err
 	}
-	if err := view.journal.checkLength(); err != nil {
+	if err := view.checkLength(); err != nil {
 		return err // a draft may have been committed after all
 	}
 	for _, name := range drafts {
