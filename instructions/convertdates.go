@@ -96,10 +96,5 @@ func writeDates(b *engine.Batch, dates []scalar.Date, format *strftime.Output, z
 	if format == nil {
 		return b.DateColumn(dates)
 	}
-	texts, builder := engine.Make[string](b.Arena, b.Len), b.Arena.Builder()
-	for row, d := range dates {
-		builder.Bytes = format.Append(builder.Bytes, d, zone)
-		texts[row] = builder.Done()
-	}
-	return b.TextColumn(texts)
+	return b.TextColumn(engine.Spell(b.Arena, dates, func(dst []byte, d scalar.Date) []byte { return format.Append(dst, d, zone) }))
 }

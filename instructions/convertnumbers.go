@@ -61,10 +61,5 @@ func (o *convertnumbersOptions) write(b *engine.Batch, numbers []scalar.Number) 
 	if o.Places == nil {
 		return b.NumberColumn(numbers)
 	}
-	cells, builder := engine.Make[string](b.Arena, b.Len), b.Arena.Builder()
-	for row, n := range numbers {
-		builder.Bytes = n.AppendFixed(builder.Bytes, *o.Places)
-		cells[row] = builder.Done()
-	}
-	return b.ScratchColumn(cells)
+	return b.ScratchColumn(engine.Spell(b.Arena, numbers, func(dst []byte, n scalar.Number) []byte { return n.AppendFixed(dst, *o.Places) }))
 }

@@ -31,14 +31,11 @@ type distinctOptions struct {
 
 func (o *distinctOptions) Bind(c *spec.Context, in *plan.Node) *plan.Node {
 	step := groupby.Step{Keys: columnsOrAll(c, in.Header, o.Keys), Header: in.Header, Run: keepFirstRows}
+	holds := plan.Groups
 	if o.Keep == "last" {
-		step.Run, step.GroupBytes = keepLastRows, 8
+		step.Run, step.GroupBytes, holds = keepLastRows, 8, plan.AllRows
 	}
-	out := grouped(in, step).ByGroup(step.Keys...)
-	if o.Keep == "last" {
-		return out.Holding(plan.AllRows)
-	}
-	return out
+	return grouped(in, step).ByGroup(step.Keys...).Holding(holds)
 }
 
 func keepFirstRows(g *groupby.Groups) error {

@@ -119,3 +119,13 @@ func (t *Builder) Done() string {
 	}
 	return text
 }
+
+// Spell returns one string for each value, which is what spell appends for it.
+func Spell[T any](a *Arena, values []T, spell func(dst []byte, value T) []byte) []string {
+	texts, builder := MakeDirty[string](a, len(values)), a.Builder()
+	for i, value := range values {
+		builder.Bytes = spell(builder.Bytes, value)
+		texts[i] = builder.Done()
+	}
+	return texts
+}

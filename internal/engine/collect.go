@@ -29,11 +29,7 @@ func FromRows(name string, header Header, rows [][]string) Rows {
 
 // RowsBatch returns a batch of rows that have width cells each.
 func RowsBatch(a *Arena, width int, rows [][]string) *Batch {
-	lines, builder := MakeDirty[string](a, len(rows)), a.Builder()
-	for i, row := range rows {
-		builder.Bytes = appendCells(builder.Bytes, row[:width])
-		lines[i] = builder.Done()
-	}
+	lines := Spell(a, rows, func(dst []byte, row []string) []byte { return appendCells(dst, row[:width]) })
 	return (&grid{width: width, lines: lines}).batch(a, len(rows))
 }
 

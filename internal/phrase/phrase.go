@@ -72,6 +72,14 @@ func Quote(text string) string {
 	return strconv.Quote(text)
 }
 
+// Shorten cuts a text after so many characters, and marks the cut.
+func Shorten(text string, runes int) string {
+	if start := fmt.Sprintf("%.*s", runes, text); len(start) < len(text) {
+		return start + "…"
+	}
+	return text
+}
+
 // QuoteEach returns the texts, each as [Quote] shows it.
 func QuoteEach(texts []string) (quoted []string) {
 	for _, text := range texts {

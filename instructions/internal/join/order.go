@@ -1,28 +1,19 @@
 package join
 
 import (
+	"encoding/binary"
+	"encoding/hex"
+
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/orderby"
-	"github.com/weft/weft/internal/mem"
 )
 
 // rowOrder is a row's position in its side, from an [engine.Orderer].
 type rowOrder = uint64
 
-// orderDigits is how many digits of base 64 an order has as a cell.
-const orderDigits = 11
-
-// orderCells returns cells that sort like the orders.
-func orderCells(a *engine.Arena, orders []rowOrder) []string {
-	cells, data := engine.MakeDirty[string](a, len(orders)), a.Bytes(orderDigits*len(orders))
-	for i, order := range orders {
-		cell := data[i*orderDigits:][:orderDigits]
-		for d := orderDigits - 1; d >= 0; d-- {
-			cell[d], order = '0'+byte(order%64), order/64
-		}
-		cells[i] = mem.View(cell)
-	}
-	return cells
+// appendOrder appends an order as a cell that sorts like it.
+func appendOrder(cell []byte, order rowOrder) []byte {
+	return hex.AppendEncode(cell, binary.BigEndian.AppendUint64(make([]byte, 0, 8), order))
 }
 
 // inOrder sorts rows by their [engine.Batch.Positions].

@@ -3,7 +3,6 @@ package join
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/weft/weft/instructions/internal/share"
 	"github.com/weft/weft/internal/engine"
@@ -137,7 +136,7 @@ func (p *plan) splitRight(joined engine.Rows) engine.Rows {
 }
 
 // noRightRow is the order of a left row without a partner, which sorts before all others.
-var noRightRow = strings.Repeat("0", orderDigits)
+var noRightRow = string(appendOrder(nil, 0))
 
 func hasRightRow(r *spill.Record) bool { return r.Key() != noRightRow }
 

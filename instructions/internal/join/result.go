@@ -22,7 +22,7 @@ func (x *execution) assemble(b *engine.Batch, held []engine.Column, partners []*
 	}
 	if x.rightSplit.isSet() {
 		orders := addOrders(engine.Make[rowOrder](b.Arena, b.Len), partners)
-		brought = append(brought, engine.PlainColumn(orderCells(b.Arena, orders)))
+		brought = append(brought, engine.PlainColumn(engine.Spell(b.Arena, orders, appendOrder)))
 	}
 	b.Columns = append(b.Columns[:x.leftWidth()], brought...)
 }

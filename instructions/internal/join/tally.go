@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/phrase"
 )
 
 const (
@@ -86,9 +87,7 @@ func (p *plan) firstSamples(samples []sample) (keys [][]string) {
 		repeated := slices.ContainsFunc(samples[:i], func(earlier sample) bool { return earlier.form == s.form })
 		if parts := p.keyParts(s.form); !repeated && parts != nil && len(keys) < maxSamples {
 			for i, part := range parts {
-				if runes := []rune(part); len(runes) > maxSampleRunes {
-					parts[i] = string(runes[:maxSampleRunes]) + "…"
-				}
+				parts[i] = phrase.Shorten(part, maxSampleRunes)
 			}
 			keys = append(keys, parts)
 		}

@@ -3,7 +3,6 @@ package summary
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/groupby"
@@ -78,15 +77,11 @@ func (s *sequence) add(rows *groupby.Rows, all []values, order []string) error {
 			narrow.Add(v.column)
 		}
 	}
-	keys, builder := engine.MakeDirty[string](rows.Arena, rows.Len), rows.Arena.Builder()
 	numbers := engine.MakeDirty[uint64](rows.Arena, rows.Len)
-	for row, group := range rows.Groups {
-		if builder.Bytes = binary.BigEndian.AppendUint32(builder.Bytes, uint32(group)); order != nil {
-			builder.Bytes = append(builder.Bytes, order[row]...)
-		}
-		keys[row], numbers[row] = builder.Done(), uint64(first+row)
+	for row := range numbers {
+		numbers[row] = uint64(first + row)
 	}
-	return s.arguments.Add(&narrow, keys, numbers)
+	return s.arguments.Add(&narrow, groupKeys(rows, engine.Sequence(rows.Arena, 0, rows.Len), order), numbers)
 }
 
 // finish works out the results. Each task takes a batch's worth of whole groups, or one larger group.

@@ -40,6 +40,16 @@ type reducer interface {
 
 const groupKeySize = 4
 
+// groupKeys returns keys that order some rows by their groups, and then by the keys within, if there are any.
+func groupKeys(rows *groupby.Rows, some []int32, within []string) []string {
+	return engine.Spell(rows.Arena, some, func(key []byte, row int32) []byte {
+		if key = binary.BigEndian.AppendUint32(key, uint32(rows.Groups[row])); within != nil {
+			key = append(key, within[row]...)
+		}
+		return key
+	})
+}
+
 func startSorting(g *groupby.Groups, f reducer, columns int) accumulator {
 	sorter := orderby.NewSorter(g.Run(), make(engine.Header, columns))
 	return &sorting{groups: g, reducer: f, sorter: sorter, ofNothing: string(f.result(nil))}
@@ -49,19 +59,8 @@ func (s *sorting) add(rows *groupby.Rows, v values) error {
 	held := *rows.Batch
 	var within []string
 	held.Columns, within = s.reducer.sortBy(rows.Batch, v)
-	a := rows.Arena
-	filled, keys := engine.MakeDirty[int32](a, rows.Len)[:0], engine.MakeDirty[string](a, rows.Len)[:0]
-	builder := a.Builder()
-	for row, group := range rows.Groups {
-		if v.isEmpty(row) {
-			continue
-		}
-		if builder.Bytes = binary.BigEndian.AppendUint32(builder.Bytes, uint32(group)); within != nil {
-			builder.Bytes = append(builder.Bytes, within[row]...)
-		}
-		filled, keys = append(filled, int32(row)), append(keys, builder.Done())
-	}
-	if err := s.sorter.Add(held.Take(filled), keys); err != nil {
+	filled := slices.DeleteFunc(engine.Sequence(rows.Arena, 0, rows.Len), func(row int32) bool { return v.isEmpty(int(row)) })
+	if err := s.sorter.Add(held.Take(filled), groupKeys(rows, filled, within)); err != nil {
 		return err
 	}
 	return s.counts.Update(rows, func(counts []*int64) error {
@@ -133,12 +132,7 @@ func startMedian(s setup) accumulator {
 }
 
 func (*median) sortBy(b *engine.Batch, v values) ([]engine.Column, []string) {
-	keys, builder := engine.MakeDirty[string](b.Arena, b.Len), b.Arena.Builder()
-	for row, n := range v.numbers {
-		builder.Bytes = scalar.AppendNumberKey(builder.Bytes, n)
-		keys[row] = builder.Done()
-	}
-	return []engine.Column{b.NumberColumn(v.numbers)}, keys
+	return []engine.Column{b.NumberColumn(v.numbers)}, engine.Spell(b.Arena, v.numbers, scalar.AppendNumberKey)
 }
 
 func (m *median) next(_, text string, position, count int64) error {

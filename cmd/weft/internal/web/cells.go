@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/terminal"
 	"github.com/weft/weft/cmd/weft/internal/totals"
+	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/scalar"
 )
 
@@ -47,7 +48,7 @@ type shownCell struct {
 }
 
 func showCell(text string) shownCell {
-	c := shownCell{Spans: spans(cut(text, maxCellRunes))}
+	c := shownCell{Spans: spans(phrase.Shorten(text, maxCellRunes))}
 	if len(text) > longCell {
 		c.Class = "long"
 	}

@@ -53,14 +53,7 @@ func number(n any) string { return humanize.Comma(reflect.ValueOf(n).Int()) }
 func count(n any, noun string) string { return phrase.Count(reflect.ValueOf(n).Int(), noun) }
 
 // cell cuts a long text, and spells out the characters that would be invisible or reorder their neighbours.
-func cell(text string) string { return terminal.Escape(cut(text, maxCellRunes)) }
-
-func cut(text string, runes int) string {
-	if start := fmt.Sprintf("%.*s", runes, text); len(start) < len(text) {
-		return start + "…"
-	}
-	return text
-}
+func cell(text string) string { return terminal.Escape(phrase.Shorten(text, maxCellRunes)) }
 
 // folded is a message whose middle is put away if it is long. A traceback has its cause at its end.
 type folded struct {
