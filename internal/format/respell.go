@@ -27,8 +27,6 @@ type Respeller struct {
 	// batches counts those that were inspected, and sole has the notation that each column has had in the later ones.
 	batches atomic.Int64
 	sole    []atomic.Pointer[scalar.Notation]
-	// inEncoder leaves the work to [Respeller.encode] unless rows may be held, so that CSV is made only once.
-	inEncoder bool
 }
 
 // Respell returns rows as they leave weft. A [Writer] calls it itself.
@@ -57,10 +55,7 @@ func (r *Respeller) each(run *engine.Run, visit engine.Visit) error {
 	var turn engine.Turn
 	var held *spill.Buffer
 	err := r.in.Each(run, func(b *engine.Batch) error {
-		if r.inEncoder && !run.IsStacking() {
-			return visit(b)
-		}
-		_, hasDates, err := r.inspect(b, run.IsStacking())
+		hasDates, err := r.inspect(b, run.IsStacking())
 		if err != nil {
 			return err
 		}
@@ -91,111 +86,75 @@ func (r *Respeller) each(run *engine.Run, visit engine.Visit) error {
 	return r.finishDates(run, held, visit)
 }
 
-// encode returns a batch as CSV.
-func (r *Respeller) encode(run *engine.Run, b *engine.Batch) (csv []byte, err error) {
-	if !run.IsStacking() {
-		csv, _, err = r.inspect(b, false)
-	}
-	if csv == nil && err == nil {
-		csv = b.CSV()
-	}
-	return csv, err
-}
-
 // inspect respells the numbers of a batch, and reports whether it has dates that start with a day or a month.
-// If it has made CSV that still holds, it returns that too.
-func (r *Respeller) inspect(b *engine.Batch, stacking bool) (csv []byte, hasDates bool, err error) {
-	if !r.hasCellsFromFiles(b) {
-		return nil, false, nil
+func (r *Respeller) inspect(b *engine.Batch, stacking bool) (hasDates bool, err error) {
+	columns, fromFiles := r.searched(b)
+	if len(fromFiles) == 0 || !stacking && r.isSettled(b, fromFiles) {
+		return false, nil
 	}
-	// Columns that are known to change go first, so that the CSV that is scanned is also the one to write.
+	// Columns that are known to change go first, so that the scan does not stop at each of their cells.
 	done := engine.Make[bool](b.Arena, len(b.Columns))
 	for c := range done {
 		if done[c] = r.hasComma[c].Load() != nil; done[c] {
-			if _, err := r.respellNumbers(b, c, true); err != nil {
-				return nil, false, err
+			if err := r.respellNumbers(b, c, true); err != nil {
+				return false, err
 			}
 		}
 	}
-	searched, columns := r.searched(b)
-	if len(columns) == 0 || !stacking && r.isSettled(b) {
-		return nil, false, nil
-	}
-	csv = searched.CSV()
-	ignore := Needs{Dotted: !stacking, Decimal: r.hadNeeds.Load() && r.opensWithPoints(b)}
-	for i, needs := range findNeeds(searched, csv, ignore) {
+	searched := *b
+	searched.Pick(columns)
+	ignore := Needs{Dotted: !stacking, Decimal: r.hadNeeds.Load() && opensWithPoints(b, fromFiles)}
+	for i, needs := range findNeeds(&searched, searched.CSV(), ignore) {
 		c := columns[i]
 		if !r.hadNeeds.Load() {
 			r.hadNeeds.Store(true)
-		}
-		if !r.in.Header[c].HasNotation() {
-			continue
 		}
 		if needs.Order || needs.Dotted {
 			hasDates = r.orders[c].add(b, c) || hasDates
 		}
 		if needs.Spelling && !done[c] {
-			changed, err := r.respellNumbers(b, c, needs.Fraction)
-			if err != nil {
-				return nil, false, err
-			}
-			if changed {
-				csv = nil
+			if err := r.respellNumbers(b, c, needs.Fraction); err != nil {
+				return false, err
 			}
 		}
 	}
-	return csv, hasDates, nil
+	return hasDates, nil
 }
 
-// searched returns the columns whose CSV is scanned. Unless that is also written, it leaves out cells that a file holds
-// as numbers, which need no notation and would have to be spelled.
-func (r *Respeller) searched(b *engine.Batch) (_ *engine.Batch, columns []int) {
-	some := *b
-	some.Columns, columns = engine.MakeDirty[engine.Column](b.Arena, len(b.Columns))[:0], engine.MakeDirty[int](b.Arena, len(b.Columns))[:0]
+// searched returns the columns that may need a notation, and those of them that come from files. Cells that a file holds
+// as numbers need none.
+func (r *Respeller) searched(b *engine.Batch) (columns, fromFiles []int) {
+	columns, fromFiles = engine.MakeDirty[int](b.Arena, len(b.Columns))[:0], engine.MakeDirty[int](b.Arena, len(b.Columns))[:0]
 	for c, column := range b.Columns {
-		if stored, _ := column.Stored(); r.inEncoder || stored == nil && r.in.Header[c].HasNotation() {
-			some.Columns, columns = append(some.Columns, column), append(columns, c)
+		if stored, _ := column.Stored(); stored != nil || !r.in.Header[c].HasNotation() {
+			continue
+		}
+		columns = append(columns, c)
+		if notation, sole := column.SoleNotation(); !sole || notation != scalar.PlainNotation {
+			fromFiles = append(fromFiles, c)
 		}
 	}
-	return &some, columns
+	return columns, fromFiles
 }
 
 // isSettled reports whether a batch need not be scanned: each column still has one notation, so its dates have one order,
 // and its file opens with a decimal point and has had no decimal comma since. Finding that out pays only in a long result.
-func (r *Respeller) isSettled(b *engine.Batch) bool {
+func (r *Respeller) isSettled(b *engine.Batch, columns []int) bool {
 	const shortResult = 16
-	if r.batches.Add(1) <= shortResult || !r.opensWithPoints(b) {
+	if r.batches.Add(1) <= shortResult || !opensWithPoints(b, columns) {
 		return false
 	}
-	for c, column := range b.Columns {
-		switch notation, _ := column.SoleNotation(); {
-		case !r.in.Header[c].HasNotation():
-		case !r.sole[c].CompareAndSwap(nil, notation) && r.sole[c].Load() != notation,
-			notation != scalar.PlainNotation && (notation.HadNoComma == nil || !notation.HadNoComma()):
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(columns, func(c int) bool {
+		notation, _ := b.Columns[c].SoleNotation()
+		isSame := r.sole[c].CompareAndSwap(nil, notation) || r.sole[c].Load() == notation
+		return !isSame || notation.HadNoComma == nil || !notation.HadNoComma()
+	})
 }
 
-func (r *Respeller) hasCellsFromFiles(b *engine.Batch) bool {
-	for c, column := range b.Columns {
-		if r.in.Header[c].HasNotation() {
-			if notation, sole := column.SoleNotation(); !sole || notation != scalar.PlainNotation {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// opensWithPoints reports whether all cells of a batch come from no file, or from one that opens with a decimal point.
-func (r *Respeller) opensWithPoints(b *engine.Batch) bool {
-	for c, column := range b.Columns {
-		notation, sole := column.SoleNotation()
-		if !r.in.Header[c].HasNotation() || sole && notation == scalar.PlainNotation {
-			continue
-		}
+// opensWithPoints reports whether each of some columns comes from one file, which opens with a decimal point.
+func opensWithPoints(b *engine.Batch, columns []int) bool {
+	for _, c := range columns {
+		notation, sole := b.Columns[c].SoleNotation()
 		if !sole || notation.Opening == nil {
 			return false
 		}

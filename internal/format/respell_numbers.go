@@ -24,7 +24,7 @@ type numberRespeller struct {
 }
 
 // respellNumbers is told whether the column may have a cell such as 1,5.
-func (r *Respeller) respellNumbers(b *engine.Batch, c int, hasFraction bool) (changed bool, err error) {
+func (r *Respeller) respellNumbers(b *engine.Batch, c int, hasFraction bool) error {
 	column, texts := b.Columns[c], b.Texts(c)
 	notation, sole := column.SoleNotation()
 	n := numberRespeller{builder: b.Arena.Builder(), known: r.hasComma[c].Load()}
@@ -45,18 +45,18 @@ func (r *Respeller) respellNumbers(b *engine.Batch, c int, hasFraction bool) (ch
 		}
 		switch {
 		case err != nil:
-			return false, b.CellError(row, c, r.in.Header[c].Name, err)
+			return b.CellError(row, c, r.in.Header[c].Name, err)
 		case cell != text:
 			respelled = withCell(b, respelled, texts, row, cell)
 		case sole && n.notation != nil && !n.respelled && (n.opening != scalar.Point || !hasFraction):
-			return false, nil
+			return nil
 		}
 	}
 	if sole && n.opening == scalar.Comma {
 		r.hasComma[c].Store(notation)
 	}
 	r.replace(b, c, texts, respelled, needsQuotes)
-	return respelled != nil, nil
+	return nil
 }
 
 func (n *numberRespeller) respell(notation *scalar.Notation, text string) (cell string, err error) {

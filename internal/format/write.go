@@ -89,7 +89,6 @@ func (to *Writer) write(run *engine.Run, w io.Writer, k kind, s engine.Rows) err
 	}
 	respeller := Respell(s)
 	defer func() { to.Respelled = respeller.Columns() }()
-	respeller.inEncoder = k.extensions[0] == "csv"
 	if !to.AsTyped {
 		s = respeller.Rows()
 	}
@@ -97,9 +96,6 @@ func (to *Writer) write(run *engine.Run, w io.Writer, k kind, s engine.Rows) err
 		return k.write(run, w, s)
 	}
 	text := k.encode(s.Header)
-	if respeller.inEncoder && !to.AsTyped {
-		text.Rows = func(b *engine.Batch) ([]byte, error) { return respeller.encode(run, b) }
-	}
 	if k.compression == nil {
 		return text.Write(run, w, s, nil)
 	}

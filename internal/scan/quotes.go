@@ -66,11 +66,12 @@ func (x *Index) dropStrays(data []byte, separator byte, word int, inside, wasEdg
 	}
 }
 
-// HasQuotedBeforeDigit reports whether a digit follows some delimiter inside quotes, as in "1,5".
-func (x *Index) HasQuotedBeforeDigit(data []byte) bool {
-	for i := 0; x.Quoted && i < len(x.words); i++ {
+// MayQuoteFraction is false if no digit follows a delimiter inside quotes, as in "1,5". It gives up where those are as
+// dense as in JSON or prose, which [DigitMarks] passes over faster.
+func (x *Index) MayQuoteFraction(data []byte) bool {
+	for i, seen := 0, 0; x.Quoted && i < len(x.words); i++ {
 		for quoted := x.words[i].quoted; quoted != 0; quoted &= quoted - 1 {
-			if IsDigit(data, i*wordSize+bits.TrailingZeros64(quoted)+1) {
+			if seen++; seen > len(x.words) || IsDigit(data, i*wordSize+bits.TrailingZeros64(quoted)+1) {
 				return true
 			}
 		}
