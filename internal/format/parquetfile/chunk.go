@@ -1,6 +1,7 @@
 package parquetfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -38,11 +39,11 @@ const readBufferSize = 256
 var errPageHeader = errors.New("a page has a damaged header")
 
 func (p *pass) openChunk(group *rowGroup, leaf *parquet.Column) *chunk {
-	stored := &group.Chunks[leaf.Index()]
-	outline := p.outlines[stored.Place.Codec].RowGroups()[0].ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk)
+	place := group.Chunks[leaf.Index()].Place
+	outline := p.outlines[place.Codec].RowGroups()[0].ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk)
 	return &chunk{
 		ctx: p.ctx, file: p.bytes, leaf: outline.Node().(*parquet.Column), outline: outline,
-		memory: account{budget: &p.budget}, values: stored.Place.Values, at: stored.start(),
+		memory: account{budget: &p.budget}, values: place.Values, at: cmp.Or(place.Dictionary, place.Data),
 	}
 }
 

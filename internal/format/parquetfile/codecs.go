@@ -36,7 +36,7 @@ var errPageSize = errors.New("a page is larger than its header says")
 func boundedCodecs() []compress.Codec {
 	return []compress.Codec{
 		boundedCodec{&parquet.Snappy, decodeSnappy},
-		boundedCodec{&parquet.Zstd, decodeZstd},
+		boundedCodec{&parquet.Zstd, func(dst, src []byte) ([]byte, error) { return zstdDecoder().DecodeAll(src, dst[:0]) }},
 		boundedCodec{&parquet.Gzip, decodeGzip},
 		boundedCodec{&parquet.Brotli, func(dst, src []byte) ([]byte, error) {
 			return readAllInto(dst, brotli.NewReader(bytes.NewReader(src)))
@@ -55,17 +55,10 @@ func decodeSnappy(dst, src []byte) ([]byte, error) {
 	return s2.Decode(dst, src)
 }
 
-var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
-	return zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderConcurrency(0))
+var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
+	d, _ := zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderConcurrency(0)) // fails only for a bad option
+	return d
 })
-
-func decodeZstd(dst, src []byte) ([]byte, error) {
-	decoder, err := zstdDecoder()
-	if err != nil {
-		return nil, err
-	}
-	return decoder.DecodeAll(src, dst[:0])
-}
 
 var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
 

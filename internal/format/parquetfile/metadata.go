@@ -1,7 +1,6 @@
 package parquetfile
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -35,8 +34,6 @@ type storedChunk struct {
 		Dictionary int64                   `thrift:"11,optional"`
 	} `thrift:"3,optional"`
 }
-
-func (c *storedChunk) start() int64 { return cmp.Or(c.Place.Dictionary, c.Place.Data) }
 
 func readMetadata(file *io.SectionReader) (*metadata, error) {
 	var end [lengthSize + len(magic)]byte

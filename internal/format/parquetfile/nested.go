@@ -139,11 +139,8 @@ func (a *assembler) value(dst []byte, c *parquet.Column) []byte {
 		return a.list(dst, c.Columns()[0])
 	}
 	dst = append(dst, '{')
-	for i, child := range c.Columns() {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		dst = a.field(append(appendQuoted(dst, child.Name()), ':'), child)
+	for _, child := range c.Columns() {
+		dst = a.field(appendKey(dst, child.Name()), child)
 	}
 	return append(dst, '}')
 }

@@ -56,7 +56,10 @@ func (l *leafPages) next() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	p := l.pageOf(stored)
+	p := page{owner: stored, values: stored.Data(), cells: int(stored.NumValues()), full: byte(l.node.MaxDefinitionLevel())}
+	if stored.NumNulls() > 0 {
+		p.levels = stored.DefinitionLevels()
+	}
 	if stored.Dictionary() == nil {
 		p.pageStats, err = l.describe(stored)
 	} else if p.pageStats = l.spelled; l.spelled == nil {
@@ -79,26 +82,9 @@ func (p *page) detach() {
 	if len(offsets) > 0 {
 		data = data[:offsets[len(offsets)-1]]
 	}
-	switch data = bytes.Clone(data); p.values.Kind() {
-	case encoding.ByteArray:
-		p.values = encoding.ByteArrayValues(data, slices.Clone(offsets))
-	case encoding.FixedLenByteArray:
-		_, size := p.values.FixedLenByteArray()
-		p.values = encoding.FixedLenByteArrayValues(data, size)
-	default:
-		p.values = p.owner.Type().NewValues(data, nil)
-	}
-	p.levels = bytes.Clone(p.levels)
+	p.values, p.levels = p.owner.Type().NewValues(bytes.Clone(data), slices.Clone(offsets)), bytes.Clone(p.levels)
 	parquet.Release(p.owner)
 	p.owner = nil
-}
-
-func (c *column) pageOf(stored parquet.Page) page {
-	p := page{owner: stored, values: stored.Data(), cells: int(stored.NumValues()), full: byte(c.node.MaxDefinitionLevel())}
-	if stored.NumNulls() > 0 {
-		p.levels = stored.DefinitionLevels()
-	}
-	return p
 }
 
 // filled returns how many cells are not null.

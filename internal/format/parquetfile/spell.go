@@ -63,17 +63,7 @@ func spellerOf(t parquet.Type, trimmed bool) (engine.Type, speller) {
 	if converted := t.ConvertedType(); converted != nil && *converted == deprecated.Interval {
 		return engine.Untyped, spellInterval
 	}
-	return spellerOfKind(t.Kind())
-}
-
-// spellInterval writes months, days and milliseconds as an ISO 8601 duration.
-func spellInterval(dst []byte, v *parquet.Value) []byte {
-	part := func(i int) int64 { return int64(binary.LittleEndian.Uint32(v.ByteArray()[4*i:])) }
-	return fmt.Appendf(dst, "P%dM%dDT%sS", part(0), part(1), scalar.NewNumber(part(2), 3).String())
-}
-
-func spellerOfKind(kind parquet.Kind) (engine.Type, speller) {
-	switch kind {
+	switch t.Kind() {
 	case parquet.Float:
 		return engine.NumberType, func(dst []byte, v *parquet.Value) []byte { return appendFloat(dst, float64(v.Float()), 32) }
 	case parquet.Int96:
@@ -82,6 +72,12 @@ func spellerOfKind(kind parquet.Kind) (engine.Type, speller) {
 		return engine.Untyped, func(dst []byte, v *parquet.Value) []byte { return hex.AppendEncode(dst, v.ByteArray()) }
 	}
 	return engine.Untyped, nil
+}
+
+// spellInterval writes months, days and milliseconds as an ISO 8601 duration.
+func spellInterval(dst []byte, v *parquet.Value) []byte {
+	part := func(i int) int64 { return int64(binary.LittleEndian.Uint32(v.ByteArray()[4*i:])) }
+	return fmt.Appendf(dst, "P%dM%dDT%sS", part(0), part(1), scalar.NewNumber(part(2), 3).String())
 }
 
 // integerOf also gives the bits of a double or a boolean.
@@ -106,22 +102,14 @@ func appendFloat(dst []byte, f float64, bits int) []byte {
 	return strconv.AppendFloat(dst, f, 'f', -1, bits)
 }
 
-// halfFloat reads IEEE 754 binary16: a sign, 5 bits of exponent and 10 of fraction.
+// halfFloat reads IEEE 754 binary16: a sign, 5 bits of exponent and 10 of fraction. Moved to their places in a
+// float32, they give the same number but for the bias of the exponent, which is 127 there and 15 here.
 func halfFloat(bits uint16) float64 {
-	exponent, fraction := int(bits>>10&0x1f), float64(bits&0x3ff)
-	f := math.Ldexp(1<<10+fraction, exponent-25)
-	switch {
-	case exponent == 0:
-		f = math.Ldexp(fraction, -24)
-	case exponent == 0x1f && fraction == 0:
-		f = math.Inf(1)
-	case exponent == 0x1f:
-		return math.NaN()
+	single := uint32(bits&0x8000)<<16 | uint32(bits&0x7fff)<<13
+	if bits&0x7c00 == 0x7c00 { // an exponent of all ones stands for infinity or NaN in both
+		single |= 0x7f800000
 	}
-	if bits>>15 == 1 {
-		return -f
-	}
-	return f
+	return math.Ldexp(float64(math.Float32frombits(single)), 127-15)
 }
 
 // decimalOf reads an integer, or bytes in big-endian two's complement.

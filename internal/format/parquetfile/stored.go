@@ -1,7 +1,6 @@
 package parquetfile
 
 import (
-	"math"
 	"sync"
 
 	"github.com/parquet-go/parquet-go/encoding"
@@ -90,12 +89,9 @@ func readIntegers(dst []int64, values encoding.Values, first int) (fit bool) {
 		for i, value := range values.Int32()[first:][:len(dst)] {
 			dst[i] = int64(value)
 		}
-	case encoding.Int64:
-		copy(dst, values.Int64()[first:][:len(dst)])
-	case encoding.Double:
-		for i, value := range values.Double()[first:][:len(dst)] {
-			dst[i] = int64(math.Float64bits(value))
-		}
+	case encoding.Int64, encoding.Double:
+		data, _ := values.Data()
+		copy(mem.BytesOf(dst), data[8*first:][:8*len(dst)])
 	default:
 		data, size := values.FixedLenByteArray()
 		for i := range dst {
