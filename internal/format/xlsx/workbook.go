@@ -40,17 +40,17 @@ func openWorkbook(ctx context.Context, source *input.Source) (*workbook, error) 
 		return nil, err
 	}
 	w := &workbook{archive: archive{ctx: ctx, name: source.Name}}
-	if err = w.open(bytes); err == nil {
-		err = w.readParts()
-	}
-	if err != nil {
+	if err := w.read(bytes); err != nil {
 		return nil, w.explain(err)
 	}
 	return w, nil
 }
 
-// readParts reads all that the sheets have in common.
-func (w *workbook) readParts() error {
+// read reads all that the sheets have in common.
+func (w *workbook) read(bytes *io.SectionReader) error {
+	if err := w.open(bytes); err != nil {
+		return err
+	}
 	var main, shared, styles string
 	err := w.eachLink("", func(_, kind, target string) {
 		if kind == "officeDocument" {

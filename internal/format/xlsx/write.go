@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/spill"
 	"github.com/weft/weft/internal/format/output"
+	"github.com/weft/weft/internal/phrase"
 	"github.com/weft/weft/internal/typing"
 )
 
@@ -137,8 +138,8 @@ func (s *sheetWriter) start() (xml []byte, err error) {
 	}
 	xml = append(xml, `</cols><sheetData><row r="1">`...)
 	for _, column := range s.columns {
-		if xml, err = column.appendName(xml); err != nil {
-			return nil, err
+		if xml, err = appendText(fmt.Appendf(xml, `<c r="%s1"%s`, column.letters, column.nameStyle), column.name); err != nil {
+			return nil, fmt.Errorf("column %s: %w", phrase.Quote(column.name), err)
 		}
 	}
 	return append(xml, "</row>"...), nil

@@ -75,14 +75,6 @@ func newColumn(book *outline, index int, field engine.Field, t typing.Type, widt
 	return c
 }
 
-func (c *column) appendName(xml []byte) ([]byte, error) {
-	xml, err := appendText(fmt.Appendf(xml, `<c r="%s1"%s`, c.letters, c.nameStyle), c.name)
-	if err != nil {
-		return nil, fmt.Errorf("column %s: %w", phrase.Quote(c.name), err)
-	}
-	return xml, nil
-}
-
 // appendCell appends a cell that is not empty, in the sheet's row of the given number.
 func (c *column) appendCell(xml, number []byte, cells *engine.Column, row int, cell string) ([]byte, error) {
 	const valueEnd = "</v></c>"

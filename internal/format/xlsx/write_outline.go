@@ -197,10 +197,7 @@ func (o *outline) write(ctx context.Context, w io.Writer, name string, fill func
 	}
 	// The library does not tell which part holds a sheet.
 	book := &workbook{archive: archive{ctx: ctx}}
-	if err = book.open(io.NewSectionReader(bytes.NewReader(saved.Bytes()), 0, int64(saved.Len()))); err == nil {
-		err = book.readParts()
-	}
-	if err != nil {
+	if err := book.read(io.NewSectionReader(bytes.NewReader(saved.Bytes()), 0, int64(saved.Len()))); err != nil {
 		return cmp.Or(context.Cause(ctx), fmt.Errorf("cannot change the workbook: %w", err))
 	}
 	var own, ownLinks string
