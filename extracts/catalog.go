@@ -49,12 +49,10 @@ type UnknownStreamError struct {
 
 func (e *UnknownStreamError) Error() string {
 	advice := phrase.Suggest(e.Stream, e.Known)
-	if _, near := phrase.Nearest(e.Stream, e.Known); !near && e.Hint != "" {
-		if len(e.Known) == 0 {
-			advice = e.Hint
-		} else {
-			advice += ", or " + e.Hint
-		}
+	if e.Hint != "" && len(e.Known) == 0 {
+		advice = e.Hint
+	} else if e.Hint != "" {
+		advice = phrase.SuggestOr(e.Stream, e.Known, advice+", or "+e.Hint)
 	}
 	return fmt.Sprintf("there is no stream %s; %s", phrase.Quote(e.Stream), advice)
 }

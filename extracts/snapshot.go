@@ -3,6 +3,7 @@ package extracts
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -40,14 +41,10 @@ type Snapshot struct {
 func (l *Library) Snapshot(streams []string) *Snapshot {
 	// Journals only grow, so if none has grown between two looks, there was a moment when all were as first seen.
 	streams = l.Expand(streams, "")
-	views := l.look(streams)
-	for steady := len(views) < 2; !steady; {
-		again := l.look(streams)
-		steady = true
-		for name, view := range again {
-			steady = steady && views[name] != nil && views[name].log.End() == view.log.End()
-		}
-		views = again
+	sameEnd := func(a, b *View) bool { return a.log.End() == b.log.End() }
+	before, views := map[string]*View{}, l.look(streams)
+	for len(views) > 1 && !maps.EqualFunc(before, views, sameEnd) {
+		before, views = views, l.look(streams)
 	}
 	return &Snapshot{library: l, views: views}
 }

@@ -191,16 +191,14 @@ func (f FS) Lock(ctx context.Context, dir string) (unlock func(), err error) {
 	select {
 	case err := <-locked:
 		if err != nil {
-			_ = file.Close()
+			release()
 			return nil, Failed(err)
 		}
 		return release, nil
 	case <-ctx.Done():
 		go func() {
-			if <-locked == nil {
-				_ = file.Unlock()
-			}
-			_ = file.Close()
+			<-locked
+			release()
 		}()
 		return nil, context.Cause(ctx)
 	}

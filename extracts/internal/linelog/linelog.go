@@ -64,7 +64,7 @@ func Open(files durable.FS, path string, damaged func(problem string) error) (*L
 	if _, whole := textOf(unfinished[:max(len(unfinished)-1, 0)]); whole {
 		return nil, damaged("has lost the end of its last line")
 	}
-	l.end = l.start + int64(len(l.unread))
+	l.end = l.Unread()
 	return l, nil
 }
 
@@ -90,7 +90,7 @@ func (l *Log) Previous() ([]byte, error) {
 	}
 	text, intact := textOf(line)
 	if !intact {
-		return nil, l.damaged(fmt.Sprintf("%s at byte %d", durable.ChecksumDiffers, l.start+int64(len(l.unread))))
+		return nil, l.damaged(fmt.Sprintf("%s at byte %d", durable.ChecksumDiffers, l.Unread()))
 	}
 	return text, nil
 }
@@ -103,21 +103,14 @@ func (l *Log) cutLine() ([]byte, error) {
 			l.unread = l.unread[:at]
 			return line, nil
 		}
-		if err := l.readMore(); err != nil {
+		size := min(l.start, max(firstRead, l.end-l.start, int64(len(l.unread))))
+		// The file is shorter than it was if a writer has just cut off an unfinished line.
+		more, err := l.readUpTo(l.path, l.start-size, size)
+		if err != nil {
 			return nil, err
 		}
+		l.start, l.unread = l.start-size, append(more, l.unread...)
 	}
-}
-
-func (l *Log) readMore() error {
-	size := min(l.start, max(firstRead, l.end-l.start, int64(len(l.unread))))
-	// The file is shorter than it was if a writer has just cut off an unfinished line.
-	more, err := l.readUpTo(l.path, l.start-size, size)
-	if err != nil {
-		return err
-	}
-	l.start, l.unread = l.start-size, append(more, l.unread...)
-	return nil
 }
 
 func (l *Log) readUpTo(name string, offset, size int64) ([]byte, error) {
