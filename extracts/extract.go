@@ -3,7 +3,6 @@ package extracts
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -47,7 +46,7 @@ func (v *View) open(r *record) (*Extract, error) {
 	x.data = &blocks.Table{
 		Name: x.Name, Columns: x.Columns, Rows: x.Rows, Count: x.Blocks, Bytes: x.Data.Bytes,
 		ReadIndex: x.readIndex,
-		OpenData:  func() (blocks.File, error) { return x.openFile(x.path(dataFile)) },
+		OpenData:  func() (billy.File, error) { return x.openFile(x.path(dataFile)) },
 		Damaged:   func(problem string) error { return &DamageError{x.Name, x.path(dataFile), problem} },
 	}
 	return x, nil
@@ -129,7 +128,10 @@ func (x *Extract) OpenReceived() (io.ReadSeekCloser, error) {
 	if x.Received.Packed {
 		return x.openPacked()
 	}
-	return x.openChecked(x.receivedPath(), x.Received.Digest)
+	if err := x.checkReceived(); err != nil {
+		return nil, err
+	}
+	return x.openFile(x.receivedPath())
 }
 
 // OpenFile is [Extract.OpenReceived] for reading the file as a table.
@@ -143,20 +145,22 @@ func (x *Extract) OpenFile(ctx context.Context, settings format.Settings, limits
 
 func (x *Extract) receivedPath() string { return path.Join(x.stream, x.Received.Kept) }
 
-func (x *Extract) openChecked(name string, want Digest) (billy.File, error) {
+func (x *Extract) checkReceived() error {
+	if x.Received.Packed {
+		return x.unpackReceived(io.Discard)
+	}
+	return x.checkFile(x.receivedPath(), x.Received.Digest)
+}
+
+func (x *Extract) checkFile(name string, want Digest) error {
 	file, err := x.openFile(name)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	defer file.Close()
 	got, err := durable.ReadDigest(file)
 	if err == nil && got != want {
-		err = x.mismatch(name)
+		return x.mismatch(name)
 	}
-	if err == nil {
-		_, err = file.Seek(0, io.SeekStart)
-	}
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
+	return err
 }

@@ -175,13 +175,13 @@ func (v *View) oldExtracts(cutoff, now time.Time) (old []*record, fresh []Ref, e
 func (v *View) remainsOf(run *engine.Run, extracts []*record, w *Writer) (freedExtracts, error) {
 	left := freedExtracts{}
 	for _, alike := range byTags(extracts) {
-		h, err := v.layOverFrom(history.State{}, *v.rule, alike, run.Workers)
+		h, err := v.layOver(history.State{}, *v.rule, alike, run.Workers)
 		if err != nil {
 			return nil, err
 		}
 		opened := h.pending
-		if h.writer = w; h.lay(run) != nil {
-			return nil, h.err
+		if err := h.lay(run, w); err != nil {
+			return nil, err
 		}
 		kept := map[int][]int{}
 		for _, p := range h.table.Pieces {

@@ -35,12 +35,11 @@ func (d *Draft) CheckHistory(run *engine.Run) error {
 		return err
 	}
 	at, _ := slices.BinarySearchFunc(others, d.Entry, func(r *record, e Entry) int { return NewestFirst(e, r.Entry) })
-	h, err := view.layOver(*view.rule, others[:at], run.Workers)
+	h, err := view.layOver(view.savedTable(*view.rule, others[:at]), *view.rule, others[:at], run.Workers)
 	if err != nil {
 		return err
 	}
-	h.writer = d.writer
-	if err := h.lay(run); err != nil {
+	if err := h.lay(run, d.writer); err != nil {
 		return err
 	}
 	if d.Rows == 0 && !d.AllowEmpty && d.Window.IsSet() && len(view.rule.Within) == 0 && h.table.RowsIn(d.Window) > 0 {
@@ -62,7 +61,7 @@ func (d *Draft) checkGaps(run *engine.Run, h *History, later []*record) (err err
 	if h.pending, err = openEach(later, run.Workers, h.view.open); err != nil {
 		return err
 	}
-	if err := h.lay(run); err != nil {
+	if err := h.lay(run, d.writer); err != nil {
 		return err
 	}
 	for _, gap := range h.table.Gaps {

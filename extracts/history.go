@@ -25,8 +25,6 @@ type History struct {
 
 	view   *View     // nil if it is one extract alone
 	layers []*record // oldest first
-	// writer, if set, lets it store what it has to split.
-	writer *Writer
 
 	mu      sync.Mutex
 	table   *history.Table // nil if it is one extract with a data file
@@ -134,7 +132,7 @@ func (v *View) openHistory(rule *history.Rule, layers []*record, workers int) (*
 	if rule == nil || newest.Status != Completed {
 		return newest.Alone()
 	}
-	h, err := v.layOver(*rule, layers, workers)
+	h, err := v.layOver(v.savedTable(*rule, layers), *rule, layers, workers)
 	if err == nil {
 		h.Newest, h.Fingerprint = newest, v.chain.fingerprints(rule, layers)[len(layers)-1]
 	}
@@ -151,12 +149,8 @@ func (x *Extract) Alone() (h *History, err error) {
 	return h, cmp.Or(err, x.CheckCompleted())
 }
 
-// layOver starts from the saved table if that is of the first layers, and opens the rest.
-func (v *View) layOver(rule history.Rule, layers []*record, workers int) (*History, error) {
-	return v.layOverFrom(v.savedTable(rule, layers), rule, layers, workers)
-}
-
-func (v *View) layOverFrom(start history.State, rule history.Rule, layers []*record, workers int) (h *History, err error) {
+// layOver starts from a table of the first layers, which may be empty, and opens the rest.
+func (v *View) layOver(start history.State, rule history.Rule, layers []*record, workers int) (h *History, err error) {
 	h = &History{By: rule.By, Keys: rule.Keys, view: v, layers: layers}
 	h.table = &history.Table{State: start, Rule: rule, Files: &partFiles{streamDir: v.streamDir}}
 	if h.pending, err = openEach(layers[h.table.Layers:], workers, v.open); err != nil {
@@ -169,13 +163,13 @@ func (v *View) layOverFrom(start history.State, rule history.Rule, layers []*rec
 	return h, nil
 }
 
-// lay completes the table.
-func (h *History) lay(run *engine.Run) error {
+// lay completes the table. With a writer, it stores the extracts that it has to split.
+func (h *History) lay(run *engine.Run, w *Writer) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if len(h.pending) > 0 && h.err == nil {
 		var layers []history.Layer
-		if layers, h.err = h.pendingLayers(run); h.err == nil {
+		if layers, h.err = h.pendingLayers(run, w); h.err == nil {
 			h.err = h.table.Lay(run, layers...)
 		}
 		h.pending = nil
@@ -184,7 +178,7 @@ func (h *History) lay(run *engine.Run) error {
 }
 
 // pendingLayers reads the lists of the pending extracts, and splits those that have none for the table's layout.
-func (h *History) pendingLayers(run *engine.Run) ([]history.Layer, error) {
+func (h *History) pendingLayers(run *engine.Run, w *Writer) ([]history.Layer, error) {
 	all, layout := h.pending, h.table.Rule.Layout
 	layers, lists := make([]history.Layer, len(all)), make([]string, len(all))
 	err := run.Parallel(len(all), func(_ *engine.Arena, i int) error {
@@ -193,8 +187,8 @@ func (h *History) pendingLayers(run *engine.Run) ([]history.Layer, error) {
 		return err
 	})
 	for i := 0; i < len(all) && err == nil; i++ {
-		if lists[i] == "" && h.writer != nil {
-			layers[i].Parts, err = h.writer.adopt(run, all[i], layout)
+		if lists[i] == "" && w != nil {
+			layers[i].Parts, err = w.adopt(run, all[i], layout)
 		} else if lists[i] == "" {
 			var list partList
 			list, err = all[i].splitAnew(run, layout, h.table.Files.(*partFiles).keepTemporary)
@@ -209,7 +203,7 @@ func (h *History) pendingLayers(run *engine.Run) ([]history.Layer, error) {
 
 // ready completes the table, and makes sure that it has one reading.
 func (h *History) ready(run *engine.Run) error {
-	if err := h.lay(run); err != nil {
+	if err := h.lay(run, nil); err != nil {
 		return err
 	}
 	return h.table.CheckGaps()

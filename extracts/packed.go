@@ -52,28 +52,17 @@ func (x *Extract) unpackReceived(to io.Writer) error {
 	if err != nil {
 		return x.mismatch(x.receivedPath())
 	}
-	written := &firstError{Writer: to}
-	if got, err := durable.ReadDigest(io.TeeReader(s2.NewReader(matched), written)); err != nil || got != x.Received.Digest {
-		return cmp.Or(written.err, x.mismatch(x.receivedPath()))
+	if got, err := durable.ReadDigest(io.TeeReader(s2.NewReader(matched), to)); err != nil || got != x.Received.Digest {
+		return x.mismatch(x.receivedPath())
 	}
 	return nil
-}
-
-// firstError tells a writer's error from its reader's.
-type firstError struct {
-	io.Writer
-	err error
-}
-
-func (w *firstError) Write(data []byte) (n int, err error) {
-	n, w.err = w.Writer.Write(data)
-	return n, w.err
 }
 
 func (x *Extract) openPacked() (io.ReadSeekCloser, error) {
 	plain := new(input.Spool)
 	if err := x.unpackReceived(plain); err != nil {
-		return nil, errors.Join(err, plain.Close())
+		_, unwritten := plain.Write(nil) // a spool repeats its error, and a full disk is no damage
+		return nil, errors.Join(cmp.Or(unwritten, err), plain.Close())
 	}
 	return struct {
 		*io.SectionReader

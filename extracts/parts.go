@@ -147,14 +147,6 @@ func (w *partWriter) publish() error {
 	return w.fs.SyncFolder(w.shared)
 }
 
-func split(run *engine.Run, rows engine.Rows, how history.Splitting) (list partList, err error) {
-	var zoned bool
-	if list.Parts, zoned, err = history.Split(run, rows, how); zoned {
-		list.Zone = how.Zone.String()
-	}
-	return list, err
-}
-
 // Parts returns the parts in which the extract is stored. There are none if it has a data file instead.
 func (x *Extract) Parts() ([]history.Part, error) {
 	if x.Layout == nil {
@@ -216,8 +208,8 @@ func (x *Extract) partsIn(layout history.Layout) (parts []history.Part, file str
 }
 
 // splitAnew splits an extract that was stored before its stream had this layout.
-func (x *Extract) splitAnew(run *engine.Run, layout history.Layout, keep func(string, func() []byte) error) (partList, error) {
-	list, err := split(run, x.Table(), history.Splitting{Layout: layout, Window: x.Window, Keep: keep})
+func (x *Extract) splitAnew(run *engine.Run, layout history.Layout, keep func(string, func() []byte) error) (list partList, err error) {
+	list.Parts, list.Zone, err = history.Split(run, x.Table(), history.Splitting{Layout: layout, Window: x.Window, Keep: keep})
 	if _, unwritten := errors.AsType[*durable.WriteError](err); err != nil && !unwritten && run.Context().Err() == nil {
 		err = fmt.Errorf("%s is from before the stream had this history, and does not fit it: %w", x.Name, err)
 	}
@@ -328,23 +320,23 @@ func (m *Manifest) layer(parts []history.Part) history.Layer {
 func (d *Draft) WriteParts(run *engine.Run, rows engine.Rows, how history.Splitting, merge func([]history.Part) ([]history.Part, error)) error {
 	d.parts = d.writer.newParts(d.target())
 	how.Keep, d.waits = d.parts.keepPart, append(d.waits, d.parts.wait)
-	list, err := split(run, rows, how)
+	parts, zone, err := history.Split(run, rows, how)
 	if err == nil && merge != nil {
-		list.Parts, err = merge(list.Parts)
+		parts, err = merge(parts)
 	}
 	if err != nil {
 		return err
 	}
-	d.Layout, d.list, d.Columns, d.Rows = &how.Layout, list.Parts, blocks.Columns(rows.Header), 0
+	d.Layout, d.list, d.Columns, d.Rows = &how.Layout, parts, blocks.Columns(rows.Header), 0
 	digests := blocks.HeaderLine(rows.Header)
 	headerBytes := len(digests)
 	d.Data.Bytes = int64(headerBytes)
-	for _, part := range list.Parts {
+	for _, part := range parts {
 		d.Rows, digests = d.Rows+int64(part.Rows), append(digests, part.Digest...)
 		d.Data.Bytes += int64(max(part.Bytes-headerBytes, 0))
 	}
 	d.Data.XXH128 = durable.DigestOf(digests).XXH128
-	file, err := d.parts.keepList(list)
+	file, err := d.parts.keepList(partList{Zone: zone, Parts: parts})
 	if err == nil {
 		d.Index, err = d.writeFile(listFile, file)
 	}

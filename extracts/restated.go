@@ -21,11 +21,11 @@ func (h *History) Restatements(run *engine.Run, day string, visit func(Restateme
 	if h.view == nil || h.By == "" {
 		return nil
 	}
-	replay, err := h.view.layOverFrom(history.State{}, h.table.Rule, h.layers, run.Workers)
+	replay, err := h.view.layOver(history.State{}, h.table.Rule, h.layers, run.Workers)
 	if err != nil {
 		return err
 	}
-	layers, err := replay.pendingLayers(run)
+	layers, err := replay.pendingLayers(run, nil)
 	if err != nil {
 		return err
 	}

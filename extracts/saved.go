@@ -58,12 +58,11 @@ func (w *Writer) SaveHistory(run *engine.Run) error {
 	if err != nil {
 		return err
 	}
-	h, err := view.layOver(*view.rule, layers, run.Workers)
+	h, err := view.layOver(view.savedTable(*view.rule, layers), *view.rule, layers, run.Workers)
 	if err != nil || len(h.pending) == 0 {
 		return err
 	}
-	h.writer = w
-	if err := h.lay(run); err != nil {
+	if err := h.lay(run, w); err != nil {
 		return err
 	}
 	var data bytes.Buffer

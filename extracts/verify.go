@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"strings"
 
@@ -184,19 +183,4 @@ func (v *verifier) checkRows(x *Extract, freed freedExtracts) (size int64, probl
 		problems = append(problems, err)
 	}
 	return size, append(problems, err)
-}
-
-func (x *Extract) checkReceived() error {
-	if x.Received.Packed {
-		return x.unpackReceived(io.Discard)
-	}
-	return x.checkFile(x.receivedPath(), x.Received.Digest)
-}
-
-func (x *Extract) checkFile(name string, want Digest) error {
-	file, err := x.openChecked(name, want)
-	if err != nil {
-		return err
-	}
-	return file.Close()
 }

@@ -2,7 +2,6 @@ package blocks
 
 import (
 	"encoding/binary"
-	"sort"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/scalar"
@@ -25,7 +24,7 @@ type block struct {
 	size, rows, lines int
 	sum               uint32
 	// These follow from the blocks before it.
-	offset, firstRow, firstLine int64
+	offset, firstLine int64
 }
 
 type indexBuilder struct {
@@ -116,7 +115,7 @@ func parseIndex(data decoder, header []byte, width int) *index {
 	for d := data.string(); len(d) > 0; {
 		k.size, k.rows, k.lines, k.sum = d.number(), d.number(), d.number(), uint32(d.number())
 		x.blocks = append(x.blocks, k)
-		k.offset, k.firstRow, k.firstLine = k.offset+int64(k.size), k.firstRow+int64(k.rows), k.firstLine+int64(k.lines)
+		k.offset, k.firstLine = k.offset+int64(k.size), k.firstLine+int64(k.lines)
 	}
 	for c := range width {
 		x.ranges[c] = data.string()
@@ -146,9 +145,4 @@ func (x *index) keyRanges(column int) []engine.KeyRange {
 		}
 	}
 	return ranges
-}
-
-// blockOf returns the position of the block that holds a row, counted from 0.
-func (x *index) blockOf(row int64) int {
-	return sort.Search(len(x.blocks), func(i int) bool { return x.blocks[i].firstRow+int64(x.blocks[i].rows) > row })
 }

@@ -8,19 +8,14 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/go-git/go-billy/v5"
+
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format/delimited"
 	"github.com/weft/weft/internal/format/input"
 	"github.com/weft/weft/internal/scalar"
 )
-
-// File is a data file that is open for reading.
-type File interface {
-	io.ReaderAt
-	io.Seeker
-	io.Closer
-}
 
 // Table is a stored table. Its blocks become batches with none of the guesswork that a received file needs.
 type Table struct {
@@ -34,7 +29,7 @@ type Table struct {
 
 	// ReadIndex returns the index as it was written. It is called once, when the index is first needed.
 	ReadIndex func() ([]byte, error)
-	OpenData  func() (File, error)
+	OpenData  func() (billy.File, error)
 	// Damaged makes the error for what is wrong with the data file.
 	Damaged func(problem string) error
 
@@ -82,16 +77,30 @@ func (t *Table) Stream() engine.Rows {
 
 // Page returns up to count rows from offset on, and reads only their blocks.
 func (t *Table) Page(run *engine.Run, offset int64, count int) ([][]string, error) {
-	if err := t.prepare(); err != nil || offset < 0 || offset >= t.Rows || count <= 0 {
+	if err := t.prepare(); err != nil {
 		return nil, err
 	}
-	count = int(min(int64(count), t.Rows-offset))
-	first, last := t.index.blockOf(offset), t.index.blockOf(offset+int64(count)-1)
-	rows, err := engine.Collect(run, t.only(engine.Positions(last + 1)[first:]))
+	return Page(run, engine.Positions(t.Count), func(k int) int { return t.index.blocks[k].rows }, t.only, offset, count)
+}
+
+// Page returns up to count rows from offset on of a table that is in pieces, and reads only the pieces that have them.
+func Page[P any](run *engine.Run, pieces []P, rowsIn func(P) int, read func([]P) engine.Rows, offset int64, count int) ([][]string, error) {
+	for len(pieces) > 0 && offset >= int64(rowsIn(pieces[0])) {
+		offset, pieces = offset-int64(rowsIn(pieces[0])), pieces[1:]
+	}
+	if len(pieces) == 0 || offset < 0 || count <= 0 {
+		return nil, nil
+	}
+	end := 0
+	for covered := -int(offset); end < len(pieces) && covered < count; end++ {
+		covered += rowsIn(pieces[end])
+	}
+	rows, err := engine.Collect(run, read(pieces[:end]))
 	if err != nil {
 		return nil, err
 	}
-	return rows[offset-t.index.blocks[first].firstRow:][:count], nil
+	rows = rows[offset:]
+	return rows[:min(count, len(rows))], nil
 }
 
 func (t *Table) ranges(column int) ([]engine.KeyRange, error) {
@@ -137,7 +146,7 @@ func (t *Table) stream(blocks []int, size int64) engine.Rows {
 }
 
 // checkEnds checks what no block covers: the header and the size.
-func (t *Table) checkEnds(file File) error {
+func (t *Table) checkEnds(file billy.File) error {
 	size, err := durable.Size(file)
 	if err != nil {
 		return err

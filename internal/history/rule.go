@@ -83,43 +83,47 @@ type day int32
 
 func (d day) String() string { return fmt.Sprintf("%04d-%02d-%02d", d/10000, d/100%100, d%100) }
 
-// dayReader reads a column of dates as days.
-type dayReader struct {
-	column int
-	name   string
-	zone   *time.Location
-}
-
-// read returns each row's day, and whether the zone had a say in any.
-func (r dayReader) read(b *engine.Batch) (days []day, zoned bool, err error) {
+// readDays returns each row's day, which must be in the window.
+func (s *splitter) readDays(b *engine.Batch) ([]day, error) {
+	if s.By == "" {
+		return engine.Make[day](b.Arena, b.Len), nil
+	}
+	errorAt := func(row int, err error) error { return b.CellError(row, s.by, s.header[s.by].Name, err) }
 	// A batch has few distinct days, so most cells are found here.
 	var known [256]struct {
 		text string
 		day  day
 	}
-	column, texts := b.Columns[r.column], b.Texts(r.column)
+	column, texts := b.Columns[s.by], b.Texts(s.by)
 	_, sole := column.SoleNotation()
-	days = engine.MakeDirty[day](b.Arena, b.Len)
+	days := engine.MakeDirty[day](b.Arena, b.Len)
 	for row, text := range texts {
 		if text == "" {
-			return nil, false, r.errorAt(b, row, errNoDay)
+			return nil, errorAt(row, errNoDay)
 		}
 		slot := &known[text[len(text)-1]+10*text[max(len(text)-2, 0)]+37*text[min(1, len(text)-1)]]
 		if slot.text != text || !sole {
-			date, hasOffset, err := DayOf(column, row, text, r.zone)
+			date, hasOffset, err := DayOf(column, row, text, s.Zone)
 			if err == nil && date.IsEmpty() {
 				err = errNoDay
 			}
 			if err != nil {
-				return nil, false, r.errorAt(b, row, err)
+				return nil, errorAt(row, err)
 			}
-			zoned = zoned || hasOffset
+			if hasOffset && !s.zoned.Load() {
+				s.zoned.Store(true)
+			}
 			year, month, dayOfMonth := date.Time(time.UTC).Date()
 			slot.text, slot.day = text, day(year*10000+int(month)*100+dayOfMonth)
 		}
 		days[row] = slot.day
 	}
-	return days, zoned, nil
+	if w := s.Window; w.IsSet() && (!w.Has(slices.Min(days).String()) || !w.Has(slices.Max(days).String())) {
+		row := slices.IndexFunc(days, func(d day) bool { return !w.Has(d.String()) })
+		return nil, errorAt(row, fmt.Errorf("%s is outside the window of this fetch, %s; "+
+			"ask the source for those days, or change the window", days[row], w))
+	}
+	return days, nil
 }
 
 var errNoDay = errors.New("the date is empty, so the row belongs to no day of the history; fill it in, or drop the row with select")
@@ -135,8 +139,4 @@ func DayOf(column engine.Column, row int, text string, zone *time.Location) (_ s
 		return scalar.DayOf(date.Time(zone).In(zone)), true, nil
 	}
 	return date.Day(), false, err
-}
-
-func (r dayReader) errorAt(b *engine.Batch, row int, err error) error {
-	return b.CellError(row, r.column, r.name, err)
 }

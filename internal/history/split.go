@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -37,14 +36,14 @@ type Splitting struct {
 	Keep func(digest string, file func() []byte) error
 }
 
-// Split runs rows into parts, and returns those in order. Zoned says that the layout's zone decided some row's day.
-func Split(run *engine.Run, rows engine.Rows, how Splitting) (parts []Part, zoned bool, err error) {
+// Split runs rows into parts, and returns those in order. Zone names the layout's zone if that decided some row's day.
+func Split(run *engine.Run, rows engine.Rows, how Splitting) (parts []Part, zone string, err error) {
 	s := &splitter{Splitting: how, header: rows.Header, headerLine: blocks.HeaderLine(rows.Header), open: map[day]*openPart{}}
 	if how.By != "" {
 		// A reply without rows may well have no header either, so a missing column counts only with the first row.
 		var by []int
 		if by, s.missing = findColumns(rows.Header, how.By); s.missing == nil {
-			s.days = &dayReader{by[0], rows.Header[by[0]].Name, how.Zone}
+			s.by = by[0]
 		}
 	}
 	// Rows in any order keep a part open for each day. Unless they are known to be few, they are sorted instead, which spills.
@@ -53,25 +52,28 @@ func Split(run *engine.Run, rows engine.Rows, how Splitting) (parts []Part, zone
 		rows, s.Sorted = orderby.Sort(rows, s.sortKeys), true
 	}
 	if err := rows.Each(run, s.add); err != nil {
-		return nil, false, err
+		return nil, "", err
 	}
 	rest := slices.Sorted(maps.Keys(s.open))
 	if err := run.Parallel(len(rest), func(a *engine.Arena, i int) error { return s.seal(a, s.open[rest[i]]) }); err != nil {
-		return nil, false, err
+		return nil, "", err
 	}
 	for _, part := range s.parts {
 		parts = append(parts, *part)
 	}
 	slices.SortStableFunc(parts, func(a, b Part) int { return strings.Compare(a.Day, b.Day) })
-	return parts, s.zoned.Load(), nil
+	if s.zoned.Load() {
+		zone = how.Zone.String()
+	}
+	return parts, zone, nil
 }
 
 type splitter struct {
 	Splitting
 	header     engine.Header
 	headerLine []byte
-	days       *dayReader // nil unless the parts are by day
-	missing    error      // why the column of days cannot be read
+	by         int   // the column of days
+	missing    error // why it cannot be read
 	zoned      atomic.Bool
 	sources    engine.SourceTable
 
@@ -107,23 +109,6 @@ func (s *splitter) checkKeys(b *engine.Batch) error {
 	return nil
 }
 
-// readDays returns each row's day, which must be in the window.
-func (s *splitter) readDays(b *engine.Batch) ([]day, error) {
-	if s.days == nil {
-		return engine.Make[day](b.Arena, b.Len), nil
-	}
-	days, zoned, err := s.days.read(b)
-	if zoned {
-		s.zoned.Store(true)
-	}
-	if w := s.Window; err == nil && w.IsSet() && (!w.Has(slices.Min(days).String()) || !w.Has(slices.Max(days).String())) {
-		row := slices.IndexFunc(days, func(d day) bool { return !w.Has(d.String()) })
-		err = s.days.errorAt(b, row, fmt.Errorf("%s is outside the window of this fetch, %s; "+
-			"ask the source for those days, or change the window", days[row], w))
-	}
-	return days, err
-}
-
 func (s *splitter) sortKeys(b *engine.Batch) ([]string, error) {
 	days, err := s.readDays(b)
 	keys, data := engine.MakeDirty[string](b.Arena, b.Len), b.Arena.Bytes(4*b.Len)
@@ -143,25 +128,15 @@ type dayRows struct {
 }
 
 // groupByDay returns the rows of each day, in order of first appearance.
-func groupByDay(a *engine.Arena, days []day) []dayRows {
-	var groups []dayRows
-	var counts []int
-	positions, groupOf, at := map[day]int{}, engine.MakeDirty[int32](a, len(days)), 0
+func groupByDay(days []day) (groups []dayRows) {
+	positions, at := map[day]int{}, 0
 	for row, d := range days {
 		if row == 0 || groups[at].day != d { // rows mostly have the day of the row before
 			var known bool
 			if at, known = positions[d]; !known {
-				at, positions[d] = len(groups), len(groups)
-				groups, counts = append(groups, dayRows{day: d}), append(counts, 0)
+				at, positions[d], groups = len(groups), len(groups), append(groups, dayRows{day: d})
 			}
 		}
-		groupOf[row] = int32(at)
-		counts[at]++
-	}
-	for i := range groups {
-		groups[i].rows = engine.MakeDirty[int32](a, counts[i])[:0]
-	}
-	for row, at := range groupOf {
 		groups[at].rows = append(groups[at].rows, int32(row))
 	}
 	return groups
@@ -173,7 +148,7 @@ func (s *splitter) add(b *engine.Batch) error {
 	if err != nil {
 		return err
 	}
-	groups, marks := groupByDay(b.Arena, days), s.sources.Marks(b)
+	groups, marks := groupByDay(days), s.sources.Marks(b)
 	for i := range groups {
 		g := &groups[i]
 		g.csv, g.marks = b.Take(g.rows).CSV(), engine.Gather(b.Arena, marks, g.rows)
@@ -227,7 +202,7 @@ func (s *splitter) begin(d day, others int) *openPart {
 		p.csv = make([]byte, 0, len(s.headerLine)+partBytes+lastRow)
 	}
 	p.Part, p.csv, p.marks = new(Part), append(p.csv[:0], s.headerLine...), p.marks[:0]
-	if s.days != nil {
+	if s.By != "" {
 		p.Day = d.String()
 	}
 	s.open[d], s.parts = p, append(s.parts, p.Part)
@@ -274,8 +249,8 @@ func (s *splitter) describe(a *engine.Arena, p *openPart) (notes []byte, err err
 	if err != nil || len(written) == 0 {
 		return nil, err
 	}
-	if s.days != nil {
-		for _, run := range written[s.days.column] {
+	if s.By != "" {
+		for _, run := range written[s.by] {
 			if order := run.Notation.DateOrder.Is; !strings.Contains(p.DateOrder, order) {
 				p.DateOrder = strings.TrimPrefix(p.DateOrder+", "+order, ", ")
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/weft/weft/internal/blocks"
 	"github.com/weft/weft/internal/durable"
 	"github.com/weft/weft/internal/engine"
 )
@@ -116,23 +117,8 @@ func (t *Table) Rows(pieces []Piece, origin bool) engine.Rows {
 
 // Page returns up to count rows from offset on, and reads only their pieces.
 func (t *Table) Page(run *engine.Run, offset int64, count int, origin bool) ([][]string, error) {
-	pieces := t.Pieces
-	for len(pieces) > 0 && offset >= int64(pieces[0].Rows) {
-		offset, pieces = offset-int64(pieces[0].Rows), pieces[1:]
-	}
-	if len(pieces) == 0 || offset < 0 || count <= 0 {
-		return nil, nil
-	}
-	end := 0
-	for covered := -int(offset); end < len(pieces) && covered < count; end++ {
-		covered += pieces[end].Rows
-	}
-	rows, err := engine.Collect(run, t.Rows(pieces[:end], origin))
-	if err != nil {
-		return nil, err
-	}
-	rows = rows[offset:]
-	return rows[:min(count, len(rows))], nil
+	read := func(pieces []Piece) engine.Rows { return t.Rows(pieces, origin) }
+	return blocks.Page(run, t.Pieces, func(p Piece) int { return p.Rows }, read, offset, count)
 }
 
 // load returns all the rows of a piece's part, under the header of its extract.
