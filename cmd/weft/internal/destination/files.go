@@ -21,11 +21,19 @@ import (
 type fileSystem interface {
 	// put makes a path hold what write produces, whole and synced, or leaves it as it was.
 	put(ctx context.Context, path string, write func(io.Writer) error) error
-	// get copies a file to w. If there is none, its error wraps [fs.ErrNotExist].
+	// get copies a file to w. If there is none, it copies nothing.
 	get(ctx context.Context, path string, w io.Writer) error
 	// remove removes a file, if there is one.
 	remove(ctx context.Context, path string) error
 	close()
+}
+
+// unlessMissing returns an error, unless it says that there is no such file.
+func unlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 // files is the destination of all that is not a table. It is the function that connects to the file system.
@@ -128,12 +136,11 @@ func (w *fileWriter) withWorkbook(run *engine.Run, path string, change func(old 
 	defer unlock()
 	old := &input.Spool{Dir: run.SpillDir}
 	defer old.Close()
-	switch err := w.system.get(run.Context(), path, old); {
-	case err == nil && old.Size() > 0:
-		return change(&xlsx.Existing{Name: filepath.Base(path), Bytes: old.Reader()})
-	case err == nil, old.Size() == 0 && errors.Is(err, fs.ErrNotExist):
-		return change(nil)
-	default:
+	if err := w.system.get(run.Context(), path, old); err != nil {
 		return fmt.Errorf("cannot read the workbook's other sheets: %w", err)
 	}
+	if old.Size() == 0 {
+		return change(nil)
+	}
+	return change(&xlsx.Existing{Name: filepath.Base(path), Bytes: old.Reader()})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -27,7 +26,7 @@ func (d localDisk) put(_ context.Context, path string, write func(io.Writer) err
 func (localDisk) get(_ context.Context, path string, w io.Writer) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return unlessMissing(err)
 	}
 	defer file.Close()
 	_, err = io.Copy(w, file)
@@ -35,11 +34,8 @@ func (localDisk) get(_ context.Context, path string, w io.Writer) error {
 }
 
 func (localDisk) remove(_ context.Context, path string) error {
-	switch err := os.Remove(path); {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return err
+	if err := os.Remove(path); err != nil {
+		return unlessMissing(err)
 	}
 	return errors.Unwrap(durable.OnDisk(filepath.Dir(path)).SyncFolder("."))
 }

@@ -29,28 +29,22 @@ type sftpServer struct {
 }
 
 func openSFTP(run *engine.Run, to *Target) (fileSystem, error) {
-	ctx, cancel := within(run.Context(), callLimit)
-	defer cancel()
-	session, err := to.server.SFTP(ctx)
-	if err != nil {
-		return nil, explain(ctx, to.server, err)
-	}
-	s := &sftpServer{to: to, session: session, spillDir: run.SpillDir}
-	_, s.canSync = session.HasExtension("fsync@openssh.com")
-	_, s.canReplace = session.HasExtension("posix-rename@openssh.com")
-	return s, nil
-}
-
-// do makes some calls about a file, and rewords their error.
-func (s *sftpServer) do(ctx context.Context, name string, calls func() error) error {
-	return explain(ctx, s.to.server.At(name), s.session.Do(ctx, calls))
+	s := &sftpServer{to: to, spillDir: run.SpillDir}
+	return s, to.call(run.Context(), to.file, callLimit, func(ctx context.Context) (err error) {
+		if s.session, err = to.server.SFTP(ctx); err == nil {
+			_, s.canSync = s.session.HasExtension("fsync@openssh.com")
+			_, s.canReplace = s.session.HasExtension("posix-rename@openssh.com")
+		}
+		return err
+	})
 }
 
 func (s *sftpServer) close() { _ = s.session.Close() }
 
 func (s *sftpServer) put(ctx context.Context, name string, write func(io.Writer) error) error {
-	return upload(ctx, s.spillDir, write, func(ctx context.Context, content *io.SectionReader) error {
-		return s.do(ctx, name, func() error { return s.replace(name, content) })
+	return s.to.upload(ctx, name, s.spillDir, write, func(ctx context.Context, content *io.SectionReader) error {
+		defer s.session.CloseOn(ctx)()
+		return s.replace(name, content)
 	})
 }
 
@@ -120,31 +114,21 @@ func (s *sftpServer) prepare(dir string) error {
 }
 
 func (s *sftpServer) get(ctx context.Context, name string, w io.Writer) error {
-	ctx, cancel := within(ctx, downloadLimit)
-	defer cancel()
-	isMissing := false
-	err := s.do(ctx, name, func() error {
+	return s.to.call(ctx, name, downloadLimit, func(ctx context.Context) error {
+		defer s.session.CloseOn(ctx)()
 		file, err := s.session.Open(name)
-		if isMissing = errors.Is(err, fs.ErrNotExist); err != nil {
-			return err
+		if err != nil {
+			return unlessMissing(err)
 		}
 		defer file.Close()
 		_, err = file.WriteTo(w)
 		return err
 	})
-	if isMissing {
-		return fs.ErrNotExist
-	}
-	return err
 }
 
 func (s *sftpServer) remove(ctx context.Context, name string) error {
-	ctx, cancel := within(ctx, callLimit)
-	defer cancel()
-	return s.do(ctx, name, func() error {
-		if err := s.session.Remove(name); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
+	return s.to.call(ctx, name, callLimit, func(ctx context.Context) error {
+		defer s.session.CloseOn(ctx)()
+		return unlessMissing(s.session.Remove(name))
 	})
 }

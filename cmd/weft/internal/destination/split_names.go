@@ -2,10 +2,8 @@ package destination
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,7 +88,7 @@ func (w *fileWriter) claim(run *engine.Run, names []string) (removed int, err er
 	if err == nil {
 		err = json.Unmarshal(text, &before)
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if unlessMissing(err) != nil {
 		return 0, fmt.Errorf("cannot read %s, the list of the export's files: %w; remove it, and any files that are outdated", record, err)
 	}
 	names = slices.Sorted(slices.Values(names))

@@ -6,7 +6,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/weft/weft/cmd/weft/internal/remote"
 	"github.com/weft/weft/internal/format/input"
 )
 
@@ -19,25 +18,12 @@ const (
 
 var errTooSlow = errors.New("the server takes too long")
 
-func within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, limit, errTooSlow)
-}
-
-// upload hands send what write produces. That goes to a spool in dir first, so that the server sees nothing
-// of a run that fails, never waits for a slow one, and can be sent any piece again.
-func upload(ctx context.Context, dir string, write func(io.Writer) error, send func(context.Context, *io.SectionReader) error) error {
-	file := &input.Spool{Dir: dir}
-	defer file.Close()
-	if err := write(file); err != nil {
-		return err
-	}
-	ctx, cancel := within(ctx, callLimit+time.Duration(file.Size()/slowestUpload)*time.Second)
+// call makes some calls about a file on the target's server within a time limit, and rewords their error. An interrupt
+// stays what it is.
+func (t *Target) call(ctx context.Context, path string, limit time.Duration, calls func(context.Context) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, errTooSlow)
 	defer cancel()
-	return send(ctx, file.Reader())
-}
-
-// explain rewords an error of a server, if there is one. An interrupt stays what it is.
-func explain(ctx context.Context, file remote.Address, err error) error {
+	err := calls(ctx)
 	switch stopped := context.Cause(ctx); {
 	case err == nil:
 		return nil
@@ -46,5 +32,19 @@ func explain(ctx context.Context, file remote.Address, err error) error {
 	case stopped != nil:
 		return stopped
 	}
-	return file.Explain(err)
+	return t.server.At(path).Explain(err)
+}
+
+// upload hands send what write produces. That goes to a spool in spillDir first, so that the server sees nothing
+// of a run that fails, never waits for a slow one, and can be sent any piece again.
+func (t *Target) upload(ctx context.Context, path, spillDir string, write func(io.Writer) error,
+	send func(context.Context, *io.SectionReader) error,
+) error {
+	file := &input.Spool{Dir: spillDir}
+	defer file.Close()
+	if err := write(file); err != nil {
+		return err
+	}
+	limit := callLimit + time.Duration(file.Size()/slowestUpload)*time.Second
+	return t.call(ctx, path, limit, func(ctx context.Context) error { return send(ctx, file.Reader()) })
 }

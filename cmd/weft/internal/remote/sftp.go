@@ -25,14 +25,13 @@ type Session struct {
 // Close cuts the connection.
 func (s *Session) Close() error { return s.connection.Close() }
 
-// Do makes some calls, and cuts the connection if ctx ends meanwhile. Nothing else stops a call.
-func (s *Session) Do(ctx context.Context, calls func() error) error {
-	defer context.AfterFunc(ctx, func() { _ = s.Close() })()
-	return calls()
+// CloseOn cuts the connection if ctx ends before stop is called. Nothing else stops a call to the server.
+func (s *Session) CloseOn(ctx context.Context) (stop func() bool) {
+	return context.AfterFunc(ctx, func() { _ = s.Close() })
 }
 
-// SFTP signs in to the address's server, which must be in known_hosts. The context bounds only that; later calls go
-// through [Session.Do]. Show its errors through [Address.Explain].
+// SFTP signs in to the address's server, which must be in known_hosts. The context bounds only that; later calls need
+// [Session.CloseOn]. Show its errors through [Address.Explain].
 func (a Address) SFTP(ctx context.Context) (*Session, error) {
 	server := url.URL{Host: a.Host}
 	hostPort := net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), "22"))
@@ -51,7 +50,7 @@ func (a Address) SFTP(ctx context.Context) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{connection: connection}
-	defer context.AfterFunc(ctx, func() { _ = s.Close() })()
+	defer s.CloseOn(ctx)()
 	secured, channels, requests, err := ssh.NewClientConn(connection, hostPort, settings)
 	if err == nil {
 		s.Client, err = sftp.NewClient(ssh.NewClient(secured, channels, requests))

@@ -26,7 +26,7 @@ func listSFTP(ctx context.Context, p Pull) (files []Delivery, err error) {
 	if err != nil {
 		return nil, pattern.Explain(err)
 	}
-	context.AfterFunc(ctx, func() { _ = session.Close() })
+	session.CloseOn(ctx)
 	err = glob(session, pattern.Path, func(name string, info fs.FileInfo) error {
 		if info.Mode().IsRegular() {
 			d := sftpFile(session, pattern.At(name), info)
@@ -88,23 +88,24 @@ func sftpFile(session *remote.Session, at remote.Address, listed fs.FileInfo) De
 		return nil
 	}
 	return Delivery{About: about, Open: func(ctx context.Context) (Content, error) {
-		var file io.ReadCloser
-		if err := session.Do(ctx, func() (err error) { file, err = session.Open(at.Path); return err }); err != nil {
+		defer session.CloseOn(ctx)()
+		file, err := session.Open(at.Path)
+		if err != nil {
 			return Content{}, at.Explain(err)
 		}
-		readPiece := readCloser{read: func(data []byte) (n int, err error) {
-			err = session.Do(ctx, func() error {
-				if n, err = explained(file.Read, at.Explain)(data); err == io.EOF { //nolint:errorlint // it is never wrapped here
-					return cmp.Or(checkUnchanged(), err)
-				}
-				return err
-			})
+		readPiece := readCloser{read: func(data []byte) (int, error) {
+			defer session.CloseOn(ctx)()
+			n, err := explained(file.Read, at.Explain)(data)
+			if err == io.EOF { //nolint:errorlint // it is never wrapped here
+				err = cmp.Or(checkUnchanged(), err)
+			}
 			return n, err
 		}}
 		return content(bufio.NewReaderSize(readPiece, sftpPiece).Read, func() error {
 			closing, cancel := context.WithTimeout(context.Background(), strayDelay)
 			defer cancel()
-			return session.Do(closing, file.Close)
+			defer session.CloseOn(closing)()
+			return file.Close()
 		}), nil
 	}}
 }
