@@ -42,9 +42,9 @@ func (localDisk) remove(_ context.Context, path string) error {
 
 func (localDisk) close() {}
 
-// makeFoldersOf creates the folders of a local file, if the settings ask for that.
+// makeFoldersOf creates the folders of a local file, if there is one and the settings ask for that.
 func (t *Target) makeFoldersOf(path string) error {
-	if !t.MakeFolders {
+	if !t.MakeFolders || path == "" {
 		return nil
 	}
 	return errors.Unwrap(durable.OnDisk(filepath.Dir(path)).MakeFolder(".")) // without the words about the store

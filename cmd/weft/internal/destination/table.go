@@ -1,6 +1,7 @@
 package destination
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +56,7 @@ const ownPrefix = "_weft_"
 
 // Send implements [Destination].
 func (d *dialect) Send(run *engine.Run, to *Target, data Data) (Receipt, error) {
-	l := &load{dialect: d, to: to, data: data, callerRun: run, smallRun: run.Within(heldBytes)}
+	l := &load{session: &session{dialect: d}, to: to, data: data, callerRun: run, smallRun: run.Within(heldBytes)}
 	defer l.smallRun.Close()
 	err := l.attempt()
 	if errors.Is(err, errKeepBlankTypes) {
@@ -155,32 +156,18 @@ type session struct {
 	schema, name, prefix string
 }
 
-func (d *dialect) connect(run *engine.Run, to *Target) (s *session, err error) {
-	if to.Path() != "" {
-		if err := to.makeFoldersOf(to.Path()); err != nil {
-			return nil, err
+// start finds the table's schema, and waits until no other load has the table.
+func (s *session) start(table string) (err error) {
+	if s.schema, s.name, _ = s.splitName(table); s.defaultSchema == "" {
+		return s.begin(s)
+	}
+	if s.schema == "" {
+		if s.schema, err = s.text(s.defaultSchema); s.schema == "" {
+			return cmp.Or(err, errors.New("the connection has no default schema; write the table as SCHEMA.TABLE"))
 		}
 	}
-	s = &session{dialect: d, run: run}
-	if s.conn, err = database.Open(run.Context(), to.address, false); err != nil {
-		return nil, err
-	}
-	if s.schema, s.name, _ = d.splitName(to.Table); d.defaultSchema != "" {
-		if s.schema == "" {
-			s.schema, err = s.text(d.defaultSchema)
-		}
-		if s.prefix = database.QuoteName(s.schema) + "."; err == nil && s.schema == "" {
-			err = errors.New("the connection has no default schema; write the table as SCHEMA.TABLE")
-		}
-	}
-	if err == nil {
-		err = d.begin(s)
-	}
-	if err != nil {
-		s.conn.Close()
-		return nil, err
-	}
-	return s, nil
+	s.prefix = database.QuoteName(s.schema) + "."
+	return s.begin(s)
 }
 
 // table returns the SQL for the table, and own that for one of weft's beside it.

@@ -29,9 +29,8 @@ const heldBytes = 32 << 20
 // Where step 2 cannot be part of the transaction, it changes no value, and a new table gets its name only after step 4.
 type load struct {
 	*session
-	dialect *dialect
-	to      *Target
-	data    Data
+	to   *Target
+	data Data
 	// callerRun makes rows that are not stored. All else happens in smallRun, which has little memory.
 	callerRun, smallRun *engine.Run
 	// held has the rows, if they can be made only once.
@@ -42,17 +41,22 @@ type load struct {
 }
 
 func (l *load) attempt() (err error) {
-	if err := l.dialect.checkColumnNames(l.data.Rows.Header); err != nil {
+	if err := l.checkColumnNames(l.data.Rows.Header); err != nil {
 		return err
 	}
-	run := l.smallRun
-	if l.data.RowsOf == nil && l.data.Rows.Repeatable {
-		run = l.callerRun
+	if l.run = l.smallRun; l.data.RowsOf == nil && l.data.Rows.Repeatable {
+		l.run = l.callerRun
 	}
-	if l.session, err = l.dialect.connect(run, l.to); err != nil {
+	if err := l.to.makeFoldersOf(l.to.Path()); err != nil {
+		return err
+	}
+	if l.conn, err = database.Open(l.run.Context(), l.to.address, false); err != nil {
 		return err
 	}
 	defer l.conn.Close()
+	if err := l.start(l.to.Table); err != nil {
+		return err
+	}
 	before, err := l.inspect()
 	if err != nil {
 		return err
