@@ -59,12 +59,12 @@ type temporary struct {
 }
 
 // retry calls try until it ends in anything but a [*temporary] error, or has been called too often.
-func (c *client) retry(try func() error) error {
+func retry[T any](c *client, try func() (T, error)) (T, error) {
 	for resends := 0; ; resends++ {
-		err := try()
+		result, err := try()
 		failure, ok := errors.AsType[*temporary](err)
 		if !ok {
-			return err
+			return result, err
 		}
 		pause := firstPause << resends
 		if !failure.retryAt.IsZero() {
@@ -72,12 +72,12 @@ func (c *client) retry(try func() error) error {
 		}
 		if resends >= min(maxResends, c.stream.RetryLimit()) || pause > time.Until(c.deadline) || pause > idleWait && !c.answered {
 			if !failure.retryAt.IsZero() && pause >= time.Second {
-				return fmt.Errorf("%w; it asks for a pause of %s", err, phrase.Span(pause.Round(time.Second)))
+				err = fmt.Errorf("%w; it asks for a pause of %s", err, phrase.Span(pause.Round(time.Second)))
 			}
-			return err
+			return result, err
 		}
 		if err := sleep(c.ctx, pause); err != nil {
-			return err
+			return result, err
 		}
 	}
 }

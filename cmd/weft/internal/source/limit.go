@@ -16,23 +16,16 @@ import (
 // limited puts a delivery under its stream's time limit, and makes its failures [*Error].
 func limited(stream *config.Stream, d Delivery) Delivery {
 	open := d.Open
-	d.Open = func(outer context.Context) (file Content, err error) {
+	d.Open = func(outer context.Context) (Content, error) {
 		limit, ctx := newTimeLimit(outer, stream)
-		err = limit.time(func() (err error) {
-			file, err = open(ctx)
-			return err
-		})
+		file, err := timed(limit, func() (Content, error) { return open(ctx) })
 		if err != nil {
 			limit.cancel()
 			return Content{}, err
 		}
 		unlimited := input.Until(ctx, file.ReadCloser)
-		file.ReadCloser = readCloser{func(data []byte) (n int, err error) {
-			err = limit.time(func() error {
-				n, err = unlimited.Read(data)
-				return err
-			})
-			return n, err
+		file.ReadCloser = readCloser{func(data []byte) (int, error) {
+			return timed(limit, func() (int, error) { return unlimited.Read(data) })
 		}, func() error {
 			limit.cancel()
 			return unlimited.Close()
@@ -56,17 +49,18 @@ func newTimeLimit(outer context.Context, stream *config.Stream) (*timeLimit, con
 	return &timeLimit{stream, outer, cancel, stream.TimeLimit()}, ctx
 }
 
-func (l *timeLimit) time(wait func() error) error {
+// timed counts the time that wait takes against a limit.
+func timed[T any](l *timeLimit, wait func() (T, error)) (T, error) {
 	started := time.Now()
 	alarm := time.AfterFunc(l.left, l.cancel)
-	err := wait()
+	result, err := wait()
 	alarm.Stop()
 	l.left -= time.Since(started)
 	switch {
 	case err == nil || err == io.EOF || errors.Is(err, ErrStillWritten) || errs.IsUsage(err): //nolint:errorlint // a failure may wrap it
-		return err
+		return result, err
 	case l.outer.Err() != nil:
-		return context.Cause(l.outer)
+		return result, context.Cause(l.outer)
 	case l.left <= 0:
 		err = fmt.Errorf("it took longer than %s; raise timeout if it needs more", phrase.Span(l.stream.TimeLimit()))
 	}
@@ -74,7 +68,7 @@ func (l *timeLimit) time(wait func() error) error {
 	if busy, ok := errors.AsType[*temporary](err); ok {
 		failure.RetryAt = busy.retryAt
 	}
-	return failure
+	return result, failure
 }
 
 // sleep waits, unless ctx ends first.

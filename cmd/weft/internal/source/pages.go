@@ -92,21 +92,20 @@ func (p *pager) checkNew(hash xxh3.Uint128) error {
 	return nil
 }
 
-func (p *pager) download(r request, answer *http.Response) (got *page, err error) {
-	err = p.retry(func() (err error) {
+func (p *pager) download(r request, answer *http.Response) (*page, error) {
+	return retry(p.client, func() (got *page, err error) {
 		if got, answer = (&page{Response: answer}), nil; got.Response == nil {
 			if got.Response, err = p.send(r); err != nil { //nolint:bodyclose // just below
-				return err
+				return nil, err
 			}
 		}
 		defer got.Body.Close()
 		if _, err = io.Copy(&got.body, got.Body); err != nil {
 			_ = got.body.Close()
-			return &temporary{error: p.explain(r, err)}
+			return nil, &temporary{error: p.explain(r, err)}
 		}
-		return nil
+		return got, nil
 	})
-	return got, err
 }
 
 func (p *pager) copyRecords(got *page) (further pointers, err error) {

@@ -55,12 +55,8 @@ type Pull struct {
 // pattern in name order, or else just one. They can be opened until ctx ends.
 func (p Pull) Deliveries(ctx context.Context) ([]Delivery, error) {
 	own := kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.serves(p) })]
-	var found []Delivery
-	clock, listing := newTimeLimit(ctx, p.Stream)
-	err := clock.time(func() (err error) {
-		found, err = own.list(listing, p)
-		return err
-	})
+	limit, listing := newTimeLimit(ctx, p.Stream)
+	found, err := timed(limit, func() ([]Delivery, error) { return own.list(listing, p) })
 	if err != nil {
 		return nil, err
 	}

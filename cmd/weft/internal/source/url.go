@@ -21,69 +21,61 @@ import (
 // part of a URL can be a secret, so only its host is ever shown, and the file is named after the stream.
 func listURL(_ context.Context, p Pull) ([]Delivery, error) {
 	address, _, _ := strings.Cut(p.Stream.URL, "?")
-	d := download{stream: p.Stream, name: p.Stream.Name}
+	d := download{Pull: p, name: p.Stream.Name}
 	if strings.Count(address, "/") >= len("///") {
 		d.name += extracts.Extensions(path.Base(address))
 	}
-	return []Delivery{{About: extracts.Received{Name: d.name}, Open: func(ctx context.Context) (Content, error) {
-		c, err := newClient(ctx, p)
-		if err != nil {
-			return Content{}, err
-		}
-		return d.open(c)
-	}}}, nil
+	return []Delivery{{About: extracts.Received{Name: d.name}, Open: d.open}}, nil
 }
 
 // download is the file at a stream's URL.
 type download struct {
-	stream *config.Stream
-	name   string
+	Pull
+	name string
 }
+
+// packed has the extensions that say that a file is compressed, which no format setting takes back.
+var packed = []string{".gz", ".gzip", ".zst", ".zstd", ".zip"}
 
 // endsIn reports whether the file's name or its format setting ends in one of some extensions.
 func (d download) endsIn(extensions ...string) bool {
-	named := func(name string) bool { return slices.Contains(extensions, path.Ext(strings.ToLower(name))) }
-	return d.stream.Format != "" && named("."+d.stream.Format) || named(d.name) && (d.stream.Format == "" || d.isPacked())
-}
-
-// isPacked reports whether the name says that the file is compressed, which no format setting takes back.
-func (d download) isPacked() bool {
-	return slices.Contains([]string{".gz", ".gzip", ".zst", ".zstd", ".zip"}, path.Ext(strings.ToLower(d.name)))
+	own, set := path.Ext(strings.ToLower(d.name)), path.Ext("."+strings.ToLower(d.Stream.Format))
+	return slices.Contains(extensions, set) || slices.Contains(extensions, own) && (d.Stream.Format == "" || slices.Contains(packed, own))
 }
 
 func (d download) isBinary() bool {
-	return d.endsIn(".gz", ".gzip", ".zst", ".zstd", ".zip", ".xlsx", ".xlsm", ".parquet")
+	return d.endsIn(packed...) || d.endsIn(".xlsx", ".xlsm", ".parquet")
 }
 
 // hasFormat reports whether the name or the settings say what the file is.
 func (d download) hasFormat() bool {
-	extension := strings.TrimPrefix(d.name, d.stream.Name)
-	return d.isBinary() || d.stream.Format != "" || extension != "" && format.Settings{Format: extension}.Validate() == nil
+	extension := strings.TrimPrefix(d.name, d.Stream.Name)
+	return d.isBinary() || d.Stream.Format != "" || extension != "" && format.Settings{Format: extension}.Validate() == nil
 }
 
-func (d download) open(c *client) (Content, error) {
+func (d download) open(ctx context.Context) (Content, error) {
+	c, err := newClient(ctx, d.Pull)
+	if err != nil {
+		return Content{}, err
+	}
 	gzipped := d.endsIn(".gz", ".gzip")
 	c.header.Del("Accept-Encoding") // without this header, the client asks for gzip and unpacks it
 	if gzipped {
 		c.header.Set("Accept-Encoding", "gzip")
 	}
-	var response *http.Response
-	err := c.retry(func() (err error) {
-		response, err = c.send(c.first) //nolint:bodyclose // whatever reads it does
-		return err
-	})
+	response, err := retry(c, func() (*http.Response, error) { return c.send(c.first) }) //nolint:bodyclose // whatever reads it does
 	if err != nil {
 		return Content{}, err
 	}
-	if !d.isBinary() && (d.stream.Member != "" || !d.hasFormat() && isZip(response)) {
-		d.name = d.stream.Name + ".zip"
+	if !d.isBinary() && (d.Stream.Member != "" || !d.hasFormat() && isZip(response)) {
+		d.name = d.Stream.Name + ".zip"
 	}
 	if d.holdsRecords(response) {
 		return readPages(c, response), nil
 	}
 	if response.StatusCode == http.StatusNoContent {
 		err = statusError(response)
-	} else if nextLink(response) != "" && d.stream.Next != config.NoPaging {
+	} else if nextLink(response) != "" && d.Stream.Next != config.NoPaging {
 		err = errors.New(`the answer has further pages, which weft joins only for JSON; ask for that, or set next = "none"`)
 	}
 	if err != nil {
@@ -115,12 +107,12 @@ func (d download) holdsRecords(response *http.Response) bool {
 	switch {
 	case d.isBinary():
 		return false
-	case d.stream.Records != "":
+	case d.Stream.Records != "":
 		return true
 	case d.endsIn(".jsonl", ".ndjson"):
 		return nextLink(response) != ""
 	case d.hasFormat():
-		return d.endsIn(".json") && cmp.Or(d.stream.Encoding, "utf-8") == "utf-8"
+		return d.endsIn(".json") && cmp.Or(d.Stream.Encoding, "utf-8") == "utf-8"
 	}
 	// Some servers call everything JSON.
 	return strings.Contains(response.Header.Get("Content-Type"), "json") && startsAsJSON(response)
