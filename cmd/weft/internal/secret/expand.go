@@ -4,16 +4,17 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 )
 
 // Expand replaces each ${NAME} with that environment variable, and adds its value. An unset or empty one is an error.
 func (s *Set) Expand(text string) (string, error) {
-	return s.ExpandWith(text, func(value string) string { return value })
+	return s.ExpandWith(text, func(_, value string) string { return value })
 }
 
-// ExpandWith is [Set.Expand] for a text in which values must be escaped.
-func (s *Set) ExpandWith(text string, escape func(string) string) (string, error) {
+// ExpandWith is [Set.Expand] for a text in which values must be escaped. Escape also gets the variable's name.
+func (s *Set) ExpandWith(text string, escape func(name, value string) string) (string, error) {
 	before, rest, opened := strings.Cut(text, "${")
 	name, after, closed := strings.Cut(rest, "}")
 	if !opened || !closed {
@@ -24,16 +25,17 @@ func (s *Set) ExpandWith(text string, escape func(string) string) (string, error
 		return "", fmt.Errorf("needs the environment variable %s; set it", name)
 	}
 	s.Add(value)
-	s.add(escape(value))
+	escaped := escape(name, value)
+	s.add(escaped)
 	after, err := s.ExpandWith(after, escape)
-	return before + escape(value) + after, err
+	return before + escaped + after, err
 }
 
 // ExpandAddress is [Set.Expand] for the address of a server, and adds its password however that is given. A variable
 // in the place of the password is escaped, so that it may hold any character.
 func (s *Set) ExpandAddress(text string) (string, error) {
 	before, password, after := cutPassword(text)
-	password, err := s.ExpandWith(password, func(value string) string {
+	password, err := s.ExpandWith(password, func(_, value string) string {
 		return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
 	})
 	if err != nil {
@@ -66,20 +68,7 @@ func cutPassword(address string) (before, password, after string) {
 	return address[:start], address[start:end], address[end:]
 }
 
-// Variables returns the NAME of each ${NAME} in a text.
-func Variables(text string) (names []string) {
-	for _, piece := range strings.Split(text, "${")[1:] {
-		if name, _, closed := strings.Cut(piece, "}"); closed {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 // Fill puts one value in place of every ${NAME}, so that the rest of a text can be checked without them.
 func Fill(text, value string) string {
-	for _, name := range Variables(text) {
-		text = strings.ReplaceAll(text, "${"+name+"}", value)
-	}
-	return text
+	return regexp.MustCompile(`\$\{[^}]*\}`).ReplaceAllLiteralString(text, value)
 }

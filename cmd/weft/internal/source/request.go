@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/errs"
-	"github.com/weft/weft/cmd/weft/internal/secret"
 )
 
 const (
@@ -79,10 +77,10 @@ func (c *client) prepare(p Pull) error {
 
 // expand fills in a setting's environment variables, and notes their values as secrets.
 func (c *client) expand(text string, escape func(string) string) (string, error) {
-	for _, name := range secret.Variables(text) {
-		c.credentials.AddNamed(name, os.Getenv(name))
-	}
-	text, err := c.secrets.ExpandWith(text, escape)
+	text, err := c.secrets.ExpandWith(text, func(name, value string) string {
+		c.credentials.AddNamed(name, value)
+		return escape(value)
+	})
 	if err != nil {
 		return "", errs.Usagef("stream %q %w", c.stream.Name, err)
 	}
