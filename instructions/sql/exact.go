@@ -120,7 +120,7 @@ func (f *findings) addCast(cast gjson.Result, to numberType) {
 	}
 	if (to.isDecimal || strings.Contains(toID, "INT") && toID != "INTERVAL") && from.places > to.places && !f.isWritten(cast, to) {
 		f.loss = fmt.Errorf("the query would round %s to %d decimal places, to suit a value that it is combined with; "+
-			"cast both to one type, such as DECIMAL(38, %d)", f.describe(cast), to.places, min(from.places, 18))
+			"cast both to one type, such as DECIMAL(38, %d)", cmp.Or(f.textOf(cast), "a number"), to.places, min(from.places, 18))
 	}
 }
 
@@ -158,13 +158,6 @@ func (f *findings) textOf(node gjson.Result) string {
 		return ""
 	}
 	return f.query[start : start+size]
-}
-
-func (f *findings) describe(cast gjson.Result) string {
-	if text := f.textOf(cast); text != "" {
-		return text
-	}
-	return "a number"
 }
 
 // numberType is the size of a decimal, or of the decimals in a list. It is zero for any other type.

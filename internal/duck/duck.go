@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 	"unsafe"
 
@@ -161,24 +160,19 @@ func (s *String) Text() string {
 // InterruptOn stops whatever the database does once ctx ends. Call stop before closing it.
 func (db *DB) InterruptOn(ctx context.Context) (stop func()) {
 	stopped := make(chan struct{})
-	var watcher sync.WaitGroup
-	watcher.Go(func() {
-		ended := ctx.Done()
-		var again <-chan time.Time
-		for {
+	unwatch := context.AfterFunc(ctx, func() {
+		for { // DuckDB forgets an interrupt that comes between two statements
+			duckdb.Interrupt(db.Conn)
 			select {
 			case <-stopped:
 				return
-			case <-ended:
-			case <-again:
+			case <-time.After(10 * time.Millisecond):
 			}
-			// DuckDB forgets an interrupt that comes between two statements.
-			duckdb.Interrupt(db.Conn)
-			ended, again = nil, time.After(10*time.Millisecond)
 		}
 	})
 	return func() {
-		close(stopped)
-		watcher.Wait()
+		if !unwatch() {
+			stopped <- struct{}{} // which waits for the last interrupt
+		}
 	}
 }
