@@ -3,6 +3,7 @@ package destination
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/cmd/weft/internal/database"
@@ -18,20 +19,18 @@ func insertRows(s *session, table string, rows *typedRows, parameters int, value
 		row := ",(" + strings.Repeat(",?", width)[1:] + ")"
 		return "INSERT INTO " + table + " (" + sqlNames(rows.columns) + ") VALUES " + strings.Repeat(row, arguments/width)[1:]
 	}
-	count := func(result sql.Result, err error) error {
-		if err != nil {
-			return err
-		}
-		n, err := result.RowsAffected()
-		added += n
-		return err
-	}
 	full := max(parameters/width, 1) * width
 	prepared, err := conn.PrepareContext(ctx, statement(full))
 	if err != nil {
 		return 0, err
 	}
 	defer prepared.Close()
+	insert := func(arguments []any) (sql.Result, error) {
+		if len(arguments) == full {
+			return prepared.ExecContext(ctx, arguments...)
+		}
+		return conn.ExecContext(ctx, statement(len(arguments)), arguments...)
+	}
 	var turn engine.Turn
 	err = rows.rows.Each(s.run, func(b *engine.Batch) error {
 		cells, err := rows.cells(b)
@@ -47,15 +46,15 @@ func insertRows(s *session, table string, rows *typedRows, parameters int, value
 			}
 		}
 		return turn.Do(b, func() error {
-			for ; len(arguments) >= full; arguments = arguments[full:] {
-				if err := count(prepared.ExecContext(ctx, arguments[:full]...)); err != nil {
+			for some := range slices.Chunk(arguments, full) {
+				result, err := insert(some)
+				if err != nil {
 					return err
 				}
+				n, _ := result.RowsAffected() // both drivers always know it
+				added += n
 			}
-			if len(arguments) == 0 {
-				return nil
-			}
-			return count(conn.ExecContext(ctx, statement(len(arguments)), arguments...))
+			return nil
 		})
 	})
 	return added, err
