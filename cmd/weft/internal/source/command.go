@@ -29,17 +29,16 @@ const (
 
 // listCommand gives what the stream's command writes to standard output.
 func listCommand(_ context.Context, p Pull) ([]Delivery, error) {
-	return []Delivery{{About: extracts.Received{Name: p.Stream.Name}, Open: func(ctx context.Context) (Content, error) {
-		return Content{ReadCloser: input.Produced(func(stdout *bufio.Writer) error { return runCommand(ctx, p, stdout) })}, nil
-	}}}, nil
-}
-
-func runCommand(ctx context.Context, p Pull, stdout io.Writer) error {
 	variables := []string{
 		"WEFT_STREAM=" + p.Stream.Name, "WEFT_FROM=" + p.Window.From, "WEFT_TO=" + p.Window.To,
 		"WEFT_SLOT=" + p.Date.Format(time.RFC3339), "WEFT_DATE=" + p.Date.Format(time.DateOnly),
 	}
-	return RunProgram(ctx, p.Dir, p.Stream.Command, variables, nil, stdout)
+	return []Delivery{{About: extracts.Received{Name: p.Stream.Name}, Open: func(ctx context.Context) (Content, error) {
+		run := func(stdout *bufio.Writer) error {
+			return RunProgram(ctx, p.Dir, p.Stream.Command, variables, nil, stdout)
+		}
+		return Content{ReadCloser: input.Produced(run)}, nil
+	}}}, nil
 }
 
 // RunProgram runs a command of weft.toml in dir, with some more environment variables, until it or ctx ends. Its error

@@ -11,12 +11,11 @@ import (
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
-	"github.com/weft/weft/cmd/weft/internal/secret"
 )
 
 // listFolder lists the files on a local disk that match the stream's pattern.
 func listFolder(_ context.Context, p Pull) (files []Delivery, err error) {
-	pattern, err := p.pattern(new(secret.Set))
+	pattern, _, err := p.expand(p.Stream.Source)
 	if err != nil {
 		return nil, err
 	}

@@ -23,24 +23,24 @@ func stillWritten(about extracts.Received) error {
 	return fmt.Errorf("%s %w; fetch it when it is complete", about.Path, ErrStillWritten)
 }
 
-// pattern returns the stream's source setting with its environment variables filled in.
-func (p Pull) pattern(secrets *secret.Set) (string, error) {
-	pattern, err := secrets.ExpandAddress(p.Stream.Source)
+// expand returns an address or a path of the stream with its environment variables filled in, and their secrets.
+func (p Pull) expand(setting string) (string, *secret.Set, error) {
+	secrets := new(secret.Set)
+	address, err := secrets.ExpandAddress(setting)
 	if err != nil {
-		return "", errs.Usagef("stream %q %w", p.Stream.Name, err)
+		return "", nil, errs.Usagef("stream %q %w", p.Stream.Name, err)
 	}
-	return pattern, nil
+	return address, secrets, nil
 }
 
 func (p Pull) hasScheme(scheme string) bool {
-	pattern, _ := p.pattern(new(secret.Set))
+	pattern, _, _ := p.expand(p.Stream.Source)
 	return strings.HasPrefix(strings.ToLower(pattern), scheme+"://")
 }
 
-// address is [Pull.pattern] for files on a server.
+// address returns the pattern of a stream whose files are on a server.
 func (p Pull) address() (remote.Address, error) {
-	secrets := new(secret.Set)
-	pattern, err := p.pattern(secrets)
+	pattern, secrets, err := p.expand(p.Stream.Source)
 	if err != nil {
 		return remote.Address{}, err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/database"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/remote"
-	"github.com/weft/weft/cmd/weft/internal/secret"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/format"
@@ -35,48 +34,42 @@ var readers = map[database.Kind]func(context.Context, database.Conn, query, *res
 
 // listQuery gives the rows of the stream's query, with their types.
 func listQuery(_ context.Context, p Pull) ([]Delivery, error) {
-	return []Delivery{{About: extracts.Received{Name: p.Stream.Name + ".csv"}, Open: func(ctx context.Context) (Content, error) {
-		secrets := new(secret.Set)
-		address, q, err := p.query(secrets)
-		if err != nil {
-			return Content{}, err
-		}
-		return Content{Settings: format.Settings{Format: typedcsv.Format, Encoding: "utf-8"}, ReadCloser: input.Produced(func(out *bufio.Writer) error {
-			kind := database.KindOf(address)
-			conn, err := database.Open(ctx, address, true)
-			if err == nil {
-				defer conn.Close()
-				err = readers[kind](ctx, conn, q, &result{out: out})
-			}
-			if err != nil {
-				return errors.New(secrets.Hide(fmt.Sprintf("%s: %v", kind, err)))
-			}
-			return nil
-		})}, nil
-	}}}, nil
+	return []Delivery{{About: extracts.Received{Name: p.Stream.Name + ".csv"}, Open: p.openQuery}}, nil
 }
 
-// query fills in the address of the stream's database, and the days of its query.
-func (p Pull) query(secrets *secret.Set) (address string, q query, err error) {
-	if address, err = secrets.ExpandAddress(p.Stream.Database); err != nil {
-		return "", q, errs.Usagef("stream %q %w", p.Stream.Name, err)
+func (p Pull) openQuery(ctx context.Context) (Content, error) {
+	address, secrets, err := p.expand(p.Stream.Database)
+	if err != nil {
+		return Content{}, err
 	}
 	if !remote.IsAddress(address) {
 		address = config.Path(p.Dir, address)
 	}
-	parsed, err := database.ParseQuery(p.Stream.Query, database.KindOf(address))
-	if err != nil || database.KindOf(address) == "" {
-		return "", q, errs.Usagef("the database or the query of stream %q is not valid; run `weft check`", p.Stream.Name)
+	kind := database.KindOf(address)
+	parsed, err := database.ParseQuery(p.Stream.Query, kind)
+	if err != nil || kind == "" {
+		return Content{}, errs.Usagef("the database or the query of stream %q is not valid; run `weft check`", p.Stream.Name)
 	}
-	q = query{text: parsed.Text, zone: p.Date.Location()}
+	q := query{text: parsed.Text, zone: p.Date.Location()}
 	for _, name := range parsed.Parameters {
 		day, err := p.day(name)
 		if err != nil {
-			return "", q, err
+			return Content{}, err
 		}
 		q.days = append(q.days, day)
 	}
-	return address, q, nil
+	rows := input.Produced(func(out *bufio.Writer) error {
+		conn, err := database.Open(ctx, address, true)
+		if err == nil {
+			defer conn.Close()
+			err = readers[kind](ctx, conn, q, &result{out: out})
+		}
+		if err != nil {
+			return errors.New(secrets.Hide(fmt.Sprintf("%s: %v", kind, err)))
+		}
+		return nil
+	})
+	return Content{ReadCloser: rows, Settings: format.Settings{Format: typedcsv.Format, Encoding: "utf-8"}}, nil
 }
 
 // column is how one column of a result is kept.

@@ -49,6 +49,6 @@ func bucketFile(client *minio.Client, at remote.Address, object minio.ObjectInfo
 		if err != nil {
 			return Content{}, at.Explain(err)
 		}
-		return content(explained(body.Read, at.Explain), body.Close), nil
+		return Content{ReadCloser: readCloser{explained(body.Read, at.Explain), body.Close}}, nil
 	}}
 }

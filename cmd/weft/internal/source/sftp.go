@@ -101,11 +101,11 @@ func sftpFile(session *remote.Session, at remote.Address, listed fs.FileInfo) De
 			}
 			return n, err
 		}}
-		return content(bufio.NewReaderSize(readPiece, sftpPiece).Read, func() error {
+		return Content{ReadCloser: readCloser{bufio.NewReaderSize(readPiece, sftpPiece).Read, func() error {
 			closing, cancel := context.WithTimeout(context.Background(), strayDelay)
 			defer cancel()
 			defer session.CloseOn(closing)()
 			return file.Close()
-		}), nil
+		}}}, nil
 	}}
 }

@@ -117,10 +117,6 @@ func Reader(name string, r io.Reader) Delivery {
 	}}
 }
 
-func content(read func([]byte) (int, error), end func() error) Content {
-	return Content{ReadCloser: readCloser{read, end}}
-}
-
 // readCloser is an [io.ReadCloser] made of functions.
 type readCloser struct {
 	read  func([]byte) (int, error)

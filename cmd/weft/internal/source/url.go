@@ -92,9 +92,8 @@ func (d download) open(ctx context.Context) (Content, error) {
 		}
 		body = c.credentials.HideIn(body)
 	}
-	file := content(explained(body.Read, func(err error) error { return c.explain(c.first, err) }), response.Body.Close)
-	file.Name = d.name
-	return file, nil
+	read := explained(body.Read, func(err error) error { return c.explain(c.first, err) })
+	return Content{Name: d.name, ReadCloser: readCloser{read, response.Body.Close}}, nil
 }
 
 func isZip(response *http.Response) bool {
