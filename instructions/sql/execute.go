@@ -164,8 +164,10 @@ func readersOf(result *duckdb.Result, zone *time.Location) (readers []reader, ca
 		logical := duckdb.ColumnLogicalType(result, i)
 		r, ok := readerFor(logical, zone)
 		column := fmt.Sprint("#", i+1)
-		if !ok {
-			column += "::" + readableType(duckdb.GetTypeId(logical))
+		if id := duckdb.GetTypeId(logical); id == duckdb.TypeTimestampS || id == duckdb.TypeTimestampMS {
+			column += "::TIMESTAMP"
+		} else if !ok {
+			column += "::VARCHAR"
 		}
 		duckdb.DestroyLogicalType(&logical)
 		readers, list, complete = append(readers, r), append(list, column), complete && ok
@@ -174,13 +176,6 @@ func readersOf(result *duckdb.Result, zone *time.Location) (readers []reader, ca
 		return readers, ""
 	}
 	return readers, strings.Join(list, ", ")
-}
-
-func readableType(id duckdb.Type) string {
-	if id == duckdb.TypeTimestampS || id == duckdb.TypeTimestampMS {
-		return "TIMESTAMP"
-	}
-	return "VARCHAR"
 }
 
 // collect buffers the rows of a result. One core at a time drives the query, while the others print its chunks.
