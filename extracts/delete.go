@@ -93,8 +93,8 @@ type Retention struct {
 	Cutoffs map[string]time.Time
 	// Now keeps an extract that is dated in the future from counting as its stream's latest.
 	Now time.Time
-	// Needed, if set, returns extracts that stay whatever their age. It is asked while nothing can be committed.
-	Needed func() ([]Ref, error)
+	// Needed, if set, returns extracts that stay whatever their age. A prune asks while nothing can be committed.
+	Needed func() (map[Ref]bool, error)
 	// DryRun only says what would go.
 	DryRun bool
 }
@@ -136,7 +136,7 @@ func (keep Retention) prunable(l *lineage) ([]Ref, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, ref := range needed {
+		for ref := range needed {
 			delete(old, ref)
 		}
 	}

@@ -110,20 +110,34 @@ func (v *View) isKept(number int, left remains, file string) bool {
 // Free frees what the histories of a store no longer need of their old extracts, and returns those that were not freed
 // before. It waits for their streams' locks.
 func (s *Store) Free(ctx context.Context, keep Retention, limits engine.Limits) (all []Ref, err error) {
+	commits := map[string]int{} // those that keep.Needed is sure to have seen
+	for stream := range s.Histories {
+		if _, limited := keep.Cutoffs[stream]; limited {
+			view, err := s.View(stream)
+			if err != nil {
+				return nil, err
+			}
+			commits[stream] = view.Commits()
+		}
+	}
+	var needed map[Ref]bool
+	if keep.Needed != nil && len(commits) > 0 {
+		if needed, err = keep.Needed(); err != nil {
+			return nil, err
+		}
+	}
 	run := engine.NewRun(ctx, limits)
 	defer run.Close()
-	for _, stream := range slices.Sorted(maps.Keys(s.Histories)) {
-		if _, limited := keep.Cutoffs[stream]; limited {
-			refs, err := s.freeStream(run, stream, keep)
-			if all = append(all, refs...); err != nil {
-				return all, err
-			}
+	for _, stream := range slices.Sorted(maps.Keys(commits)) {
+		refs, err := s.freeStream(run, stream, keep, needed, commits[stream])
+		if all = append(all, refs...); err != nil {
+			return all, err
 		}
 	}
 	return all, nil
 }
 
-func (s *Store) freeStream(run *engine.Run, stream string, keep Retention) (_ []Ref, err error) {
+func (s *Store) freeStream(run *engine.Run, stream string, keep Retention, needed map[Ref]bool, commits int) (_ []Ref, err error) {
 	var w *Writer
 	if !keep.DryRun {
 		if w, err = s.Lock(run.Context(), stream); err != nil {
@@ -136,7 +150,13 @@ func (s *Store) freeStream(run *engine.Run, stream string, keep Retention) (_ []
 		if err != nil {
 			return nil, err
 		}
-		old, fresh, err := view.oldExtracts(keep.Cutoffs[stream], keep.Now)
+		unseen, err := view.CommittedAfter(commits)
+		if err != nil {
+			return nil, err
+		}
+		old, fresh, err := view.oldExtracts(keep.Cutoffs[stream], keep.Now, func(number int) bool {
+			return needed[Ref{stream, number}] || slices.ContainsFunc(unseen, func(e Entry) bool { return e.Number == number })
+		})
 		if err != nil || keep.DryRun || len(fresh) == 0 {
 			return fresh, err
 		}
@@ -150,8 +170,9 @@ func (s *Store) freeStream(run *engine.Run, stream string, keep Retention) (_ []
 	}
 }
 
-// oldExtracts returns the extracts that are freed or are to be, and of those the latter. The latest is never.
-func (v *View) oldExtracts(cutoff, now time.Time) (old []*record, fresh []Ref, err error) {
+// oldExtracts returns the extracts that are freed or are to be, and of those the latter. The latest is never. Nor is one
+// that is needed, or any after it, which could free rows that the history had as of that one.
+func (v *View) oldExtracts(cutoff, now time.Time, isNeeded func(number int) bool) (old []*record, fresh []Ref, err error) {
 	freed, err := v.freed()
 	if err != nil {
 		return nil, nil, err
@@ -159,6 +180,15 @@ func (v *View) oldExtracts(cutoff, now time.Time) (old []*record, fresh []Ref, e
 	latest, err := v.LatestAt(now)
 	if latest == nil {
 		return nil, nil, err
+	}
+	needed, err := v.layers(func(e Entry) bool {
+		return isNeeded(e.Number) && e.Date.Before(cutoff) && !freed.has(e.Number, e.Revision)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(needed) > 0 {
+		cutoff = needed[0].Date
 	}
 	old, err = v.layers(func(e Entry) bool {
 		return freed.has(e.Number, e.Revision) || e.Date.Before(cutoff) && e.Number != latest.Number

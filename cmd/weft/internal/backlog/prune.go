@@ -20,7 +20,7 @@ func Prune(ctx context.Context, p *project.Project, dryRun bool) (pruned Pruned,
 			keep.Cutoffs[name] = keep.Now.In(p.Zone).AddDate(0, 0, -*stream.KeepDays)
 		}
 	}
-	keep.Needed = func() ([]extracts.Ref, error) { return needed(p) }
+	keep.Needed = func() (map[extracts.Ref]bool, error) { return needed(p) }
 	if pruned.Deleted, err = p.Library.Store.Prune(ctx, keep); err == nil {
 		pruned.Freed, err = p.Library.Store.Free(ctx, keep, p.Limits)
 	}
@@ -28,60 +28,58 @@ func Prune(ctx context.Context, p *project.Project, dryRun bool) (pruned Pruned,
 }
 
 // needed returns the extracts with work left to do on them. Only the store remembers that work, so it would go with them.
-func needed(p *project.Project) (all []extracts.Ref, err error) {
+func needed(p *project.Project) (map[extracts.Ref]bool, error) {
 	graph, err := p.Graph()
 	if err != nil {
 		return nil, err
 	}
-	survey := New(p, graph, nil)
+	survey, all := New(p, graph, nil), map[extracts.Ref]bool{}
 	isPruned := func(name string) bool { return p.Streams[name] != nil && p.Streams[name].KeepDays != nil }
 	for _, name := range graph.Order {
-		var unsent, inputs []extracts.Ref
 		if isPruned(name) && len(p.Streams[name].Exports) > 0 {
-			unsent, err = unexported(p, name)
+			err = addUnexported(all, p, name)
 		}
 		if err == nil && p.IsComputed(name) && slices.ContainsFunc(graph.Reads[name], isPruned) {
-			inputs, err = survey.inputsOfUnmade(name)
+			err = addInputsOfUnmade(all, survey, name)
 		}
 		if err != nil {
 			return nil, err
 		}
-		all = append(append(all, unsent...), inputs...)
 	}
 	return all, nil
 }
 
-func unexported(p *project.Project, stream string) (all []extracts.Ref, err error) {
+func addUnexported(all map[extracts.Ref]bool, p *project.Project, stream string) error {
 	view, err := p.Library.View(stream)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	due, err := view.ExportsDue()
 	for _, e := range due {
-		all = append(all, extracts.Ref{Stream: stream, Number: e.Number})
+		all[extracts.Ref{Stream: stream, Number: e.Number}] = true
 	}
-	return all, err
+	return err
 }
 
-// inputsOfUnmade returns, for each result that is due or has failed, its extract of from and each input's latest by then.
-func (v *Survey) inputsOfUnmade(stream string) (all []extracts.Ref, err error) {
-	s, err := v.Stream(stream)
+// addInputsOfUnmade adds, for each result that is due or has failed, its extract of from and each input's latest by then.
+func addInputsOfUnmade(all map[extracts.Ref]bool, survey *Survey, stream string) error {
+	s, err := survey.Stream(stream)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	tasks, err := s.results(Recent)
 	for _, t := range tasks {
 		if t.State != Due && t.State != Failed {
 			continue
 		}
-		all = append(all, t.From.Ref())
+		all[t.From.Ref()] = true
 		for name, view := range s.inputs {
 			if latest, err := view.LatestAt(t.AsOf); err != nil {
-				return nil, err
+				return err
 			} else if latest != nil {
-				all = append(all, extracts.Ref{Stream: name, Number: latest.Number})
+				all[extracts.Ref{Stream: name, Number: latest.Number}] = true
 			}
 		}
 	}
-	return all, err
+	return err
 }
