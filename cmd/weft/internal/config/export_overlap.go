@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,15 +22,16 @@ func (f *File) checkExportsApart() (problems []error) {
 		place         []*fileName
 	}
 	var earlier []placed
+	index := placeIndex{map[clue][]int{}, map[clue][]int{}}
 	for _, name := range slices.Sorted(maps.Keys(f.Streams)) {
 		for _, e := range f.Streams[name].Exports {
-			own := placed{name, e.Sheet, splitPlace(strings.ToLower(f.placeOf(e)))}
-			i := slices.IndexFunc(earlier, func(p placed) bool {
-				otherSheet := p.sheet != "" && own.sheet != "" && !strings.EqualFold(p.sheet, own.sheet)
-				return !otherSheet && mayOverlap(p.place, own.place)
+			own := placed{name, strings.ToLower(e.Sheet), splitPlace(strings.ToLower(f.placeOf(e)))}
+			i := index.add(len(earlier), own.place, func(i int) bool {
+				otherSheet := earlier[i].sheet != "" && own.sheet != "" && earlier[i].sheet != own.sheet
+				return !otherSheet && mayOverlap(earlier[i].place, own.place)
 			})
 			switch {
-			case i < 0:
+			case i == len(earlier):
 			case earlier[i].stream == name:
 				problems = append(problems, fmt.Errorf("stream %q has two exports to %s; keep one", name, e))
 			case e.Table != "":
@@ -60,7 +62,7 @@ func (f *File) placeOf(e Export) string {
 	return fill(place, e.Placeholder(), anyValue)
 }
 
-// fileName is one of the names in a place. Each pair of exports is compared, so all that takes time is worked out once.
+// fileName is one of the names in a place.
 type fileName struct {
 	// sample has some value for each placeholder but [anyValue].
 	text, sample string
@@ -96,10 +98,53 @@ func namesMayOverlap(a, b *fileName) bool {
 		return true
 	case !strings.HasPrefix(a.start, b.start) && !strings.HasPrefix(b.start, a.start),
 		!strings.HasSuffix(a.end, b.end) && !strings.HasSuffix(b.end, a.end):
-		return false // as most pairs do
+		return false
 	case strings.Contains(a.text, anyValue) && strings.Contains(b.text, anyValue):
 		endA, endB := a.sample[strings.LastIndex(a.sample, anyValue)+1:], b.sample[strings.LastIndex(b.sample, anyValue)+1:]
 		return strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA)
 	}
 	return a.pattern().MatchString(b.sample) || b.pattern().MatchString(a.sample)
+}
+
+// clue is a text from one name of a place. Two places can overlap only if, for each name and kind, the text of one
+// begins that of the other. The kinds are a name's start, its end backwards, and what no placeholder gives: its letters.
+type clue struct {
+	name, kind int
+	text       string
+}
+
+// placeIndex has the numbers of places by their clues, and by each beginning of those. There may be too many places to
+// compare each pair.
+type placeIndex struct{ byClue, byBeginning map[clue][]int }
+
+// add returns the lowest number of a place that overlaps this one, or else its own. It tries only those that fit the
+// place's rarest clue.
+func (x placeIndex) add(number int, place []*fileName, overlaps func(other int) bool) int {
+	var candidates [][]int
+	fewest := math.MaxInt
+	for i, name := range place {
+		backwards := []byte(name.end)
+		slices.Reverse(backwards)
+		fixed, _, _ := strings.Cut(name.sample, anyValue)
+		letters := slices.DeleteFunc([]byte(fixed), func(c byte) bool { return c == '-' || '0' <= c && c <= '9' })
+		for kind, text := range []string{name.start, string(backwards), string(letters)} {
+			whole := clue{i, kind, text}
+			fit, count := [][]int{x.byBeginning[whole]}, len(x.byBeginning[whole])
+			for length := range len(text) {
+				part := clue{i, kind, text[:length]}
+				fit, count = append(fit, x.byClue[part]), count+len(x.byClue[part])
+				x.byBeginning[part] = append(x.byBeginning[part], number)
+			}
+			x.byBeginning[whole], x.byClue[whole] = append(x.byBeginning[whole], number), append(x.byClue[whole], number)
+			if count < fewest {
+				candidates, fewest = fit, count
+			}
+		}
+	}
+	for _, others := range candidates {
+		if i := slices.IndexFunc(others, overlaps); i >= 0 {
+			number = min(number, others[i])
+		}
+	}
+	return number
 }
