@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,7 @@ import (
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/orderby"
+	"github.com/weft/weft/internal/history"
 )
 
 func drawLimits(t *rapid.T) engine.Limits {
@@ -200,4 +202,30 @@ func TestWhatIsReadInAnyOrderIsWhatIsKept(t *testing.T) {
 			t.Fatalf("kept %q", got)
 		}
 	})
+}
+
+func TestPackedFileComesBackWhole(t *testing.T) {
+	store := unsynced(t.TempDir())
+	store.Histories = map[string]history.Rule{"ads": {}}
+	writer := must(store.Lock(t.Context(), "ads"))
+	defer writer.Close()
+	draft := must(writer.Begin(0))
+	defer draft.Close()
+	file := bytes.Repeat([]byte(sample), 150_000) // more than a spool holds in memory
+	about := extracts.Received{Name: "report.csv", Digest: extracts.Digest{Bytes: int64(len(file))}}
+	incoming := must(draft.Receive(about, bytes.NewReader(file)))
+	must(incoming.Reader()) // which starts the packing
+	must(0, incoming.Finish())
+	must(0, draft.Fail(t.Context(), io.ErrUnexpectedEOF))
+	x := must(open(store, "ads", 1))
+	kept := must(x.OpenReceived())
+	defer kept.Close()
+	if got := must(io.ReadAll(kept)); !x.Received.Packed || !bytes.Equal(got, file) {
+		t.Fatalf("kept %d bytes of %d in %s", len(got), len(file), x.Received.Kept)
+	}
+
+	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "missing"))
+	if _, err := x.OpenReceived(); runtime.GOOS != "windows" && (err == nil || !strings.Contains(err.Error(), "TMPDIR")) {
+		t.Fatalf("without room to unpack it, got %v", err)
+	}
 }
