@@ -105,18 +105,6 @@ const noInt = math.MinInt
 
 func whole(n int) scalar.Number { return scalar.NewNumber(int64(n), 0) }
 
-func wholeNumbers(ints eval[int]) eval[scalar.Number] {
-	return func(f *frame) []scalar.Number {
-		numbers := results[scalar.Number](f)
-		for i, n := range ints(f) {
-			if n != noInt {
-				numbers[i] = whole(n)
-			}
-		}
-		return numbers
-	}
-}
-
 // ints reads a value as a count or position.
 func (b *binder) ints(v value) value {
 	v = b.asNumber(v)

@@ -9,7 +9,7 @@ import (
 //
 //	string         any value, as it prints; an empty one is ""
 //	scalar.Number  a number
-//	int            a whole number
+//	int            a whole number, as an argument only
 //	scalar.Date    a date
 //	bool           a condition, as a result only
 //	list           a list of texts
@@ -125,11 +125,6 @@ func fn4[A, B, C, D, R comparable](do func(*work, A, B, C, D) R) form {
 func result[R comparable](b *binder, args []value, fill func(w *work, out []R)) value {
 	var e evaluator = eval[R](func(f *frame) []R {
 		out := results[R](f)
-		if ints, ok := any(out).([]int); ok {
-			for i := range ints {
-				ints[i] = noInt
-			}
-		}
 		fill(f.work(&args[0]), out)
 		return out
 	})
@@ -137,8 +132,6 @@ func result[R comparable](b *binder, args []value, fill func(w *work, out []R)) 
 	switch typed := e.(type) {
 	case eval[scalar.Number]:
 		k = kindNumber
-	case eval[int]:
-		k, e = kindNumber, wholeNumbers(typed)
 	case eval[scalar.Date]:
 		k = kindDate
 	case eval[bool]:

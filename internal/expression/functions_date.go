@@ -157,7 +157,7 @@ func makeDate(w *work, year, month, day int) scalar.Date {
 }
 
 func datePart[Part ~int](part func(time.Time) Part) form {
-	return plain(func(d scalar.Date) int { return int(part(clockOf(d))) })
+	return plain(func(d scalar.Date) scalar.Number { return whole(int(part(clockOf(d)))) })
 }
 
 func fromUnix(w *work, n scalar.Number) scalar.Date {

@@ -47,11 +47,11 @@ func (b *binder) toNumber(v value) value {
 	if v.kind != kindBool {
 		return b.asNumber(v)
 	}
-	counts := plain(func(flag string) int {
+	counts := plain(func(flag string) scalar.Number {
 		if flag == "" {
-			return noInt
+			return scalar.Number{}
 		}
-		return bit(flag == "true")
+		return whole(bit(flag == "true"))
 	})
 	return counts.bind(b, []value{v})
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/weft/weft/internal/scalar"
 )
 
 func textFunctions() []function {
@@ -142,12 +144,16 @@ func toText(b *binder, args []value) value {
 
 func length(b *binder, args []value) value {
 	if args[0].isJSON() {
-		return plain(jsonLength).bind(b, []value{*args[0].json})
+		return counter(jsonLength).bind(b, []value{*args[0].json})
 	}
 	if args[0].kind == kindList {
-		return plain(list.len).bind(b, args)
+		return counter(list.len).bind(b, args)
 	}
-	return plain(utf8.RuneCountInString).bind(b, args)
+	return counter(utf8.RuneCountInString).bind(b, args)
+}
+
+func counter[T comparable](count func(T) int) form {
+	return fn1(func(_ *work, x T) scalar.Number { return whole(count(x)) })
 }
 
 func stripper(trim func(text, characters string) string, trimSpace func(string) string) form {
@@ -174,12 +180,11 @@ func withAnyOf(test form) form {
 }
 
 func finder(find func(text, part string) int) form {
-	return plain2(func(text, part string) int {
-		at := find(text, part)
-		if at < 0 {
-			return -1
+	return plain2(func(text, part string) scalar.Number {
+		if at := find(text, part); at >= 0 {
+			return whole(utf8.RuneCountInString(text[:at]))
 		}
-		return utf8.RuneCountInString(text[:at])
+		return whole(-1)
 	})
 }
 
