@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/weft/weft/instructions"
@@ -36,17 +38,16 @@ type compiler struct {
 func compile(s *Script) {
 	c := &compiler{Script: s, imported: map[string]definitions{}}
 	file := syntax.Parse(s.Name, s.Source)
-	s.defined = c.define(file, []string{importName(s.Name)})
+	s.defined = c.define(file, []string{path.Clean(filepath.ToSlash(s.Name))})
 	if c.lacksImport {
 		return // every use of what it lacks would be one more error
 	}
-	top := &frame{source: file.Source, sees: s.defined}
-	c.statements(file.Statements, top)
+	c.statements(file.Statements, &frame{source: file.Source, sees: s.defined})
 	s.length = max(len(s.Source), c.written)
 	scope := s.scope(Env{AnyParam: true})
 	for _, name := range slices.Sorted(maps.Keys(s.defined)) {
 		if d := s.defined[name]; !d.called && d.Err == nil && d.Span.Source == file.Source {
-			c.checkUncalled(d, top, scope)
+			c.checkUncalled(d, scope)
 		}
 	}
 }
@@ -66,9 +67,7 @@ func (c *compiler) statements(all []*syntax.Statement, f *frame) {
 		switch {
 		case c.full():
 			return
-		case s.Err != nil:
-			c.calls = append(c.calls, nil)
-		case s.Form == syntax.Invocation && !c.statement(s, f):
+		case s.Err != nil, s.Form == syntax.Invocation && !c.statement(s, f):
 			c.calls = append(c.calls, nil)
 		}
 	}
@@ -80,7 +79,10 @@ func (c *compiler) statement(s *syntax.Statement, f *frame) bool {
 	c.sources[name] = s
 	switch {
 	case instruction != nil:
-		c.addCall(instruction, s, f)
+		if len(f.sees) > 0 {
+			s = c.copyStatement(s, f)
+		}
+		c.add(instruction.Match(s))
 		return true
 	case d == nil:
 		known := slices.Concat(instructions.Names(), slices.Sorted(maps.Keys(c.instructions)), f.sees.names(syntax.Instruction))
@@ -98,7 +100,7 @@ func (c *compiler) statement(s *syntax.Statement, f *frame) bool {
 			arguments = append(arguments, a)
 		}
 	}
-	inner := c.enter(d, name, arguments, environment{frame: f})
+	inner := c.enter(d, name, arguments, f)
 	if inner == nil {
 		return false
 	}
@@ -113,18 +115,7 @@ func (c *compiler) statement(s *syntax.Statement, f *frame) bool {
 
 // routes reports whether an argument is the subtable or into that every instruction takes.
 func (d *definition) routes(a syntax.Argument) bool {
-	if a.Option == nil {
-		return false
-	}
-	_, isParameter := d.parameters[a.Option.Text]
-	return !isParameter && (a.Option.Text == "subtable" || a.Option.Text == "into")
-}
-
-func (c *compiler) addCall(instruction *spec.Spec, s *syntax.Statement, f *frame) {
-	if len(f.sees) > 0 {
-		s = c.copyStatement(s, f)
-	}
-	c.add(instruction.Match(s))
+	return a.Option != nil && (a.Option.Text == "subtable" || a.Option.Text == "into") && !d.parameters[a.Option.Text]
 }
 
 func (c *compiler) add(call *spec.Call) {
@@ -147,13 +138,8 @@ func (c *compiler) routed(s *syntax.Statement, routing []syntax.Argument, inner 
 		}
 	}
 	pass := func(from, to *syntax.Node) {
-		call.Arguments = nil
-		for i, table := range []*syntax.Node{from, to} {
-			if table != nil {
-				option := &syntax.Node{Text: [...]string{"subtable", "into"}[i]}
-				call.Arguments = append(call.Arguments, syntax.Argument{Option: option, Value: table})
-			}
-		}
+		both := []syntax.Argument{{Option: &syntax.Node{Text: "subtable"}, Value: from}, {Option: &syntax.Node{Text: "into"}, Value: to}}
+		call.Arguments = slices.DeleteFunc(both, func(a syntax.Argument) bool { return a.Value == nil })
 		c.add(passSpec.Match(call))
 	}
 	own := inner.copy(inner.of.Name)
@@ -179,16 +165,16 @@ func (*passOptions) Bind(_ *spec.Context, in *plan.Node) *plan.Node {
 }
 
 // checkUncalled finds the errors that a definition has with any arguments, as in a file that is only imported.
-func (c *compiler) checkUncalled(d *definition, top *frame, scope *expression.Scope) {
+func (c *compiler) checkUncalled(d *definition, scope *expression.Scope) {
 	d.called = true
-	f := &frame{source: top.source, sees: d.sees, of: d, arguments: map[string]argument{}}
+	f := &frame{source: d.Span.Source, sees: d.sees, of: d, arguments: map[string]argument{}}
 	for name := range d.parameters {
 		unknown := *d.Name
 		unknown.Kind = syntax.Broken
-		f.arguments[name] = argument{&unknown, environment{frame: top}}
+		f.arguments[name] = argument{&unknown, f}
 	}
 	if d.Form == syntax.Function {
-		errs, _ := errors.AsType[diagnostic.List](expression.Check(c.value(d.Value, environment{frame: f}), scope))
+		errs, _ := errors.AsType[diagnostic.List](expression.Check(c.value(d.Value, f), scope))
 		c.errors = append(c.errors, errs...)
 		return
 	}

@@ -14,9 +14,8 @@ import (
 type definition struct {
 	*syntax.Statement
 	// sees is what its own file defines and imports. It never sees the definitions of a script that imports it.
-	sees definitions
-	// parameters has the position of each, by name.
-	parameters map[string]int
+	sees       definitions
+	parameters map[string]bool
 	called     bool
 }
 
@@ -106,24 +105,24 @@ func (c *compiler) addDefinition(all definitions, at *syntax.Node, d *definition
 func isKeyword(name string) bool { return syntax.IsKeyword(name) || expression.IsBuiltInName(name) }
 
 func (c *compiler) newDefinition(s *syntax.Statement, sees definitions) *definition {
-	d := &definition{Statement: s, sees: sees, parameters: map[string]int{}}
+	d := &definition{Statement: s, sees: sees, parameters: map[string]bool{}}
 	if s.Err != nil {
 		return d
 	}
 	c.errors = append(c.errors, s.ValueErrors...)
-	for i, a := range s.Arguments {
+	for _, a := range s.Arguments {
 		name := cmp.Or(a.Option, a.Value)
-		switch _, taken := d.parameters[name.Text]; {
+		switch {
 		case a.Errors != nil:
 			c.errors = append(c.errors, a.Errors...)
 		case name.Kind != syntax.Name || a.Column != nil:
 			c.errorf(name.Span(), "a parameter is a plain name; write one such as cost, or with a default cost = {Spend}")
-		case taken:
+		case d.parameters[name.Text]:
 			c.errorf(name.At, "there are two parameters called %s; rename one", name.Text)
 		case isKeyword(name.Text):
 			c.errorf(name.At, "%s has a meaning of its own; give the parameter another name", name.Text)
 		}
-		d.parameters[name.Text] = i
+		d.parameters[name.Text] = true
 	}
 	return d
 }

@@ -17,11 +17,6 @@ type frame struct {
 	of        *definition // nil for the script
 	arguments map[string]argument
 	caller    *frame
-}
-
-// environment is what gives a value's names their meaning.
-type environment struct {
-	*frame
 	// hidden are the parameters whose names an enclosing let has taken.
 	hidden []string
 }
@@ -29,7 +24,7 @@ type environment struct {
 // argument is a value as its caller wrote it. It is written out anew for each use of its parameter.
 type argument struct {
 	value *syntax.Node
-	environment
+	in    *frame
 }
 
 func (f *frame) span(at diagnostic.Span) diagnostic.Span {
@@ -45,10 +40,10 @@ func (f *frame) copy(n *syntax.Node) *syntax.Node {
 }
 
 // enter returns the frame of a call, or nil after an error.
-func (c *compiler) enter(d *definition, at diagnostic.Span, arguments []syntax.Argument, caller environment) *frame {
+func (c *compiler) enter(d *definition, at diagnostic.Span, arguments []syntax.Argument, caller *frame) *frame {
 	d.called = true
 	depth := 0
-	for f := caller.frame; f != nil; f, depth = f.caller, depth+1 {
+	for f := caller; f != nil; f, depth = f.caller, depth+1 {
 		if f.of == d {
 			c.errorf(at, "%s would call itself for ever; a definition cannot be recursive", d.Name.Text)
 			return nil
@@ -61,8 +56,8 @@ func (c *compiler) enter(d *definition, at diagnostic.Span, arguments []syntax.A
 	if d.Err != nil || !c.spend(at, len(d.Name.Text)+len(d.Arguments)+len(d.Body)) {
 		return nil
 	}
-	f := &frame{d.Span.Source.CalledAt(at), d.sees, d, map[string]argument{}, caller.frame}
-	if !c.give(f, arguments, caller) {
+	f := &frame{source: d.Span.Source.CalledAt(at), sees: d.sees, of: d, arguments: map[string]argument{}, caller: caller}
+	if !c.give(f, arguments) {
 		return nil
 	}
 	for _, parameter := range d.Arguments {
@@ -71,15 +66,15 @@ func (c *compiler) enter(d *definition, at diagnostic.Span, arguments []syntax.A
 			c.errorf(at, "%s needs a value for %s; write %s", d.Name.Text, parameter.Value.Span().Text(), d.usage())
 			return nil
 		case name != nil && f.arguments[name.Text].value == nil: // a default sees no parameter
-			f.arguments[name.Text] = argument{parameter.Value, environment{frame: &frame{f.source, d.sees, d, nil, f.caller}}}
+			f.arguments[name.Text] = argument{parameter.Value, &frame{source: f.source, sees: d.sees, of: d, caller: caller}}
 		}
 	}
 	return f
 }
 
 // give pairs a call's arguments with parameters, by the rules of built-in instructions.
-func (c *compiler) give(f *frame, arguments []syntax.Argument, caller environment) bool {
-	d, named := f.of, false
+func (c *compiler) give(f *frame, arguments []syntax.Argument) bool {
+	d, caller, named := f.of, f.caller, false
 	for i, a := range arguments {
 		at, name := caller.span(a.Value.Span()), ""
 		switch {
@@ -94,9 +89,9 @@ func (c *compiler) give(f *frame, arguments []syntax.Argument, caller environmen
 		default:
 			name = cmp.Or(d.Arguments[i].Option, d.Arguments[i].Value).Text
 		}
-		switch _, known := d.parameters[name]; {
+		switch {
 		case name == "":
-		case !known:
+		case !d.parameters[name]:
 			c.errorf(at, "%s has no parameter %q; %s", d.Name.Text, name,
 				phrase.Suggest(name, slices.Sorted(maps.Keys(d.parameters))))
 		case f.arguments[name].value != nil:
@@ -132,13 +127,13 @@ func (c *compiler) copyStatement(s *syntax.Statement, f *frame) *syntax.Statemen
 		if a.Value.Kind == syntax.Call && f.sees[a.Value.Text] != nil {
 			a.Written = f.span(a.Value.Span())
 		}
-		a.Column, a.Value = c.value(a.Column, environment{frame: f}), c.value(a.Value, environment{frame: f})
+		a.Column, a.Value = c.value(a.Column, f), c.value(a.Value, f)
 	}
 	return copied
 }
 
 // value returns a node with its parameters and defined functions written out. What has an error is [syntax.Broken].
-func (c *compiler) value(n *syntax.Node, in environment) *syntax.Node {
+func (c *compiler) value(n *syntax.Node, in *frame) *syntax.Node {
 	if n == nil {
 		return nil
 	}
@@ -149,12 +144,12 @@ func (c *compiler) value(n *syntax.Node, in environment) *syntax.Node {
 	switch {
 	case !c.spend(copied.At, max(int(n.At.End-n.At.Start), 1)):
 	case c.depth > syntax.MaxOperations+syntax.MaxDepth:
-		c.errors = append(c.errors, syntax.TooLarge(copied.At))
+		c.errorf(copied.At, "%v", syntax.ErrTooLarge)
 	case n.Kind == syntax.Name && isParameter && !slices.Contains(in.hidden, n.Text):
-		return c.value(a.value, a.environment)
+		return c.value(a.value, a.in)
 	case n.Kind == syntax.Call && in.sees[n.Text] != nil:
 		if f := c.enterFunction(copied, in); f != nil {
-			return c.value(f.of.Value, environment{frame: f})
+			return c.value(f.of.Value, f)
 		}
 	default:
 		return c.withArguments(copied, in)
@@ -163,12 +158,14 @@ func (c *compiler) value(n *syntax.Node, in environment) *syntax.Node {
 	return copied
 }
 
-func (c *compiler) withArguments(n *syntax.Node, in environment) *syntax.Node {
+func (c *compiler) withArguments(n *syntax.Node, in *frame) *syntax.Node {
 	originals := n.Args
 	n.Args = make([]*syntax.Node, len(originals))
 	for i, original := range originals {
 		if _, isParameter := in.arguments[n.Text]; n.Kind == syntax.Let && i == 1 && isParameter {
-			in.hidden = append(slices.Clip(in.hidden), n.Text)
+			body := *in
+			body.hidden = append(slices.Clip(in.hidden), n.Text)
+			in = &body
 		}
 		n.Args[i] = c.value(original, in)
 	}
@@ -181,7 +178,7 @@ func (c *compiler) withArguments(n *syntax.Node, in environment) *syntax.Node {
 	return n
 }
 
-func (c *compiler) enterFunction(call *syntax.Node, in environment) *frame {
+func (c *compiler) enterFunction(call *syntax.Node, in *frame) *frame {
 	d := in.sees[call.Text]
 	if d.Form != syntax.Function && d.Err == nil {
 		c.errorf(call.At, "%s is an instruction; call it on a line of its own", call.Text)

@@ -64,6 +64,7 @@ func (p *Plan) Explain() []Explanation {
 		if s.node != nil {
 			e.addResult()
 		}
+		e.Reads, e.Pruned, e.Holds = unique(e.Reads), unique(e.Pruned), unique(e.Holds)
 		all = append(all, e.Explanation)
 	}
 	return all
@@ -72,15 +73,9 @@ func (p *Plan) Explain() []Explanation {
 // explainer sums up the nodes of one statement.
 type explainer struct {
 	Explanation
-	step   *step
-	listed map[listing]bool
+	step *step
 	// follow, if set, gets each column from outside the statement that is met.
 	follow func(plan.Output)
-}
-
-type listing struct {
-	list *[]string
-	item string
 }
 
 func (e *explainer) addNode(n *plan.Node) {
@@ -91,20 +86,17 @@ func (e *explainer) addNode(n *plan.Node) {
 		return
 	}
 	e.NeedsOrder, e.Streams = e.NeedsOrder || !n.AnyOrder, e.Streams || n.Unordered()
-	for i, input := range n.Inputs {
-		for _, column := range input.Read() {
-			e.addSources(&e.Reads, input.Node, column)
-		}
-		if i > 0 && n.Holds == plan.OtherInputs {
-			e.addTables(input.Node)
-		}
-	}
+	e.Reads = append(e.Reads, e.reads(n)...)
 	switch n.Holds {
 	case plan.AllRows:
-		e.add(&e.Holds, "all rows")
+		e.Holds = append(e.Holds, "all rows")
 	case plan.Groups:
-		e.add(&e.Holds, "an entry for each key")
-	case plan.OtherInputs, plan.Nothing:
+		e.Holds = append(e.Holds, "an entry for each key")
+	case plan.OtherInputs:
+		for _, input := range n.Inputs[1:] {
+			e.addTables(input.Node)
+		}
+	case plan.Nothing:
 	}
 }
 
@@ -112,7 +104,7 @@ func (e *explainer) addPruned(source *plan.Node) {
 	used := source.Used()
 	for column := range source.Header {
 		if _, isUsed := slices.BinarySearch(used, column); !isUsed {
-			e.add(&e.Pruned, e.name(plan.Output{Node: source, Column: column}))
+			e.Pruned = append(e.Pruned, e.name(plan.Output{Node: source, Column: column}))
 		}
 	}
 }
@@ -126,20 +118,31 @@ func (e *explainer) addResult() {
 		e.addMade(result, column)
 	}
 	if e.step.table.Node.Shared() {
-		e.add(&e.Holds, "its result, which is read more than once")
+		e.Holds = append(e.Holds, "its result, which is read more than once")
 	}
 }
 
 // addMade lists a column of the statement's result, unless it is that of the input under the same name.
 func (e *explainer) addMade(n *plan.Node, column int) {
-	made := &Made{Column: n.Header[column].Name}
-	if copied := e.addSources(&made.From, n, column); !copied || !slices.Equal(made.From, []string{made.Column}) {
-		e.Makes = append(e.Makes, *made)
+	name := n.Header[column].Name
+	if from, copied := e.sources(n, column); !copied || !slices.Equal(from, []string{name}) {
+		e.Makes = append(e.Makes, Made{name, from})
 	}
 }
 
-// addSources lists the columns outside the statement that a column comes from, and reports whether it is their copy.
-func (e *explainer) addSources(list *[]string, n *plan.Node, column int) (copied bool) {
+// reads names the columns outside the statement that a node looks at.
+func (e *explainer) reads(n *plan.Node) (names []string) {
+	for _, input := range n.Inputs {
+		for _, column := range input.Read() {
+			from, _ := e.sources(input.Node, column)
+			names = append(names, from...)
+		}
+	}
+	return unique(names)
+}
+
+// sources names the columns outside the statement that a column comes from, and reports whether it is their copy.
+func (e *explainer) sources(n *plan.Node, column int) (names []string, copied bool) {
 	from, copied := n.Trace(column, e.isOutside)
 	for _, source := range from {
 		if e.follow != nil {
@@ -147,15 +150,15 @@ func (e *explainer) addSources(list *[]string, n *plan.Node, column int) (copied
 		}
 		// The empty tables that only settle an order of columns have no name.
 		if source.Node.Name != "" {
-			e.add(list, e.name(source))
+			names = append(names, e.name(source))
 		}
 	}
-	return copied
+	return unique(names), copied
 }
 
 func (e *explainer) addTables(n *plan.Node) {
 	if len(n.Inputs) == 0 || e.isOutside(n) {
-		e.add(&e.Holds, "the rows of "+n.Name)
+		e.Holds = append(e.Holds, "the rows of "+n.Name)
 		return
 	}
 	for _, input := range n.Inputs {
@@ -172,13 +175,14 @@ func (e *explainer) name(c plan.Output) string {
 	return c.Node.Name + "." + c.Node.Header[c.Column].Name
 }
 
-func (e *explainer) add(list *[]string, item string) {
-	if e.listed == nil {
-		e.listed = map[listing]bool{}
-	}
-	if key := (listing{list, item}); !e.listed[key] {
-		*list, e.listed[key] = append(*list, item), true
-	}
+// unique removes the repeats from a list, and keeps its order.
+func unique(list []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(list, func(item string) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
 }
 
 // KeepsApart reports whether rows with different values in a column of the input never meet. If so, the scripts can

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -87,5 +86,3 @@ func (c *compiler) readImport(written *syntax.Node, chain []string) definitions 
 	}
 	return c.define(file, chain)
 }
-
-func importName(script string) string { return path.Clean(filepath.ToSlash(script)) }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/handle"
@@ -57,6 +58,7 @@ func bind(scripts []*Script, input *plan.Node, env Env) *Plan {
 	for _, s := range scripts {
 		b := &binding{spec.Binding{
 			Scope: s.scope(env), Catalog: env.Catalog, Input: input, Tables: &p.tables, Scopes: s.scopes, Tags: p.tags,
+			Extracts: map[*plan.Node]extracts.Used{},
 		}, s}
 		p.bindings, p.length = append(p.bindings, b), p.length+s.length
 		b.Scope.OnMeta = func() { p.readsMeta = true }

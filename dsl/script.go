@@ -74,18 +74,15 @@ func (s *Script) Err() error { return s.errors.Err() }
 func (s *Script) Streams(params map[string]string) []string {
 	binding := &spec.Binding{Scope: s.scope(Env{Params: params})}
 	var names []string
-	seen := map[string]bool{}
 	for _, call := range s.calls {
 		if call == nil {
 			continue
 		}
 		for _, name := range binding.Context(call, nil).Streams {
-			if !seen[name] {
-				names, seen[name] = append(names, name), true
-			}
+			names = append(names, name)
 		}
 	}
-	return names
+	return unique(names)
 }
 
 // Uses reports whether the script calls an instruction.

@@ -79,7 +79,7 @@ func (t *tracer) follow(c plan.Output) {
 	name := c.Node.Header[c.Column].Name
 	if c.Node.Step == inputStep {
 		t.Sources = append(t.Sources, Source{Column: name})
-	} else if used, ok := t.plan.steps[c.Node.Step].ExtractOf(c.Node); ok {
+	} else if used, ok := t.plan.steps[c.Node.Step].Extracts[c.Node]; ok {
 		t.Sources = append(t.Sources, Source{used, name})
 	} else if len(c.Node.Inputs) > 0 {
 		t.wanted[c.Node.Step] = append(t.wanted[c.Node.Step], c)
@@ -101,14 +101,10 @@ func (t *tracer) addStep(s *step) {
 func (t *tracer) addUncertain(s *step, column string) {
 	e, statement := &explainer{step: s, follow: t.follow}, Statement{Uncertain: true}
 	if s.node != nil {
-		for _, input := range s.node.Inputs {
-			for _, read := range input.Read() {
-				e.addSources(&statement.MayUse, input.Node, read)
-			}
-		}
+		statement.MayUse = e.reads(s.node)
 	} else if s.from != nil {
 		if position := s.from.Header.Exact(column); position >= 0 {
-			e.addSources(&statement.MayUse, s.from, position)
+			statement.MayUse, _ = e.sources(s.from, position)
 		}
 	}
 	t.add(s, statement)

@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/weft/weft/internal/engine"
@@ -20,19 +22,19 @@ func (c *Context) Find(h engine.Header, column Column) (int, bool) {
 		c.failed = true
 		return 0, false
 	}
-	if column.At == (Position{}) {
-		column.At = c.call.At
-	}
-	if !column.ByIndex {
-		position, err := c.Scope.Columns.Find(h, column.Name)
-		return position, c.Check(column.At, err)
-	}
-	if column.Index < -len(h) || column.Index >= len(h) {
-		c.Errorf(column.At, "there is no column at position %d; give 0 to %d, or -1 to -%d from the end",
+	position, err := c.position(h, column)
+	return position, c.Check(cmp.Or(column.At, c.call.At), err)
+}
+
+func (c *Context) position(h engine.Header, column Column) (int, error) {
+	switch {
+	case !column.ByIndex:
+		return c.Scope.Columns.Find(h, column.Name)
+	case column.Index < -len(h) || column.Index >= len(h):
+		return 0, fmt.Errorf("there is no column at position %d; give 0 to %d, or -1 to -%d from the end",
 			column.Index, len(h)-1, len(h))
-		return 0, false
 	}
-	return (column.Index + len(h)) % len(h), true
+	return (column.Index + len(h)) % len(h), nil
 }
 
 // Expand replaces each pattern of a list with the columns whose names it matches, but for those that the list has
@@ -43,9 +45,7 @@ func (c *Context) Expand(h engine.Header, columns []Column) []Column {
 	}
 	listed := map[string]bool{}
 	for _, column := range columns {
-		if column.ByIndex && column.Index >= -len(h) && column.Index < len(h) {
-			listed[h[(column.Index+len(h))%len(h)].Name] = true
-		} else if position, err := c.Scope.Columns.Find(h, column.Name); err == nil && !column.Pattern {
+		if position, err := c.position(h, column); err == nil && !column.Pattern {
 			listed[h[position].Name] = true
 		}
 	}

@@ -26,9 +26,10 @@ type Binding struct {
 	Unavailable []Unavailable
 	// Tags is true for a tag that the extract gets, and false for one that it loses.
 	Tags map[string]bool
+	// Extracts has the extract whose rows a node stands for.
+	Extracts map[*Node]extracts.Used
 
 	grown growingHeader
-	read  map[*Node]extracts.Used
 }
 
 // Full reports whether there are as many errors as will be reported.

@@ -80,22 +80,13 @@ func (c *Context) Earlier() ([]*Node, bool) {
 	return c.use(chosen), c.available(c.call.At, err)
 }
 
-// ExtractOf returns the extract whose rows a node stands for, if any.
-func (b *Binding) ExtractOf(n *Node) (extracts.Used, bool) {
-	used, ok := b.read[n]
-	return used, ok
-}
-
 func (c *Context) use(chosen []extracts.Chosen) []*Node {
-	if c.binding.read == nil {
-		c.binding.read = map[*Node]extracts.Used{}
-	}
 	streams := make([]*Node, len(chosen))
 	for i, extract := range chosen {
 		streams[i] = plan.Source(handle.Rows(extract.Rows))
 		streams[i].Name = cmp.Or(extract.Stream, extract.Name, "stream")
 		c.Report.Extracts = append(c.Report.Extracts, extract.Used)
-		c.binding.read[streams[i]] = extract.Used
+		c.binding.Extracts[streams[i]] = extract.Used
 	}
 	return streams
 }

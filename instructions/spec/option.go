@@ -68,13 +68,7 @@ func (s *Spec) findOptions() []Option {
 }
 
 // RoutingOptions returns the options that every instruction on rows has.
-func RoutingOptions() []Option {
-	options := declared(&Routing{})
-	for i := range options {
-		options[i].routing = true
-	}
-	return options
-}
+func RoutingOptions() []Option { return declared(&Routing{}) }
 
 func declared(pointer any) []Option {
 	value := reflect.ValueOf(pointer).Elem()
@@ -96,6 +90,7 @@ func declared(pointer any) []Option {
 			Takes:        takes,
 			kind:         field.Type,
 			index:        field.Index,
+			routing:      value.Type() == reflect.TypeFor[Routing](),
 		})
 	}
 	return options

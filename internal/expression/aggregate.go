@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/diagnostic"
@@ -154,13 +155,10 @@ func (b *binder) refuseAggregate(n *syntax.Node) value {
 		return b.errorf(n.At, "%s looks at a row's neighbours, and only in window; "+
 			`write window(order = "Column", {New} = %s)`, n.Text, n.Span().Text())
 	}
-	instead, ok := map[string]string{
+	instead := map[string]string{
 		"min": "least(a, b)", "max": "greatest(a, b)", "sum": "num(a) + b", "first": "list[0]", "last": "list[-1]",
 		"count": "len(list)", "list": "[a, b]",
 	}[n.Text]
-	if !ok {
-		instead = "the arithmetic out"
-	}
 	return b.errorf(n.At, "%s takes one value from each row of a group, and only in aggregate, pivot and window; "+
-		"within a row, write %s", n.Text, instead)
+		"within a row, write %s", n.Text, cmp.Or(instead, "the arithmetic out"))
 }

@@ -128,7 +128,8 @@ func (b *binder) operator(n *syntax.Node) value {
 	case "and", "or":
 		return b.logic(n)
 	case "??":
-		return b.fallback(n)
+		b.allowUnset(n.Args)
+		return b.coalesce(b.bind(n.Args[0]), b.bind(n.Args[1]))
 	case "in":
 		return b.membership(n)
 	}
@@ -136,8 +137,12 @@ func (b *binder) operator(n *syntax.Node) value {
 	switch n.Text {
 	case "not":
 		return b.not(b.asCondition(operands[0]))
-	case "==", "!=", "<", "<=", ">", ">=":
-		return b.compare(n, operands[0], operands[1])
+	case "==":
+		return b.equal(n.At, operands[0], operands[1])
+	case "!=":
+		return b.not(b.equal(n.At, operands[0], operands[1]))
+	case "<", "<=", ">", ">=":
+		return b.order(n.At, orderings[n.Text], operands[0], operands[1])
 	case "contains", "startsWith", "endsWith", "matches":
 		return b.apply(n, functionNamed(n.Text), operands)
 	case "..":
@@ -189,7 +194,7 @@ func (b *binder) derive(k kind, e evaluator, args ...value) value {
 		v.column, v.size = v.column.or(arg.column), v.size+arg.size
 	}
 	if v.size > syntax.MaxOperations {
-		return b.errorf(v.at, "%v", syntax.TooLarge(v.at).Message)
+		return b.errorf(v.at, "%v", syntax.ErrTooLarge)
 	}
 	return b.fold(v)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/mem"
 	"github.com/weft/weft/internal/scalar"
-	"github.com/weft/weft/internal/syntax"
 )
 
 // outcomes says whether a comparison holds if its left side is less, the same, or greater.
@@ -21,16 +20,6 @@ var orderings = map[string]outcomes{
 	"==": {false, true, false},
 	">=": {false, true, true},
 	">":  {false, false, true},
-}
-
-func (b *binder) compare(n *syntax.Node, x, y value) value {
-	switch n.Text {
-	case "==":
-		return b.equal(n.At, x, y)
-	case "!=":
-		return b.not(b.equal(n.At, x, y))
-	}
-	return b.order(n.At, orderings[n.Text], x, y)
 }
 
 func isEmptyLiteral(v value) bool {
@@ -102,7 +91,6 @@ func (b *binder) isEmpty(v value) value {
 		return v
 	case v.kind == kindList:
 		v = b.asList(v)
-		return b.derive(kindBool, evalOf[string](v).isEmpty(), v)
 	case gives[bool](v):
 		return b.isEmpty(b.asText(v))
 	}

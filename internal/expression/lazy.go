@@ -71,12 +71,6 @@ func (b *binder) choose(condition, yes, no value) value {
 	return v.withSources(holds, sides[0], sides[1])
 }
 
-// fallback binds a ?? b.
-func (b *binder) fallback(n *syntax.Node) value {
-	b.allowUnset(n.Args)
-	return b.coalesce(b.bind(n.Args[0]), b.bind(n.Args[1]))
-}
-
 // allowUnset binds the parameters among all choices but the last, which need not be set.
 func (b *binder) allowUnset(choices []*syntax.Node) {
 	for _, n := range choices[:max(len(choices)-1, 0)] {

@@ -59,7 +59,7 @@ func (b *binder) among(x value, count int, itemAt func(int) value) value {
 		}
 		others = append(others, b.equal(item.at, x, item))
 		if len(others) > syntax.MaxOperations {
-			return b.errorf(x.at, "%v", syntax.TooLarge(x.at).Message)
+			return b.errorf(x.at, "%v", syntax.ErrTooLarge)
 		}
 	}
 	var tests []value

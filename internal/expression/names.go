@@ -39,11 +39,8 @@ func (b *binder) name(n *syntax.Node) value {
 	if hint := nameHints.For(strings.ToLower(n.Text)); hint != "" && b.header.Exact(n.Text) < 0 {
 		return b.errorf(n.At, "unknown name %s; %s", n.Text, hint)
 	}
-	column, ok := phrase.Nearest(n.Text, b.header.Names())
-	if !ok {
-		column = n.Text
-	}
-	return b.errorf(n.At, "unknown name %s; write {%s} for a cell, or %q for text", n.Text, column, n.Text)
+	column, _ := phrase.Nearest(n.Text, b.header.Names())
+	return b.errorf(n.At, "unknown name %s; write {%s} for a cell, or %q for text", n.Text, cmp.Or(column, n.Text), n.Text)
 }
 
 // refuseQuotedName records an error if n is text that is a column's name, for places where a constant makes no sense.

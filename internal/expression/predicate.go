@@ -20,9 +20,7 @@ type predicate struct {
 	body value
 	// standIn is the column of the item if the list reads none, and keeps the body from being taken for a constant.
 	standIn columnRef
-	// readsOthers says that the body reads columns of its own.
-	readsOthers bool
-	// columns are all that it may read, also through a let.
+	// columns are all that the body may read, also through a let. They are nil if it reads none of its own.
 	columns []int
 	// keys are the fields of a JSON item that the body names.
 	keys []string
@@ -47,8 +45,7 @@ func (b *binder) predicate(l items, body func(item value) value) *predicate {
 		item = b.itemOf(l, text).named(syntax.Item)
 	}
 	p.body = body(item)
-	p.readsOthers = len(b.read) > read
-	if p.readsOthers {
+	if len(b.read) > read {
 		p.columns = slices.Compact(slices.Sorted(slices.Values(b.read)))
 	}
 	return p
@@ -223,7 +220,7 @@ func (b *binder) mapItems(p *predicate) value {
 	switch {
 	case body.isJSON() || body.kind == kindList:
 		l, body = items{kind: kindCell, isJSON: true}, b.toJSON(body)
-	case body.source != nil && p.readsOthers:
+	case body.source != nil && p.columns != nil:
 		l = l.fromSeveralColumns()
 	case body.source != nil:
 		l.text.source = p.text.source

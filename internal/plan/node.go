@@ -77,7 +77,7 @@ const (
 
 // New returns a node that states no facts. When the plan runs, build is called once, and must read no row itself.
 func New(header engine.Header, build func(inputs []engine.Rows) engine.Rows, inputs ...*Node) *Node {
-	n := &Node{Header: header, Inputs: make([]Input, len(inputs)), make: build}
+	n := &Node{Header: header, Inputs: make([]Input, len(inputs)), origins: map[int]Origin{}, make: build}
 	for i, input := range inputs {
 		n.Inputs[i].Node = input
 	}
@@ -127,9 +127,6 @@ func (n *Node) Rewriting(columns ...int) *Node {
 
 // Tracing states the origin of a column of the result.
 func (n *Node) Tracing(column int, origin Origin) *Node {
-	if n.origins == nil {
-		n.origins = map[int]Origin{}
-	}
 	n.origins[column] = origin
 	return n
 }
@@ -137,9 +134,6 @@ func (n *Node) Tracing(column int, origin Origin) *Node {
 // RowByRow states that the node takes each row of its first input alone, and holds only its other inputs.
 func (n *Node) RowByRow() *Node {
 	n.RowWise, n.AnyOrder, n.Holds = true, true, OtherInputs
-	if len(n.Inputs) == 1 {
-		n.Holds = Nothing
-	}
 	return n
 }
 

@@ -79,9 +79,6 @@ func (p *Plan) Result(table *Node) engine.Rows {
 	p.keep(nil)
 	p.Prune(table)
 	result := table.read()
-	if len(p.tables) == 1 {
-		return result
-	}
 	// An input that is safe to read again is also safe to leave unread.
 	unread := slices.DeleteFunc(slices.Clone(p.tables), func(n *Node) bool {
 		return n.readers > 0 || len(n.Inputs) == 0 && n.build().Repeatable

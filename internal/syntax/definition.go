@@ -48,7 +48,7 @@ func (f *File) definition(tokens []Token) *Statement {
 	} else if n, s.Err = f.matchBrackets(tokens[1:]); s.Err == nil {
 		n++
 		tokens[2].role = listing
-		f.fillCall(s, tokens[1:n])
+		f.parseCall(s, tokens[1:n])
 	}
 	switch next := tokenAt(tokens, n); {
 	case s.Err != nil:

@@ -72,7 +72,7 @@ func (b *builder) build(n ast.Node) *Node {
 	b.depth++
 	defer func() { b.depth-- }()
 	if b.depth > MaxOperations+1 {
-		return b.fail(TooLarge(b.span(t, t)))
+		return b.fail(b.errorAt(t, "%v", ErrTooLarge))
 	}
 	switch n := n.(type) {
 	case *ast.IdentifierNode:
@@ -190,7 +190,7 @@ func (b *builder) call(i int, n *ast.CallNode) *Node {
 	case t.is("not"):
 		return b.operation(t, "not", b.build(n.Arguments[0]))
 	case len(n.Arguments) > MaxOperations:
-		return b.fail(TooLarge(b.span(t, t)))
+		return b.fail(b.errorAt(t, "%v", ErrTooLarge))
 	case isMethod:
 		return b.closed(i+1, b.join(Method, t, b.buildAll(slices.Insert(n.Arguments, 0, member.Node))...))
 	}

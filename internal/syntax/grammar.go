@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"errors"
 	"io"
 	"sync"
 
@@ -77,11 +78,8 @@ func (f *feed) Next() (lexer.Token, error) {
 }
 
 // parseCall fills in a statement's name and arguments from these of its tokens, as far as they fit the grammar.
-func (f *File) parseCall(s *Statement, tokens []Token) error {
-	fed, err := lexer.Upgrade(&feed{tokens: tokens})
-	if err != nil {
-		return err
-	}
+func (f *File) parseCall(s *Statement, tokens []Token) {
+	fed, _ := lexer.Upgrade(&feed{tokens: tokens}) // a feed never fails
 	call, err := grammar().ParseFromLexer(fed)
 	if tokens[0].Kind == Name {
 		s.Name = f.node(Name, tokens[0])
@@ -104,5 +102,7 @@ func (f *File) parseCall(s *Statement, tokens []Token) error {
 		value, errs := f.expression(tokens[rule.Value.from:rule.Value.to])
 		a.Value, a.Errors = value, append(a.Errors, errs...)
 	}
-	return err
+	if refusal, ok := errors.AsType[participle.Error](err); ok && s.Err == nil {
+		s.Err = f.explain(tokens, refusal)
+	}
 }

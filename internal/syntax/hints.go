@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -84,8 +85,5 @@ func (f *File) tooDeep(t Token) *diagnostic.Diagnostic {
 	return f.errorAt(t, "the expression nests more than %d levels deep; split it over several columns", MaxDepth)
 }
 
-// TooLarge is the error of an expression that is past [MaxOperations].
-func TooLarge(at diagnostic.Span) *diagnostic.Diagnostic {
-	return diagnostic.Errorf(at, "the expression has more than %d operations; split it, or use the map instruction",
-		MaxOperations)
-}
+// ErrTooLarge is the error of an expression that is past [MaxOperations].
+var ErrTooLarge = fmt.Errorf("the expression has more than %d operations; split it, or use the map instruction", MaxOperations)

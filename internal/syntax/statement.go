@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/alecthomas/participle/v2"
@@ -35,15 +34,8 @@ func (f *File) statement(tokens []Token) *Statement {
 	if n > 1 && tokens[1].breaks > 0 {
 		n = 1 // a bracket on a later line does not make a call
 	}
-	f.fillCall(s, tokens[:n])
+	f.parseCall(s, tokens[:n])
 	return s
-}
-
-// fillCall is [File.parseCall] with the grammar's error put in the user's terms.
-func (f *File) fillCall(s *Statement, tokens []Token) {
-	if err, ok := errors.AsType[participle.Error](f.parseCall(s, tokens)); ok && s.Err == nil {
-		s.Err = f.explain(tokens, err)
-	}
 }
 
 // matchBrackets sets the size of each opening bracket of a call, and returns the call's length, or 1 with an error.
@@ -128,10 +120,7 @@ func (f *File) explain(tokens []Token, err participle.Error) *diagnostic.Diagnos
 
 // badStart explains a statement that does not start with a name and a bracket.
 func (f *File) badStart(tokens []Token) *diagnostic.Diagnostic {
-	first, second := tokens[0], ""
-	if len(tokens) > 1 {
-		second = tokens[1].Text
-	}
+	first, second := tokens[0], tokenAt(tokens, 1).Text
 	switch {
 	case first.closes(), startHints.For(first.Text) != "":
 		return f.stray(first)

@@ -164,7 +164,7 @@ func (r *translator) operator(t Token) *diagnostic.Diagnostic {
 	r.afterValue, r.tokens[r.at].role = false, infix
 	switch r.top().operators++; {
 	case r.top().operators > MaxOperations && !t.is(","):
-		return TooLarge(r.span(t, t))
+		return r.errorAt(t, "%v", ErrTooLarge)
 	case t.is("+", "-", "*", "/", "%", "**", "??", "..", "."):
 		r.write(t.Text)
 	case t.is("//", "?."): // every field and method passes an empty value on, so ?. is a plain dot
