@@ -197,7 +197,7 @@ func (f FS) Lock(ctx context.Context, dir string) (unlock func(), err error) {
 		return release, nil
 	case <-ctx.Done():
 		go func() {
-			<-locked
+			<-locked //nolint:errcheck // nobody wants the lock any more
 			release()
 		}()
 		return nil, context.Cause(ctx)
