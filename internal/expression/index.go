@@ -86,7 +86,7 @@ func (b *binder) slice(n *syntax.Node) value {
 // sliceItems keeps a list written out if it is, and its bounds are constant.
 func sliceItems(b *binder, args []value) value {
 	written, from, to := args[0].items, b.ints(args[1]).constant, b.ints(args[2]).constant
-	if written == nil || from == nil || to == nil {
+	if written == nil || from == nil || to == nil || from == noInt {
 		l := b.asItems(b.packWritten(args[0]))
 		return b.listLike(l, fn3(sliceList).bind(b, []value{b.packed(l), args[1], args[2]}))
 	}

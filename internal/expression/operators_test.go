@@ -107,6 +107,7 @@ func TestIndexesCountCharacters(t *testing.T) {
 		{`{a}.split("_")[-1]`, "a_b_é;x;", "é;x;"},
 		{`join({a}.split("_")[-2:], "+") + join({a}.split("_")[:-1])`, "a_b_c;x", "b+cab;x"},
 		{`[10, 20][-1] + 1`, "", "21"},
+		{`join(["x", "y"][num({a}):]) + join(["x", "y"][num(""):]) + join(["x", "y"][:num("")])`, "1;", "y;"},
 		{`["x", {b}][{a}]`, "0|y;1|y", "x;y"},
 	})
 }
