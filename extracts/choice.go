@@ -30,12 +30,8 @@ type Choice struct {
 	gave *Used
 }
 
-func (c Choice) filter() tags.Filter {
-	return tags.Filter{Include: c.IncludeTags, Exclude: c.ExcludeTags}
-}
-
 func (c Choice) admits(has tags.Set) bool {
-	_, admitted := c.filter().Admits(has)
+	_, admitted := has.Passes(c.IncludeTags, c.ExcludeTags)
 	return admitted
 }
 
@@ -78,7 +74,7 @@ func (c Choice) checkAge(stream string, chosen []Used) ([]Used, error) {
 
 // reasonAgainst returns why an extract cannot be used and what would help, or nothing if it can.
 func (c Choice) reasonAgainst(e Entry, now time.Time) (reason, advice string) {
-	tag, admitted := c.filter().Admits(e.Tags)
+	tag, admitted := e.Tags.Passes(c.IncludeTags, c.ExcludeTags)
 	switch {
 	case e.Status != Completed:
 		return "its fetch failed", "fix what made it fail and rerun it, or fetch the stream again"

@@ -61,17 +61,14 @@ func (s Set) Any(names []string) (name string, ok bool) {
 
 func (s Set) String() string { return strings.Join(s, ", ") }
 
-// Filter admits sets by their tags.
-type Filter struct{ Include, Exclude []string }
-
-// Admits reports whether the set has no excluded tag and, if any are included, one of those. It also returns the tag
+// Passes reports whether the set has no excluded tag and, if any are included, one of those. It also returns the tag
 // that decided, if one did.
-func (f Filter) Admits(s Set) (decisive string, ok bool) {
-	if tag, excluded := s.Any(f.Exclude); excluded {
+func (s Set) Passes(include, exclude []string) (decisive string, ok bool) {
+	if tag, excluded := s.Any(exclude); excluded {
 		return tag, false
 	}
-	if len(f.Include) == 0 {
+	if len(include) == 0 {
 		return "", true
 	}
-	return s.Any(f.Include)
+	return s.Any(include)
 }

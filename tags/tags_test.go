@@ -27,20 +27,20 @@ func TestSetIsSortedAndUnchangedByItsMethods(t *testing.T) {
 	}
 }
 
-func TestFilter(t *testing.T) {
+func TestPasses(t *testing.T) {
 	set := tags.NewSet("a", "b")
 	for _, c := range []struct {
-		filter   tags.Filter
-		decisive string
-		ok       bool
+		include, exclude []string
+		decisive         string
+		ok               bool
 	}{
-		{tags.Filter{}, "", true},
-		{tags.Filter{Include: []string{"x", "b"}}, "b", true},
-		{tags.Filter{Include: []string{"x"}}, "", false},
-		{tags.Filter{Include: []string{"a"}, Exclude: []string{"b"}}, "b", false},
+		{nil, nil, "", true},
+		{[]string{"x", "b"}, nil, "b", true},
+		{[]string{"x"}, nil, "", false},
+		{[]string{"a"}, []string{"b"}, "b", false},
 	} {
-		if decisive, ok := c.filter.Admits(set); decisive != c.decisive || ok != c.ok {
-			t.Errorf("%+v: got %q, %v", c.filter, decisive, ok)
+		if decisive, ok := set.Passes(c.include, c.exclude); decisive != c.decisive || ok != c.ok {
+			t.Errorf("%+v: got %q, %v", c, decisive, ok)
 		}
 	}
 }
