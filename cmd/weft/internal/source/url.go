@@ -63,7 +63,7 @@ func (d download) open(ctx context.Context) (Content, error) {
 	if gzipped {
 		c.header.Set("Accept-Encoding", "gzip")
 	}
-	response, err := retry(c, func() (*http.Response, error) { return c.send(c.first) }) //nolint:bodyclose // whatever reads it does
+	response, err := retry(c, func() (*http.Response, error) { return c.send(c.first) })
 	if err != nil {
 		return Content{}, err
 	}
