@@ -46,7 +46,9 @@ func openDuckDB(ctx context.Context, path string, readOnly bool) (Conn, error) {
 	if readOnly {
 		settings = []duck.Setting{{"access_mode", "READ_ONLY"}, {"enable_external_access", "false"}}
 	} else if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		createDuckDB(durable.FollowLinks(path))
+		// By default, only DuckDB 2.0 and later could open the new file. One that exists keeps its version.
+		settings = []duck.Setting{{"storage_compatibility_version", "v1.0.0"}}
+		createDuckDB(durable.FollowLinks(path), settings)
 	}
 	for deadline := time.Now().Add(LockTimeout); ; time.Sleep(20 * time.Millisecond) {
 		if c.db, err = duck.Open(path, duckError, settings...); err == nil {
@@ -61,10 +63,10 @@ func openDuckDB(ctx context.Context, path string, readOnly bool) (Conn, error) {
 
 // createDuckDB makes a file appear whole. DuckDB itself creates it empty and only then locks it, so another process that
 // comes between, or a kill, would leave a file that nobody can open. Any error here is met again when it is opened.
-func createDuckDB(path string) {
+func createDuckDB(path string, settings []duck.Setting) {
 	draft := filepath.Join(filepath.Dir(path), ".weft-"+rand.Text()+".tmp")
 	defer os.Remove(draft)
-	if db, err := duck.Open(draft, duckError); err == nil {
+	if db, err := duck.Open(draft, duckError, settings...); err == nil {
 		db.Close()
 		_ = os.Link(draft, path)
 	}
