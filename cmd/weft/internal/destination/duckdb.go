@@ -55,9 +55,10 @@ func copyDuckDB(s *session, table string, rows *typedRows) (int64, error) {
 		for row := range cells[0] {
 			start := len(dst)
 			for _, column := range cells {
-				dst = append(engine.AppendCell(dst, column[row]), ',')
+				// Each line starts with an empty cell, so that none is blank and no text passes for a byte order mark.
+				dst = engine.AppendCell(append(dst, ','), column[row])
 			}
-			dst = append(dst, '\n') // after a further, empty cell, so that no line is blank
+			dst = append(dst, '\n')
 			for size, known := int64(len(dst)-start), longest.Load(); size > known && !longest.CompareAndSwap(known, size); {
 				known = longest.Load()
 			}
@@ -80,7 +81,7 @@ func copyDuckDB(s *session, table string, rows *typedRows) (int64, error) {
 	}
 	var types strings.Builder
 	for i, c := range rows.columns {
-		fmt.Fprintf(&types, "c%d: '%s', ", i, c.SQL)
+		fmt.Fprintf(&types, ", c%d: '%s'", i, c.SQL)
 	}
 	const usualLine = 512 << 10
 	line := max(2*longest.Load(), usualLine)
@@ -92,7 +93,7 @@ func copyDuckDB(s *session, table string, rows *typedRows) (int64, error) {
 		return 0, err
 	}
 	debug.FreeOSMemory() // DuckDB cannot use what Go has freed
-	return s.exec(fmt.Sprintf(`INSERT INTO %s (%s) SELECT * EXCLUDE (rest) FROM read_csv($1, columns = {%srest: 'VARCHAR'},
+	return s.exec(fmt.Sprintf(`INSERT INTO %s (%s) SELECT * EXCLUDE (empty) FROM read_csv($1, columns = {empty: 'VARCHAR'%s},
 		auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', new_line = '\n', max_line_size = %d, buffer_size = %d)`,
 		table, sqlNames(rows.columns), &types, line, 2*line), path)
 }

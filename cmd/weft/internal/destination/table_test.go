@@ -181,6 +181,13 @@ func TestTableTakesNamesAndCellsForText(t *testing.T) {
 	})
 }
 
+func TestTableKeepsAByteOrderMarkInItsFirstCell(t *testing.T) {
+	inEachDatabase(t, "", func(w *warehouse) {
+		w.fetch("Name,N / \uFEFFa,1")
+		w.wantRows("\uFEFFa,1")
+	})
+}
+
 func TestTableTakesManyColumns(t *testing.T) {
 	inEachDatabase(t, "", func(w *warehouse) {
 		names := make([]string, 150)
