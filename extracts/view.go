@@ -101,6 +101,11 @@ func (v *View) LatestAt(at time.Time) (*Entry, error) {
 // Newest returns the newest extract that fits, or nil.
 func (v *View) Newest(fits func(Entry) bool) (*Entry, error) { return v.newest(fits, nil) }
 
+// NewestSince is [View.Newest] among the extracts that are dated at or after a time.
+func (v *View) NewestSince(date time.Time, fits func(Entry) bool) (*Entry, error) {
+	return v.newest(func(e Entry) bool { return !e.Date.Before(date) && fits(e) }, func(rest summary) bool { return rest.Newest.Before(date) })
+}
+
 // newest also stops early if noneLeft says that the rest of the journal has none that fits.
 func (v *View) newest(fits func(Entry) bool, noneLeft func(rest summary) bool) (*Entry, error) {
 	var best newestSoFar

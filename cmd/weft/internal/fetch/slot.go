@@ -3,7 +3,6 @@ package fetch
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/source"
@@ -34,11 +33,7 @@ func (f *fetcher) extractWhere(since time.Time, fits func(extracts.Entry) bool) 
 	if err != nil {
 		return nil, err
 	}
-	entries, err := view.Since(since)
-	if i := slices.IndexFunc(entries, fits); i >= 0 {
-		return &entries[i], err
-	}
-	return nil, err
+	return view.NewestSince(since, fits)
 }
 
 // replaces reports whether a file for a committed slot is to become a new revision. If not, the fetch is over.

@@ -11,10 +11,8 @@ import (
 
 // history tells what the store holds. Tests simulate it.
 type history interface {
-	// since returns a stream's extracts from a time on, failed ones too, newest first.
-	since(stream string, t time.Time) []extracts.Entry
-	// newest returns a stream's newest extract, failed or not, that fits. If there is none, the entry is zero.
-	newest(stream string, fits func(extracts.Entry) bool) extracts.Entry
+	// newest returns a stream's newest extract from a time on, failed or not, that fits. If there is none, the entry is zero.
+	newest(stream string, since time.Time, fits func(extracts.Entry) bool) extracts.Entry
 	// lacksResult reports whether a computed stream's result for a time is missing or has failed.
 	lacksResult(stream string, at time.Time) bool
 }
@@ -30,16 +28,9 @@ func (l *layout) history() storeHistory {
 	return storeHistory{l.Library.Snapshot(nil), backlog.New(l.Project, l.graph, nil)}
 }
 
-func (h storeHistory) since(stream string, t time.Time) (entries []extracts.Entry) {
+func (h storeHistory) newest(stream string, since time.Time, fits func(extracts.Entry) bool) extracts.Entry {
 	if view, err := h.View(stream); err == nil {
-		entries, _ = view.Since(t)
-	}
-	return entries
-}
-
-func (h storeHistory) newest(stream string, fits func(extracts.Entry) bool) extracts.Entry {
-	if view, err := h.View(stream); err == nil {
-		if e, err := view.Newest(fits); e != nil && err == nil {
+		if e, err := view.NewestSince(since, fits); e != nil && err == nil {
 			return *e
 		}
 	}
@@ -55,20 +46,13 @@ func (h storeHistory) lacksResult(stream string, at time.Time) bool {
 	return result.State != backlog.Current
 }
 
-func firstThat(entries []extracts.Entry, fits func(extracts.Entry) bool) extracts.Entry {
-	if i := slices.IndexFunc(entries, fits); i >= 0 {
-		return entries[i]
-	}
-	return extracts.Entry{}
-}
-
 func anyExtract(extracts.Entry) bool { return true }
 
 func completed(e extracts.Entry) bool { return e.Status == extracts.Completed }
 
 // stored returns the completed extract of a slot. If there is none, the entry is zero.
 func stored(h history, s slot) extracts.Entry {
-	return firstThat(h.since(s.Stream, s.At), func(e extracts.Entry) bool {
+	return h.newest(s.Stream, s.At, func(e extracts.Entry) bool {
 		return completed(e) && e.Scheduled && e.Date.Equal(s.At)
 	})
 }
@@ -83,7 +67,7 @@ func fingerprint(h history, s *stream, at time.Time) string {
 // hasSubstitute reports whether the store has an extract, such as one fetched by hand, that a reader can take in place of
 // an input's slot: no older than that, and no newer than the reader.
 func hasSubstitute(h history, input slot, reader time.Time) bool {
-	return completed(firstThat(h.since(input.Stream, input.At), func(e extracts.Entry) bool { return !e.Date.After(reader) }))
+	return completed(h.newest(input.Stream, input.At, func(e extracts.Entry) bool { return !e.Date.After(reader) }))
 }
 
 // outdated returns the computed streams that would give a slot old data.

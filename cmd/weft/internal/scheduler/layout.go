@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -43,8 +42,7 @@ func newLayout(p *project.Project) (*layout, error) {
 		if s.Timetable, err = schedule.Parse(s.Schedule, p.Zone); err != nil {
 			return nil, err
 		}
-		settings, _ := json.Marshal(s.Stream) // it holds only texts and numbers
-		s.digest, s.upstream = digest(p, settings, p.ScriptFiles(s.Scripts)), graph.Reach(name, p.IsComputed)
+		s.digest, s.upstream = digest(p, p.ScriptFiles(s.Scripts), s.Stream), graph.Reach(name, p.IsComputed)
 		for _, read := range s.upstream {
 			// Only streams that are already in the order are found, so two that read each other do not both wait.
 			if input := l.streams[read]; input != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/VictoriaMetrics/metrics"
 
@@ -42,7 +43,7 @@ func (s *Scheduler) Metrics(w http.ResponseWriter, _ *http.Request) {
 		return gauges.GetOrCreateGauge(series(name, labels...), nil)
 	}
 	oneIf := map[bool]float64{true: 1}
-	gauge("weft_healthy").Set(oneIf[s.health() == nil])
+	gauge("weft_healthy").Set(oneIf[s.isHealthy()])
 	gauge("weft_project_loaded").Set(oneIf[s.ReloadError() == nil])
 	for name := range l.streams {
 		for _, state := range agenda.States() {
@@ -58,8 +59,8 @@ func (s *Scheduler) Metrics(w http.ResponseWriter, _ *http.Request) {
 	}
 	h := l.history()
 	for name := range l.Streams {
-		gauge("weft_latest_extract_failed", "stream", name).Set(oneIf[h.newest(name, anyExtract).HasFailed()])
-		if e := h.newest(name, completed); e.Number > 0 {
+		gauge("weft_latest_extract_failed", "stream", name).Set(oneIf[h.newest(name, time.Time{}, anyExtract).HasFailed()])
+		if e := h.newest(name, time.Time{}, completed); e.Number > 0 {
 			gauge("weft_latest_extract_timestamp_seconds", "stream", name).Set(float64(e.Date.Unix()))
 			warnings := gauge("weft_latest_extract_warnings", "stream", name)
 			if x, err := l.Extract(extracts.Name(name, e.Number)); err == nil {
@@ -76,8 +77,8 @@ func (s *Scheduler) Metrics(w http.ResponseWriter, _ *http.Request) {
 
 // Health answers 200 while this worker can plan slots, and otherwise 503. It gives nothing away, so it needs no token.
 func (s *Scheduler) Health(w http.ResponseWriter, _ *http.Request) {
-	if err := s.health(); err != nil {
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+	if !s.isHealthy() {
+		http.Error(w, errNoQueue.Error(), http.StatusServiceUnavailable)
 		return
 	}
 	fmt.Fprintln(w, "ok")

@@ -18,13 +18,6 @@ const (
 	stuck           // until a person fixes something
 )
 
-// earlierJobs sums up the open jobs that come before the one being decided.
-type earlierJobs struct {
-	outlooks map[slot]outlook
-	// worst has, by stream, the worst outlook short of stuck.
-	worst map[string]outlook
-}
-
 // compare orders jobs by time, and then inputs before their readers.
 func (l *layout) compare(a, b *job) int {
 	return cmp.Or(a.At.Compare(b.At), l.streams[a.Stream].rank-l.streams[b.Stream].rank)
@@ -32,8 +25,7 @@ func (l *layout) compare(a, b *job) int {
 
 // startReadyJobs goes through the open jobs in order, describes each, and starts those that wait for nothing.
 func (p *plan) startReadyJobs() {
-	earlier := earlierJobs{map[slot]outlook{}, map[string]outlook{}}
-	p.oldestUnderWay = p.now
+	p.outlooks, p.worst, p.oldestUnderWay = map[slot]outlook{}, map[string]outlook{}, p.now
 	for _, j := range slices.SortedFunc(maps.Values(p.jobs), p.compare) {
 		status := agenda.Slot{Stream: j.Stream, At: j.At.In(p.Zone), State: j.state(), Attempts: j.row.Attempt, Error: j.lastError()}
 		if status.State == done {
@@ -42,24 +34,18 @@ func (p *plan) startReadyJobs() {
 		status.Next, status.Stored = p.streams[j.Stream].Next(j.At), j.Stored
 		if j.At.After(p.now) {
 			status.State = agenda.Due
-		} else if earlier.add(j.slot, p.decide(j, &status, earlier)) && j.At.Before(p.oldestUnderWay) {
-			p.oldestUnderWay = j.At
+		} else if p.outlooks[j.slot] = p.decide(j, &status); p.outlooks[j.slot] != stuck {
+			p.worst[j.Stream] = max(p.worst[j.Stream], p.outlooks[j.slot])
+			if j.At.Before(p.oldestUnderWay) {
+				p.oldestUnderWay = j.At
+			}
 		}
 		p.open = append(p.open, status)
 	}
 }
 
-// add records a job's outlook, and reports whether the job will get done without help.
-func (e earlierJobs) add(s slot, o outlook) bool {
-	if e.outlooks[s] = o; o == stuck {
-		return false
-	}
-	e.worst[s.Stream] = max(e.worst[s.Stream], o)
-	return true
-}
-
 // decide returns the outlook of a slot that has come, completes its status, and starts it if it is ready.
-func (p *plan) decide(j *job, status *agenda.Slot, earlier earlierJobs) outlook {
+func (p *plan) decide(j *job, status *agenda.Slot) outlook {
 	switch {
 	case status.State == agenda.Failed:
 		return stuck
@@ -71,7 +57,7 @@ func (p *plan) decide(j *job, status *agenda.Slot, earlier earlierJobs) outlook 
 	case status.State != agenda.Waiting:
 		return onTrack
 	}
-	worst, inputs := p.waitsFor(j, earlier)
+	worst, inputs := p.waitsFor(j)
 	if worst == 0 || worst == stuck && stored(p.history, j.slot).Number > 0 { // somebody has fetched it by hand
 		p.start, status.State = append(p.start, j), agenda.Due
 		return onTrack
@@ -86,10 +72,10 @@ func (p *plan) decide(j *job, status *agenda.Slot, earlier earlierJobs) outlook 
 //
 //   - the latest slot of each input, until its data is stored, and any computed input that is outdated;
 //   - earlier slots of its own stream, unless they are stuck.
-func (p *plan) waitsFor(j *job, earlier earlierJobs) (worst outlook, inputs []string) {
+func (p *plan) waitsFor(j *job) (worst outlook, inputs []string) {
 	s := p.streams[j.Stream]
 	for _, input := range s.inputSlots(j.At) {
-		o := earlier.outlooks[input]
+		o := p.outlooks[input]
 		if o == 0 || p.jobs[input].Stored || o == stuck && hasSubstitute(p.history, input, j.At) {
 			continue
 		}
@@ -100,5 +86,5 @@ func (p *plan) waitsFor(j *job, earlier earlierJobs) (worst outlook, inputs []st
 			worst = stuck
 		}
 	}
-	return max(worst, earlier.worst[j.Stream]), inputs
+	return max(worst, p.worst[j.Stream]), inputs
 }

@@ -27,8 +27,10 @@ type plan struct {
 	restarted    bool // this is the worker's first round
 	reloadFailed bool
 
-	jobs   map[slot]*job // the queue as it will be
-	needed map[slot]bool // the inputs of open slots
+	jobs     map[slot]*job      // the queue as it will be
+	needed   map[slot]bool      // the inputs of open slots
+	outlooks map[slot]outlook   // of the open jobs that are decided so far
+	worst    map[string]outlook // of those by stream, short of stuck
 
 	cancel, remove, add, start []*job
 	open                       []agenda.Slot // the jobs that are not done, in order
@@ -107,14 +109,16 @@ func (p *plan) addNewSlots(s *stream, jobs []*job) {
 // beginning returns the time after which a stream that is new to the queue has its first slot. It goes on from its
 // last slot in the store. With none, it takes a recent slot, unless the stream or an input already has newer data.
 func (p *plan) beginning(s *stream) time.Time {
-	last := p.history.newest(s.Name, func(e extracts.Entry) bool {
+	last := p.history.newest(s.Name, time.Time{}, func(e extracts.Entry) bool {
 		return completed(e) && e.Scheduled && !e.Date.After(p.now)
 	})
 	if last.Number > 0 {
 		return last.Date
 	}
 	recent := s.Latest(p.now)
-	hasNewer := func(stream string) bool { return len(p.history.since(stream, recent.Add(time.Second))) > 0 }
+	hasNewer := func(stream string) bool {
+		return p.history.newest(stream, recent.Add(time.Second), anyExtract).Number > 0
+	}
 	if p.now.Sub(recent) > maxFirstSlotAge || hasNewer(s.Name) || slices.ContainsFunc(s.upstream, hasNewer) {
 		return p.now
 	}

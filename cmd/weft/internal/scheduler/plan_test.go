@@ -28,13 +28,13 @@ type simulation struct {
 	store  map[string][]extracts.Entry
 }
 
-func (m *simulation) since(stream string, t time.Time) []extracts.Entry {
-	sorted := slices.SortedFunc(slices.Values(m.store[stream]), extracts.NewestFirst)
-	return slices.DeleteFunc(sorted, func(e extracts.Entry) bool { return e.Date.Before(t) })
-}
-
-func (m *simulation) newest(stream string, fits func(extracts.Entry) bool) extracts.Entry {
-	return firstThat(m.since(stream, time.Time{}), fits)
+func (m *simulation) newest(stream string, since time.Time, fits func(extracts.Entry) bool) extracts.Entry {
+	for _, e := range slices.SortedFunc(slices.Values(m.store[stream]), extracts.NewestFirst) {
+		if !e.Date.Before(since) && fits(e) {
+			return e
+		}
+	}
+	return extracts.Entry{}
 }
 
 func (*simulation) lacksResult(string, time.Time) bool { return false }

@@ -1,14 +1,13 @@
 package scheduler
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
+	"github.com/weft/weft/internal/durable"
 )
 
 // reloadIfEdited reloads the project once its files have changed and then stayed the same for one tick, because an
@@ -68,16 +67,14 @@ func projectDigest(p *project.Project) string {
 		scripts = append(scripts, p.Streams[name].Scripts...)
 	}
 	slices.Sort(scripts)
-	return digest(p, nil, append(p.ScriptFiles(slices.Compact(scripts)), config.FileName))
+	return digest(p, append(p.ScriptFiles(slices.Compact(scripts)), config.FileName))
 }
 
 // digest takes a file that cannot be read for an empty one. The error shows when the file is used.
-func digest(p *project.Project, prefix []byte, files []string) string {
-	hash := sha256.New()
-	hash.Write(prefix)
+func digest(p *project.Project, files []string, besides ...any) string {
 	for _, name := range files {
 		text, _ := os.ReadFile(p.Path(name))
-		fmt.Fprintf(hash, "%d:%s", len(text), text)
+		besides = append(besides, text)
 	}
-	return fmt.Sprintf("%.8x", hash.Sum(nil))
+	return durable.Fingerprint(besides...)
 }

@@ -101,7 +101,7 @@ func (s *Scheduler) Queue() string { return s.queue.name }
 
 // Slots returns the slots that have come and are not done, and each stream's next.
 func (s *Scheduler) Slots(context.Context) ([]agenda.Slot, error) {
-	if s.cutOff.Load() || s.health() != nil {
+	if s.cutOff.Load() || !s.isHealthy() {
 		return nil, errNoQueue
 	}
 	return slices.Clone(s.lastPlan.Load().open), nil
@@ -109,11 +109,9 @@ func (s *Scheduler) Slots(context.Context) ([]agenda.Slot, error) {
 
 var errNoQueue = errors.New("the scheduler cannot reach its queue; see its log")
 
-func (s *Scheduler) health() error {
-	if last := s.lastPlan.Load(); last == nil || time.Since(last.applied) > s.timing.unhealthyAfter {
-		return errNoQueue
-	}
-	return nil
+func (s *Scheduler) isHealthy() bool {
+	last := s.lastPlan.Load()
+	return last != nil && time.Since(last.applied) <= s.timing.unhealthyAfter
 }
 
 // Run works until ctx ends, and returns when running fetches have ended or are back in the queue. It calls ready
