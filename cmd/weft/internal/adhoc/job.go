@@ -3,6 +3,7 @@
 package adhoc
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -87,10 +88,7 @@ func (j *Job) catalog(p *project.Project) (extracts.Catalog, error) {
 		j.Env.Params = config.Overlay(p.Params, j.Env.Params)
 		return p.Snapshot(j.Script.Streams(j.Env.Params)), nil
 	}
-	trial, err := p.TrialManifest(j.Script.Name, j.Input.extract)
-	if err != nil {
-		return nil, err
-	}
+	trial := p.TrialManifest(j.Script.Name, j.Input.extract)
 	if x := j.Input.extract; j.Input.file == nil && trial.Stream != x.KnownAs() {
 		// The script is that of a stream which is computed from this one, and so starts from its history.
 		view, err := p.Library.View(x.KnownAs())
@@ -105,15 +103,17 @@ func (j *Job) catalog(p *project.Project) (extracts.Catalog, error) {
 			j.Input.Rows = history.Rows(false)
 		}
 	}
-	params := config.Overlay(config.Overlay(p.Params, trial.Recipe.Params), j.Env.Params)
-	j.Env.Params, j.Env.Meta = params, project.Meta(trial, j.Env.Zone)
-	snapshot := p.Snapshot(j.Script.Streams(params))
-	snapshot.Stream, snapshot.Number, snapshot.Date = trial.Stream, trial.Number, j.Env.Meta.Date
+	trial.Recipe.Params = config.Overlay(config.Overlay(p.Params, trial.Recipe.Params), j.Env.Params)
+	snapshot := p.Snapshot(j.Script.Streams(trial.Recipe.Params))
 	if trial.From.Number > 0 {
-		snapshot.Start = trial.From
-		snapshot.AsOf, err = backlog.AsOf(p, trial.Stream, trial.From.Number)
+		number, asOf, err := backlog.ResultFor(p, trial.Stream, trial.From.Number)
+		if err != nil {
+			return nil, err
+		}
+		trial.Number, snapshot.Start, snapshot.AsOf = cmp.Or(trial.Number, number), trial.From, asOf
 	}
-	return snapshot, err
+	j.Env = project.Env(trial, j.Env.Zone, snapshot)
+	return snapshot, nil
 }
 
 // Skipped returns, by name, what was left out of the job's files.

@@ -14,10 +14,10 @@ import (
 
 // StreamEnv returns what a stream's scripts would see if it were fetched now. Params override the stream's own.
 func StreamEnv(p *project.Project, stream *config.Stream, params map[string]string) dsl.Env {
-	snapshot := p.Snapshot(nil)
-	snapshot.Stream = stream.Name
-	env := dsl.Env{Catalog: snapshot, Params: config.Overlay(stream.Params, params), Zone: p.Zone}
-	env.Meta.Stream, env.Meta.From, env.Meta.Date = stream.Name, stream.From, snapshot.Date
+	next := extracts.Manifest{Stream: stream.Name}
+	next.Date, next.Recipe.Params = p.Now(), config.Overlay(stream.Params, params)
+	env := project.Env(&next, p.Zone, p.Snapshot(nil))
+	env.Meta.From = stream.From
 	return env
 }
 
@@ -31,20 +31,16 @@ func OpenInput(ctx context.Context, p *project.Project, stream *config.Stream) (
 	if err != nil {
 		return rows, nil, err
 	}
-	entry, err := latest(view)
-	if entry == nil {
+	x, err := view.Open(latest(view))
+	if x == nil {
 		return rows, nil, cmp.Or(err, fmt.Errorf("stream %q has no data yet", name))
 	}
 	if stream.Computed() {
-		h, err := view.History(entry.Number)
+		h, err := view.History(x.Number)
 		if err != nil {
 			return rows, nil, err
 		}
 		return h.Rows(false), func() {}, nil
-	}
-	x, err := view.Extract(entry.Number, 0)
-	if err != nil {
-		return rows, nil, err
 	}
 	file, err := x.OpenFile(ctx, p.ReadSettings(x), p.Limits)
 	if err != nil {

@@ -205,24 +205,26 @@ func (s *Stream) task(p *pairing, i int) Task {
 	return t
 }
 
-// AsOf returns the time as of which a computed stream's result for an extract of from sees its inputs.
-func AsOf(p *project.Project, stream string, start int) (asOf time.Time, err error) {
+// ResultFor returns the number that a computed stream's result for an extract of from has or would get, and the time as
+// of which it sees its inputs.
+func ResultFor(p *project.Project, stream string, start int) (number int, asOf time.Time, err error) {
 	graph, err := p.Graph()
 	if err != nil || !p.IsComputed(stream) {
-		return asOf, err
+		return 0, asOf, err
 	}
 	s, err := New(p, graph, nil).Stream(stream)
 	if err != nil {
-		return asOf, err
+		return 0, asOf, err
 	}
 	pairs, err := s.pair(time.Time{})
 	if err != nil {
-		return asOf, err
+		return 0, asOf, err
 	}
 	if i := slices.IndexFunc(pairs.starts, func(e extracts.Entry) bool { return e.Number == start }); i >= 0 {
-		asOf = s.task(pairs, i).AsOf.In(p.Zone)
+		t := s.task(pairs, i)
+		number, asOf = t.Stored.Number, t.AsOf.In(p.Zone)
 	}
-	return asOf, nil
+	return cmp.Or(number, s.View.NextNumber()), asOf, nil
 }
 
 // judge decides the state of one result.
@@ -270,12 +272,10 @@ func (j judge) decide(p *pairing) error {
 	if j.scope == Recent {
 		return nil
 	}
-	if err := j.checkStale(t, x); t.State == Current && !t.Date.Equal(t.Stored.Date) {
+	if err = j.checkStale(t, x); t.State == Current && !t.Date.Equal(t.Stored.Date) {
 		t.State, t.Why = Stale, "it is not dated like its extract of "+j.From
-	} else if err != nil {
-		return err
 	}
-	return nil
+	return err
 }
 
 func (j judge) decideFailed() error {

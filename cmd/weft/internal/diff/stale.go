@@ -3,8 +3,10 @@ package diff
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 
+	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/errs"
 	"github.com/weft/weft/cmd/weft/internal/fetch"
 	"github.com/weft/weft/cmd/weft/internal/project"
@@ -25,28 +27,49 @@ type Change struct {
 // Stale returns what [fetch.RerunStale] would change, and stores and sends nothing. The keys apply to the streams that
 // have them all. With an error for extracts that cannot be remade, it still returns the other changes.
 func Stale(ctx context.Context, p *project.Project, s fetch.Selection, run fetch.Options, o Options) (changes []Change, err error) {
-	err = fetch.TryStale(ctx, p, s, run, func(trial *project.Project, outcomes []*fetch.Outcome) error {
-		for _, made := range outcomes {
-			if !made.IsNew() {
-				continue
-			}
-			i := slices.IndexFunc(changes, func(c Change) bool { return c.Stream == made.Stream })
-			if i < 0 {
-				i, changes = len(changes), append(changes, Change{Stream: made.Stream})
-			}
-			if !slices.Contains(changes[i].Extracts, made.Number) {
-				changes[i].Extracts = append(changes[i].Extracts, made.Number)
-			}
+	dir, err := os.MkdirTemp("", "weft-diff-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	trial, err := fork(ctx, p, dir)
+	if err != nil {
+		return nil, err
+	}
+	outcomes, failure := fetch.RerunStale(ctx, trial, s, run)
+	if ctx.Err() != nil {
+		return nil, failure
+	}
+	for _, made := range outcomes {
+		if !made.IsNew() {
+			continue
 		}
-		for i := range changes {
-			if err := changes[i].compare(ctx, p, trial, o); err != nil {
-				changes = changes[:i]
-				return err
-			}
+		i := slices.IndexFunc(changes, func(c Change) bool { return c.Stream == made.Stream })
+		if i < 0 {
+			i, changes = len(changes), append(changes, Change{Stream: made.Stream})
 		}
-		return nil
-	})
-	return changes, err
+		if !slices.Contains(changes[i].Extracts, made.Number) {
+			changes[i].Extracts = append(changes[i].Extracts, made.Number)
+		}
+	}
+	for i := range changes {
+		if err := changes[i].compare(ctx, p, trial, o); err != nil {
+			return changes[:i], errors.Join(err, failure)
+		}
+	}
+	return changes, failure
+}
+
+// fork returns the project with a copy of its store in dir, and without its exports.
+func fork(ctx context.Context, p *project.Project, dir string) (_ *project.Project, err error) {
+	trial := *p
+	trial.Library, trial.Streams = new(*p.Library), map[string]*config.Stream{}
+	for name, stream := range p.Streams {
+		trial.Streams[name] = new(*stream)
+		trial.Streams[name].Exports = nil
+	}
+	trial.Library.Store, err = p.Library.Store.Fork(ctx, dir)
+	return &trial, err
 }
 
 func (c *Change) compare(ctx context.Context, p, trial *project.Project, o Options) error {

@@ -28,8 +28,6 @@ type build struct {
 	started  time.Time
 	scripts  []*dsl.Script
 	snapshot *extracts.Snapshot
-	// keep lists the columns that the result must have.
-	keep engine.Header
 	// lastFile lists the columns of the stream's last file, of which this one must have at least one.
 	lastFile []string
 	// recorded is the revision that is made again with its own recipe and inputs, if any.
@@ -100,35 +98,18 @@ func (b *build) runFile(kept io.Reader) error {
 
 // runFrom is [build.run] on a stored extract.
 func (b *build) runFrom(from extracts.Ref) error {
-	if _, err := b.dateSnapshot(); err != nil {
-		return err
-	}
-	start, err := b.snapshot.From(from)
-	if err != nil {
-		return err
-	}
-	b.Inputs = b.snapshot.Inputs()
-	return b.run(func(run *engine.Run, env dsl.Env) (engine.Rows, error) { return b.rowsToCompute(run, start, env) })
-}
-
-// dateSnapshot tells the snapshot which extract is being made, and returns the time zone of its recipe.
-func (b *build) dateSnapshot() (*time.Location, error) {
-	zone, err := time.LoadLocation(b.Recipe.Timezone)
-	if err == nil {
-		b.snapshot.Stream, b.snapshot.Number, b.snapshot.Date = b.Stream, b.Number, b.Date.In(zone)
-	}
-	return zone, err
+	return b.run(func(run *engine.Run, env dsl.Env) (engine.Rows, error) { return b.rowsToCompute(run, from, env) })
 }
 
 // run runs the scripts into the draft, and notes what they did, also if they fail.
 func (b *build) run(input func(*engine.Run, dsl.Env) (engine.Rows, error)) error {
-	zone, err := b.dateSnapshot()
+	zone, err := time.LoadLocation(b.Recipe.Timezone)
 	if err != nil {
 		return err
 	}
 	run := engine.NewRun(b.op.ctx, b.op.Limits)
 	defer run.Close()
-	env := dsl.Env{Catalog: b.snapshot, Params: b.Recipe.Params, Meta: project.Meta(&b.Manifest, zone), Zone: zone}
+	env := project.Env(&b.Manifest, zone, b.snapshot)
 	rows, err := input(run, env)
 	if err != nil {
 		return err

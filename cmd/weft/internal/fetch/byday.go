@@ -28,8 +28,13 @@ type byDay struct {
 	known map[string][]history.Part
 }
 
-// rowsToCompute returns the rows of a history that the scripts must run on.
-func (b *build) rowsToCompute(run *engine.Run, from *extracts.History, env dsl.Env) (engine.Rows, error) {
+// rowsToCompute returns the rows that the scripts must run on, of a stream as of one of its extracts.
+func (b *build) rowsToCompute(run *engine.Run, start extracts.Ref, env dsl.Env) (engine.Rows, error) {
+	from, err := b.snapshot.From(start)
+	if err != nil {
+		return engine.Rows{}, err
+	}
+	b.Inputs = b.snapshot.Inputs()
 	view, err := b.op.Library.View(b.Stream)
 	if err != nil || from.By == "" || b.recorded != nil || !view.IsHistory() || view.HistoryRule() != nil {
 		return from.Rows(false), err
@@ -46,11 +51,9 @@ func (b *build) rowsToCompute(run *engine.Run, from *extracts.History, env dsl.E
 	}
 	d := &byDay{column: column, days: days, known: b.knownDays(view)}
 	besides := b.fingerprintBesidesRows(from.Header, plan.ReadsMeta(), env.Meta)
-	for _, day := range days {
-		d.from = append(d.from, durable.DigestOf([]byte(besides+day.Day+day.Digest)).XXH128)
-	}
 	var changed []history.Day
 	for i, day := range days {
+		d.from = append(d.from, durable.DigestOf([]byte(besides+day.Day+day.Digest)).XXH128)
 		if d.known[d.from[i]] == nil {
 			changed = append(changed, day)
 		}

@@ -12,20 +12,16 @@ import (
 	"github.com/weft/weft/internal/phrase"
 )
 
-// guardColumns asks that the result have all the columns of the stream's latest extract, if it is to take its place.
-func (b *build) guardColumns() error {
-	if b.mayDropColumns {
+// checkColumns fails if a computed result lacks a column of the stream's latest extract, and is to take its place.
+func (b *build) checkColumns(header engine.Header) error {
+	if b.mayDropColumns || b.Start().Number == 0 {
 		return nil
 	}
 	latest, err := b.latest()
-	if latest != nil && extracts.NewestFirst(b.Entry, latest.Entry) <= 0 {
-		b.keep = latest.Header()
+	if latest == nil || extracts.NewestFirst(b.Entry, latest.Entry) > 0 {
+		return err
 	}
-	return err
-}
-
-func (b *build) checkColumns(header engine.Header) error {
-	lost := slices.DeleteFunc(b.keep.Names(), func(name string) bool { return header.Exact(name) >= 0 })
+	lost := slices.DeleteFunc(latest.Header().Names(), func(name string) bool { return header.Exact(name) >= 0 })
 	if len(lost) == 0 {
 		return nil
 	}

@@ -82,9 +82,9 @@ type operation struct {
 	sideErrors []error
 
 	interest  map[string]interest
-	refreshed map[string]bool // the streams that need no refresh at the end
-	broken    map[string]bool // the streams that have failed without a trace in the store
-	gaveUp    map[taskKey]bool
+	refreshed map[string]bool             // the streams that need no refresh at the end
+	broken    map[string]bool             // the streams that have failed without a trace in the store
+	gaveUp    map[extracts.Ref]bool       // the tasks that have failed; see [keyOf]
 	writers   map[string]*extracts.Writer // the locks that are held
 }
 
@@ -97,7 +97,7 @@ func runOperation(ctx context.Context, p *project.Project, o Options, do func(*o
 	op := &operation{
 		Project: p, Options: o, ctx: ctx, graph: graph,
 		interest: map[string]interest{}, refreshed: map[string]bool{}, broken: map[string]bool{},
-		gaveUp: map[taskKey]bool{}, writers: map[string]*extracts.Writer{},
+		gaveUp: map[extracts.Ref]bool{}, writers: map[string]*extracts.Writer{},
 	}
 	op.concern(incidental, graph.Order...)
 	if o.Slots == nil {
@@ -112,9 +112,6 @@ func runOperation(ctx context.Context, p *project.Project, o Options, do func(*o
 	if failure == nil || len(op.outcomes) > 0 {
 		op.refresh(graph.Order)
 		op.writeDueExports()
-	}
-	if failure == nil && len(op.sideErrors) == 0 {
-		return op.outcomes, context.Cause(ctx)
 	}
 	return op.outcomes, cmp.Or(context.Cause(ctx), errors.Join(append([]error{failure}, op.sideErrors...)...))
 }

@@ -78,9 +78,7 @@ func (b *build) useRecorded(old *extracts.Extract) error {
 
 func (b *build) runAgain(old *extracts.Extract) error {
 	if from := old.Start(); from.Number > 0 {
-		if err := b.guardColumns(); err != nil {
-			return err
-		}
+		b.Inputs = old.Inputs // in format version 1, only these tell meta where the run starts
 		return b.runFrom(from.Ref())
 	}
 	if old.Received.Kept == "" {

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/backlog"
-	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/cmd/weft/internal/project"
 	"github.com/weft/weft/extracts"
 )
@@ -30,32 +28,6 @@ func (s Selection) wants(t backlog.Task) bool {
 // exports. It goes on past an extract that cannot be remade, and names each in its error.
 func RerunStale(ctx context.Context, p *project.Project, s Selection, o Options) ([]*Outcome, error) {
 	return runOperation(ctx, p, o, func(op *operation) error { return op.rerunStale(s) })
-}
-
-// TryStale does what [RerunStale] would do in a temporary copy of the store, and writes no export. It calls look with
-// the project of that copy, also if some extracts could not be remade.
-func TryStale(
-	ctx context.Context, p *project.Project, s Selection, o Options, look func(*project.Project, []*Outcome) error,
-) error {
-	dir, err := os.MkdirTemp("", "weft-diff-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	trial, library := *p, *p.Library
-	if library.Store, err = p.Library.Store.Fork(ctx, dir); err != nil {
-		return err
-	}
-	trial.Library, trial.Streams = &library, map[string]*config.Stream{}
-	for name, stream := range p.Streams {
-		trial.Streams[name] = new(*stream)
-		trial.Streams[name].Exports = nil
-	}
-	outcomes, err := RerunStale(ctx, &trial, s, o)
-	if ctx.Err() != nil {
-		return err
-	}
-	return errors.Join(look(&trial, outcomes), err)
 }
 
 func (op *operation) rerunStale(s Selection) error {
@@ -95,7 +67,7 @@ func (op *operation) rerunStale(s Selection) error {
 			failures = append(failures, fmt.Errorf("%q is not up to date, because it waits for %s", o.Stream, o.WaitsFor[0]))
 		}
 	}
-	op.sideErrors = slices.DeleteFunc(append(op.sideErrors, failures...), func(err error) bool { return err == nil })
+	op.sideErrors = append(op.sideErrors, failures...)
 	return nil
 }
 

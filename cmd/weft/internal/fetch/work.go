@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -58,17 +59,9 @@ func isAfter(a, b backlog.Task) bool {
 	return extracts.NewestFirst(order(a), order(b)) < 0
 }
 
-// taskKey names a task, also before it has an extract.
-type taskKey struct {
-	stream        string
-	start, number int
-}
-
-func keyOf(stream string, t backlog.Task) taskKey {
-	if t.From.Number > 0 {
-		return taskKey{stream: stream, start: t.From.Number}
-	}
-	return taskKey{stream: stream, number: t.Stored.Number}
+// keyOf names a task. A result goes by the number of its extract of from, since it may have none of its own yet.
+func keyOf(stream string, t backlog.Task) extracts.Ref {
+	return extracts.Ref{Stream: stream, Number: cmp.Or(t.From.Number, t.Stored.Number)}
 }
 
 func nameOf(stream string, t backlog.Task) string {
@@ -159,7 +152,7 @@ func (r *round) compute(b *build, t backlog.Task) error {
 	b.scripts, b.Recipe.Scripts, b.snapshot = s.Scripts, project.Texts(s.Scripts), s.Snapshot(t)
 	b.Date, b.From, b.Seen = t.Date.In(op.Zone), t.From, s.Seen(t.Newest && !r.unfinished && len(t.Without) == 0)
 	r.giveTags(b, t)
-	failure := errors.Join(s.Unreadable, b.guardColumns())
+	failure := s.Unreadable
 	if failure == nil {
 		failure = b.runFrom(t.From.Ref())
 	}

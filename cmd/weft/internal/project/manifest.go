@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/weft/weft/dsl"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/instructions/spec"
 	"github.com/weft/weft/internal/expression"
@@ -22,6 +23,12 @@ func Steps(m *extracts.Manifest) ([]*spec.Report, error) {
 func Warnings(m *extracts.Manifest) []string {
 	steps, _ := Steps(m)
 	return spec.Warnings(steps)
+}
+
+// Env returns all that the scripts which make an extract see, and tells the snapshot which extract that is.
+func Env(m *extracts.Manifest, zone *time.Location, snapshot *extracts.Snapshot) dsl.Env {
+	snapshot.Stream, snapshot.Number, snapshot.Date = m.Stream, m.Number, m.Date.In(zone)
+	return dsl.Env{Catalog: snapshot, Params: m.Recipe.Params, Meta: Meta(m, zone), Zone: zone}
 }
 
 // Meta returns what the scripts that make an extract see of it.

@@ -4,7 +4,6 @@ package project
 
 import (
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -48,8 +47,8 @@ func Find(dir string) (*Project, error) {
 		return nil, err
 	}
 	for dir = start; ; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, config.FileName)); !errors.Is(err, fs.ErrNotExist) {
-			return Open(dir)
+		if p, err := Open(dir); !errors.Is(err, config.ErrNoProject) {
+			return p, err
 		}
 		if dir == filepath.Dir(dir) {
 			return nil, errs.Usagef("%w in %s or above it; name a project with -C DIR, or make one with `weft init DIR`",

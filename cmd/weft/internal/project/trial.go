@@ -1,19 +1,19 @@
 package project
 
 import (
-	"slices"
-
 	"github.com/weft/weft/cmd/weft/internal/config"
 	"github.com/weft/weft/extracts"
 	"github.com/weft/weft/internal/format"
 )
 
 // TrialManifest describes the extract that a script would make when it is tried on a stored one. If the script is
-// that of a stream computed from there, it is that stream's result for it. Otherwise it is the stored one itself.
-func (p *Project) TrialManifest(scriptPath string, on *extracts.Extract) (*extracts.Manifest, error) {
+// that of a stream computed from there, it is that stream's result for it, without a number. Otherwise it is the
+// stored one itself.
+func (p *Project) TrialManifest(scriptPath string, on *extracts.Extract) *extracts.Manifest {
 	for _, name := range p.Names() {
 		if stream := p.Streams[name]; stream.From == on.KnownAs() && p.ScriptPosition(stream, scriptPath) >= 0 {
-			return p.resultFor(stream, on)
+			result := extracts.Entry{Date: on.Date, From: on.AsStart(stream.From)}
+			return &extracts.Manifest{Stream: name, Entry: result, Recipe: extracts.Recipe{Params: stream.Params}}
 		}
 	}
 	m := on.Manifest
@@ -21,24 +21,7 @@ func (p *Project) TrialManifest(scriptPath string, on *extracts.Extract) (*extra
 	if p.Streams[m.Stream] != nil {
 		m.Recipe.Params = p.Streams[m.Stream].Params
 	}
-	return &m, nil
-}
-
-func (p *Project) resultFor(stream *config.Stream, from *extracts.Extract) (*extracts.Manifest, error) {
-	view, err := p.Library.View(stream.Name)
-	if err != nil {
-		return nil, err
-	}
-	results, err := view.Results(from.Date)
-	number := view.NextNumber()
-	if i := slices.IndexFunc(results, func(r extracts.Result) bool { return !r.Deleted && r.From.Number == from.Number }); i >= 0 {
-		number = results[i].Number
-	}
-	return &extracts.Manifest{
-		Stream: stream.Name,
-		Entry:  extracts.Entry{Number: number, Date: from.Date, From: from.AsStart(stream.From)},
-		Recipe: extracts.Recipe{Params: stream.Params},
-	}, err
+	return &m
 }
 
 // ReadSettings returns how a rerun would read an extract's kept file.

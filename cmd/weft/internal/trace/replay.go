@@ -33,10 +33,8 @@ func newReplay(library *extracts.Library, x *extracts.Extract) (*replay, error) 
 		return nil, err
 	}
 	snapshot := library.Snapshot(nil)
-	snapshot.Stream, snapshot.Number, snapshot.Date = x.Stream, x.Number, x.Date.In(zone)
 	snapshot.Replay(x.Inputs)
-	env := dsl.Env{Catalog: snapshot, Params: x.Recipe.Params, Meta: project.Meta(&x.Manifest, zone), Zone: zone}
-	return &replay{x, project.Recorded(x.Recipe.Scripts), snapshot, env, nil}, nil
+	return &replay{x, project.Recorded(x.Recipe.Scripts), snapshot, project.Env(&x.Manifest, zone, snapshot), nil}, nil
 }
 
 // mountOf returns what this project writes before the names in an extract's manifest: "MOUNT/", or nothing.
