@@ -84,7 +84,7 @@ func (p Pull) newFiles(ctx context.Context, files []Delivery) (fresh []Delivery,
 // unfinished recognises the names under which programs download, upload or lock a file.
 func unfinished(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") ||
-		slices.Contains([]string{".tmp", ".part", ".partial", ".filepart", ".crdownload"}, path.Ext(name))
+		slices.Contains([]string{".tmp", ".part", ".partial", ".filepart", ".crdownload"}, strings.ToLower(path.Ext(name)))
 }
 
 // isTaken reports whether a file is the one that was taken from its path. A copy can have the size and the
