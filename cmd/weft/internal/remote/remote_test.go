@@ -1,10 +1,14 @@
 package remote_test
 
 import (
+	"context"
+	"errors"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weft/weft/cmd/weft/internal/remote"
 	"github.com/weft/weft/cmd/weft/internal/remote/remotetest"
@@ -99,4 +103,20 @@ func TestSFTPChecksKnownHosts(t *testing.T) {
 	_ = os.WriteFile(os.Getenv("WEFT_KNOWN_HOSTS"), []byte(name+" "+otherKey+"\n"+string(otherHosts)), 0o600)
 	connect(folder.URL, "not the one at")
 	connect(other.URL, "refuses the sign-in")
+}
+
+func TestSFTPGivesUpOnASilentAgent(t *testing.T) {
+	a, _ := parse(remotetest.SFTP(t).URL + "/a.csv")
+	silent, err := new(net.ListenConfig).Listen(t.Context(), "unix", filepath.Join(t.TempDir(), "agent"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer silent.Close()
+	t.Setenv("SSH_AUTH_SOCK", silent.Addr().String())
+	t.Setenv("WEFT_SSH_KEY", "")
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := a.SFTP(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v, want the end of the time limit", err)
+	}
 }

@@ -89,6 +89,7 @@ func (a Address) signIn(ctx context.Context) (methods []ssh.AuthMethod, closeAge
 	if socket := os.Getenv("SSH_AUTH_SOCK"); socket != "" {
 		if connection, err := new(net.Dialer).DialContext(ctx, "unix", socket); err == nil {
 			closeAgent = func() { _ = connection.Close() }
+			context.AfterFunc(ctx, closeAgent)
 			keys, _ = agent.NewClient(connection).Signers()
 		}
 	}
