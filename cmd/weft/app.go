@@ -56,7 +56,7 @@ func execute(args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
-	if err == nil || isClosedPipe(err) {
+	if err = cmp.Or(err, a.stdout.Err()); err == nil || isClosedPipe(err) {
 		return statusDone
 	}
 	if stopped, ok := errors.AsType[interruption](context.Cause(a.ctx)); ok {

@@ -232,6 +232,19 @@ func TestAClosedPipeHidesNoFailure(t *testing.T) {
 	}
 }
 
+func TestAListingThatCannotBeWrittenFails(t *testing.T) {
+	cmd := newFolder(t, map[string]string{"weft.toml": "[streams.ads]\n"}).command("", "list")
+	readOnly, err := os.Open(os.DevNull)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer readOnly.Close()
+	cmd.Stdout = readOnly
+	if status := exitStatus(cmd.Run()); status != 1 {
+		t.Errorf("the exit status is %d: %s", status, cmd.Stderr)
+	}
+}
+
 func TestALoadFailsIfTheServerDropsItsConnection(t *testing.T) {
 	address := databasetest.New(t, database.Postgres)
 	f := newFolder(t, map[string]string{"copy.weft": ""})

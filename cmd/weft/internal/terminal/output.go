@@ -3,11 +3,13 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -33,6 +35,7 @@ type Output struct {
 	// Width is 0 unless the output is a terminal.
 	Width  int
 	Colour bool
+	failed atomic.Pointer[error]
 }
 
 // New finds out whether a file is a terminal, and whether its user wants colour.
@@ -48,6 +51,18 @@ func New(file *os.File) *Output {
 	}
 	return o
 }
+
+// Write keeps its first error for [Output.Err], so that no printed line needs a check of its own.
+func (o *Output) Write(data []byte) (int, error) {
+	n, err := o.Writer.Write(data)
+	if err != nil {
+		o.failed.CompareAndSwap(nil, &err)
+	}
+	return n, err
+}
+
+// Err returns the first error of a write, if there was one.
+func (o *Output) Err() error { return *cmp.Or(o.failed.Load(), new(error)) }
 
 // Printf prints a line, or several, with all other control characters escaped.
 func (o *Output) Printf(format string, args ...any) { o.Styledf(Plain, format, args...) }

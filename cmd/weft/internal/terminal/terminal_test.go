@@ -12,7 +12,7 @@ import (
 
 func TestPrinting(t *testing.T) {
 	rows := [][]string{{"日本", "1,200", "a\tb\u202e"}, {"x", "", "\x1b[2J\n"}}
-	for name, c := range map[string]struct {
+	for name, c := range map[string]*struct {
 		output terminal.Output
 		print  func(*terminal.Output)
 		want   string
