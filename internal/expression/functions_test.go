@@ -98,8 +98,8 @@ func TestDates(t *testing.T) {
 func TestURLs(t *testing.T) {
 	checkAll(t, []example{
 		{`url_scheme({a}) + " " + url_host({a}) + " " + url_path({a})`,
-			"https://me:pw@[::1]:80/a b?x=/y;//cdn.example;www.example.com/{id}/50%;/go/http://x.y;(not set);../up",
-			"https ::1 /a b; cdn.example ; www.example.com /{id}/50%;  /go/http://x.y;  (not set);  ../up"},
+			"https://me:pw@[::1]:80/a b?x=/y;//cdn.example;www.example.com/{id}/50%;/go/http://x.y;(not set);../up;localhost:80/x;tel:+1",
+			"https ::1 /a b; cdn.example ; www.example.com /{id}/50%;  /go/http://x.y;  (not set);  ../up; localhost /x;  tel:+1"},
 		{`url_param({a}, "q")`, "?aq=1&q=2&q=3;?%71=a%2Bb;/#?q=1;?q=M%E4rz;?q=5%;?q;", "2;a+b;;M%E4rz;5%;;"},
 	})
 }

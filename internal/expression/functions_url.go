@@ -76,7 +76,7 @@ func splitURL(text string) (u urlParts) {
 	switch {
 	case strings.HasPrefix(rest, "/") && (first == "" || strings.HasSuffix(first, ":")):
 		u.scheme, rest = strings.TrimSuffix(first, ":"), rest[1:]
-	case strings.Contains(first, ".") && first[0] != '.':
+	case strings.Contains(first, ".") && first[0] != '.', strings.HasPrefix(first+":", "localhost:"):
 		rest = u.path
 	default:
 		return u
