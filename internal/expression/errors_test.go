@@ -93,6 +93,7 @@ func TestScriptErrorsShowThePlaceAndTheFix(t *testing.T) {
 		{`[x ‸for x in {a}]`, "no comprehensions"},
 		{`‸lambda x: x`, "once per row"},
 		{`‸row['a']`, "write a cell as {a}"},
+		{`‸meta['date']`, "meta.date"},
 		{`‸{"x": 1}`, "map instruction"},
 		{`{a} ‸= 1`, "write =="},
 		{`({a} > 1) ‸& ({b} > 1)`, "`and`"},

@@ -14,11 +14,14 @@ func (b *binder) index(n *syntax.Node) value {
 	if name, ok := paramName(n); ok {
 		return b.param(name, n.At)
 	}
-	if owner, key := n.Args[0], n.Args[1]; owner.Kind == syntax.Name && key.Kind == syntax.Text && b.variables == nil {
+	owner, key := n.Args[0], n.Args[1]
+	if owner.Kind == syntax.Name && !IsBuiltInName(owner.Text) && key.Kind == syntax.Text && b.variables == nil {
 		return b.errorf(owner.At, "there is no %s[...]; write a cell as {%s}", owner.Text, key.Text)
 	}
 	args := b.bindAll(n.Args)
 	switch x, position := args[0], args[1]; {
+	case x.kind == kindUnknown:
+		return x
 	case x.isJSON():
 		return b.jsonIndex(x, position)
 	case position.kind == kindText:
