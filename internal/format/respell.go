@@ -89,7 +89,12 @@ func (r *Respeller) each(run *engine.Run, visit engine.Visit) error {
 // inspect respells the numbers of a batch, and reports whether it has dates that start with a day or a month.
 func (r *Respeller) inspect(b *engine.Batch, stacking bool) (hasDates bool, err error) {
 	columns, fromFiles := r.searched(b)
-	if len(fromFiles) == 0 || !stacking && r.isSettled(b, fromFiles) {
+	const shortResult = 16 // in which it does not pay to find out what is settled
+	if !stacking && r.batches.Add(1) > shortResult {
+		fromFiles = slices.DeleteFunc(fromFiles, func(c int) bool { return r.isSettled(b, c) })
+		columns = fromFiles
+	}
+	if len(fromFiles) == 0 {
 		return false, nil
 	}
 	// Columns that are known to change go first, so that the scan does not stop at each of their cells.
@@ -103,7 +108,8 @@ func (r *Respeller) inspect(b *engine.Batch, stacking bool) (hasDates bool, err 
 	}
 	searched := *b
 	searched.Pick(columns)
-	ignore := Needs{Dotted: !stacking, Decimal: r.hadNeeds.Load() && opensWithPoints(b, fromFiles)}
+	mayHaveComma := func(c int) bool { return !opensWithPoint(b.Columns[c]) }
+	ignore := Needs{Dotted: !stacking, Decimal: r.hadNeeds.Load() && !slices.ContainsFunc(fromFiles, mayHaveComma)}
 	for i, needs := range findNeeds(&searched, searched.CSV(), ignore) {
 		c := columns[i]
 		if !r.hadNeeds.Load() {
@@ -137,32 +143,25 @@ func (r *Respeller) searched(b *engine.Batch) (columns, fromFiles []int) {
 	return columns, fromFiles
 }
 
-// isSettled reports whether a batch need not be scanned: each column still has one notation, so its dates have one order,
-// and its file opens with a decimal point and has had no decimal comma since. Finding that out pays only in a long result.
-func (r *Respeller) isSettled(b *engine.Batch, columns []int) bool {
-	const shortResult = 16
-	if r.batches.Add(1) <= shortResult || !opensWithPoints(b, columns) {
+// isSettled reports whether a column of a batch need not be scanned: it still has one notation, so its dates have one
+// order, and its file opens with a decimal point and has had no decimal comma since.
+func (r *Respeller) isSettled(b *engine.Batch, c int) bool {
+	if !opensWithPoint(b.Columns[c]) {
 		return false
 	}
-	return !slices.ContainsFunc(columns, func(c int) bool {
-		notation, _ := b.Columns[c].SoleNotation()
-		isSame := r.sole[c].CompareAndSwap(nil, notation) || r.sole[c].Load() == notation
-		return !isSame || notation.HadNoComma == nil || !notation.HadNoComma()
-	})
+	notation, _ := b.Columns[c].SoleNotation()
+	isSame := r.sole[c].CompareAndSwap(nil, notation) || r.sole[c].Load() == notation
+	return isSame && notation.HadNoComma != nil && notation.HadNoComma()
 }
 
-// opensWithPoints reports whether each of some columns comes from one file, which opens with a decimal point.
-func opensWithPoints(b *engine.Batch, columns []int) bool {
-	for _, c := range columns {
-		notation, sole := b.Columns[c].SoleNotation()
-		if !sole || notation.Opening == nil {
-			return false
-		}
-		if mark, _ := notation.Opening(); mark != scalar.Point { // An error comes again if a cell asks.
-			return false
-		}
+// opensWithPoint reports whether a column comes from one file, which opens with a decimal point.
+func opensWithPoint(column engine.Column) bool {
+	notation, sole := column.SoleNotation()
+	if !sole || notation.Opening == nil {
+		return false
 	}
-	return true
+	mark, _ := notation.Opening() // An error comes again if a cell asks.
+	return mark == scalar.Point
 }
 
 // withCell sets one of the respelled cells, which start as a copy of the texts.
