@@ -63,11 +63,10 @@ func (e *Edge) Admits(row Row, size int) bool {
 	if e.rows++; e.skip != nil {
 		return e.rows <= e.skip.rows()
 	}
-	label, at := e.label(row)
 	switch gap := row.hasBlankCell(); {
 	case len(row.Cells) != len(e.kinds):
 		e.spent += costOfTotal
-	case gap && !e.keepsTotals && (label == scopedLabel || label == plainLabel && at == 0):
+	case gap && !e.keepsTotals && e.saysTotal(row):
 		e.spent, e.totals = e.spent+costOfTotal, e.totals+1
 	case e.isSuspect(row) || row.fitsFooter(len(e.kinds)):
 		e.spent += costOfSuspect
@@ -78,6 +77,11 @@ func (e *Edge) Admits(row Row, size int) bool {
 	}
 	e.spent += size / bytesPerCost
 	return e.spent <= MaxEdgeRows
+}
+
+func (s Shape) saysTotal(row Row) bool {
+	label, at := s.label(row)
+	return label == scopedLabel || label == plainLabel && at == 0
 }
 
 // Check fails if the edge ended at a line amid more totals than any report has.

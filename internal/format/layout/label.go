@@ -8,14 +8,17 @@ import (
 )
 
 // totalWords are what reports and spreadsheets call a total, in the languages that Google Ads exports in.
-var totalWords = strings.Split("total|totals|grand total|overall total|subtotal|sum|totaux|total général|totales|"+
+var totalWords = slices.Sorted(strings.SplitSeq("total|totals|grand total|overall total|subtotal|sum|totaux|total général|totales|"+
 	"total general|totais|total geral|totale|totali|totale complessivo|totale generale|gesamt|insgesamt|summe|"+
 	"gesamtsumme|gesamtergebnis|zwischensumme|totaal|totalen|eindtotaal|totalt|summa|i alt|yhteensä|kokku|kopā|iš viso|"+
 	"łącznie|suma|razem|ogółem|celkem|celkom|celkovo|spolu|összesen|skupaj|ukupno|укупно|общо|итого|всего|усього|"+
 	"всього|разом|σύνολο|toplam|jumlah|kabuuan|tổng|tổng cộng|tổng số|รวม|ทั้งหมด|कुल|الإجمالي|إجمالي|المجموع|"+
-	`סה"כ|סה״כ|סך הכול|合計|総計|合计|总计|總計|합계|총계|전체`, "|")
+	`סה"כ|סה״כ|סך הכול|合計|総計|合计|总计|總計|합계|총계|전체`, "|"))
 
-func isTotalWord(text string) bool { return slices.Contains(totalWords, strings.TrimSpace(text)) }
+func isTotalWord(text string) bool {
+	_, found := slices.BinarySearch(totalWords, strings.TrimSpace(text))
+	return found
+}
 
 var isAverage = regexp.MustCompile(`(?i)^(average|avg\.?|mean|durchschnitt|mittelwert|moyenne|promedio):?$`).MatchString
 
