@@ -44,6 +44,5 @@ func JoinRows(allocate func(int) []byte, pieces [][]string, gap int, rows []stri
 	size := Size(pieces) + gap*len(pieces)*len(pieces[0])
 	data := allocate(size + 1 + shortText)
 	joinRows(data, pieces, gap, rows)
-	data[size] = '\n'
-	return data[gap : gap+size]
+	return data[:size]
 }

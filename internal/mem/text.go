@@ -32,25 +32,27 @@ const shortText = 32
 // halves holds a short text. The compiler moves each half with one instruction.
 type halves [2][shortText / 2]byte
 
-// copyShort copies shortText bytes, and reports whether that was allowed and took in the whole text.
+// isShort reports whether shortText bytes may be read at the start of a text, and take in all of it.
+func isShort(text string) bool {
+	return uint(len(text)-1) < shortText && uintptr(unsafe.Pointer(unsafe.StringData(text)))%minPage <= minPage-shortText
+}
+
+// copyShort copies shortText bytes from the start of a text that [isShort].
 //
 //go:nocheckptr
-func copyShort(dst unsafe.Pointer, text string) bool {
-	src := unsafe.Pointer(unsafe.StringData(text))
-	if uint(len(text)-1) >= shortText || uintptr(src)%minPage > minPage-shortText {
-		return false
-	}
-	(*halves)(dst)[0] = (*halves)(src)[0]
-	(*halves)(dst)[1] = (*halves)(src)[1]
-	return true
+func copyShort(dst unsafe.Pointer, text string) {
+	to, from := (*halves)(dst), (*halves)(unsafe.Pointer(unsafe.StringData(text)))
+	to[0] = from[0]
+	to[1] = from[1]
 }
 
 // CopyText is copy for cells that are put one after another: it may overwrite what follows the text in dst.
 func CopyText(dst []byte, text string) int {
-	if len(dst) >= shortText && copyShort(unsafe.Pointer(&dst[0]), text) {
-		return len(text)
+	if len(dst) < shortText || !isShort(text) {
+		return copy(dst, text)
 	}
-	return copy(dst, text)
+	copyShort(unsafe.Pointer(&dst[0]), text)
+	return len(text)
 }
 
 // joinRows does the work of [JoinRows], which has made sure of the room.
@@ -59,17 +61,21 @@ func CopyText(dst []byte, text string) int {
 func joinRows(data []byte, pieces [][]string, gap int, rows []string) {
 	to := unsafe.Pointer(&data[0])
 	for i := range pieces[0] {
-		start, separator := unsafe.Add(to, gap), byte('\n')
+		start := to
 		for _, column := range pieces {
 			text := column[i]
-			*(*byte)(to), separator = separator, ','
-			if to = unsafe.Add(to, gap); !copyShort(to, text) {
+			if isShort(text) {
+				copyShort(to, text)
+			} else {
 				copy(unsafe.Slice((*byte)(to), len(text)), text)
 			}
-			to = unsafe.Add(to, len(text))
+			*(*byte)(unsafe.Add(to, len(text))) = ','
+			to = unsafe.Add(to, len(text)+gap)
 		}
+		end := unsafe.Add(to, -gap)
+		*(*byte)(end) = '\n'
 		if i < len(rows) {
-			rows[i] = unsafe.String((*byte)(start), uintptr(to)-uintptr(start))
+			rows[i] = unsafe.String((*byte)(start), uintptr(end)-uintptr(start))
 		}
 	}
 }

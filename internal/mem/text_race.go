@@ -22,13 +22,15 @@ const shortText = 0
 func joinRows(data []byte, pieces [][]string, gap int, rows []string) {
 	at := 0
 	for i := range pieces[0] {
-		start, separator := at+gap, byte('\n')
+		start := at
 		for _, column := range pieces {
-			data[at], separator = separator, ','
-			at += gap + copy(data[at+gap:], column[i])
+			at += copy(data[at:], column[i])
+			data[at] = ','
+			at += gap
 		}
+		data[at-gap] = '\n'
 		if i < len(rows) {
-			rows[i] = View(data[start:at])
+			rows[i] = View(data[start : at-gap])
 		}
 	}
 }

@@ -34,12 +34,15 @@ func AllDigits(text string) bool {
 
 // HasDigit reports whether text has an ASCII digit.
 func HasDigit(text string) bool {
-	for at := 0; at < len(text); at += 8 {
-		if word := mem.Head(text[at:]) ^ zeroChars; nonDigits(word&^mem.Highs)|word&mem.Highs != mem.Highs {
-			return true
-		}
+	digits := func(word uint64) uint64 { return ((word ^ zeroChars) - 10*mem.Ones) &^ word & mem.Highs }
+	if len(text) < 8 {
+		return digits(mem.Head(text)) != 0
 	}
-	return false
+	found := digits(mem.Word(text, len(text)-8))
+	for at := 0; at < len(text)-8 && found == 0; at += 8 {
+		found = digits(mem.Word(text, at))
+	}
+	return found != 0
 }
 
 // dayDigits returns the eight digits of a text in the shape of 2026-01-05, a digit to a byte.

@@ -12,7 +12,7 @@ func (x *Index) blankQuoted(data []byte, separator byte) {
 	ends[len(ends)-1] |= past
 
 	var wasInside, wasClose, wasBare, carry, odd, hidden uint64
-	wasEnd := uint64(1)
+	wasEnd, looks := uint64(1), len(words)
 	// Passing over words that no quote touches pays only if that is nearly all of them, as the processor must guess.
 	rare := x.quotes < len(words)/4
 	for i := 0; i < len(words); i++ {
@@ -37,7 +37,12 @@ func (x *Index) blankQuoted(data []byte, separator byte) {
 		odd |= (bare<<1|wasBare)&delimiters | (closes<<1|wasClose)&^(delimiters|w.quote)
 		hidden |= w.breaks & inside
 
-		ends[i], w.quoted = outer, delimiters&inside
+		for quoted := delimiters & inside; quoted != 0 && !x.MayQuoteFraction; quoted &= quoted - 1 {
+			looks--
+			x.MayQuoteFraction = looks < 0 || IsDigit(data, i*wordSize+bits.TrailingZeros64(quoted)+1)
+		}
+
+		ends[i] = outer
 		wasInside, wasEnd, wasClose, wasBare = uint64(int64(inside)>>63), outer>>63, closes>>63, bare>>63
 	}
 	ends[len(ends)-1] &^= past
@@ -64,17 +69,4 @@ func (x *Index) dropStrays(data []byte, separator byte, word int, inside, wasEdg
 			w.quote, inside = w.quote&^first, inside^-first
 		}
 	}
-}
-
-// MayQuoteFraction is false if no digit follows a delimiter inside quotes, as in "1,5". It gives up where those are as
-// dense as in JSON or prose, which [DigitMarks] passes over faster.
-func (x *Index) MayQuoteFraction(data []byte) bool {
-	for i, seen := 0, 0; x.Quoted && i < len(x.words); i++ {
-		for quoted := x.words[i].quoted; quoted != 0; quoted &= quoted - 1 {
-			if seen++; seen > len(x.words) || IsDigit(data, i*wordSize+bits.TrailingZeros64(quoted)+1) {
-				return true
-			}
-		}
-	}
-	return false
 }

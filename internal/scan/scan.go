@@ -15,8 +15,7 @@ const wordSize = 64
 // masks has one bit per byte of a word.
 type masks struct {
 	quote uint64
-	// quoted marks the bytes that have an odd number of the word's quotes at or before them. A scan then narrows it to
-	// the delimiters that are inside quotes.
+	// quoted marks the bytes that have an odd number of the word's quotes at or before them.
 	quoted uint64
 	// breaks marks each CR and LF, and lineEnds those that are not the second half of a CRLF.
 	breaks, lineEnds uint64
@@ -40,6 +39,9 @@ type Index struct {
 	Minimal bool
 	// Open says that the text ends inside quotes.
 	Open bool
+	// MayQuoteFraction is false if no digit follows a delimiter inside quotes, as in "1,5". A scan gives up on it where
+	// those are as dense as in JSON or prose, which [DigitMarks] passes over faster.
+	MayQuoteFraction bool
 
 	words    []masks
 	ends     Marks // separators, CRs and LFs outside quotes
@@ -51,7 +53,7 @@ type Index struct {
 // Scan indexes data, which must begin where a record begins. A quote inside an unquoted cell is an ordinary byte.
 func (x *Index) Scan(data []byte, separator byte) {
 	x.classify(data, separator)
-	x.Quoted, x.Minimal, x.Open, x.hidesBreaks = x.quotes != 0, true, false, false
+	x.Quoted, x.Minimal, x.Open, x.MayQuoteFraction, x.hidesBreaks = x.quotes != 0, true, false, false, false
 	if x.Quoted {
 		x.blankQuoted(data, separator)
 	}

@@ -89,7 +89,7 @@ func TestADigitAfterAQuotedCommaIsFoundAtAnyOffset(t *testing.T) {
 	for cell, want := range map[string]bool{`"1,5"`: true, `"a "",5"`: true, `"1, 5",5`: false, `1,5`: false, `5",5`: false} {
 		for before := range 3 * wordSize {
 			data := []byte(strings.Repeat("x", before) + "," + cell + "\n")
-			if x.Scan(data, ','); x.MayQuoteFraction(data) != want {
+			if x.Scan(data, ','); x.MayQuoteFraction != want {
 				t.Fatalf("%s after %d bytes: want %v", cell, before, want)
 			}
 		}

@@ -38,7 +38,7 @@ func (c *chunk) starts(a *engine.Arena) []uint32 {
 // mayHaveDecimalComma reports whether some cell may have a comma before a digit.
 func (c *chunk) mayHaveDecimalComma() bool {
 	if c.separator == ',' {
-		return c.index.MayQuoteFraction(c.data)
+		return c.index.MayQuoteFraction
 	}
 	return bytes.IndexByte(c.data, ',') >= 0
 }
