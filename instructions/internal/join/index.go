@@ -36,12 +36,12 @@ type index struct {
 // slotsFor gives a small table three slots per row, to avoid collisions, and a large one two, to save memory.
 func slotsFor(rows int) int { return 2*rows + min(rows, 1<<18) + 2 }
 
-// home returns the slot at which the search for a hash starts. The hash's top bits choose a region of the table, so
+// homeIn returns the slot at which the search for a hash starts. The hash's top bits choose a region of the table, so
 // that each core builds a part of its own. The low bits choose the slot within it, which keeps the rest of the tag
 // useful for telling neighbours apart.
-func (x *index) home(hash uint64) int {
+func homeIn(table []uint64, hash uint64) int {
 	const region = (1<<regionBits - 1) << (64 - regionBits)
-	slot, _ := bits.Mul64(hash&region|hash<<(64-spill.RefBits)>>regionBits, uint64(len(x.buffer.Table)-1))
+	slot, _ := bits.Mul64(hash&region|hash<<(64-spill.RefBits)>>regionBits, uint64(len(table)-1))
 	return int(slot)
 }
 
@@ -94,9 +94,10 @@ func (x *index) eachWindow(a *engine.Arena, hashes []uint64, visit func(first in
 type home [2]uint64
 
 func (x *index) homes(a *engine.Arena, hashes []uint64) []*home {
-	homes := engine.MakeDirty[*home](a, len(hashes))
+	homes, table := engine.MakeDirty[*home](a, len(hashes)), x.buffer.Table
 	for i, hash := range hashes {
-		homes[i] = (*home)(x.buffer.Table[x.home(hash):])
+		at := homeIn(table, hash)
+		homes[i] = (*home)(table[at : at+2 : at+2])
 	}
 	return homes
 }
@@ -117,7 +118,7 @@ func (x *index) gather(c *candidates, hashes []uint64, homes []*home) {
 		hash := hashes[i]
 		slot := atomic.LoadUint64(&home[isSet(mismatch(atomic.LoadUint64(&home[0]), hash))])
 		if mismatch(slot, hash) != 0 {
-			_, slot = x.seek(x.home(hash)+len(home), hash)
+			_, slot = x.seek(homeIn(x.buffer.Table, hash)+len(home), hash)
 		}
 		c.hits[n%window], slots[n%window] = int32(i), slot
 		n += isSet(slot)
@@ -173,7 +174,7 @@ func (x *index) find(a *engine.Arena, k *matching.Keys) lookup {
 
 // locate returns the first row of a key, or nil.
 func (x *index) locate(hash uint64, form string) *entry {
-	for at, slot := x.seek(x.home(hash), hash); slot != 0; at, slot = x.seek(at+1, hash) {
+	for at, slot := x.seek(homeIn(x.buffer.Table, hash), hash); slot != 0; at, slot = x.seek(at+1, hash) {
 		if e := x.entry(slot); e.form() == form {
 			return e
 		}
@@ -183,7 +184,7 @@ func (x *index) locate(hash uint64, form string) *entry {
 
 // others returns the first rows of the other keys that might have this hash.
 func (x *index) others(hash uint64, form string) (heads []*entry) {
-	for at, slot := x.seek(x.home(hash), hash); slot != 0; at, slot = x.seek(at+1, hash) {
+	for at, slot := x.seek(homeIn(x.buffer.Table, hash), hash); slot != 0; at, slot = x.seek(at+1, hash) {
 		if e := x.entry(slot); e.form() != form {
 			heads = append(heads, e)
 		}

@@ -150,7 +150,7 @@ func (b *builder) insertAll(hashes []uint64, refs []spill.Ref) {
 // insert makes a row the first of its key, and returns the one that was, or 0.
 func (b *builder) insert(hash uint64, ref spill.Ref) (later spill.Ref) {
 	own := hash&^linkMask | uint64(ref)
-	for at := b.home(hash); ; at++ {
+	for at := homeIn(b.buffer.Table, hash); ; at++ {
 		var slot uint64
 		if at, slot = b.seek(at, hash); slot == 0 {
 			if atomic.CompareAndSwapUint64(&b.buffer.Table[at], 0, own) {
