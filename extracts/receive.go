@@ -8,6 +8,7 @@ import (
 	"path"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/go-git/go-billy/v5"
 
@@ -91,7 +92,7 @@ func (in *Incoming) section() *io.SectionReader {
 
 // ReadAt implements [io.ReaderAt].
 func (in *Incoming) ReadAt(data []byte, offset int64) (int, error) {
-	in.mu.Lock()
+	lockEagerly(&in.mu)
 	in.takeUpTo(offset)
 	old := int(min(max(in.file.Size()-offset, 0), int64(len(data))))
 	whole := old+in.take(data[old:]) == len(data)
@@ -107,6 +108,18 @@ func (in *Incoming) ReadAt(data []byte, offset int64) (int, error) {
 		return n, err
 	}
 	return len(data), nil
+}
+
+// lockEagerly tries for a while before it sleeps. In a light job the workers mostly wait for each other's piece to be
+// kept, which takes less time than being woken does.
+func lockEagerly(mu *sync.Mutex) {
+	const patience = 100 * time.Microsecond
+	for start := time.Now(); time.Since(start) < patience; {
+		if mu.TryLock() {
+			return
+		}
+	}
+	mu.Lock()
 }
 
 // Finish keeps the rest of the source, and puts the file's digest in the draft.
