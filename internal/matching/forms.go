@@ -50,7 +50,11 @@ type keyReader struct {
 // read hashes all cells as they are, and then mends those that are not plain.
 func (r *keyReader) read() error {
 	before, hashes := r.keys.Hashes, engine.MakeDirty[uint64](r.b.Arena, len(r.cells))
-	ascii, auto, exact := hashTexts(hashes, before, r.cells), r.rule == Auto, r.rule == Exact
+	ascii, words := hashTexts(hashes, before, r.cells)
+	auto, exact := r.rule == Auto, r.rule == Exact
+	if r.keys.Hashes = hashes; words && (auto || exact) {
+		return nil
+	}
 	for row, text := range r.cells {
 		switch {
 		case text == "" || text[0] == '"':
@@ -76,7 +80,6 @@ func (r *keyReader) read() error {
 		}
 		hashTexts(hashes[row:], before[row:], []string{hashed})
 	}
-	r.keys.Hashes = hashes
 	return nil
 }
 
