@@ -64,7 +64,7 @@ func (p *Program) Column(b *engine.Batch) (engine.Column, error) {
 		return engine.PlainColumn(texts), nil
 	case v.source == nil:
 		return b.TextColumn(texts), nil
-	case !slices.ContainsFunc(texts, scalar.HasDigit): // any notation will do, and finding each row's takes time
+	case !scalar.HasDigit(texts...): // any notation will do, and finding each row's takes time
 		return b.Like(b.TextColumn(texts), v.column.in(b)), nil
 	}
 	column, sources := b.TextColumn(texts), v.source(p.frame(b))

@@ -30,6 +30,9 @@ func Head(text string) uint64 {
 // Size returns the bytes in all pieces.
 func Size(pieces [][]string) (size int) {
 	for _, column := range pieces {
+		for ; len(column) > 4; column = column[4:] { // the compiler unrolls no loop, and this one is all overhead
+			size += len(column[0]) + len(column[1]) + len(column[2]) + len(column[3])
+		}
 		for _, text := range column {
 			size += len(text)
 		}

@@ -32,17 +32,19 @@ func AllDigits(text string) bool {
 	return others == 0
 }
 
-// HasDigit reports whether text has an ASCII digit.
-func HasDigit(text string) bool {
+// HasDigit reports whether any of the texts has an ASCII digit.
+func HasDigit(texts ...string) bool {
 	digits := func(word uint64) uint64 { return ((word ^ zeroChars) - 10*mem.Ones) &^ word & mem.Highs }
-	if len(text) < 8 {
-		return digits(mem.Head(text)) != 0
+	for _, text := range texts {
+		found := digits(mem.Head(text))
+		for end := len(text); end > 8; end -= 8 {
+			found |= digits(mem.Word(text, end-8))
+		}
+		if found != 0 {
+			return true
+		}
 	}
-	found := digits(mem.Word(text, len(text)-8))
-	for at := 0; at < len(text)-8 && found == 0; at += 8 {
-		found = digits(mem.Word(text, at))
-	}
-	return found != 0
+	return false
 }
 
 // dayDigits returns the eight digits of a text in the shape of 2026-01-05, a digit to a byte.
