@@ -105,11 +105,15 @@ func (j *Job) catalog(p *project.Project) (extracts.Catalog, error) {
 	}
 	trial.Recipe.Params = config.Overlay(config.Overlay(p.Params, trial.Recipe.Params), j.Env.Params)
 	snapshot := p.Snapshot(j.Script.Streams(trial.Recipe.Params))
-	if graph, err := p.Graph(); err == nil { // a cycle among other streams does not keep a script from being tried
+	graph, cycle := p.Graph()
+	if cycle == nil { // a cycle of computed streams does not keep a fetched one's script from being tried
 		snapshot.Following = graph.Following(trial.Stream)
 	}
 	if trial.From.Number > 0 {
-		number, asOf, err := backlog.ResultFor(p, trial.Stream, trial.From.Number)
+		if cycle != nil {
+			return nil, cycle
+		}
+		number, asOf, err := backlog.New(p, graph, nil).ResultFor(trial.Stream, trial.From.Number)
 		if err != nil {
 			return nil, err
 		}

@@ -207,12 +207,11 @@ func (s *Stream) task(p *pairing, i int) Task {
 
 // ResultFor returns the number that a computed stream's result for an extract of from has or would get, and the time as
 // of which it sees its inputs.
-func ResultFor(p *project.Project, stream string, start int) (number int, asOf time.Time, err error) {
-	graph, err := p.Graph()
-	if err != nil || !p.IsComputed(stream) {
-		return 0, asOf, err
+func (v *Survey) ResultFor(stream string, start int) (number int, asOf time.Time, err error) {
+	if !v.project.IsComputed(stream) {
+		return 0, asOf, nil
 	}
-	s, err := New(p, graph, nil).Stream(stream)
+	s, err := v.Stream(stream)
 	if err != nil {
 		return 0, asOf, err
 	}
@@ -222,7 +221,7 @@ func ResultFor(p *project.Project, stream string, start int) (number int, asOf t
 	}
 	if i := slices.IndexFunc(pairs.starts, func(e extracts.Entry) bool { return e.Number == start }); i >= 0 {
 		t := s.task(pairs, i)
-		number, asOf = t.Stored.Number, t.AsOf.In(p.Zone)
+		number, asOf = t.Stored.Number, t.AsOf.In(v.project.Zone)
 	}
 	return cmp.Or(number, s.View.NextNumber()), asOf, nil
 }
