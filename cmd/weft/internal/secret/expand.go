@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // Expand replaces each ${NAME} with that environment variable, and adds its value. An unset or empty one is an error.
@@ -69,6 +70,6 @@ func cutPassword(address string) (before, password, after string) {
 }
 
 // Fill puts one value in place of every ${NAME}, so that the rest of a text can be checked without them.
-func Fill(text, value string) string {
-	return regexp.MustCompile(`\$\{[^}]*\}`).ReplaceAllLiteralString(text, value)
-}
+func Fill(text, value string) string { return variable().ReplaceAllLiteralString(text, value) }
+
+var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[^}]*\}`) })

@@ -87,8 +87,10 @@ func (s *Set) Hide(text string) string {
 
 // HideError is [Set.Hide] for an error. It leaves one that holds no secret as it is, also nil.
 func (s *Set) HideError(err error) error {
-	if err == nil || s.Hide(err.Error()) == err.Error() {
-		return err
+	if err != nil {
+		if shown := s.Hide(err.Error()); shown != err.Error() {
+			return errors.New(shown)
+		}
 	}
-	return errors.New(s.Hide(err.Error()))
+	return err
 }
