@@ -10,7 +10,6 @@ import (
 
 	"github.com/weft/weft/cmd/weft/internal/agenda"
 	"github.com/weft/weft/cmd/weft/internal/project"
-	"github.com/weft/weft/extracts"
 )
 
 // series names a metric with its labels, which come as names and values in turn.
@@ -63,7 +62,8 @@ func (s *Scheduler) Metrics(w http.ResponseWriter, _ *http.Request) {
 		if e := h.newest(name, time.Time{}, completed); e.Number > 0 {
 			gauge("weft_latest_extract_timestamp_seconds", "stream", name).Set(float64(e.Date.Unix()))
 			warnings := gauge("weft_latest_extract_warnings", "stream", name)
-			if x, err := l.Extract(extracts.Name(name, e.Number)); err == nil {
+			view, _ := h.View(name) // it has just given e
+			if x, err := view.Extract(e.Number, e.Revision); err == nil {
 				warnings.Set(float64(len(project.Warnings(&x.Manifest))))
 			}
 		}
