@@ -35,7 +35,7 @@ func (d *Draft) CheckHistory(run *engine.Run) error {
 		return err
 	}
 	at, _ := slices.BinarySearchFunc(others, d.Entry, func(r *record, e Entry) int { return NewestFirst(e, r.Entry) })
-	h, err := view.layOver(view.savedTable(*view.rule, others[:at]), *view.rule, others[:at], run.Workers)
+	h, err := view.layOverSaved(*view.rule, others[:at], run.Workers)
 	if err != nil {
 		return err
 	}

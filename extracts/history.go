@@ -132,7 +132,7 @@ func (v *View) openHistory(rule *history.Rule, layers []*record, workers int) (*
 	if rule == nil || newest.Status != Completed {
 		return newest.Alone()
 	}
-	h, err := v.layOver(v.savedTable(*rule, layers), *rule, layers, workers)
+	h, err := v.layOverSaved(*rule, layers, workers)
 	if err == nil {
 		h.Newest, h.Fingerprint = newest, v.chain.fingerprints(rule, layers)[len(layers)-1]
 	}
@@ -147,6 +147,11 @@ func (x *Extract) Alone() (h *History, err error) {
 		h.table, err = x.ownTable()
 	}
 	return h, cmp.Or(err, x.CheckCompleted())
+}
+
+// layOverSaved is [View.layOver] from the saved table, if that is of the first layers.
+func (v *View) layOverSaved(rule history.Rule, layers []*record, workers int) (*History, error) {
+	return v.layOver(v.savedTable(rule, layers), rule, layers, workers)
 }
 
 // layOver starts from a table of the first layers, which may be empty, and opens the rest.

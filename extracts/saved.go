@@ -58,7 +58,7 @@ func (w *Writer) SaveHistory(run *engine.Run) error {
 	if err != nil {
 		return err
 	}
-	h, err := view.layOver(view.savedTable(*view.rule, layers), *view.rule, layers, run.Workers)
+	h, err := view.layOverSaved(*view.rule, layers, run.Workers)
 	if err != nil || len(h.pending) == 0 {
 		return err
 	}
