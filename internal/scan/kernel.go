@@ -19,7 +19,7 @@ func classifyPortable(data []byte, separator byte, words []masks, delimiters []u
 			lf |= equalBytes(eight, '\n') << at
 			cr |= equalBytes(eight, '\r') << at
 		}
-		w := masks{quote: quote, quoted: prefixXOR(quote), breaks: lf | cr, lineEnds: cr | lf&^(cr<<1|sum.wasCR)}
+		w := masks{quote: quote, parity: prefixXOR(quote), breaks: lf | cr, lineEnds: cr | lf&^(cr<<1|sum.wasCR)}
 		words[i], delimiters[i] = w, separators|w.breaks
 		sum.delimiters += bits.OnesCount64(delimiters[i])
 		sum.breaks += bits.OnesCount64(w.breaks)

@@ -56,7 +56,7 @@ word:
 	COUNT(AX, R12)
 	VMOVQ      AX, X2
 	VPCLMULQDQ $0, X9, X2, X2
-	VMOVQ      X2, masks_quoted(DI)
+	VMOVQ      X2, masks_parity(DI)
 
 	MASK(Y6, AX)
 	MASK(Y7, BX)

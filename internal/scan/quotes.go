@@ -24,7 +24,7 @@ func (x *Index) blankQuoted(data []byte, separator byte) {
 			continue
 		}
 		w, delimiters := &words[i], ends[i]
-		inside := w.quoted ^ wasInside
+		inside := w.parity ^ wasInside
 		if w.strays(inside, delimiters, wasEnd|wasClose) != 0 {
 			inside, odd = x.dropStrays(data, separator, i, inside, wasEnd|wasClose), 1
 		}

@@ -15,8 +15,8 @@ const wordSize = 64
 // masks has one bit per byte of a word.
 type masks struct {
 	quote uint64
-	// quoted marks the bytes that have an odd number of the word's quotes at or before them.
-	quoted uint64
+	// parity marks the bytes that have an odd number of the word's quotes at or before them.
+	parity uint64
 	// breaks marks each CR and LF, and lineEnds those that are not the second half of a CRLF.
 	breaks, lineEnds uint64
 }
