@@ -25,7 +25,8 @@ var ads = fetch.Request{Stream: "ads"}
 func TestSourceTakesEachNewFileOnceInNameOrder(t *testing.T) {
 	p := newProject(t, `streams.ads.source = "inbox/*"`)
 	want(t, must(p.fetch(ads, "")), "")
-	p.write("inbox/b.csv", "N\nb\n", "inbox/a.csv", "N\na\n", "inbox/.c.csv", "N\nc\n", "inbox/D.CSV.PART", "N\nd\n")
+	p.write("inbox/b.csv", "N\nb\n", "inbox/a.csv", "N\na\n", "inbox/.c.csv", "N\nc\n", "inbox/d.csv.part", "N\nd\n")
+	p.write("inbox/E.CSV.PART", "N\ne\n")
 	slot := fetch.Request{Stream: "ads", At: at("2026-01-05T06:00:00Z"), Scheduled: true}
 	want(t, must(p.fetch(slot, "")), "ads@1 completed, ads@2 completed")
 	want(t, must(p.data("ads")), "N\nb\n")
