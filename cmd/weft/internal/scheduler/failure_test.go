@@ -126,6 +126,22 @@ func TestAStopPutsARunningSlotBackWithoutUsingARetry(t *testing.T) {
 	}
 }
 
+func TestAStopThatCutsRiversQueriesShortIsNoError(t *testing.T) {
+	r := newRig(t, "weft.toml", daily("ads"))
+	r.start()
+	r.awaitSlots("")
+	// River asks for the queue's settings every two seconds, and has to wait while SQLite's one connection is taken.
+	connection := must(r.queue.Conn(t.Context()))
+	time.Sleep(2500 * time.Millisecond)
+	go r.stop()
+	r.awaitLog("stopping")
+	r.check(connection.Close())
+	r.stop()
+	if strings.Contains(r.logged(), "canceled") {
+		t.Errorf("the log has complaints:\n%s", r.logged())
+	}
+}
+
 // orphan makes a stream's latest slot look as it does when its worker has been killed.
 func (r *rig) orphan() {
 	must(r.queue.ExecContext(r.Context(), "UPDATE river_job SET state = 'running', finalized_at = NULL WHERE state = 'completed'"))

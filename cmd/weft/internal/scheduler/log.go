@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -110,6 +111,14 @@ func (r riverLog) Enabled(ctx context.Context, level slog.Level) bool {
 }
 
 func (r riverLog) Handle(ctx context.Context, record slog.Record) error {
+	// A stop cuts short whatever query River has under way. Each driver words that differently, so the context decides.
+	if errors.Is(ctx.Err(), context.Canceled) {
+		for field := range record.Attrs {
+			if field.Key == "err" || field.Key == "error" {
+				return nil
+			}
+		}
+	}
 	minute := record.Time.Truncate(time.Minute).Unix()
 	if last, _ := r.minutes.Swap(record.Message, minute); last == minute {
 		return nil
