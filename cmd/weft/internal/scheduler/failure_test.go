@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -121,7 +122,8 @@ func TestAStopPutsARunningSlotBackWithoutUsingARetry(t *testing.T) {
 	r.start()
 	r.awaitSlots("")
 	r.wantDays("ads", "5")
-	if strings.Contains(r.logged(), "attempt=2") || strings.Contains(r.logged(), "level=ERROR") {
+	// Only the slot's lines count: on a busy machine River reports its own timeouts.
+	if regexp.MustCompile(`level=(WARN|ERROR).* stream=ads|stream=ads.* attempt=2`).MatchString(r.logged()) {
 		t.Errorf("the log has complaints:\n%s", r.logged())
 	}
 }
