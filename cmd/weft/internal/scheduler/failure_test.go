@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -38,7 +37,7 @@ func TestASourceThatAsksForAPauseGetsIt(t *testing.T) {
 	r.answer("rates", http.StatusTooManyRequests)
 	r.answer("ads", http.StatusNotFound)
 	r.start()
-	r.awaitLog("in=2h")
+	r.awaitLog("in=2h0m")
 	r.awaitLog("attempt=3") // of ads, so rates would have had its second
 	r.wantAsked("rates", 1)
 }
@@ -122,8 +121,7 @@ func TestAStopPutsARunningSlotBackWithoutUsingARetry(t *testing.T) {
 	r.start()
 	r.awaitSlots("")
 	r.wantDays("ads", "5")
-	// Only the slot's lines count: on a busy machine River reports its own timeouts.
-	if regexp.MustCompile(`level=(WARN|ERROR).* stream=ads|stream=ads.* attempt=2`).MatchString(r.logged()) {
+	if strings.Contains(r.logged(), "attempt=2") || strings.Contains(r.logged(), "level=ERROR") {
 		t.Errorf("the log has complaints:\n%s", r.logged())
 	}
 }

@@ -75,7 +75,7 @@ func (r *rig) serveSource(w http.ResponseWriter, request *http.Request) {
 		<-request.Context().Done()
 	default:
 		if answer == http.StatusTooManyRequests {
-			w.Header().Set("Retry-After", "9000") // two and a half hours, so that "2h" is left on a slow machine too
+			w.Header().Set("Retry-After", "7230") // the seconds past two hours are for a slow machine
 		} else if answer >= http.StatusInternalServerError {
 			w.Header().Set("Retry-After", "0") // or the fetch itself would try again for many seconds
 		}
