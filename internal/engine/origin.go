@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -37,6 +38,17 @@ type DataError struct {
 	// Column is empty if the error is about the whole row.
 	Column string
 	Err    error
+
+	position uint64 // the row's among [Batch.Positions], or 0
+}
+
+// PositionOf returns the position of the row that an error is about, or 0 if the row had none or there is no such row.
+// It lets a step that takes rows out of order report the error that comes first.
+func PositionOf(err error) uint64 {
+	if data, ok := errors.AsType[*DataError](err); ok {
+		return data.position
+	}
+	return 0
 }
 
 func (e *DataError) Error() string {
@@ -131,7 +143,7 @@ func (c Column) place(row int) Place {
 func (b *Batch) Place(row int) Place { return b.anchor.place(row) }
 
 // RowError returns err with the place of a row.
-func (b *Batch) RowError(row int, err error) error { return &DataError{Place: b.Place(row), Err: err} }
+func (b *Batch) RowError(row int, err error) error { return b.dataError(row, b.Place(row), "", err) }
 
 // CellError returns err with the place of a cell, which after a join may differ from that of its row.
 func (b *Batch) CellError(row, column int, name string, err error) error {
@@ -139,7 +151,15 @@ func (b *Batch) CellError(row, column int, name string, err error) error {
 	if place.Line == 0 {
 		place = b.Place(row)
 	}
-	return &DataError{Place: place, Column: name, Err: err}
+	return b.dataError(row, place, name, err)
+}
+
+func (b *Batch) dataError(row int, place Place, column string, err error) error {
+	e := &DataError{Place: place, Column: column, Err: err}
+	if row < len(b.Positions) {
+		e.position = b.Positions[row]
+	}
+	return e
 }
 
 // Notation returns the notation of the cell in a row of the column's batch.

@@ -29,6 +29,7 @@
 //     depends on the strategy, the memory budget or the number of cores. A result that is out of order has positions
 //     that say the same.
 //   - Equal keys and their near misses have one hash, and so meet in one part of a spill.
+//   - Of the rows that fail one check, the error names the first, whichever part of a spill it is in.
 //   - The index does not change during the probe, except for the marks, which are atomic.
 //   - A join that could multiply rows past max_rows is counted before any row of it is made.
 package join

@@ -26,6 +26,7 @@ func (x *execution) checkUnique(s *heldSide, name string) error {
 	return s.buffer.Each(func(b *engine.Batch, records []*spill.Record) error {
 		for row, r := range records {
 			if e := (*entry)(r); e.count() > 1 {
+				b.Positions = spill.Words[rowOrder](b.Arena, records, orderWord)
 				return b.RowError(row, x.brokenRelation(fmt.Sprintf("%s has the key %s %d times, next at %s",
 					name, phrase.QuoteKey(x.keyParts(e.form())), e.count(), s.placeOf(b.Arena, s.index.next(e)))))
 			}
@@ -35,17 +36,20 @@ func (x *execution) checkUnique(s *heldSide, name string) error {
 }
 
 // addKeys gathers the left's keys as they stream by, to check afterwards that none is repeated.
-func (m *matches) addKeys(keys *spill.Buffer) error {
+func (m *matches) addKeys(keys *spill.Buffer, orderer engine.Orderer) error {
 	b, k := m.b.Slice(0, m.b.Len), m.keys
 	if k.Empty != nil && m.x.NullKeys != matchNulls {
 		k.DropEmpty(b)
 	}
-	states := engine.MakeDirty[uint64](b.Arena, b.Len)
+	if b.Positions == nil {
+		b.Positions = orderer.Orders(b)
+	}
+	states, orders := engine.MakeDirty[uint64](b.Arena, b.Len), engine.MakeDirty[rowOrder](b.Arena, b.Len)
 	for i := range states {
-		states[i] = ownForm | 1<<countShift
+		states[i], orders[i] = ownForm|1<<countShift, afterLeftRows|b.Positions[i]
 	}
 	b.Columns = nil
-	return keys.Add(b, k.Forms, k.Hashes, states)
+	return keys.Add(b, k.Forms, k.Hashes, states, orders)
 }
 
 func (x *execution) checkLeftKeys(keys *spill.Buffer) error {

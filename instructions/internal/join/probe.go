@@ -12,7 +12,7 @@ func (x *execution) probeAll(left engine.Rows, right *heldSide, visit engine.Vis
 	if x.How.keepsUnmatchedRight() && x.matcher.RightMayHaveDayAndMonth() {
 		x.run.StartStacking() // the keys of unmatched right rows follow those of the left
 	}
-	leftKeys := spill.NewBuffer(x.run, nil)
+	leftKeys, orderer := spill.NewBuffer(x.run, nil), x.run.NewOrderer()
 	leftKeys.Overhead = indexOverhead
 	defer leftKeys.Free()
 	err := left.Each(x.run, func(b *engine.Batch) error {
@@ -21,7 +21,7 @@ func (x *execution) probeAll(left engine.Rows, right *heldSide, visit engine.Vis
 			err = m.checkAndCount()
 		}
 		if err == nil && x.checksLeftKeys {
-			err = m.addKeys(leftKeys)
+			err = m.addKeys(leftKeys, orderer)
 		}
 		if err != nil {
 			return err

@@ -60,7 +60,8 @@ func (x *execution) holdLeft(left engine.Rows) (*spill.Buffer, error) {
 }
 
 // eachPart splits buffers alike until the first fits in memory, and calls do with each set of parts. The rows of one
-// key cannot be split, and are loaded whatever their size.
+// key cannot be split, and are loaded whatever their size. A bad row ends only its own part, as a later part may have
+// an earlier one.
 func (x *execution) eachPart(buffers []*spill.Buffer, splits int, do func([]*spill.Buffer) error) error {
 	first := buffers[0]
 	if !first.Spilled() || first.Bytes() <= 2*x.run.PartBytes() || splits == maxSplits {
@@ -84,14 +85,19 @@ func (x *execution) eachPart(buffers []*spill.Buffer, splits int, do func([]*spi
 			sets[i] = append(sets[i], part)
 		}
 	}
+	var earliest error
 	for _, set := range sets {
 		next := splits + 1
 		if set[0].Len() == rows {
 			next = maxSplits
 		}
-		if err := x.eachPart(set, next, do); err != nil {
+		switch err := x.eachPart(set, next, do); {
+		case err == nil:
+		case engine.PositionOf(err) == 0:
 			return err
+		case earliest == nil || engine.PositionOf(err) < engine.PositionOf(earliest):
+			earliest = err
 		}
 	}
-	return nil
+	return earliest
 }
