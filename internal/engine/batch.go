@@ -88,10 +88,8 @@ func (b *Batch) Row(row int) []string { return b.Slice(row, row+1).Rows()[0] }
 
 // TextColumn returns a column of these texts, which must be valid UTF-8 and must not change afterwards.
 func (b *Batch) TextColumn(texts []string) Column {
-	for first, text := range texts {
-		if NeedsQuotes(text) {
-			return Column{grid: &grid{width: 1, lines: b.recode(texts, first, (*Builder).Encode)}}
-		}
+	if NeedsQuotes(texts...) {
+		return Column{grid: &grid{width: 1, lines: b.recode(texts, 0, (*Builder).Encode)}}
 	}
 	return PlainColumn(texts)
 }

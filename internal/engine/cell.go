@@ -7,24 +7,31 @@ import (
 	"github.com/weft/weft/internal/mem"
 )
 
-var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true}
-
-// NeedsQuotes reports whether text differs from its encoded form.
-func NeedsQuotes(text string) bool {
-	// All four bytes come before '-', and a word with no such byte is passed over at once.
-	at := 0
-	for ; at < len(text) && len(text) >= 8; at += 8 {
-		at = min(at, len(text)-8)
-		if word := mem.Word(text, at); (word-'-'*mem.Ones)&^word&mem.Highs != 0 {
-			break
+// NeedsQuotes reports whether any of the texts differs from its encoded form.
+func NeedsQuotes(texts ...string) bool {
+	for _, text := range texts {
+		var found uint64
+		if n := len(text); n < 8 {
+			found = quotable(mem.Head(text))
+		} else {
+			found = quotable(mem.Word(text, 0)) | quotable(mem.Word(text, n-8))
+			for at := 8; at < n-8; at += 8 {
+				found |= quotable(mem.Word(text, at))
+			}
 		}
-	}
-	for ; at < len(text); at++ {
-		if needsQuotes[text[at]] {
+		if found != 0 {
 			return true
 		}
 	}
 	return false
+}
+
+// quotable is not 0 if one of the eight bytes is a comma, a quote or a line break. Each term turns one of those into 0,
+// and subtracting 1 then sets its top bit.
+func quotable(word uint64) uint64 {
+	const ones = mem.Ones
+	return (((word ^ ','*ones) - ones) | ((word ^ '"'*ones) - ones) | ((word ^ '\n'*ones) - ones) | ((word ^ '\r'*ones) - ones)) &^
+		word & mem.Highs
 }
 
 // AppendCell appends text in minimal CSV encoding: quoted only if it holds a comma, a quote or a line break.
@@ -32,6 +39,10 @@ func AppendCell(dst []byte, text string) []byte {
 	if !NeedsQuotes(text) {
 		return append(dst, text...)
 	}
+	return appendQuoted(dst, text)
+}
+
+func appendQuoted(dst []byte, text string) []byte {
 	dst = append(dst, '"')
 	for {
 		i := strings.IndexByte(text, '"')
@@ -83,7 +94,7 @@ func (t *Builder) Encode(text string) string {
 	if !NeedsQuotes(text) {
 		return text
 	}
-	t.Bytes = AppendCell(t.Bytes, text)
+	t.Bytes = appendQuoted(t.Bytes, text)
 	return t.Done()
 }
 
